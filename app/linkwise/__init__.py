@@ -1,0 +1,1 @@
+"""Search, related pages and link suggestions for documents that link to each other."""

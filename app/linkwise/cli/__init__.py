@@ -1,0 +1,1 @@
+"""The `linkwise` command."""

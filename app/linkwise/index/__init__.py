@@ -1,0 +1,1 @@
+"""Indexes of words, links, vectors and metadata, and the live view over them."""

@@ -1,0 +1,1 @@
+"""Inference for each model: arrays in, arrays out."""

@@ -1,0 +1,51 @@
+"""What every trained model offers. V is the size of its vocabulary, N its fitted documents."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+from linkwise.arrays import Array, Arrays, Floats, Ints, Sparse
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Documents to embed with a frozen model."""
+
+    counts: Sparse
+    """(n, V) float32 word counts."""
+    outgoing: Sparse
+    """(n, N) ones at the fitted documents that each links to."""
+    incoming: Sparse
+    """(n, N) ones at the fitted documents that link to each."""
+    own_rows: Ints
+    """(n,) the fitted row of an edited document; -1 for one that the model never saw."""
+
+
+@dataclass(frozen=True)
+class Embedding:
+    vectors: Floats
+    """(n, dimensions) float32. A document with no position has a row of zeros."""
+    text_variance: Floats | None = None
+    link_variance: Floats | None = None
+    """(n, dimensions) each, from models that have a variance: the two shares that add up to it."""
+
+
+class Model(Protocol):
+    """Vectors of every model are compared by cosine."""
+
+    @property
+    def fitted(self) -> Embedding:
+        """The N documents that it was trained on."""
+
+    @property
+    def word_vectors(self) -> Floats:
+        """(V, dimensions). A word that the model has no vector for has a row of zeros."""
+
+    def embed(self, batch: Batch) -> Embedding:
+        """Each row of the result depends on that row of the batch alone."""
+
+    def export(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """JSON facts and named arrays, from which `restore` makes the same model."""
+
+    @classmethod
+    def restore(cls, facts: dict[str, Any], arrays: Arrays) -> Self:
+        """Keep the arrays as given, without copying: they are mapped, read-only files."""

@@ -1,0 +1,1 @@
+"""Candidates, features, scores and reasons: one code for training and serving."""

@@ -1,0 +1,1 @@
+"""Turn people's files into documents."""

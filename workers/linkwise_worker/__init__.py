@@ -1,0 +1,1 @@
+"""The background worker: trains models and builds indexes."""

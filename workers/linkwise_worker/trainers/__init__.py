@@ -1,0 +1,1 @@
+"""Fit each model to a network of documents."""
