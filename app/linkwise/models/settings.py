@@ -1,0 +1,171 @@
+"""What a user may choose about training: the body of `POST /train`."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
+
+from linkwise.text.languages import LANGUAGES
+
+MAX_DIMENSIONS = 512
+
+
+def _refusal(message: str) -> PydanticCustomError:
+    return PydanticCustomError("not_allowed", "{message}", {"message": message})
+
+
+def _must_be(allowed: str) -> WrapValidator:
+    """Pydantic names only the bound that was crossed; this names all that is allowed."""
+
+    def check(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return validate(value)
+        except ValidationError:
+            raise _refusal(f"must be {allowed}") from None
+
+    return WrapValidator(check)
+
+
+def _whole(low: int, high: int) -> WrapValidator:
+    return _must_be(f"a whole number from {low} to {high}")
+
+
+Dimensions = Annotated[int, Field(ge=1, le=MAX_DIMENSIONS), _whole(1, MAX_DIMENSIONS)]
+Epochs = Annotated[int, Field(ge=1, le=1000), _whole(1, 1000)]
+EpochsOrAuto = Annotated[
+    Epochs | Literal["auto"], _must_be('"auto" or a whole number from 1 to 1000')
+]
+Share = Annotated[float, Field(ge=0, le=1), _must_be("a number from 0 to 1")]
+Step = Annotated[float, Field(gt=0, le=1), _must_be("a number above 0 and at most 1")]
+WordVectorSource = Literal["auto", "lsa", "pmi", "skip-gram", "cbow", "pretrained"]
+
+
+class _Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_known_fields(cls, given: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for name in given if isinstance(given, dict) else ():
+            if name not in known:
+                raise _refusal(f"{name!r:.80} is unknown; choose from {', '.join(known)}")
+        return given
+
+
+class GeldSettings(_Settings):
+    """Gaussian Embedding of Linked Documents."""
+
+    dimensions: Dimensions = Field(default=160, description="Length of word and document vectors.")
+    eta: Annotated[Share | Literal["auto"], _must_be('"auto" or a number from 0 to 1')] = Field(
+        default="auto",
+        description="Weight of a link; a word weighs 1 − eta. `auto` uses held-out links.",
+    )
+    delta: Step = Field(default=0.1, description="Size of the first step.")
+    gamma: Share = Field(
+        default=0.2, description="How fast steps shrink: step k is delta·k^(−gamma)."
+    )
+    epochs: Epochs = 40
+    directed: Annotated[bool, _must_be("true or false")] = Field(
+        default=False,
+        description="Whether links keep their direction; otherwise each counts both ways.",
+    )
+    word_vectors: WordVectorSource = Field(
+        default="auto", description="`auto` picks `lsa` or `pmi` on held-out links."
+    )
+    window: Annotated[int, Field(ge=1, le=50), _whole(1, 50)] = Field(
+        default=10, description="Context words on each side, for `skip-gram` and `cbow`."
+    )
+    word_epochs: EpochsOrAuto = Field(
+        default="auto",
+        description="Passes of `skip-gram` or `cbow`. `auto` gives small corpora more.",
+    )
+
+
+class AdjEncSettings(_Settings):
+    """Adjacent-Encoder and Adjacent-Encoder-X."""
+
+    topics: Dimensions = Field(
+        default=64, description="Hidden units, and so the length of vectors."
+    )
+    epochs: EpochsOrAuto = Field(default="auto", description="`auto` stops on held-out links.")
+    learning_rate: Step = Field(default=0.01, description="Adam's step size.")
+    noise: Share = Field(default=0.0, description="Denoising variant: the input noise's deviation.")
+    contraction: Annotated[float, Field(ge=0, le=100), _must_be("a number from 0 to 100")] = Field(
+        default=0.0, description="Contractive variant: the weight of the Jacobian's squared norm."
+    )
+    k_sparse: Annotated[
+        bool | Annotated[int, Field(ge=0, le=MAX_DIMENSIONS)],
+        _must_be("true, false or a whole number from 0 to `topics`"),
+    ] = Field(
+        default=False, description="K-sparse variant: the topics kept. `true` keeps half, 0 all."
+    )
+
+    @model_validator(mode="after")
+    def _keep_no_more_than_there_are(self) -> Self:
+        if self.k_sparse > self.topics:
+            raise _refusal(
+                f"k_sparse must be true, false or a whole number from 0 to topics ({self.topics})"
+            )
+        return self
+
+    @property
+    def kept_topics(self) -> int:
+        if self.k_sparse is True:
+            return max(1, self.topics // 2)
+        return self.k_sparse or self.topics
+
+
+def _absent(value: object) -> bool:
+    return value is None
+
+
+class ModelChoice(_Settings):
+    """The models to train, each with its settings; `{}` takes a model's defaults."""
+
+    geld: GeldSettings | None = Field(default=None, exclude_if=_absent)
+    adjenc: AdjEncSettings | None = Field(default=None, exclude_if=_absent)
+    adjenc_x: AdjEncSettings | None = Field(default=None, alias="adjenc-x", exclude_if=_absent)
+
+    def by_name(self) -> dict[str, BaseModel]:
+        return {
+            field.alias or name: settings
+            for name, field in type(self).model_fields.items()
+            if (settings := getattr(self, name)) is not None
+        }
+
+    @model_validator(mode="after")
+    def _train_something(self) -> Self:
+        if not self.by_name():
+            raise _refusal("must name at least one of geld, adjenc, adjenc-x")
+        return self
+
+
+class TrainingSettings(_Settings):
+    models: ModelChoice = ModelChoice.model_validate({"geld": {}, "adjenc-x": {}})
+    language: str = Field(
+        default="english",
+        description="Decides stemming and stop words.",
+        json_schema_extra={"enum": list(LANGUAGES)},
+    )
+    seed: Annotated[int, Field(ge=0, le=2**32 - 1), _whole(0, 2**32 - 1)] = 0
+
+    @field_validator("language", mode="before")
+    @classmethod
+    def _know_the_language(cls, language: Any) -> Any:
+        if language not in LANGUAGES:
+            raise _refusal(f"must be one of {', '.join(LANGUAGES)}")
+        return language
+
+    def chosen(self) -> dict[str, BaseModel]:
+        """Each model to train, by name, with its settings."""
+        return self.models.by_name()
