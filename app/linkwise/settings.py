@@ -16,6 +16,7 @@ class Settings(BaseSettings):
     # Storage
     data_dir: Path = Path("linkwise-data")
     database_url: str | None = Field(default=None, repr=False)
+    database_timeout_seconds: PositiveFloat = 30
     artifact_url: str | None = None
 
     # Access

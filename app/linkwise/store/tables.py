@@ -30,5 +30,71 @@ collections = sa.Table(
     sa.Column("base_revision", sa.BigInteger, nullable=False, server_default="0"),
     sa.Column("digest_key", sa.Text),
     sa.Column("encodings_key", sa.Text),
+    sa.Column("document_count", sa.BigInteger, nullable=False, server_default="0"),
+    sa.Column("link_count", sa.BigInteger, nullable=False, server_default="0"),
     sqlite_autoincrement=True,  # ids key views, jobs and artefacts, so none may be used twice
+)
+
+
+# Ids sort by code point on both databases, whatever locale PostgreSQL was set up with.
+Name = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+
+
+def _collection_id() -> sa.Column[int]:
+    owner = sa.ForeignKey(collections.c.id, ondelete="CASCADE")
+    return sa.Column("collection_id", sa.Integer, owner, primary_key=True)
+
+
+# A row holds all of a document but its text, so that indexing reads one narrow table, unjoined.
+documents = sa.Table(
+    "documents",
+    schema,
+    _collection_id(),
+    sa.Column("id", Name, primary_key=True),
+    sa.Column("revision", sa.BigInteger, nullable=False),
+    sa.Column("text_hash", sa.BigInteger, nullable=False),
+    sa.Column("size", sa.BigInteger, nullable=False),
+    sa.Column("title", sa.Text, nullable=False),
+    # JSON, as text: jsonb would reorder keys and rewrite numbers.
+    sa.Column("links", sa.Text, nullable=False),
+    sa.Column("anchors", sa.Text, nullable=False),
+    sa.Column("aliases", sa.Text, nullable=False),
+    sa.Column("accepted", sa.Text, nullable=False),
+    sa.Column("rejected", sa.Text, nullable=False),
+    sa.Column("metadata", sa.Text, nullable=False),
+    sa.Index(None, "collection_id", "revision", "id"),
+)
+
+texts = sa.Table(
+    "texts",
+    schema,
+    _collection_id(),
+    sa.Column("id", Name, primary_key=True),
+    sa.Column("text", sa.Text, nullable=False),
+)
+
+
+def _lookup(table_name: str) -> sa.Table:
+    """From a name to the documents that hold it in one of their lists."""
+    return sa.Table(
+        table_name,
+        schema,
+        _collection_id(),
+        sa.Column("name", Name, primary_key=True),
+        sa.Column("id", Name, primary_key=True),
+        sqlite_with_rowid=False,
+    )
+
+
+backlinks = _lookup("backlinks")
+aliases = _lookup("aliases")
+
+deletions = sa.Table(
+    "deletions",
+    schema,
+    _collection_id(),
+    sa.Column("id", Name, primary_key=True),
+    sa.Column("revision", sa.BigInteger, nullable=False),
+    sa.Index(None, "collection_id", "revision"),
+    sqlite_with_rowid=False,
 )

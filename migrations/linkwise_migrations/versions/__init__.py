@@ -1,0 +1,1 @@
+"""One file a schema revision, named `NNNN_subject.py` after its revision id."""

@@ -1,0 +1,90 @@
+"""Fixtures for every area: settings on a fresh, migrated database, and the app on top of them."""
+
+import os
+import shutil
+from contextlib import closing
+
+import hypothesis
+import pytest
+
+from linkwise.settings import Settings
+from linkwise.store.database import Database
+from tests.support.postgres import running_postgres
+
+pytest_plugins = []
+
+hypothesis.settings.register_profile(
+    "quick",
+    max_examples=50,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[
+        hypothesis.HealthCheck.too_slow,
+        hypothesis.HealthCheck.function_scoped_fixture,
+    ],
+)
+hypothesis.settings.load_profile("quick")
+
+
+def pytest_configure():
+    """Keep the developer's own settings, and so their data, out of the tests."""
+    for field in (*Settings.model_fields, "url"):
+        os.environ.pop(f"LINKWISE_{field.upper()}", None)
+
+
+def _migrate(settings):
+    with closing(Database(settings)) as database:
+        database.migrate()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def _postgres_template(postgres):
+    name = postgres.create_database()
+    _migrate(Settings(database_url=postgres.url(name)))
+    return name
+
+
+@pytest.fixture(scope="session")
+def _sqlite_template(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("template")
+    _migrate(Settings(data_dir=folder))
+    return folder
+
+
+@pytest.fixture
+def sqlite_settings(tmp_path, _sqlite_template):
+    shutil.copytree(_sqlite_template, tmp_path / "data", dirs_exist_ok=True)
+    return Settings(data_dir=tmp_path / "data", auto_train=False)
+
+
+@pytest.fixture
+def postgres_settings(tmp_path, postgres, _postgres_template):
+    name = postgres.create_database(_postgres_template)
+    yield Settings(data_dir=tmp_path / "data", database_url=postgres.url(name), auto_train=False)
+    postgres.drop_database(name)
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def settings(request):
+    return request.getfixturevalue(f"{request.param}_settings")
+
+
+@pytest.fixture
+def database(settings):
+    with closing(Database(settings)) as database:
+        yield database
+
+
+@pytest.fixture
+def client(settings):
+    from tests.support.api import open_client
+
+    with open_client(settings) as client:
+        yield client
