@@ -1,9 +1,11 @@
 """The server's settings. Entry points read them once and pass them down."""
 
+import re
 from pathlib import Path
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 MB = 1024 * 1024
 
@@ -11,7 +13,9 @@ MB = 1024 * 1024
 class Settings(BaseSettings):
     """Each field is read from `LINKWISE_<NAME>`."""
 
-    model_config = SettingsConfigDict(env_prefix="LINKWISE_", env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix="LINKWISE_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
+    )
 
     # Storage
     data_dir: Path = Path("linkwise-data")
@@ -22,12 +26,21 @@ class Settings(BaseSettings):
     # Access
     api_key: SecretStr | None = None
     read_key: SecretStr | None = None
+    allow_anonymous: bool = False
+    cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
+
+    # Logs
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     # Training
     auto_train: bool = True
     word_vectors: Path | None = None
     encoder: str | None = None
     device: str = "auto"
+    quiet_seconds: PositiveFloat = 5  # how long writes must pause before automatic jobs start
+    max_model_age_seconds: PositiveFloat = 86_400
+    keep_versions: PositiveInt = 3
+    lease_seconds: PositiveFloat = 60  # must outlast the longest write
 
     # The live view
     backlog_documents: PositiveInt = 5000
@@ -37,9 +50,47 @@ class Settings(BaseSettings):
 
     # Limits
     max_body_bytes: PositiveInt = 64 * MB
+    max_rows: PositiveInt = 1_000_000
     max_text_bytes: PositiveInt = 2 * MB
     max_metadata_bytes: PositiveInt = 64 * 1024
     max_metadata_depth: PositiveInt = 16
     max_links: PositiveInt = 10_000
     max_embed_documents: PositiveInt = 256
     max_filter_depth: PositiveInt = 16
+
+    @property
+    def has_key(self) -> bool:
+        return self.api_key is not None or self.read_key is not None
+
+    @field_validator("api_key", "read_key")
+    @classmethod
+    def _fit_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+        if key is None:
+            return None
+        value = key.get_secret_value().strip()  # a mounted secret often ends in a newline
+        if not re.fullmatch(r"[!-~]+", value):
+            raise ValueError("a key is made of printable ASCII characters, without spaces")
+        return SecretStr(value)
+
+    @field_validator("cors_origins", mode="before")
+    @classmethod
+    def _split_origins(cls, origins: str | tuple[str, ...]) -> tuple[str, ...]:
+        listed = origins.replace(",", " ").split() if isinstance(origins, str) else origins
+        cleaned = tuple(origin.lower().removesuffix("/") for origin in listed)
+        for origin in cleaned:
+            if not re.fullmatch(r"\*|[a-z][a-z0-9+.-]*://[^/*]+", origin):
+                raise ValueError(f"{origin!r} is not an origin such as https://wiki.example.com")
+        return cleaned
+
+    @field_validator("log_level", mode="before")
+    @classmethod
+    def _ignore_case(cls, level: str) -> str:
+        return level.lower()
+
+    @model_validator(mode="after")
+    def _check_access(self) -> Self:
+        if self.api_key is not None and self.api_key == self.read_key:
+            raise ValueError("LINKWISE_READ_KEY must differ from LINKWISE_API_KEY")
+        if "*" in self.cors_origins and not self.has_key:
+            raise ValueError("LINKWISE_CORS_ORIGINS=* needs a key, or any web page could write")
+        return self
