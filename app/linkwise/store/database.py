@@ -12,7 +12,13 @@ from sqlalchemy.sql.functions import FunctionElement
 from linkwise.errors import UnavailableError
 from linkwise.settings import Settings
 from linkwise.store import revisions
-from linkwise.store.engines import DRIVER_ERRORS, as_unavailable, database_url, open_engine
+from linkwise.store.engines import (
+    DRIVER_ERRORS,
+    as_unavailable,
+    database_url,
+    not_migrated,
+    open_engine,
+)
 
 _MIGRATION_LOCK = int.from_bytes(b"linkwise")
 
@@ -105,6 +111,11 @@ class Database:
                 revisions.upgrade(connection)
         finally:
             self.close()  # new connections have foreign keys on again
+
+    def require_current_schema(self) -> None:
+        with self.reading() as connection:
+            if not revisions.is_current(connection):
+                raise not_migrated()
 
     def close(self) -> None:
         self._readers.dispose()

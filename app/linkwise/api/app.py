@@ -1,0 +1,71 @@
+"""The HTTP service, put together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache, partial
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.routing import APIRoute
+from fastapi_offline import FastAPIOffline
+from starlette.middleware.cors import CORSMiddleware
+
+from linkwise.api.access import Access
+from linkwise.api.metrics import Metrics
+from linkwise.api.observation import Observation
+from linkwise.api.openapi import describe_api
+from linkwise.api.problems import handle_errors
+from linkwise.api.routes import ROUTERS
+from linkwise.api.strict import make_strict
+from linkwise.logs import configure_logging
+from linkwise.services.backend import open_backend
+from linkwise.settings import Settings
+
+
+def create_app(settings: Settings) -> FastAPI:
+    """Touches no database yet, so a process can start during an outage and report not ready."""
+    app = FastAPIOffline(
+        title="Linkwise",
+        version=version("linkwise"),
+        description="Search, related pages and link suggestions for documents that link.",
+        # One flat list: matching through `include_router` walks each router twice a request.
+        routes=[
+            make_strict(route) if isinstance(route, APIRoute) else route
+            for router in ROUTERS
+            for route in router.routes
+        ],
+        lifespan=_lifespan,
+        redirect_slashes=False,
+        redoc_url=None,
+        static_url="/docs/assets",
+        swagger_ui_parameters={"validatorUrl": None},  # or the page would call swagger.io
+    )
+    app.openapi = cache(partial(describe_api, app))  # type: ignore[method-assign]
+    app.state.backend = open_backend(settings)
+    app.state.metrics = Metrics(app.state.backend.database)
+    handle_errors(app)
+    # From the inside out. CORS is outside Access, because a preflight carries no key.
+    app.add_middleware(Access, settings=settings)
+    if settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=settings.cors_origins,
+            allow_methods=["GET", "POST", "PATCH", "DELETE"],
+            allow_headers=["*"],
+            expose_headers=["Retry-After", "X-Request-ID"],
+        )
+    app.add_middleware(Observation, metrics=app.state.metrics)
+    return app
+
+
+def app_from_environment() -> FastAPI:
+    """The factory for uvicorn."""
+    settings = Settings()
+    configure_logging(settings.log_level)
+    return create_app(settings)
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    yield
+    app.state.backend.database.close()

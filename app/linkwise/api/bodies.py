@@ -1,0 +1,104 @@
+"""Request bodies: their size limit, their media types, and the way to their values."""
+
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager
+from email.message import Message
+from functools import partial
+from tempfile import SpooledTemporaryFile
+from typing import Any
+
+import orjson
+from fastapi import Request
+
+from linkwise.api.problems import UnsupportedMediaError
+from linkwise.errors import InvalidInputError, TooLargeError, UnavailableError
+from linkwise.readers.json import read_json, read_ndjson
+from linkwise.readers.rows import Row
+from linkwise.settings import MB
+from linkwise.validation import shorten
+
+JSON = "application/json"
+NDJSON = "application/x-ndjson"
+CSV = "text/csv"
+
+_IN_MEMORY = 4 * MB
+_SYNONYMS = {
+    "": JSON,
+    "application/x-www-form-urlencoded": JSON,  # what `curl -d` claims
+    "application/ndjson": NDJSON,
+    "application/jsonl": NDJSON,
+    "application/csv": CSV,
+    "text/tab-separated-values": CSV,
+}
+
+
+async def read_json_body(request: Request) -> Any:
+    """The body's one JSON value; None if there is no body."""
+    body = b"".join([chunk async for chunk in _chunks(request)])
+    if not body.strip():
+        return None
+    _media_type(request, JSON)
+    try:
+        return orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
+    except orjson.JSONDecodeError as error:
+        reason = "it is not valid UTF-8" if "UTF-8" in error.msg else str(error)
+        raise InvalidInputError(f"The body is not valid JSON: {reason}") from None
+
+
+@asynccontextmanager
+async def read_rows(
+    request: Request, read_csv: Callable[..., Iterator[Row]]
+) -> AsyncIterator[Callable[[], Iterator[Row]]]:
+    """Takes in a JSON, NDJSON or CSV body, and gives a function that reads it from the start.
+
+    A large body waits on disk, so memory grows neither with it nor with a slow sender.
+    """
+    media_type = _media_type(request, JSON, NDJSON, CSV)
+    header = Message()
+    header["content-type"] = request.headers.get("content-type", "")
+    with SpooledTemporaryFile(_IN_MEMORY) as spool:
+        try:
+            async for chunk in _chunks(request):
+                spool.write(chunk)
+            spool.flush()
+        except OSError as error:
+            detail = f"The body cannot be put in the temporary folder: {error.strerror}"
+            raise UnavailableError(detail) from error
+        if media_type == CSV:
+            yield partial(read_csv, spool, encoding=header.get_content_charset())
+        elif media_type == NDJSON:
+            yield partial(read_ndjson, spool, encoding="utf-8-sig")
+        elif spool.tell():
+            yield partial(read_json, spool, encoding="utf-8-sig")
+        else:
+            raise InvalidInputError("The body is empty: send a JSON object, or an array of them")
+
+
+def _media_type(request: Request, *accepted: str) -> str:
+    given = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    media_type = JSON if given.endswith("+json") else _SYNONYMS.get(given, given)
+    if media_type not in accepted:
+        detail = f"Content-Type must be {' or '.join(accepted)}, not {shorten(given)!r}"
+        raise UnsupportedMediaError(detail)
+    return media_type
+
+
+async def _chunks(request: Request) -> AsyncIterator[bytes]:
+    if request.headers.get("content-encoding", "identity").lower() != "identity":
+        raise UnsupportedMediaError("Send the body uncompressed, without Content-Encoding")
+    limit = request.app.state.backend.settings.max_body_bytes
+    declared = request.headers.get("content-length", "")
+    _check_size(int(declared) if declared.isdecimal() else 0, limit)
+    received = 0
+    async for chunk in request.stream():
+        received += len(chunk)
+        _check_size(received, limit)
+        yield chunk
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise TooLargeError(
+            f"The body is over the limit of {limit} bytes (LINKWISE_MAX_BODY_BYTES): "
+            "send it in several requests"
+        )

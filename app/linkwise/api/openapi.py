@@ -1,0 +1,51 @@
+"""The OpenAPI document: FastAPI's, plus what holds for every route."""
+
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
+
+from linkwise.api import problems
+from linkwise.api.access import changes_nothing, is_public
+from linkwise.ids import COLLECTION_PATTERN
+from linkwise.store.collections import DEFAULT_COLLECTION
+
+_COLLECTION = {
+    "name": "collection",
+    "in": "query",
+    "description": "A first write creates the collection",
+    "schema": {"type": "string", "pattern": COLLECTION_PATTERN, "default": DEFAULT_COLLECTION},
+}
+_ERRORS = {
+    "4XX": "The request is refused, and nothing is changed. `code` and `detail` say why",
+    "503": "The database or the artefact store is unavailable. Try again after `Retry-After`",
+}
+
+
+def describe_api(app: FastAPI) -> dict[str, Any]:
+    document = get_openapi(
+        title=app.title, version=app.version, description=app.description, routes=app.routes
+    )
+    components = document.setdefault("components", {})
+    components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    schemas = components.setdefault("schemas", {})
+    for replaced in ("HTTPValidationError", "ValidationError"):
+        schemas.pop(replaced, None)
+    schemas["Problem"] = problems.Problem.model_json_schema()
+    for path, operations in document["paths"].items():
+        for method, operation in operations.items():
+            _complete(operation, method.upper(), path)
+    return document
+
+
+def _complete(operation: dict[str, Any], method: str, path: str) -> None:
+    parameters = operation.setdefault("parameters", [])
+    if all(parameter["name"] != "collection" for parameter in parameters):
+        parameters.append(_COLLECTION)
+    if not is_public(method, path):
+        operation["security"] = [{"key": []}, {}]  # a server without keys needs none
+        operation["x-key"] = "read" if changes_nothing(method, path) else "write"
+    content = {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    operation["responses"].pop("422", None)
+    for status, description in _ERRORS.items():
+        operation["responses"][status] = {"description": description, "content": content}

@@ -1,0 +1,95 @@
+"""Every error becomes an RFC 9457 problem document here, and nowhere else."""
+
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.routing import Match, Route
+
+from linkwise import errors
+from linkwise.validation import describe_errors, shorten
+
+MEDIA_TYPE = "application/problem+json"
+RETRY_AFTER_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+
+class Problem(BaseModel):
+    title: str = Field(examples=["Not Found"])
+    status: int = Field(examples=[404])
+    detail: str = Field(description="The cause, for people", examples=["There is no document 'a'"])
+    code: str = Field(description="The cause, for programs", examples=["document_not_found"])
+
+
+class UnsupportedMediaError(errors.LinkwiseError):
+    code = "unsupported_media_type"
+
+
+_STATUSES: dict[type[errors.LinkwiseError], int] = {
+    errors.NotFoundError: 404,
+    errors.ConflictError: 409,
+    errors.GoneError: 410,
+    errors.TooLargeError: 413,
+    UnsupportedMediaError: 415,
+    errors.InvalidInputError: 422,
+    errors.TrainingError: 422,
+    errors.UnavailableError: 503,
+}
+
+
+def problem(
+    status: int, detail: str, *, code: str, headers: Mapping[str, str] | None = None
+) -> Response:
+    printable = detail.encode(errors="backslashreplace").decode()
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=printable, code=code)
+    return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
+
+
+def handle_errors(app: FastAPI) -> None:
+    for kind in _STATUSES:
+        app.exception_handler(kind)(_linkwise_error)
+    app.exception_handler(RequestValidationError)(_invalid_request)
+    app.exception_handler(HTTPException)(_routing_error)
+    app.exception_handler(ClientDisconnect)(_broken_off)
+
+
+async def _linkwise_error(_: Request, error: errors.LinkwiseError) -> Response:
+    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    if status != 503:
+        return problem(status, error.detail, code=error.code)
+    log.warning(error.detail, extra={"code": error.code})
+    wait = {"Retry-After": str(RETRY_AFTER_SECONDS)}
+    return problem(status, error.detail, code=error.code, headers=wait)
+
+
+async def _invalid_request(_: Request, error: RequestValidationError) -> Response:
+    # The first step is "body", "query" or "path", which only matters when no field follows.
+    faults = [fault | {"loc": fault["loc"][1:] or fault["loc"]} for fault in error.errors()]
+    return problem(422, describe_errors(faults), code=errors.InvalidInputError.code)
+
+
+async def _routing_error(request: Request, error: HTTPException) -> Response:
+    path = shorten(request.scope["path"])
+    if error.status_code == 404:
+        return problem(404, f"There is no route {path!r}; see /docs", code="route_not_found")
+    if error.status_code != 405:
+        return problem(error.status_code, error.detail, code="bad_request", headers=error.headers)
+    methods = {
+        method
+        for route in request.app.routes
+        if isinstance(route, Route) and route.matches(request.scope)[0] is not Match.NONE
+        for method in route.methods or ()
+    }
+    allowed = ", ".join(sorted(methods or {"GET"}))
+    detail = f"{path!r} takes {allowed}, not {request.method}"
+    return problem(405, detail, code="method_not_allowed", headers={"Allow": allowed})
+
+
+async def _broken_off(_: Request, __: ClientDisconnect) -> Response:
+    return problem(400, "The connection closed before the body was complete", code="bad_request")

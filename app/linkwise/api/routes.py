@@ -1,0 +1,9 @@
+"""Every router, in the order in which the OpenAPI page shows them."""
+
+from fastapi import APIRouter
+
+from linkwise.api import operations
+
+ROUTERS: list[APIRouter] = [
+    operations.router,
+]

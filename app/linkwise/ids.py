@@ -1,0 +1,41 @@
+"""What may name a document or a collection."""
+
+import re
+from typing import Annotated
+
+from pydantic import PlainValidator, WithJsonSchema
+
+MAX_ID_BYTES = 512
+COLLECTION_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
+
+_CONTROL_CHARACTERS = r"\u0000-\u001f\u007f-\u009f"
+_find_forbidden = re.compile(rf"[{_CONTROL_CHARACTERS}\ud800-\udfff]").search
+_STRING_SCHEMA = {
+    "type": "string",
+    "minLength": 1,
+    "maxLength": MAX_ID_BYTES,
+    "pattern": f"^[^{_CONTROL_CHARACTERS}]+$",
+}
+
+
+def check_id(value: object) -> str:
+    """The id that `value` stands for. Raises ValueError if it cannot be one."""
+    if type(value) is int:
+        value = str(value)
+    if not isinstance(value, str):
+        raise ValueError("an id must be a string or an integer")
+    if forbidden := _find_forbidden(value):
+        raise ValueError(f"an id cannot hold the control character U+{ord(forbidden[0]):04X}")
+    if not 0 < len(value.encode()) <= MAX_ID_BYTES:
+        raise ValueError(f"an id must be 1 to {MAX_ID_BYTES} bytes long in UTF-8")
+    if value in (".", ".."):
+        raise ValueError("'.' and '..' cannot be ids, because a URL's path cannot hold them")
+    return value
+
+
+DocumentId = Annotated[
+    str,
+    PlainValidator(check_id),
+    WithJsonSchema({"anyOf": [_STRING_SCHEMA, {"type": "integer"}]}, mode="validation"),
+    WithJsonSchema({"type": "string"}, mode="serialization"),
+]

@@ -1,0 +1,104 @@
+"""What has changed since a revision, and the documents themselves, for the index."""
+
+from collections.abc import Iterator, Sequence
+
+import sqlalchemy as sa
+
+from linkwise.records import Change, Record
+from linkwise.store.bulk import among, batches
+from linkwise.store.documents import Document, load_documents, scan_documents
+from linkwise.store.tables import collections, deletions, documents, texts
+
+_TEXTS_AT_ONCE = 200  # each may be megabytes long
+
+
+def _later(table: sa.Table, collection_id: int, revision: int) -> sa.ColumnElement[bool]:
+    return sa.and_(table.c.collection_id == collection_id, table.c.revision > revision)
+
+
+def changed_since(connection: sa.Connection, collection_id: int, revision: int) -> list[Change]:
+    """Documents changed in any way after `revision`, oldest first, ties by id."""
+    changed = (
+        sa.select(documents.c.id, documents.c.text_hash, documents.c.size)
+        .where(_later(documents, collection_id, revision))
+        .order_by(documents.c.revision, documents.c.id)
+    )
+    return [Change(*row) for row in connection.execute(changed)]
+
+
+def deleted_since(connection: sa.Connection, collection_id: int, revision: int) -> list[str]:
+    """Ids deleted after `revision` and not stored again. Complete from `pruned_revision` on."""
+    deleted = sa.select(deletions.c.id).where(_later(deletions, collection_id, revision))
+    return sorted(connection.scalars(deleted))
+
+
+def count_changes(connection: sa.Connection, collection_id: int, revision: int) -> tuple[int, int]:
+    """How many documents were changed or deleted after `revision`, and the changed ones' bytes."""
+    changed, size = connection.execute(
+        sa.select(sa.func.count(), sa.func.sum(documents.c.size)).where(
+            _later(documents, collection_id, revision)
+        )
+    ).one()
+    deleted = sa.select(sa.func.count()).where(_later(deletions, collection_id, revision))
+    return changed + connection.execute(deleted).scalar_one(), int(size or 0)
+
+
+def read_records(
+    connection: sa.Connection, collection_id: int, ids: Sequence[str] | None = None
+) -> Iterator[Record]:
+    """The stored ones among `ids`, in that order; or every document, by id."""
+    found = (
+        scan_documents(connection, collection_id)
+        if ids is None
+        else _read_in_order(connection, collection_id, ids)
+    )
+    for document in found:
+        yield Record(
+            document.id,
+            document.title,
+            document.text_hash,
+            document.targets,
+            document.anchors,
+            document.aliases,
+            document.rejected,
+            document.metadata,
+        )
+
+
+def read_texts(
+    connection: sa.Connection, collection_id: int, ids: Sequence[str]
+) -> Iterator[tuple[str, str, str]]:
+    """(id, title, text) of the stored ones among `ids`, in that order."""
+    for batch in batches(ids, _TEXTS_AT_ONCE):
+        joined = (
+            sa.select(documents.c.id, documents.c.title, texts.c.text)
+            .join(texts, (texts.c.collection_id == collection_id) & (texts.c.id == documents.c.id))
+            .where(documents.c.collection_id == collection_id)
+            .where(among(connection, documents.c.id, batch))
+        )
+        found = {id: (id, title, text) for id, title, text in connection.execute(joined).all()}
+        yield from (found[id] for id in batch if id in found)
+
+
+def prune_deletions(connection: sa.Connection, collection_id: int, revision: int) -> None:
+    """Forget deletions up to `revision`. Needs a `writing()` connection."""
+    # The collection's row first, as every writer locks it, or two could deadlock.
+    advanced = connection.execute(
+        collections.update()
+        .where(collections.c.id == collection_id, collections.c.pruned_revision < revision)
+        .values(pruned_revision=revision)
+    )
+    if advanced.rowcount:
+        connection.execute(
+            deletions.delete().where(
+                deletions.c.collection_id == collection_id, deletions.c.revision <= revision
+            )
+        )
+
+
+def _read_in_order(
+    connection: sa.Connection, collection_id: int, ids: Sequence[str]
+) -> Iterator[Document]:
+    for batch in batches(ids):
+        found = load_documents(connection, collection_id, batch)
+        yield from (found[id] for id in batch if id in found)

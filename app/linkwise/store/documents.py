@@ -1,0 +1,118 @@
+"""Reading stored documents, and finding them by id, alias or link."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+from orjson import loads
+
+from linkwise.records import Metadata
+from linkwise.store import tables
+from linkwise.store.bulk import among, batches, stream
+from linkwise.store.tables import documents, texts
+
+
+class Document(NamedTuple):
+    """A row of `tables.documents`. Every list holds names as they were written."""
+
+    id: str
+    text_hash: int
+    size: int
+    title: str
+    links: list[str]
+    """Those that came with the document. Kept apart from `accepted`, which upserts spare."""
+    anchors: dict[str, str]
+    aliases: list[str]
+    accepted: list[str]
+    rejected: list[str]
+    metadata: Metadata
+
+    @property
+    def targets(self) -> list[str]:
+        """Everything that this document links to."""
+        return list(dict.fromkeys(self.links + self.accepted)) if self.accepted else self.links
+
+
+_COLUMNS = [documents.c[name] for name in Document._fields]
+
+
+def _decode(row: Sequence[Any]) -> Document:
+    id, text_hash, size, title, links, anchors, aliases, accepted, rejected, metadata = row
+    return Document(
+        id,
+        text_hash,
+        size,
+        title,
+        loads(links),
+        loads(anchors),
+        loads(aliases),
+        loads(accepted),
+        loads(rejected),
+        loads(metadata),
+    )
+
+
+def _select(collection_id: int) -> sa.Select[*tuple[Any, ...]]:
+    return sa.select(*_COLUMNS).where(documents.c.collection_id == collection_id)
+
+
+def load_documents(
+    connection: sa.Connection, collection_id: int, ids: Iterable[str]
+) -> dict[str, Document]:
+    """Those of `ids` that are stored. Aliases are not followed."""
+    wanted = _select(collection_id).where(among(connection, documents.c.id, ids))
+    return {row[0]: _decode(row) for row in connection.execute(wanted).all()}
+
+
+def load_texts(connection: sa.Connection, collection_id: int, ids: Iterable[str]) -> dict[str, str]:
+    wanted = sa.select(texts.c.id, texts.c.text).where(
+        texts.c.collection_id == collection_id, among(connection, texts.c.id, ids)
+    )
+    return dict(connection.execute(wanted).all())
+
+
+def scan_documents(
+    connection: sa.Connection, collection_id: int, after: str = ""
+) -> Iterator[Document]:
+    """Every document whose id sorts after `after`, in order."""
+    later = _select(collection_id).where(documents.c.id > after).order_by(documents.c.id)
+    return map(_decode, stream(connection, later))
+
+
+def resolve_names(
+    connection: sa.Connection, collection_id: int, names: Iterable[str]
+) -> dict[str, str]:
+    """The stored id that each name stands for; names that stand for none are left out.
+
+    A stored id stands for itself. Of the documents that claim an alias, the smallest id has it.
+    """
+    aliases = tables.aliases
+    resolved: dict[str, str] = {}
+    for batch in batches(set(names)):
+        stored = sa.select(documents.c.id).where(
+            documents.c.collection_id == collection_id, among(connection, documents.c.id, batch)
+        )
+        resolved |= {id: id for id in connection.scalars(stored).all()}
+        if others := [name for name in batch if name not in resolved]:
+            claims = sa.select(aliases.c.name, sa.func.min(aliases.c.id)).where(
+                aliases.c.collection_id == collection_id, among(connection, aliases.c.name, others)
+            )
+            rows = connection.execute(claims.group_by(aliases.c.name)).all()
+            resolved |= dict(rows)
+    return resolved
+
+
+def names_of(connection: sa.Connection, collection_id: int, document: Document) -> set[str]:
+    """Its id, and those of its aliases that no other document has taken."""
+    resolved = resolve_names(connection, collection_id, document.aliases)
+    return {document.id} | {name for name, id in resolved.items() if id == document.id}
+
+
+def read_backlinks(connection: sa.Connection, collection_id: int, document: Document) -> list[str]:
+    """The ids of the documents that link to this one, by any of its names, in order."""
+    backlinks = tables.backlinks
+    sources = sa.select(backlinks.c.id).where(
+        backlinks.c.collection_id == collection_id,
+        among(connection, backlinks.c.name, names_of(connection, collection_id, document)),
+    )
+    return sorted(set(connection.scalars(sources).all()) - {document.id})
