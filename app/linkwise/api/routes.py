@@ -2,8 +2,9 @@
 
 from fastapi import APIRouter
 
-from linkwise.api import operations
+from linkwise.api import operations, training
 
 ROUTERS: list[APIRouter] = [
+    training.router,
     operations.router,
 ]

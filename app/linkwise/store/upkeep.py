@@ -4,16 +4,21 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from linkwise.store.collections import Collection, find_collection
 from linkwise.store.job_tables import upkeep
 from linkwise.store.tables import collections
 
-Row = sa.Row[*tuple[Any, ...]]
+
+def hold_collection(connection: sa.Connection, collection_id: int) -> Collection | None:
+    """`lock_collection`, by id. Whatever queues, publishes or prunes takes this lock first."""
+    row = sa.select(collections.c.id).where(collections.c.id == collection_id)
+    connection.execute(row.with_for_update(key_share=True))
+    return find_collection(connection, collection_id)
 
 
-def lock_collection(connection: sa.Connection, collection_id: int) -> Row | None:
-    """Call this first in a transaction that queues, publishes or prunes: it puts them in order."""
-    query = collections.select().where(collections.c.id == collection_id)
-    return connection.execute(query.with_for_update(key_share=True)).first()
+def is_training_paused(connection: sa.Connection, collection_id: int) -> bool:
+    own = upkeep.c.collection_id == collection_id
+    return bool(connection.scalar(sa.select(upkeep.c.training_paused).where(own)))
 
 
 def switch(connection: sa.Connection, collection_id: int, **columns: Any) -> None:

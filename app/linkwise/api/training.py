@@ -1,0 +1,173 @@
+"""Training, its jobs, and the versions that they produce."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Body, Depends, Path, Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Field, StrictBool
+
+from linkwise.api.dependencies import CollectionName, CurrentBackend
+from linkwise.models.settings import TrainingSettings
+from linkwise.models.summary import VersionSummary
+from linkwise.services import training
+from linkwise.store.jobs import JobRow, Kind, State
+from linkwise.store.versions import VersionRow
+
+router = APIRouter(tags=["Training"])
+
+Number = Annotated[int, Path(ge=1, lt=2**31)]
+_BODY_EXAMPLES: dict[str, Any] = {
+    "defaults": {"summary": "GELD and AdjEnc-X", "value": {}},
+    "chosen": {
+        "summary": "GELD alone, on German text",
+        "value": {"models": {"geld": {"dimensions": 128}}, "language": "german"},
+    },
+}
+
+
+class Job(BaseModel):
+    id: int = Field(examples=[12])
+    collection: str = Field(examples=["default"])
+    kind: Kind
+    automatic: bool = Field(description="Whether the worker queued it by itself.", examples=[False])
+    state: State = Field(examples=["running"])
+    stage: str | None = Field(description="For people; the names may change.", examples=["geld"])
+    progress: float = Field(description="From 0 to 1, for the whole job.", examples=[0.4])
+    error: str | None = Field(
+        description="Why it failed or was superseded; while it is retried, why it last failed.",
+        examples=[None],
+    )
+    version: int | None = Field(description="The one it trained or activates.", examples=[None])
+    attempts: int = Field(examples=[1])
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+
+
+class Jobs(BaseModel):
+    results: list[Job] = Field(description="Newest first.")
+
+
+class Version(VersionSummary):
+    version: int = Field(examples=[7])
+    active: bool
+    pinned: bool
+    damaged: bool = Field(description="Its files were found missing or corrupt.", examples=[False])
+    created_at: datetime
+    settings: dict[str, Any] = Field(
+        description="The body of `POST /train` that would train it again.",
+        examples=[{"models": {"geld": {"dimensions": 160}}, "language": "english", "seed": 0}],
+    )
+
+
+class Versions(BaseModel):
+    results: list[Version] = Field(description="Newest first.")
+    active: int | None = Field(description="The version that reads use.", examples=[7])
+    training_paused: bool = Field(
+        description="True from a rollback until the next `POST /train`.", examples=[False]
+    )
+
+
+class Pin(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    pinned: StrictBool
+
+
+async def _named_collection(request: Request) -> str | None:
+    """Job ids are unique across collections, so the parameter only narrows the search."""
+    return request.query_params.get("collection")
+
+
+NamedCollection = Annotated[str | None, Depends(_named_collection)]
+
+
+@router.post("/train", status_code=202)
+def train(
+    backend: CurrentBackend,
+    collection: CollectionName,
+    response: Response,
+    settings: Annotated[TrainingSettings | None, Body(openapi_examples=_BODY_EXAMPLES)] = None,
+) -> Job:
+    """Queue a training. Once it has succeeded, automatic retraining uses the same settings."""
+    job = training.request_training(backend.database, collection, settings or TrainingSettings())
+    return _accepted(job, response)
+
+
+@router.get("/jobs")
+def list_jobs(
+    backend: CurrentBackend,
+    collection: CollectionName,
+    kind: Annotated[
+        Kind | Literal["all"] | None, Query(description="By default, `train` and `activate`.")
+    ] = None,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+) -> Jobs:
+    """The collection's latest jobs."""
+    kinds = list(Kind) if kind == "all" else [kind] if kind else [Kind.TRAIN, Kind.ACTIVATE]
+    found = training.list_jobs(backend.database, collection, kinds, limit)
+    return Jobs(results=[_job(job) for job in found])
+
+
+@router.get("/jobs/{id}")
+def get_job(backend: CurrentBackend, collection: NamedCollection, id: Number) -> Job:
+    """One job. Once it has succeeded, reads use its version."""
+    return _job(training.read_job(backend.database, collection, id))
+
+
+@router.delete("/jobs/{id}")
+def cancel_job(backend: CurrentBackend, collection: NamedCollection, id: Number) -> Job:
+    """Cancel a queued or running job. It publishes nothing after this reply."""
+    return _job(training.cancel_job(backend.database, collection, id))
+
+
+@router.get("/models")
+def list_versions(backend: CurrentBackend, collection: CollectionName) -> Versions:
+    """The versions that are kept, with their settings and quality reports."""
+    history = training.read_history(backend.database, collection)
+    return Versions(
+        results=[_version(row, active=row.number == history.active) for row in history.versions],
+        active=history.active,
+        training_paused=history.training_paused,
+    )
+
+
+@router.patch("/models/{version}")
+def pin_version(
+    backend: CurrentBackend, collection: CollectionName, version: Number, pin: Pin
+) -> Version:
+    """A pinned version is never pruned, so vectors from it stay usable."""
+    row, active = training.pin_version(backend.database, collection, version, pinned=pin.pinned)
+    return _version(row, active=active)
+
+
+@router.post("/models/{version}/activate", status_code=202)
+def activate_version(
+    backend: CurrentBackend, collection: CollectionName, version: Number, response: Response
+) -> Job:
+    """Roll back: index today's documents with this version, then switch to it.
+
+    Automatic training then pauses until the next `POST /train`.
+    """
+    return _accepted(training.request_activation(backend.database, collection, version), response)
+
+
+def _accepted(job: JobRow, response: Response) -> Job:
+    response.headers["Location"] = f"/jobs/{job.id}"
+    return _job(job)
+
+
+def _job(row: JobRow) -> Job:
+    return Job.model_validate(row, from_attributes=True)
+
+
+def _version(row: VersionRow, *, active: bool) -> Version:
+    return Version(
+        **row.summary,
+        version=row.number,
+        active=active,
+        pinned=row.pinned,
+        damaged=row.damaged,
+        created_at=row.created_at,
+        settings=row.training,
+    )

@@ -1,0 +1,45 @@
+"""The `linkwise` command. Commands import what they need when they run, so `--help` is instant."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from linkwise.cli import operate
+from linkwise.errors import LinkwiseError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"linkwise {version('linkwise')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the release."),
+    ] = False,
+) -> None:
+    """Search, related pages and link suggestions for documents that link to each other."""
+
+
+for command in (operate.serve, operate.worker, operate.migrate, operate.backup, operate.restore):
+    app.command(rich_help_panel="Run the service")(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="linkwise")
+    except LinkwiseError as error:
+        sys.exit(error.detail)

@@ -1,0 +1,72 @@
+"""Copying every row from one database to another, of either kind."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from linkwise.errors import ConflictError
+from linkwise.store.engines import not_migrated
+from linkwise.store.job_tables import artefact_keys, jobs, upkeep, versions
+from linkwise.store.jobs import UNFINISHED, State
+from linkwise.store.revisions import is_current
+from linkwise.store.tables import collections, schema
+
+BATCH_ROWS = 500  # of texts up to 2 MB each
+
+
+class Kept(NamedTuple):
+    collection_id: int
+    key: str
+    is_version: bool
+
+
+def require_empty(connection: sa.Connection) -> None:
+    if connection.scalar(sa.select(collections.c.id).where(collections.c.revision > 0)):
+        raise ConflictError("The database already holds documents. Restore into a new one.")
+
+
+def artefacts_to_keep(connection: sa.Connection) -> Sequence[Kept]:
+    """Versions and encodings. Indexes and digests are left to the worker to make again."""
+    if not is_current(connection):
+        raise not_migrated()
+    encodings = collections.c.encodings_key
+    query = sa.union_all(
+        sa.select(versions.c.collection_id, versions.c.key, sa.true()),
+        sa.select(collections.c.id, encodings, sa.false()).where(encodings.is_not(None)),
+    )
+    return [Kept(*row) for row in connection.execute(query)]
+
+
+def copy_rows(source: sa.Connection, target: sa.Connection) -> None:
+    target.execute(collections.delete().where(collections.c.revision == 0))
+    require_empty(target)
+    for table in schema.sorted_tables:
+        if table is not artefact_keys:
+            _copy_table(source, target, table)
+    for kept in artefacts_to_keep(source):
+        target.execute(artefact_keys.insert().values(key=kept.key))
+    target.execute(collections.update().values(base_key=None, digest_key=None))
+    target.execute(upkeep.update().values(digest_at=None))
+    waiting = {"state": State.QUEUED, "lease": None, "held_until": 0, "stage": None, "progress": 0}
+    target.execute(jobs.update().where(UNFINISHED).values(waiting))
+    _reserve_ids(target)
+
+
+def _copy_table(source: sa.Connection, target: sa.Connection, table: sa.Table) -> None:
+    """Page by primary key, which keeps memory flat on both databases."""
+    key = list(table.primary_key)
+    first = page = table.select().order_by(*key).limit(BATCH_ROWS)
+    while rows := source.execute(page).mappings().all():
+        target.execute(table.insert(), [dict(row) for row in rows])
+        last = (sa.literal(rows[-1][column], column.type) for column in key)
+        page = first.where(sa.tuple_(*key) > sa.tuple_(*last))
+
+
+def _reserve_ids(connection: sa.Connection) -> None:
+    """SQLite counts on from the highest id by itself."""
+    if connection.dialect.name == "postgresql":
+        for table in (collections, jobs):
+            sequence = sa.func.pg_get_serial_sequence(table.name, "id")
+            highest = sa.func.greatest(sa.func.max(table.c.id), sa.func.nextval(sequence))
+            connection.execute(sa.select(sa.func.setval(sequence, highest)))

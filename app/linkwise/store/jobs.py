@@ -1,0 +1,93 @@
+"""The queue of jobs, as those who ask for work see it. `leases` is the workers' side."""
+
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from typing import Any
+
+import sqlalchemy as sa
+
+from linkwise.errors import NotFoundError
+from linkwise.store.collections import Collection
+from linkwise.store.database import now
+from linkwise.store.job_tables import jobs
+from linkwise.store.tables import collections
+
+JobRow = sa.Row[*tuple[Any, ...]]
+
+KEPT_OF_EACH_KIND = 100
+
+
+class Kind(StrEnum):
+    TRAIN = "train"
+    ACTIVATE = "activate"
+    FOLD = "fold"
+    DIGEST = "digest"
+    ENCODE = "encode"
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+UNFINISHED = jobs.c.state.in_([State.QUEUED, State.RUNNING])
+_JOBS = sa.select(jobs, collections.c.name.label("collection")).join(collections)
+
+
+def queue_job(
+    connection: sa.Connection,
+    collection: Collection,
+    kind: Kind,
+    *,
+    automatic: bool,
+    **details: Any,
+) -> JobRow:
+    """The caller holds the collection's lock, so its jobs commit in the order of their ids."""
+    insert = jobs.insert().values(
+        collection_id=collection.id,
+        kind=kind,
+        automatic=automatic,
+        state=State.QUEUED,
+        created_at=now(),
+        revision=collection.revision,
+        **details,
+    )
+    job_id = connection.execute(insert.returning(jobs.c.id)).scalar_one()
+    alike = sa.select(jobs.c.id).where(jobs.c.collection_id == collection.id, jobs.c.kind == kind)
+    old = alike.order_by(jobs.c.id.desc()).offset(KEPT_OF_EACH_KIND)
+    connection.execute(jobs.delete().where(jobs.c.id.in_(old), ~UNFINISHED))
+    return get_job(connection, job_id)
+
+
+def get_job(connection: sa.Connection, job_id: int, collection: str | None = None) -> JobRow:
+    job = connection.execute(_JOBS.where(jobs.c.id == job_id)).first()
+    if job is None or collection not in (None, job.collection):
+        where = f" in collection {collection!r}" if collection else ""
+        raise NotFoundError(f"There is no job {job_id}{where}.", code="job_not_found")
+    return job
+
+
+def list_jobs(
+    connection: sa.Connection, collection_id: int, kinds: Iterable[Kind], limit: int
+) -> Sequence[JobRow]:
+    """Newest first."""
+    query = _JOBS.where(jobs.c.collection_id == collection_id, jobs.c.kind.in_(kinds))
+    return connection.execute(query.order_by(jobs.c.id.desc()).limit(limit)).all()
+
+
+def unfinished_jobs(connection: sa.Connection, collection_id: int) -> Sequence[JobRow]:
+    query = _JOBS.where(jobs.c.collection_id == collection_id, UNFINISHED)
+    return connection.execute(query.order_by(jobs.c.id)).all()
+
+
+def cancel_jobs(
+    connection: sa.Connection, doomed: Iterable[JobRow], reason: str | None = None
+) -> None:
+    """A running job loses its lease: it cannot publish, and its next heartbeat stops it."""
+    update = jobs.update().where(jobs.c.id.in_([job.id for job in doomed]), UNFINISHED)
+    connection.execute(
+        update.values(state=State.CANCELLED, error=reason, lease=None, finished_at=now())
+    )

@@ -1,0 +1,120 @@
+"""Real `linkwise serve` and worker processes, on free loopback ports."""
+
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+import psutil
+
+from linkwise.processes import python_command, settings_environment
+from tests.support.postgres import free_port
+
+DEADLINE = 120  # generous: a test waits this long only when it is about to fail
+
+
+def wait_for(condition, what="a condition"):
+    """Returns the condition's first true value."""
+    deadline = time.monotonic() + DEADLINE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"Gave up waiting for {what}"
+        time.sleep(0.05)
+    return value
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+class Running:
+    def __init__(self, process, log_file):
+        self.process = process
+        self._log_file = log_file
+
+    def log(self):
+        return self._log_file.read_text()
+
+    def descendants(self, module=""):
+        """The live processes below this one whose command line holds `module`."""
+        found = []
+        with suppress(psutil.NoSuchProcess):
+            for child in self.process.children(recursive=True):
+                with suppress(psutil.NoSuchProcess):
+                    if is_alive(child) and (not module or module in child.cmdline()):
+                        found.append(child)
+        return found
+
+
+class Server(Running):
+    url: str
+    client: httpx.Client
+
+    def is_ready(self):
+        assert self.process.poll() is None, "The server has exited"
+        with suppress(httpx.TransportError):
+            return self.client.get("/readyz").status_code == 200
+        return False
+
+    def await_job(self, job_id, *states):
+        """The job, once it is in one of `states`; by default, once it has ended."""
+
+        def reached():
+            job = self.client.get(f"/jobs/{job_id}").json()
+            ended = job.get("state") in ("succeeded", "failed", "cancelled")
+            assert not (ended and states) or job["state"] in states, job
+            return job if ended or job.get("state") in states else None
+
+        return wait_for(reached, f"job {job_id}")
+
+
+@contextmanager
+def started(command, settings, environment=None, kind=Running):
+    """On leaving, the process and all below it are killed. A failing test shows their log."""
+    variables = settings_environment(settings) | {"OMP_NUM_THREADS": "1"}
+    variables["PYTHONPATH"] = str(Path(__file__).parents[2])
+    with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
+        variables |= {"TMPDIR": folder, **(environment or {})}
+        running = kind(psutil.Popen(command, env=variables, stdout=log, stderr=log), Path(log.name))
+        try:
+            yield running
+        finally:
+            family = [running.process, *running.descendants()]
+            for process in family:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+            running.process.wait()
+            wait_for(lambda: not any(map(is_alive, family)), "the processes to end")
+            print(running.log()[-20_000:])
+
+
+@contextmanager
+def serving(settings, *options, environment=None, ready=True):
+    """`linkwise serve`, with `options` such as "--no-worker". Its `client` sends the write key."""
+    port = free_port()
+    command = python_command("linkwise", "serve", "--port", port, *options)
+    key = settings.api_key and settings.api_key.get_secret_value()
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    with started(command, settings, environment, Server) as server:
+        server.url = f"http://127.0.0.1:{port}"
+        client = httpx.Client(
+            base_url=server.url, headers=headers, timeout=DEADLINE, trust_env=False
+        )
+        with client as server.client:
+            if ready:
+                wait_for(server.is_ready, "the server")
+            yield server
+
+
+def run_command(settings, *arguments, environment=None):
+    """Run `linkwise ARGUMENTS` to its end."""
+    return subprocess.run(
+        python_command("linkwise", *arguments),
+        env=settings_environment(settings) | (environment or {}),
+        capture_output=True,
+        text=True,
+        timeout=DEADLINE,
+    )
