@@ -1,0 +1,125 @@
+"""Build, save and map a base: a view of one revision, with nothing changed since.
+
+A base is disposable. The worker makes it from the database and a version.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from linkwise.arrays import prefixed, section
+from linkwise.bundle import read_bundle, write_bundle
+from linkwise.errors import DamagedArtefactError
+from linkwise.index.catalogue import Catalogue
+from linkwise.index.corpus import Corpus
+from linkwise.index.filter_cache import FilterCache
+from linkwise.index.filters import FieldIndex
+from linkwise.index.graph import Graph, Relation
+from linkwise.index.lexicon import Lexicon
+from linkwise.index.placement import Placement, total_variance
+from linkwise.index.ragged import NO_ROWS, Ragged, padded
+from linkwise.index.space import Space
+from linkwise.index.version import Version
+from linkwise.index.view import View
+from linkwise.index.words import Words
+from linkwise.text.analyser import Analyser
+
+# Raise this with any change to what a base holds. Bases of another layout are rebuilt.
+LAYOUT = 1
+
+
+def build_base(corpus: Corpus) -> View:
+    """The indexes that need no model."""
+    records = corpus.records
+    rows = {record.id: row for row, record in enumerate(records)}
+    held = (
+        [record.links for record in records],
+        [record.aliases for record in records],
+        [record.rejected for record in records],
+    )
+    for name in sorted({*chain.from_iterable(chain.from_iterable(held))} - rows.keys()):
+        rows[name] = len(rows)
+    written, aliases, rejections = (_relation(lists, rows) for lists in held)
+    return View(
+        catalogue=Catalogue.build(records, list(rows)),
+        words=Words.build(corpus.lexicon, corpus.tokens, corpus.title_lengths, len(rows)),
+        graph=Graph.build(written, aliases, rejections, len(records)),
+        filters=FilterCache(FieldIndex.of(record.metadata for record in records)),
+    )
+
+
+def _relation(lists: Sequence[Sequence[str]], rows: dict[str, int]) -> Relation:
+    sources = np.arange(len(lists)).repeat(np.fromiter(map(len, lists), np.int64, len(lists)))
+    targets = np.fromiter(map(rows.__getitem__, chain.from_iterable(lists)), np.int32)
+    return Relation.from_pairs(sources, targets, len(rows))
+
+
+def with_version(base: View, version: Version) -> View:
+    """Add a version's vector spaces to a base that was built with its analyser."""
+    catalogue = base.catalogue
+    placement = Placement.build(version, catalogue, base.words, base.graph)
+    spaces = {}
+    variances = None
+    for name in version.models:
+        embedding = placement.embedding(name, np.arange(catalogue.base_documents))
+        spaces[name] = Space.build(embedding.vectors, catalogue.size)
+        if embedding.text_variance is not None:
+            variances = padded(total_variance(embedding), catalogue.size, np.nan)
+    return replace(base, placement=placement, spaces=spaces, variances=variances)
+
+
+def empty_base(analyser: Analyser, version: Version | None = None) -> View:
+    base = build_base(Corpus([], Lexicon.of_terms(analyser, []), Ragged.of([]), NO_ROWS))
+    return with_version(base, version) if version else base
+
+
+def save_base(base: View, revision: int, folder: Path) -> None:
+    folder.mkdir()
+    lexicon = base.words.lexicon
+    arrays = {
+        **prefixed("catalogue", base.catalogue.export()),
+        **prefixed("lexicon", lexicon.arrays),
+        **prefixed("words", base.words.export()),
+        **prefixed("graph", base.graph.export()),
+        **prefixed("fields", base.filters.fields.export()),
+    }
+    if base.placement:
+        arrays |= prefixed("placement", base.placement.export())
+    if base.variances is not None:
+        arrays["variances"] = base.variances
+    for name, space in base.spaces.items():
+        arrays |= prefixed(f"space.{name}", space.save(folder / f"{name}.faiss"))
+    facts = {
+        "layout": LAYOUT,
+        "revision": revision,
+        "analyser": lexicon.analyser.export(),
+        "spaces": list(base.spaces),
+    }
+    write_bundle(folder, facts, arrays)
+
+
+def load_base(folder: Path, version: Version | None) -> View:
+    """`version` is the one that it was built with, or None to leave its spaces out."""
+    bundle = read_bundle(folder)
+    facts, arrays = bundle.facts, bundle.arrays
+    if facts["layout"] != LAYOUT:
+        raise DamagedArtefactError(f"Base {folder.name} was built by another release.")
+    catalogue = Catalogue.restore(section("catalogue", arrays))
+    lexicon = Lexicon(Analyser.restore(facts["analyser"]), section("lexicon", arrays))
+    base = View(
+        catalogue=catalogue,
+        words=Words.restore(lexicon, section("words", arrays), catalogue.size),
+        graph=Graph.restore(section("graph", arrays)),
+        filters=FilterCache(FieldIndex.restore(section("fields", arrays))),
+    )
+    if version is None:
+        return base
+    spaces = {
+        name: Space.load(folder / f"{name}.faiss", section(f"space.{name}", arrays), catalogue.size)
+        for name in facts["spaces"]
+    }
+    placement = Placement.restore(version, section("placement", arrays))
+    return replace(base, placement=placement, spaces=spaces, variances=arrays.get("variances"))

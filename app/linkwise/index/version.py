@@ -1,0 +1,133 @@
+"""A version: everything that one training job learnt, frozen. It is user data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from linkwise.arrays import Array, Arrays, Floats, Ints, Sparse, prefixed, section
+from linkwise.bundle import read_bundle, write_bundle
+from linkwise.index.lexicon import Lexicon
+from linkwise.index.ragged import Ragged
+from linkwise.index.strings import StringIndex, Strings
+from linkwise.models.interface import Batch, Model
+from linkwise.models.registry import MODELS
+from linkwise.text.analyser import Analyser
+
+
+@dataclass(frozen=True, eq=False)
+class Version:
+    vocabulary: Lexicon
+    """Its terms are the models' columns."""
+    words: Strings
+    """By column: the term as people most often wrote it."""
+    ids: StringIndex
+    """The fitted documents."""
+    signatures: Ints
+    models: Mapping[str, Model]
+    best_model: str
+    coherence: Mapping[str, Floats] = field(default_factory=dict)
+    """For each topic model, the NPMI of each topic."""
+    ranking_facts: dict[str, Any] = field(default_factory=dict)
+    ranking_arrays: Arrays = field(default_factory=dict)
+    """What `linkwise.ranking` learnt, in its own terms."""
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        bundle = read_bundle(folder)
+        facts, arrays = bundle.facts, bundle.arrays
+        return cls(
+            vocabulary=Lexicon(Analyser.restore(facts["analyser"]), section("vocabulary", arrays)),
+            words=Strings(section("words", arrays)),
+            ids=StringIndex(section("ids", arrays)),
+            signatures=arrays["signatures"],
+            models=restore_models(facts["models"], section("models", arrays)),
+            best_model=facts["best_model"],
+            coherence=section("coherence", arrays),
+            ranking_facts=facts["ranking"],
+            ranking_arrays=section("ranking", arrays),
+        )
+
+    def save(self, folder: Path) -> None:
+        model_facts, model_arrays = export_models(self.models)
+        facts = {
+            "analyser": self.analyser.export(),
+            "models": model_facts,
+            "best_model": self.best_model,
+            "ranking": self.ranking_facts,
+        }
+        arrays = {
+            **prefixed("vocabulary", self.vocabulary.arrays),
+            **prefixed("words", self.words.arrays),
+            **prefixed("ids", self.ids.arrays),
+            "signatures": self.signatures,
+            **prefixed("models", model_arrays),
+            **prefixed("coherence", self.coherence),
+            **prefixed("ranking", self.ranking_arrays),
+        }
+        write_bundle(folder, facts, arrays)
+
+    @property
+    def analyser(self) -> Analyser:
+        return self.vocabulary.analyser
+
+    def batch(
+        self,
+        words: tuple[Ints, Ints, Array],
+        outgoing: tuple[Ints, Ints],
+        incoming: tuple[Ints, Ints],
+        own_rows: Ints,
+    ) -> Batch:
+        """Each tuple holds entries: the document's position, then a vocabulary column or a
+        fitted row (negative if unknown), then for words the count."""
+        size = len(own_rows)
+        return Batch(
+            counts=_matrix((size, len(self.words)), *words),
+            outgoing=_matrix((size, len(self.ids)), *outgoing, np.ones(len(outgoing[0]))),
+            incoming=_matrix((size, len(self.ids)), *incoming, np.ones(len(incoming[0]))),
+            own_rows=own_rows,
+        )
+
+    def batch_of_texts(
+        self,
+        texts: Sequence[tuple[str, str]],
+        outgoing: Sequence[Sequence[str]],
+        incoming: Sequence[Sequence[str]],
+        own_rows: Ints,
+    ) -> Batch:
+        """For documents that no view of this version holds: titles and texts, and linked ids."""
+        positions = np.arange(len(texts))
+        terms = Ragged.of([self.vocabulary.read(*text).terms for text in texts])
+        owners, columns = terms.gather(positions)
+        fitted_out, fitted_in = (
+            Ragged.of([np.array([*map(self.ids.find, set(ids))], np.int32) for ids in linked])
+            for linked in (outgoing, incoming)
+        )
+        return self.batch(
+            (owners, columns, np.ones(len(columns))),
+            fitted_out.gather(positions),
+            fitted_in.gather(positions),
+            own_rows,
+        )
+
+
+def export_models(models: Mapping[str, Model]) -> tuple[dict[str, Any], dict[str, Array]]:
+    facts: dict[str, Any] = {}
+    arrays: dict[str, Array] = {}
+    for name, model in models.items():
+        facts[name], own_arrays = model.export()
+        arrays |= prefixed(name, own_arrays)
+    return facts, arrays
+
+
+def restore_models(facts: dict[str, Any], arrays: Arrays) -> dict[str, Model]:
+    return {name: MODELS[name].restore(own, section(name, arrays)) for name, own in facts.items()}
+
+
+def _matrix(shape: tuple[int, int], rows: Ints, columns: Ints, values: Array) -> Sparse:
+    known = columns >= 0
+    entries = values[known].astype(np.float32), (rows[known], columns[known])
+    return sparse.csr_array(entries, shape=shape)

@@ -1,0 +1,69 @@
+"""Turn approximate rankings into pages that neither repeat nor skip."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from linkwise.arrays import Floats, Ints
+from linkwise.index.catalogue import Catalogue
+from linkwise.index.ragged import NO_ROWS, distinct
+from linkwise.index.selection import Selection
+
+FIRST_TIER = 20
+_TIER_GROWTH = 8
+
+
+class Ranked(NamedTuple):
+    rows: Ints
+    scores: Floats
+
+
+NOTHING = Ranked(NO_ROWS, np.empty(0, np.float32))
+
+Scorer = Callable[[Selection, int], Ranked]
+"""Scores distinct selected rows, in any order, among them about the given number of best ones.
+It returns fewer only when no more can be ranked."""
+
+
+def rank(scorer: Scorer, selection: Selection, catalogue: Catalogue, count: int) -> Ranked:
+    """The first `count` results, best first and ties by id.
+
+    A deeper search can find better candidates, so the depth must not follow the page asked for.
+    Results come in tiers of fixed sizes instead, each searched among what the earlier ones left.
+    """
+    rows, scores = NOTHING
+    size = FIRST_TIER
+    while len(rows) < count:
+        found = scorer(selection.without(rows) if len(rows) else selection, size)
+        order = catalogue.order(*found)[:size]
+        tier_rows, tier_scores = found.rows[order], found.scores[order].astype(np.float32)
+        if len(rows) and len(order):
+            tier_scores = _capped(tier_scores, scores[-1])
+        rows, scores = np.concatenate([rows, tier_rows]), np.concatenate([scores, tier_scores])
+        if len(order) < size:
+            break
+        size *= _TIER_GROWTH
+    return Ranked(rows[:count], scores[:count])
+
+
+def _capped(scores: Floats, ceiling: float) -> Floats:
+    """A late find that outscores the tier before it gets the next float below that tier's last."""
+    lowest = np.float32(ceiling)
+    if scores[0] > lowest:
+        for position in range(len(scores)):
+            if scores[position] < lowest:
+                break
+            scores[position] = lowest = np.nextafter(lowest, np.float32(min(lowest, 0) * 2))
+    return scores
+
+
+def filled(candidates: Ints, selection: Selection, catalogue: Catalogue, count: int) -> Ints:
+    """If there are too few candidates, add the selected rows whose ids come first, so that a
+    page is full while any document is eligible."""
+    if len(candidates) >= count:
+        return candidates
+    in_base = int(selection.rows.searchsorted(catalogue.base_documents))
+    rows = np.append(selection.rows[: min(2 * count, in_base)], selection.rows[in_base:])
+    first = rows[catalogue.order(rows, np.zeros(len(rows), np.float32))[: 2 * count]]
+    return distinct(candidates, first)

@@ -1,0 +1,124 @@
+"""What a ranking is asked about: a stored document, or a draft that is known by text and links."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from linkwise.arrays import Floats, Ints, unit_rows
+from linkwise.index.lexicon import Tokens
+from linkwise.index.ragged import NO_ROWS, distinct
+from linkwise.index.tfidf import TfidfQuery
+from linkwise.index.view import View
+from linkwise.index.words import Bag
+from linkwise.models.interface import Batch
+
+_NEGATIVE_SHARE = 0.5  # at 1, examples on one subject would cancel out to noise
+
+
+class Query:
+    """Each part is worked out when first asked for."""
+
+    view: View
+    row: int | None
+    """None for a draft."""
+    tokens: Tokens
+    bag: Bag
+    outgoing: Ints
+    incoming: Ints
+    neighbours: Ints
+
+    @property
+    def own_rows(self) -> Ints:
+        """The rows that no reply to this query may hold."""
+        return NO_ROWS if self.row is None else np.array([self.row])
+
+    @cached_property
+    def tfidf(self) -> TfidfQuery:
+        return TfidfQuery(self.view.words, self.bag.terms, self.bag.weights)
+
+    def vector(self, space: str) -> Floats:
+        """Of length 1, or zero if the query has no position in that space."""
+        raise NotImplementedError
+
+
+class StoredQuery(Query):
+    row: int
+
+    def __init__(self, view: View, row: int) -> None:
+        self.view = view
+        self.row = row
+        self.outgoing = view.graph.outgoing[row]
+        self.incoming = view.graph.incoming[row]
+        self.neighbours = view.graph.neighbours[row]
+
+    @cached_property
+    def tokens(self) -> Tokens:  # type: ignore[override]
+        return self.view.words.tokens(self.row)
+
+    @cached_property
+    def bag(self) -> Bag:  # type: ignore[override]
+        return self.view.words.bag(self.row)
+
+    def vector(self, space: str) -> Floats:
+        vector: Floats = self.view.spaces[space].vectors(self.own_rows)[0]
+        return vector
+
+
+class DraftQuery(Query):
+    def __init__(self, view: View, tokens: Tokens, outgoing: Ints = NO_ROWS) -> None:
+        self.view = view
+        self.row = None
+        self.tokens = tokens
+        self.bag = view.words.bag_of(tokens)
+        self.outgoing = self.neighbours = outgoing
+        self.incoming = NO_ROWS
+        self._vectors: dict[str, Floats] = {}
+
+    @classmethod
+    def of_text(cls, view: View, title: str, text: str, links: Sequence[str] = ()) -> "DraftQuery":
+        targets = sorted({row for row in map(view.resolve, links) if row is not None})
+        return cls(view, view.words.read(title, text), np.array(targets, np.int32))
+
+    def vector(self, space: str) -> Floats:
+        if space not in self._vectors:
+            assert self.view.version is not None
+            embedding = self.view.version.models[space].embed(self._batch)
+            self._vectors[space] = unit_rows(embedding.vectors[0])
+        return self._vectors[space]
+
+    @cached_property
+    def _batch(self) -> Batch:
+        assert self.view.placement is not None
+        return self.view.placement.draft_batch(self.bag, self.outgoing)
+
+
+class ExampleQuery(Query):
+    """Like some stored documents and unlike others: the first mean, less a share of the second."""
+
+    def __init__(self, view: View, positive: Ints, negative: Ints) -> None:
+        self.view = view
+        self.row = None
+        self._examples = np.append(positive, negative)
+        self._weights = np.append(
+            np.full(len(positive), 1 / len(positive)),
+            np.full(len(negative), -_NEGATIVE_SHARE / max(len(negative), 1)),
+        ).astype(np.float32)
+        self.outgoing = distinct(view.graph.outgoing.gather(positive)[1])
+        self.incoming = distinct(view.graph.incoming.gather(positive)[1])
+        self.neighbours = distinct(self.outgoing, self.incoming)
+
+    @property
+    def own_rows(self) -> Ints:
+        return self._examples
+
+    @cached_property
+    def tfidf(self) -> TfidfQuery:
+        bags = [self.view.words.bag(row) for row in self._examples.tolist()]
+        terms, slots = np.unique(np.concatenate([bag.terms for bag in bags]), return_inverse=True)
+        weighted = [bag.weights * weight for bag, weight in zip(bags, self._weights, strict=True)]
+        sums = np.bincount(slots, np.concatenate(weighted), minlength=len(terms))
+        return TfidfQuery(self.view.words, terms, unit_rows(sums.astype(np.float32)))
+
+    def vector(self, space: str) -> Floats:
+        return unit_rows(self._weights @ self.view.spaces[space].vectors(self._examples))
