@@ -1,0 +1,1 @@
+"""Suggest the links that a document lacks."""
