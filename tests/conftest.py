@@ -11,7 +11,7 @@ from linkwise.settings import Settings
 from linkwise.store.database import Database
 from tests.support.postgres import running_postgres
 
-pytest_plugins = []
+pytest_plugins = ["tests.support.s3"]
 
 hypothesis.settings.register_profile(
     "quick",

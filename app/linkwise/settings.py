@@ -53,7 +53,7 @@ class Settings(BaseSettings):
     max_rows: PositiveInt = 1_000_000
     max_text_bytes: PositiveInt = 2 * MB
     max_metadata_bytes: PositiveInt = 64 * 1024
-    max_metadata_depth: PositiveInt = 16
+    max_metadata_depth: int = Field(default=16, ge=1, le=64)
     max_links: PositiveInt = 10_000
     max_embed_documents: PositiveInt = 256
     max_filter_depth: PositiveInt = 16

@@ -61,7 +61,7 @@ def create_app(settings: Settings) -> FastAPI:
 def app_from_environment() -> FastAPI:
     """The factory for uvicorn."""
     settings = Settings()
-    configure_logging(settings.log_level)
+    configure_logging(settings)
     return create_app(settings)
 
 

@@ -1,5 +1,6 @@
 """Request bodies: their size limit, their media types, and the way to their values."""
 
+from codecs import BOM_UTF8
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from email.message import Message
@@ -9,6 +10,7 @@ from typing import Any
 
 import orjson
 from fastapi import Request
+from pydantic import BaseModel
 
 from linkwise.api.problems import UnsupportedMediaError
 from linkwise.errors import InvalidInputError, TooLargeError, UnavailableError
@@ -38,11 +40,16 @@ async def read_json_body(request: Request) -> Any:
     if not body.strip():
         return None
     _media_type(request, JSON)
+    return parse_json(body.removeprefix(BOM_UTF8), "body")
+
+
+def parse_json(source: bytes | str, field: str) -> Any:
+    """Refuses NaN, infinite numbers, lone surrogates, invalid UTF-8 and very deep nesting."""
     try:
-        return orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
+        return orjson.loads(source)
     except orjson.JSONDecodeError as error:
-        reason = "it is not valid UTF-8" if "UTF-8" in error.msg else str(error)
-        raise InvalidInputError(f"The body is not valid JSON: {reason}") from None
+        reason = "not valid UTF-8" if "UTF-8" in error.msg else f"not valid JSON: {error}"
+        raise InvalidInputError(f"{field}: {reason}") from None
 
 
 @asynccontextmanager
@@ -72,6 +79,19 @@ async def read_rows(
             yield partial(read_json, spool, encoding="utf-8-sig")
         else:
             raise InvalidInputError("The body is empty: send a JSON object, or an array of them")
+
+
+def describe_rows(row: type[BaseModel], csv_example: str) -> dict[str, Any]:
+    """`openapi_extra` for a route that calls `read_rows`."""
+    one = row.model_json_schema()
+    example = one["examples"][0]
+    either = {"anyOf": [one, {"type": "array", "items": one}]}
+    content = {
+        JSON: {"schema": either, "example": [example]},
+        NDJSON: {"schema": {"type": "string"}, "example": orjson.dumps(example).decode() + "\n"},
+        CSV: {"schema": {"type": "string"}, "example": csv_example},
+    }
+    return {"requestBody": {"required": True, "content": content}}
 
 
 def _media_type(request: Request, *accepted: str) -> str:

@@ -2,9 +2,13 @@
 
 from fastapi import APIRouter
 
-from linkwise.api import operations, training
+from linkwise.api import collections, documents, export, links, operations, training
 
 ROUTERS: list[APIRouter] = [
+    documents.router,
+    links.router,
+    export.router,
+    collections.router,
     training.router,
     operations.router,
 ]

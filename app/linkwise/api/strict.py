@@ -34,6 +34,7 @@ def make_strict(route: APIRoute) -> APIRoute:
         return await handle(request)
 
     strict = copy.copy(route)
+    strict.operation_id = route.operation_id or route.name  # generated clients' method names
     strict.app = request_response(handle_strictly)
     return strict
 

@@ -29,15 +29,6 @@ def among(
     return column == sa.any_(sa.literal(list(names), postgresql.ARRAY(sa.Text)))
 
 
-def stream(
-    connection: sa.Connection, statement: sa.Select[*tuple[Any, ...]], size: int = BATCH
-) -> Iterator[Any]:
-    """The statement's rows, with only `size` of them in memory."""
-    with connection.execute(statement.execution_options(yield_per=size)) as result:
-        for rows in result.partitions():
-            yield from rows
-
-
 def insert_rows(
     connection: sa.Connection, table: sa.Table, rows: Sequence[tuple[Any, ...]]
 ) -> None:

@@ -1,5 +1,6 @@
 """Transactions on SQLite or PostgreSQL, with the same guarantees on both."""
 
+import math
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -56,9 +57,11 @@ class Database:
             self._begin_write = "BEGIN IMMEDIATE"
         else:
             self._begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+            milliseconds = math.ceil(timeout * 1000)
             self._begin_write = (
-                "BEGIN ISOLATION LEVEL READ COMMITTED; "
-                f"SET LOCAL lock_timeout = {max(1, round(timeout * 1000))}"
+                f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {milliseconds}; "
+                # A process that is paused or cut off must not hold its locks for ever.
+                f"SET LOCAL idle_in_transaction_session_timeout = {milliseconds}"
             )
 
     def reading(self) -> AbstractContextManager[sa.Connection]:

@@ -8,8 +8,10 @@ from orjson import loads
 
 from linkwise.records import Metadata
 from linkwise.store import tables
-from linkwise.store.bulk import among, batches, stream
+from linkwise.store.bulk import BATCH, among, batches
 from linkwise.store.tables import documents, texts
+
+_TEXT_BYTES_AT_ONCE = 4 * 1024 * 1024
 
 
 class Document(NamedTuple):
@@ -64,19 +66,49 @@ def load_documents(
     return {row[0]: _decode(row) for row in connection.execute(wanted).all()}
 
 
-def load_texts(connection: sa.Connection, collection_id: int, ids: Iterable[str]) -> dict[str, str]:
-    wanted = sa.select(texts.c.id, texts.c.text).where(
-        texts.c.collection_id == collection_id, among(connection, texts.c.id, ids)
-    )
-    return dict(connection.execute(wanted).all())
-
-
 def scan_documents(
-    connection: sa.Connection, collection_id: int, after: str = ""
+    connection: sa.Connection, collection_id: int, after: str = "", first: int = BATCH
 ) -> Iterator[Document]:
-    """Every document whose id sorts after `after`, in order."""
-    later = _select(collection_id).where(documents.c.id > after).order_by(documents.c.id)
-    return map(_decode, stream(connection, later))
+    """Every document whose id sorts after `after`, in order. `first` sizes the first read.
+
+    No cursor stays open between reads, so the caller may write, or stop early.
+    """
+    size = first
+    while True:
+        later = _select(collection_id).where(documents.c.id > after)
+        rows = connection.execute(later.order_by(documents.c.id).limit(size)).all()
+        yield from map(_decode, rows)
+        if len(rows) < size:
+            return
+        after, size = rows[-1][0], BATCH
+
+
+def batches_by_size(stored: Iterable[Document], limit: int) -> Iterator[list[Document]]:
+    """Runs of documents that end once their texts reach `limit` bytes."""
+    for candidates in batches(stored):
+        batch: list[Document] = []
+        size = 0
+        for document in candidates:
+            batch.append(document)
+            size += document.size
+            if size >= limit:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+
+def with_texts(
+    connection: sa.Connection, collection_id: int, stored: Iterable[Document]
+) -> Iterator[tuple[Document, str]]:
+    """Each document with its text, a few megabytes at a time."""
+    for batch in batches_by_size(stored, _TEXT_BYTES_AT_ONCE):
+        wanted = sa.select(texts.c.id, texts.c.text).where(
+            texts.c.collection_id == collection_id,
+            among(connection, texts.c.id, (document.id for document in batch)),
+        )
+        found = dict(connection.execute(wanted).all())
+        yield from ((document, found[document.id]) for document in batch)
 
 
 def resolve_names(

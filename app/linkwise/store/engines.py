@@ -14,6 +14,11 @@ from linkwise.settings import Settings
 SQLITE_FILE = "linkwise.db"
 DRIVER_ERRORS = (sqlite.Error, psycopg.Error)
 
+_POSTGRESQL_OUTAGES = (
+    psycopg.OperationalError,
+    psycopg.errors.IdleInTransactionSessionTimeout,
+    psycopg.errors.ReadOnlySqlTransaction,  # a standby, during a failover
+)
 _SQLITE_CAUSES = {
     5: "is locked by another writer",
     6: "is locked by another writer",
@@ -99,7 +104,7 @@ def as_unavailable(error: BaseException) -> UnavailableError | None:
         return not_migrated()
     if isinstance(cause, sa.exc.TimeoutError):
         state = "is busy: every connection is in use"
-    elif isinstance(cause, psycopg.OperationalError | psycopg.errors.ReadOnlySqlTransaction):
+    elif isinstance(cause, _POSTGRESQL_OUTAGES):
         reason = cause.diag.message_primary or " ".join(str(cause).split())
         state = f"is unavailable: {reason}"
     elif (code := getattr(cause, "sqlite_errorcode", 0) & 0xFF) in _SQLITE_CAUSES:

@@ -1,0 +1,167 @@
+"""Reading, listing, exporting and deleting stored documents."""
+
+from collections.abc import Iterable, Iterator
+from itertools import compress, islice
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import BaseModel, Field
+
+from linkwise.errors import NotFoundError
+from linkwise.index.filters import Filter, select
+from linkwise.records import Metadata
+from linkwise.services.backend import Backend
+from linkwise.store.bulk import batches
+from linkwise.store.collections import get_collection
+from linkwise.store.documents import (
+    Document,
+    batches_by_size,
+    load_documents,
+    read_backlinks,
+    resolve_names,
+    scan_documents,
+    with_texts,
+)
+from linkwise.store.editing import Editor, editing
+from linkwise.validation import shorten
+
+_PAGE_BYTES = 32 * 1024 * 1024
+
+
+class StoredDocument(BaseModel):
+    id: str
+    title: str
+    text: str
+    links: list[str] = Field(description="As written, waiting and accepted ones included")
+    anchors: dict[str, str]
+    aliases: list[str]
+    accepted: list[str]
+    rejected: list[str]
+    metadata: Metadata
+
+
+class LinkedDocument(StoredDocument):
+    backlinks: list[str] = Field(description="The documents that link here, by id or by alias")
+
+
+class DocumentPage(BaseModel):
+    results: list[StoredDocument]
+    next: str | None = Field(description="`after` for the next page; null on the last")
+
+
+def require_document(connection: sa.Connection, collection_id: int, name: str) -> Document:
+    """The document that an id or an alias stands for."""
+    found = load_documents(connection, collection_id, [name]) or load_documents(
+        connection, collection_id, resolve_names(connection, collection_id, [name]).values()
+    )
+    if not found:
+        raise no_such_document(name)
+    return found.popitem()[1]
+
+
+def no_such_document(name: str) -> NotFoundError:
+    return NotFoundError(f"There is no document {shorten(name)!r}", code="document_not_found")
+
+
+def to_export(document: Document, text: str) -> dict[str, Any]:
+    """What `POST /documents` takes to store exactly this. Accepted links are not in `links`."""
+    return {
+        "id": document.id,
+        "title": document.title,
+        "text": text,
+        "links": document.links,
+        "anchors": document.anchors,
+        "aliases": document.aliases,
+        "accepted": document.accepted,
+        "rejected": document.rejected,
+        "metadata": document.metadata,
+    }
+
+
+def describe(
+    connection: sa.Connection, collection_id: int, document: Document, text: str
+) -> LinkedDocument:
+    backlinks = read_backlinks(connection, collection_id, document)
+    return LinkedDocument(**_shown(document, text), backlinks=backlinks)
+
+
+def get_document(backend: Backend, collection: str, name: str) -> LinkedDocument:
+    with backend.database.reading() as connection:
+        collection_id = get_collection(connection, collection).id
+        stored = require_document(connection, collection_id, name)
+        [(document, text)] = with_texts(connection, collection_id, [stored])
+        return describe(connection, collection_id, document, text)
+
+
+def list_documents(
+    backend: Backend, collection: str, limit: int, after: str, filter: Filter | None
+) -> DocumentPage:
+    """A page in order of id. One of very long texts ends early."""
+    with backend.database.reading() as connection:
+        collection_id = get_collection(connection, collection).id
+        stored = scan_documents(connection, collection_id, after, first=limit + 1)
+        found = list(islice(_matching(stored, filter), limit + 1))
+        page = next(batches_by_size(found[:limit], _PAGE_BYTES), [])
+        results = [
+            StoredDocument(**_shown(document, text))
+            for document, text in with_texts(connection, collection_id, page)
+        ]
+    return DocumentPage(results=results, next=page[-1].id if len(page) < len(found) else None)
+
+
+def delete_document(backend: Backend, collection: str, id: str) -> None:
+    """Takes no alias: repeating the deletion of a renamed page must not remove its successor."""
+    if not delete_by_id(backend, collection, [id]):
+        raise no_such_document(id)
+
+
+def delete_by_id(backend: Backend, collection: str, ids: Iterable[str]) -> int:
+    with editing(backend.database, collection) as editor:
+        found = (editor.load(batch).values() for batch in batches(sorted(set(ids))))
+        return _delete(editor, (document for batch in found for document in batch))
+
+
+def delete_by_filter(backend: Backend, collection: str, filter: Filter) -> int:
+    with editing(backend.database, collection) as editor:
+        stored = scan_documents(editor.connection, editor.collection_id)
+        return _delete(editor, _matching(stored, filter))
+
+
+def _delete(editor: Editor, doomed: Iterable[Document]) -> int:
+    deleted = 0
+    judged: list[Document] = []
+    for batch in batches(doomed):
+        editor.remove(batch)
+        deleted += len(batch)
+        judged += [document for document in batch if document.accepted or document.rejected]
+    _pass_on_verdicts(editor, judged)
+    return deleted
+
+
+def _pass_on_verdicts(editor: Editor, deleted: list[Document]) -> None:
+    """A renamed document inherits the feedback given under its former id, unless it has its own."""
+    heir_ids = editor.resolve(document.id for document in deleted)
+    stored = editor.load(heir_ids.values())
+    heirs = dict(stored)
+    for former in deleted:
+        if heir := heirs.get(heir_ids.get(former.id, "")):
+            decided = {heir.id, *heir.aliases, *heir.accepted, *heir.rejected}
+            heirs[heir.id] = heir._replace(
+                accepted=heir.accepted + [name for name in former.accepted if name not in decided],
+                rejected=heir.rejected + [name for name in former.rejected if name not in decided],
+            )
+    editor.save((stored[id], heir) for id, heir in heirs.items())
+
+
+def _matching(stored: Iterator[Document], filter: Filter | None) -> Iterator[Document]:
+    if filter is None:
+        return stored
+    return (
+        document
+        for batch in batches(stored)
+        for document in compress(batch, select(filter, [each.metadata for each in batch]))
+    )
+
+
+def _shown(document: Document, text: str) -> dict[str, Any]:
+    return to_export(document, text) | {"links": document.targets}

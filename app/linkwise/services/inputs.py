@@ -1,0 +1,168 @@
+"""Documents and links as users write them, and the limits on them."""
+
+from collections.abc import Sized
+from typing import Annotated, Any, Self, TypeVar
+
+import orjson
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from linkwise.errors import InvalidInputError
+from linkwise.ids import DocumentId
+from linkwise.records import Metadata
+from linkwise.settings import Settings
+from linkwise.store.documents import Document
+from linkwise.validation import describe_errors, shorten
+
+Input = TypeVar("Input", bound=BaseModel)
+
+# PostgreSQL cannot store NUL. A space keeps every offset into the text.
+Text = Annotated[str, AfterValidator(lambda text: text.replace("\0", " "))]
+Names = list[DocumentId] | None
+
+EXAMPLE_DOCUMENT: dict[str, Any] = {
+    "id": "runbooks/failover",
+    "title": "Database failover",
+    "text": "Promote the standby, then check the latest backup.",
+    "links": ["runbooks/backups"],
+    "anchors": {"runbooks/backups": "the latest backup"},
+    "metadata": {"team": "infra", "year": 2025},
+}
+
+
+class DocumentFields(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    id: DocumentId | None = Field(None, description="Generated if absent")
+    title: Text | None = None
+    text: Text | None = None
+    links: Names = Field(None, description="Absent keeps the stored ones; `[]` clears them")
+    aliases: Names = Field(None, description="Former ids and redirects. Kept like `links`")
+    accepted: Names = Field(None, description="Links accepted as feedback. Kept like `links`")
+    rejected: Names = Field(None, description="Suggestions turned down. Kept like `links`")
+    metadata: Metadata | None = None
+
+
+class DocumentInput(DocumentFields):
+    """Needs a title or a text. Null is the same as absent."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE_DOCUMENT]})
+
+    anchors: dict[DocumentId, Text] | None = Field(
+        None, description="Link texts, by target. Absent keeps those of the links that remain"
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not any(part and not part.isspace() for part in (self.title, self.text)):
+            raise ValueError("a document needs a title or a text")
+        if self.accepted and self.rejected and (both := {*self.accepted} & {*self.rejected}):
+            raise ValueError(f"{shorten(min(both))!r} is in both `accepted` and `rejected`")
+        return self
+
+
+_FIELDS = frozenset(DocumentInput.model_fields)
+
+
+class DocumentPatch(DocumentFields):
+    """A JSON Merge Patch: null removes, objects merge key by key, and all else replaces."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"metadata": {"team": "data", "year": None}}]}
+    )
+
+    id: DocumentId | None = Field(None, description="If given, the document's own")
+    anchors: dict[DocumentId, Text | None] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _point_to_metadata(cls, value: object) -> object:
+        if isinstance(value, dict):
+            _refuse_unknown_fields(value)
+        return value
+
+
+class LinkInput(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        json_schema_extra={"examples": [{"source": "runbooks/failover", "target": "glossary"}]},
+    )
+
+    source: DocumentId = Field(description="A stored document")
+    target: DocumentId
+    anchor: Text | None = Field(None, description="The link's text")
+
+
+def validate(model: type[Input], value: object) -> Input:
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        raise InvalidInputError(describe_errors(error.errors(include_url=False))) from None
+
+
+def validate_document(value: dict[str, Any], settings: Settings) -> DocumentInput:
+    _refuse_unknown_fields(value)
+    document = validate(DocumentInput, value)
+    check_text(document.title or "", document.text or "", settings)
+    for field in ("links", "aliases", "accepted", "rejected"):
+        check_count(field, getattr(document, field) or (), settings)
+    if document.metadata:
+        check_depth(document.metadata, settings)
+        size = len(orjson.dumps(document.metadata))
+        _check_limit("metadata", size, "bytes", "max_metadata_bytes", settings)
+    return document
+
+
+def _refuse_unknown_fields(value: dict[str, Any]) -> None:
+    if not _FIELDS.issuperset(value):
+        name = shorten(next(name for name in value if name not in _FIELDS))
+        raise InvalidInputError(
+            f"{name}: is not a document's field; put your own fields in `metadata`"
+        )
+
+
+def settle(document: Document, settings: Settings) -> Document:
+    """The document without the anchors of links that it lacks. Raises if it is over a limit."""
+    check_count("links", document.targets, settings)
+    check_count("rejected", document.rejected, settings)
+    if not document.anchors:
+        return document
+    targets = set(document.targets)
+    anchors = {name: text for name, text in document.anchors.items() if name in targets}
+    size = len("".join(anchors.values()).encode())
+    _check_limit("anchors", size, "bytes", "max_text_bytes", settings)
+    return document._replace(anchors=anchors)
+
+
+def check_text(title: str, text: str, settings: Settings) -> None:
+    for field, content in (("title", title), ("text", text)):
+        # No character takes more than four bytes, so most texts need not be encoded.
+        if len(content) * 4 > settings.max_text_bytes:
+            _check_limit(field, len(content.encode()), "bytes", "max_text_bytes", settings)
+
+
+def check_count(field: str, names: Sized, settings: Settings) -> None:
+    _check_limit(field, len(names), "ids", "max_links", settings)
+
+
+def check_depth(metadata: Metadata, settings: Settings) -> None:
+    level: list[Any] = [metadata]
+    for _ in range(settings.max_metadata_depth):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, dict | list)
+        ]
+        if not level:
+            return
+    limit = settings.max_metadata_depth
+    raise _over_limit(f"metadata: is nested deeper than {limit} levels", "max_metadata_depth")
+
+
+def _over_limit(fault: str, setting: str) -> InvalidInputError:
+    return InvalidInputError(f"{fault} (LINKWISE_{setting.upper()})", code="limit_exceeded")
+
+
+def _check_limit(field: str, amount: int, unit: str, setting: str, settings: Settings) -> None:
+    if amount > (limit := getattr(settings, setting)):
+        raise _over_limit(f"{field}: has {amount} {unit}, over the limit of {limit}", setting)
