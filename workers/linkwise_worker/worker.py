@@ -37,6 +37,7 @@ def run_worker(settings: Settings, child_module: str = "linkwise_worker.child") 
         def recover() -> None:
             release_abandoned(settings, database)
             release_expired(database)
+            (settings.data_dir / "worker.alive").touch()  # for a container's health check
 
         lanes = [
             Lane(settings, database, kinds, child_module, stopping) for kinds in LANES.values()

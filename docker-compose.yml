@@ -1,0 +1,58 @@
+# PostgreSQL, the API and a worker. See docs/operations.md.
+#   echo "LINKWISE_API_KEY=$(openssl rand -hex 24)" > .env
+#   docker compose up --build --wait
+name: linkwise
+
+x-linkwise: &linkwise
+  build: .
+  init: true
+  restart: unless-stopped
+  stop_grace_period: 30s
+  env_file:
+    - path: .env # any other LINKWISE_* setting
+      required: false
+  environment:
+    LINKWISE_API_KEY: ${LINKWISE_API_KEY:?put a key of your choice in the file .env}
+    LINKWISE_DATABASE_URL: postgresql://linkwise@postgres/linkwise
+    PGPASSWORD: &password ${POSTGRES_PASSWORD:-linkwise}
+  volumes:
+    - artefacts:/data/artefacts
+  depends_on:
+    postgres:
+      condition: service_healthy
+
+services:
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: linkwise
+      POSTGRES_PASSWORD: *password
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP: while it sets itself up, the server already answers on its socket.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, linkwise]
+      interval: 2s
+      retries: 30
+
+  api:
+    <<: *linkwise
+    command: [serve, --host, 0.0.0.0, --workers, "2", --no-worker]
+    ports:
+      - 127.0.0.1:8000:8000
+    healthcheck:
+      start_period: 60s # the test itself, of /readyz, is the image's
+
+  worker:
+    <<: *linkwise
+    command: [worker]
+    healthcheck:
+      # The worker touches this file each time it reaches the database.
+      test: [CMD-SHELL, "find /data/worker.alive -mmin -1 | grep -q ."]
+      interval: 10s
+      start_period: 60s
+
+volumes:
+  postgres:
+  artefacts:
