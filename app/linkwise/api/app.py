@@ -1,5 +1,6 @@
 """The HTTP service, put together."""
 
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache, partial
@@ -62,7 +63,9 @@ def app_from_environment() -> FastAPI:
     """The factory for uvicorn."""
     settings = Settings()
     configure_logging(settings)
-    return create_app(settings)
+    app = create_app(settings)
+    gc.freeze()  # or every full collection would walk all imported modules, in mid-request
+    return app
 
 
 @asynccontextmanager

@@ -19,6 +19,15 @@ def batches(items: Iterable[Item], size: int = BATCH) -> Iterator[list[Item]]:
         yield batch
 
 
+def owned(table: sa.Table, collection_id: int) -> sa.ColumnElement[bool]:
+    """The rows of one collection.
+
+    The subquery hides which. PostgreSQL takes a collection that is newer than its statistics
+    for empty, and would read all of it to find one id.
+    """
+    return table.c.collection_id == sa.select(sa.literal(collection_id)).scalar_subquery()
+
+
 def among(
     connection: sa.Connection, column: sa.ColumnElement[str], names: Iterable[str]
 ) -> sa.ColumnElement[bool]:

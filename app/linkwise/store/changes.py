@@ -5,15 +5,13 @@ from collections.abc import Iterator, Sequence
 import sqlalchemy as sa
 
 from linkwise.records import Change, Record
-from linkwise.store.bulk import among, batches
-from linkwise.store.documents import Document, load_documents, scan_documents
-from linkwise.store.tables import collections, deletions, documents, texts
-
-_TEXTS_AT_ONCE = 200  # each may be megabytes long
+from linkwise.store.bulk import batches, owned
+from linkwise.store.documents import Document, load_documents, scan_documents, with_texts
+from linkwise.store.tables import collections, deletions, documents
 
 
 def _later(table: sa.Table, collection_id: int, revision: int) -> sa.ColumnElement[bool]:
-    return sa.and_(table.c.collection_id == collection_id, table.c.revision > revision)
+    return sa.and_(owned(table, collection_id), table.c.revision > revision)
 
 
 def changed_since(connection: sa.Connection, collection_id: int, revision: int) -> list[Change]:
@@ -69,15 +67,9 @@ def read_texts(
     connection: sa.Connection, collection_id: int, ids: Sequence[str]
 ) -> Iterator[tuple[str, str, str]]:
     """(id, title, text) of the stored ones among `ids`, in that order."""
-    for batch in batches(ids, _TEXTS_AT_ONCE):
-        joined = (
-            sa.select(documents.c.id, documents.c.title, texts.c.text)
-            .join(texts, (texts.c.collection_id == collection_id) & (texts.c.id == documents.c.id))
-            .where(documents.c.collection_id == collection_id)
-            .where(among(connection, documents.c.id, batch))
-        )
-        found = {id: (id, title, text) for id, title, text in connection.execute(joined).all()}
-        yield from (found[id] for id in batch if id in found)
+    stored = _read_in_order(connection, collection_id, ids)
+    for document, text in with_texts(connection, collection_id, stored):
+        yield document.id, document.title, text
 
 
 def prune_deletions(connection: sa.Connection, collection_id: int, revision: int) -> None:
@@ -91,7 +83,7 @@ def prune_deletions(connection: sa.Connection, collection_id: int, revision: int
     if advanced.rowcount:
         connection.execute(
             deletions.delete().where(
-                deletions.c.collection_id == collection_id, deletions.c.revision <= revision
+                owned(deletions, collection_id), deletions.c.revision <= revision
             )
         )
 

@@ -9,7 +9,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from linkwise.errors import NotFoundError
 from linkwise.store.database import Database, now
-from linkwise.store.tables import collections
+from linkwise.store.tables import CONTENTS, collections
 
 DEFAULT_COLLECTION = "default"
 
@@ -80,6 +80,8 @@ def lock_collection(connection: sa.Connection, name: str, *, create: bool = Fals
 def delete_collection(connection: sa.Connection, name: str) -> Collection:
     """Remove the collection and every row that it owns. `default` comes back, empty."""
     collection = lock_collection(connection, name)
+    for table in CONTENTS:
+        connection.execute(table.delete().where(table.c.collection_id == collection.id))
     connection.execute(collections.delete().where(collections.c.id == collection.id))
     if name == DEFAULT_COLLECTION:
         _create(connection, name)

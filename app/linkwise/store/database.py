@@ -22,6 +22,8 @@ from linkwise.store.engines import (
 )
 
 _MIGRATION_LOCK = int.from_bytes(b"linkwise")
+# A plan that was kept from when a table was empty would scan it throughout a bulk load.
+_REPLAN = "SET LOCAL plan_cache_mode = force_custom_plan"
 
 
 class now(FunctionElement[float]):
@@ -56,12 +58,12 @@ class Database:
             self._begin_read = "BEGIN"
             self._begin_write = "BEGIN IMMEDIATE"
         else:
-            self._begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+            self._begin_read = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_REPLAN}"
             milliseconds = math.ceil(timeout * 1000)
             self._begin_write = (
                 f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {milliseconds}; "
                 # A process that is paused or cut off must not hold its locks for ever.
-                f"SET LOCAL idle_in_transaction_session_timeout = {milliseconds}"
+                f"SET LOCAL idle_in_transaction_session_timeout = {milliseconds}; {_REPLAN}"
             )
 
     def reading(self) -> AbstractContextManager[sa.Connection]:

@@ -8,7 +8,7 @@ from orjson import loads
 
 from linkwise.records import Metadata
 from linkwise.store import tables
-from linkwise.store.bulk import BATCH, among, batches
+from linkwise.store.bulk import BATCH, among, batches, owned
 from linkwise.store.tables import documents, texts
 
 _TEXT_BYTES_AT_ONCE = 4 * 1024 * 1024
@@ -55,7 +55,7 @@ def _decode(row: Sequence[Any]) -> Document:
 
 
 def _select(collection_id: int) -> sa.Select[*tuple[Any, ...]]:
-    return sa.select(*_COLUMNS).where(documents.c.collection_id == collection_id)
+    return sa.select(*_COLUMNS).where(owned(documents, collection_id))
 
 
 def load_documents(
@@ -104,7 +104,7 @@ def with_texts(
     """Each document with its text, a few megabytes at a time."""
     for batch in batches_by_size(stored, _TEXT_BYTES_AT_ONCE):
         wanted = sa.select(texts.c.id, texts.c.text).where(
-            texts.c.collection_id == collection_id,
+            owned(texts, collection_id),
             among(connection, texts.c.id, (document.id for document in batch)),
         )
         found = dict(connection.execute(wanted).all())
@@ -122,12 +122,12 @@ def resolve_names(
     resolved: dict[str, str] = {}
     for batch in batches(set(names)):
         stored = sa.select(documents.c.id).where(
-            documents.c.collection_id == collection_id, among(connection, documents.c.id, batch)
+            owned(documents, collection_id), among(connection, documents.c.id, batch)
         )
         resolved |= {id: id for id in connection.scalars(stored).all()}
         if others := [name for name in batch if name not in resolved]:
             claims = sa.select(aliases.c.name, sa.func.min(aliases.c.id)).where(
-                aliases.c.collection_id == collection_id, among(connection, aliases.c.name, others)
+                owned(aliases, collection_id), among(connection, aliases.c.name, others)
             )
             rows = connection.execute(claims.group_by(aliases.c.name)).all()
             resolved |= dict(rows)
@@ -144,7 +144,7 @@ def read_backlinks(connection: sa.Connection, collection_id: int, document: Docu
     """The ids of the documents that link to this one, by any of its names, in order."""
     backlinks = tables.backlinks
     sources = sa.select(backlinks.c.id).where(
-        backlinks.c.collection_id == collection_id,
+        owned(backlinks, collection_id),
         among(connection, backlinks.c.name, names_of(connection, collection_id, document)),
     )
     return sorted(set(connection.scalars(sources).all()) - {document.id})

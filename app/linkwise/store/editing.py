@@ -8,7 +8,7 @@ import orjson
 import sqlalchemy as sa
 
 from linkwise.store import tables
-from linkwise.store.bulk import among, delete_rows, insert_rows
+from linkwise.store.bulk import among, delete_rows, insert_rows, owned
 from linkwise.store.collections import Collection, lock_collection
 from linkwise.store.database import Database, now
 from linkwise.store.documents import Document, load_documents, resolve_names
@@ -111,7 +111,7 @@ class Editor:
         if ids:
             self.connection.execute(
                 table.delete().where(
-                    table.c.collection_id == self.collection_id,
+                    owned(table, self.collection_id),
                     among(self.connection, table.c.id, ids),
                 )
             )

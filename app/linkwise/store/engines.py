@@ -56,7 +56,7 @@ def open_engine(url: sa.URL, timeout: float, *, writes: bool) -> sa.Engine:
     if url.get_backend_name() == "sqlite":
         # One writer a process: the others queue at the pool, which is fairer than polling the file.
         options |= {"pool_size": 1, "max_overflow": 0} if writes else {"max_overflow": -1}
-        driver = {"timeout": timeout, "isolation_level": None}
+        driver: dict[str, Any] = {"timeout": timeout, "isolation_level": None}
         engine = sa.create_engine(url, module=sqlite, connect_args=driver, **options)
         sa.event.listen(engine, "connect", lambda raw, _: _prepare_sqlite(raw, timeout, writes))
         return engine
@@ -91,6 +91,7 @@ def _prepare_sqlite(connection: Any, timeout: float, writes: bool) -> None:
         PRAGMA synchronous = FULL;
         PRAGMA foreign_keys = ON;
         PRAGMA cache_size = -16384;
+        PRAGMA wal_autocheckpoint = 12000;
         PRAGMA journal_size_limit = 67108864;
     """)
 

@@ -41,8 +41,9 @@ Name = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 
 
 def _collection_id() -> sa.Column[int]:
-    owner = sa.ForeignKey(collections.c.id, ondelete="CASCADE")
-    return sa.Column("collection_id", sa.Integer, owner, primary_key=True)
+    # No foreign key: PostgreSQL checks one row by row, which doubles its time for a bulk load.
+    # Writers hold the collection's lock, and `delete_collection` clears each of `CONTENTS`.
+    return sa.Column("collection_id", sa.Integer, primary_key=True)
 
 
 # A row holds all of a document but its text, so that indexing reads one narrow table, unjoined.
@@ -98,3 +99,5 @@ deletions = sa.Table(
     sa.Index(None, "collection_id", "revision"),
     sqlite_with_rowid=False,
 )
+
+CONTENTS = (documents, texts, backlinks, aliases, deletions)

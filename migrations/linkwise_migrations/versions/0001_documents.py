@@ -19,12 +19,6 @@ def _create_owned(table: str, key: list[str], *columns: sa.Column[Any], **option
         *(sa.Column(name, Name, nullable=False) for name in key),
         *columns,
         sa.PrimaryKeyConstraint("collection_id", *key, name=f"pk_{table}"),
-        sa.ForeignKeyConstraint(
-            ["collection_id"],
-            ["collections.id"],
-            name=f"fk_{table}_collection_id",
-            ondelete="CASCADE",
-        ),
         **options,
     )
 
