@@ -54,21 +54,26 @@ class Server(Running):
     client: httpx.Client
 
     def is_ready(self):
+        return self.answers("/readyz")
+
+    def answers(self, path="/healthz"):
         assert self.process.poll() is None, "The server has exited"
         with suppress(httpx.TransportError):
-            return self.client.get("/readyz").status_code == 200
+            return self.client.get(path).status_code == 200
         return False
 
-    def await_job(self, job_id, *states):
-        """The job, once it is in one of `states`; by default, once it has ended."""
+    def await_job(self, job_id):
+        return await_job(self.client, job_id)
 
-        def reached():
-            job = self.client.get(f"/jobs/{job_id}").json()
-            ended = job.get("state") in ("succeeded", "failed", "cancelled")
-            assert not (ended and states) or job["state"] in states, job
-            return job if ended or job.get("state") in states else None
 
-        return wait_for(reached, f"job {job_id}")
+def await_job(client, job_id):
+    """The job, once it has ended."""
+
+    def ended():
+        job = client.get(f"/jobs/{job_id}").json()
+        return job if job.get("finished_at") else None
+
+    return wait_for(ended, f"job {job_id}")
 
 
 @contextmanager
@@ -92,10 +97,10 @@ def started(command, settings, environment=None, kind=Running):
 
 
 @contextmanager
-def serving(settings, *options, environment=None, ready=True):
+def serving(settings, *options, environment=None, ready=True, prefix=()):
     """`linkwise serve`, with `options` such as "--no-worker". Its `client` sends the write key."""
     port = free_port()
-    command = python_command("linkwise", "serve", "--port", port, *options)
+    command = [*prefix, *python_command("linkwise", "serve", "--port", port, *options)]
     key = settings.api_key and settings.api_key.get_secret_value()
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     with started(command, settings, environment, Server) as server:

@@ -18,7 +18,6 @@ class S3:
         self.url = f"s3://{self.bucket}/linkwise"
         self.environment = {
             "AWS_ENDPOINT_URL": self._endpoint,
-            "AWS_ALLOW_HTTP": "true",
             "AWS_REGION": "us-east-1",
             "AWS_ACCESS_KEY_ID": "test",
             "AWS_SECRET_ACCESS_KEY": "test",

@@ -7,7 +7,7 @@ from linkwise_worker.worker import run_worker
 
 if __name__ == "__main__":
     settings = Settings()
-    configure_logging(settings.log_level)
+    configure_logging(settings)
     try:
         run_worker(settings)
     except LinkwiseError as error:

@@ -18,7 +18,7 @@ NICENESS = 10  # API processes on the same machine get the CPU first
 def run_child(tasks: Tasks) -> None:
     lease, scratch, outbox = sys.argv[1], Path(sys.argv[2]), Connection(int(sys.argv[3]))
     settings = Settings()
-    configure_logging(settings.log_level)
+    configure_logging(settings)
     last = ("", 0.0)
 
     def report(stage: str, progress: float) -> None:

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from linkwise.cli import operate
+from linkwise.cli import demo, export, operate, queries, train
+from linkwise.cli.importing.command import import_files
 from linkwise.errors import LinkwiseError
 
 app = typer.Typer(
@@ -34,8 +35,19 @@ def _options(
     """Search, related pages and link suggestions for documents that link to each other."""
 
 
+app.command(rich_help_panel="Run the service")(demo.demo)
 for command in (operate.serve, operate.worker, operate.migrate, operate.backup, operate.restore):
     app.command(rich_help_panel="Run the service")(command)
+
+app.command("import", rich_help_panel="Use a running service")(import_files)
+for client_command in (
+    export.export,
+    train.train,
+    queries.search,
+    queries.similar,
+    queries.suggest,
+):
+    app.command(rich_help_panel="Use a running service")(client_command)
 
 
 def main() -> None:

@@ -45,7 +45,7 @@ def serve(
     from linkwise.logs import configure_logging
 
     settings = read_settings(allow_anonymous=True) if allow_anonymous else read_settings()
-    configure_logging(settings.log_level)
+    configure_logging(settings)
     with (
         suppress(KeyboardInterrupt),
         running_service(settings, host=host, port=port, workers=workers, worker=worker) as service,

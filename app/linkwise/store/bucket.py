@@ -18,8 +18,8 @@ class Bucket:
                 url,
                 # Requests wait on this, so an outage must show quickly.
                 retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=10)},
-                # A large file may take long, as long as it keeps moving.
-                client_options={"timeout": "1h", "read_timeout": "30s"},
+                # A large file may take long if it keeps moving. HTTP needs an http:// endpoint.
+                client_options={"timeout": "1h", "read_timeout": "30s", "allow_http": True},
             )
 
     def keys(self) -> set[str]:
@@ -57,5 +57,5 @@ def _s3_errors() -> Iterator[None]:
     try:
         yield
     except (BaseError, OSError) as error:
-        cause = str(error).partition("\n")[0]
+        cause = " ".join(str(error).partition("Debug source")[0].split())[:500]
         raise UnavailableError(f"S3 failed: {cause}", code="artefacts_unavailable") from error

@@ -1,0 +1,19 @@
+import pytest
+
+from tests.support import wiki
+from tests.support.api import open_client
+from tests.support.gates import Gates
+
+
+@pytest.fixture
+def gates(tmp_path):
+    return Gates(tmp_path / "gates")
+
+
+@pytest.fixture
+def trained(settings):
+    """An in-process API over the small wiki, with version 1 trained."""
+    with open_client(settings) as client:
+        wiki.write(client, wiki.pages())
+        wiki.train_here(client, settings)
+        yield client

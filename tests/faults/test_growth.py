@@ -1,0 +1,80 @@
+"""A real API process holds on to no more after many versions and collections than after a few."""
+
+import shutil
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from linkwise.store.artefacts import ArtefactStore
+from linkwise.store.changes import deleted_since
+from linkwise.store.collections import read_collection
+from linkwise_worker.pipeline import TASKS
+from tests.support import wiki
+from tests.support.jobs import run_jobs
+from tests.support.processes import serving, wait_for
+
+pytestmark = [
+    pytest.mark.skipif(sys.platform != "linux", reason="Reads a process's memory map"),
+    pytest.mark.parametrize("settings", ["sqlite"], indirect=True),
+]
+
+
+def mapped_artefacts(server, settings):
+    (api,) = server.descendants("linkwise.cli.api_process")
+    folders = {Path(region.path).parent for region in api.memory_maps()}
+    return {folder.name for folder in folders if folder.parent == ArtefactStore(settings).folder}
+
+
+def training_once(tmp_path):
+    """Fits only the first time, and then publishes that fit as a new version, newly indexed."""
+    kept = []
+
+    def train(task):
+        if not kept:
+            products = TASKS["train"](task)
+            shutil.copytree(products.version.folder, tmp_path / "fitted")
+            kept.append(products.version)
+            return products
+        folder = shutil.copytree(tmp_path / "fitted", task.scratch / "copy")
+        return replace(TASKS["fold"](task), version=replace(kept[0], folder=folder))
+
+    return {**TASKS, "train": train}
+
+
+def test_50_model_swaps(settings, database, tmp_path, gates):
+    tasks = training_once(tmp_path)
+    with serving(settings, "--no-worker") as server:
+        client = server.client
+        wiki.write(client, wiki.pages())
+        for version in range(1, 51):
+            wiki.write(client, [{"id": f"note-{version}", "text": "comet"}])
+            client.delete(f"/documents/note-{version - 1}")
+            wiki.ask_training(client)
+            run_jobs(settings, tasks=tasks, skip=["digest"])
+            assert wiki.served_version(client) == version
+            assert client.patch("/models/1", json={"pinned": True}).is_success
+            assert len(mapped_artefacts(server, settings)) <= 4
+        collection = read_collection(database, "default")
+        assert {collection.base_key, collection.version_key} <= mapped_artefacts(server, settings)
+        assert [v["version"] for v in client.get("/models").json()["results"]] == [50, 49, 48, 1]
+
+        with gates.worker(settings.model_copy(update={"lease_seconds": 2})):
+            folder = ArtefactStore(settings).folder
+            wait_for(lambda: len(list(folder.iterdir())) == 5, "one base and four versions")
+            wait_for(lambda: read_collection(database, "default").pruned_revision, "pruning")
+        with database.reading() as connection:
+            assert deleted_since(connection, collection.id, 0) == []
+        assert wiki.served_version(client) == 50
+
+
+def test_200_collections(settings):
+    with serving(settings.model_copy(update={"max_views": 8}), "--no-worker") as server:
+        names = [f"team-{number}" for number in range(200)]
+        for name in names:
+            wiki.write(server.client, [{"id": name, "text": "handbook"}], name)
+        run_jobs(settings, fold=True, skip=["digest"])
+        for name in names:
+            assert wiki.search(server.client, "handbook", name) == {name}
+        assert 1 <= len(mapped_artefacts(server, settings)) <= 8

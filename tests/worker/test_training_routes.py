@@ -1,0 +1,122 @@
+import shutil
+
+import pytest
+
+from linkwise.store.damage import report_damage
+from tests.support.api import assert_problem
+
+GERMAN = {"models": {"adjenc-x": {"topics": 8}}, "language": "german", "seed": 3}
+
+
+def test_a_job_goes_from_queued_to_a_version_whose_settings_train_it_again(queue):
+    reply = queue.client.post("/train", json=GERMAN)
+    assert (reply.status_code, reply.json()["state"]) == (202, "queued")
+    assert queue.run() == ["train", "digest"]
+
+    job = queue.client.get(reply.headers["location"]).json()
+    assert (job["state"], job["progress"], job["version"], job["error"]) == (
+        "succeeded",
+        1,
+        1,
+        None,
+    )
+    assert job["created_at"] <= job["started_at"] and job["finished_at"].endswith("Z")
+    assert queue.client.get("/jobs").json()["results"] == [job]
+    every = queue.client.get("/jobs?kind=all").json()["results"]
+    assert [job["kind"] for job in every] == ["digest", "train"]
+
+    queue.ask(body=queue.models()["results"][0]["settings"])
+    queue.run()
+    second, first = queue.models()["results"]
+    assert (second["version"], second["active"], first["active"]) == (2, True, False)
+    assert second["settings"] == first["settings"]
+    assert second["settings"]["models"]["adjenc-x"]["topics"] == 8
+
+
+def test_refusals_name_their_cause_and_queue_nothing(queue):
+    client = queue.client
+    bad = {"models": {"geld": {"dimensions": 0}}}
+    assert_problem(client.post("/train", json=bad), 422, "invalid_input", "dimensions")
+    assert_problem(client.post("/train?collection=no"), 404, "collection_not_found")
+    assert_problem(client.get("/jobs/7"), 404, "job_not_found")
+    assert_problem(client.get(f"/jobs/{10**30}"), 422, "invalid_input")
+    assert_problem(client.post("/models/1/activate"), 404, "version_not_found")
+    assert_problem(client.patch("/models/1", json={"pinned": True}), 404, "version_not_found")
+    assert_problem(client.patch("/models/1", json={"pin": True}), 422, "invalid_input", "pin")
+    assert client.get("/jobs").json() == {"results": []}
+    client.delete("/collections/default")
+    assert_problem(client.post("/train"), 409, "collection_empty")
+
+
+def test_a_job_is_found_by_id_alone_but_not_in_another_collection(queue):
+    queue.write([1], "other")
+    job = queue.ask("/train?collection=other")
+    assert queue.job(job, "collection") == "other"
+    assert_problem(queue.client.delete(f"/jobs/{job}?collection=default"), 404, "job_not_found")
+    assert queue.client.get("/jobs").json()["results"] == []
+
+
+def test_equal_requests_share_a_job_only_until_it_starts(queue):
+    first = queue.ask()
+    assert queue.ask() == first
+    queue.claim()
+    assert len({first, queue.ask(), queue.ask(body=GERMAN)}) == 3
+
+
+def test_cancelling(queue):
+    job = queue.ask()
+    for _ in range(2):
+        assert queue.client.delete(f"/jobs/{job}").json()["state"] == "cancelled"
+    assert queue.run() == []
+    job = queue.ask()
+    queue.run()
+    assert_problem(queue.client.delete(f"/jobs/{job}"), 409, "job_finished", "succeeded")
+
+
+def test_a_rollback_cancels_earlier_training_and_precedes_later_training(queue):
+    queue.train(2)
+    earlier = queue.ask()
+    rollback = queue.ask("/models/1/activate")
+    later = queue.ask()
+    assert queue.job(earlier, "state", "error") == ("cancelled", f"Superseded by job {rollback}.")
+    assert queue.claim() is None
+    queue.finish(queue.claim("indexing"))
+    assert queue.models()["active"] == queue.job(rollback, "version") == 1
+    queue.run()
+    assert queue.models()["active"] == queue.job(later, "version") == 3
+    assert not queue.models()["training_paused"]
+
+
+@pytest.mark.parametrize(("active", "heir"), [(3, 2), (2, 1), (1, 3)])
+def test_a_damaged_version_gives_way_to_an_older_one_if_there_is_any(queue, active, heir):
+    queue.train(3)
+    queue.ask(f"/models/{active}/activate")
+    queue.run()
+    lost = queue.collection
+    assert report_damage(queue.database, lost.id, lost.version_key)
+    assert queue.run() == ["fold", "digest"]
+    assert not report_damage(queue.database, lost.id, lost.version_key)
+    assert not report_damage(queue.database, lost.id, lost.base_key)
+
+    models = queue.models()
+    assert models["active"] == heir
+    assert [version["version"] for version in models["results"] if version["damaged"]] == [active]
+
+
+def test_a_damaged_version_can_be_activated_once_its_files_are_back(queue, tmp_path):
+    queue.train()
+    folder = queue.artefacts.fetch(queue.collection.version_key)
+    queue.train()
+    shutil.move(folder, tmp_path / "aside")
+    job = queue.ask("/models/1/activate")
+    queue.run(check=False)
+    assert queue.job(job, "state", "attempts") == ("failed", 1)
+    assert "Version 1 is damaged" in queue.job(job, "error")
+    assert [version["damaged"] for version in queue.models()["results"]] == [False, True]
+    assert queue.models()["active"] == 2
+
+    shutil.move(tmp_path / "aside", folder)
+    queue.ask("/models/1/activate")
+    queue.run()
+    assert [version["damaged"] for version in queue.models()["results"]] == [False, False]
+    assert queue.models()["active"] == 1
