@@ -30,7 +30,7 @@ def test_postgresql_restarts_during_a_job(tmp_path, gates):
                 job_id = wiki.ask_training(client)
                 reached()
                 postgres.stop("immediate")
-            wait_for(lambda: "(train) failed: The database" in worker.log(), "publishing to fail")
+            wait_for(lambda: "Publishing has to wait" in worker.log(), "publishing to be tried")
             wiki.assert_unavailable(client.post("/documents", json=NEW), "database")
             wiki.assert_unavailable(client.get("/search?q=tide"), "database")
             wiki.assert_unavailable(client.get("/readyz"))
@@ -40,7 +40,7 @@ def test_postgresql_restarts_during_a_job(tmp_path, gates):
             wiki.write(client, NEW)
             assert wiki.search(client, "albatross") == {"new"}
             job = server.await_job(job_id)
-            assert (job["state"], job["attempts"]) == ("succeeded", 2)
+            assert (job["state"], job["attempts"]) == ("succeeded", 1)
             assert wiki.served_version(client) == 1
             assert all(map(is_alive, [*family, worker.process]))
 
@@ -53,7 +53,8 @@ def test_s3_is_down(postgres_settings, s3, tmp_path, gates):
         wiki.train_here(warm, settings)
         assert wiki.served_version(warm) == 1
         s3.stop()
-        with serving(empty_disk, "--no-worker", ready=False) as cold, gates.worker(settings):
+        impatient = settings.model_copy(update={"lease_seconds": 4})
+        with serving(empty_disk, "--no-worker", ready=False) as cold, gates.worker(impatient):
             wait_for(cold.answers, "the replica")
             wiki.assert_unavailable(cold.client.get("/readyz"), "S3")
             wiki.assert_unavailable(cold.client.get("/similar/sea-0"), "S3")

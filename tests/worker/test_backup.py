@@ -8,6 +8,7 @@ from linkwise.errors import ConflictError, InvalidInputError, NewerFormatError
 from linkwise.services.backup import back_up, restore_from
 from linkwise.settings import Settings
 from linkwise.store import copying
+from linkwise.store.collections import read_collection
 from linkwise.store.database import Database
 from tests.support import wiki
 from tests.support.api import open_client
@@ -64,9 +65,9 @@ def test_nothing_is_overwritten(queue, tmp_path):
 
 
 def test_a_backup_is_one_moment_and_a_running_job_waits_in_it(queue, tmp_path, monkeypatch):
-    def write_then_copy(source, target, copy=copying.copy_rows):
+    def write_then_copy(*arguments, copy=copying.copy_rows):
         queue.write(range(100, 200))
-        copy(source, target)
+        copy(*arguments)
 
     job = queue.ask()
     queue.claim()
@@ -75,6 +76,16 @@ def test_a_backup_is_one_moment_and_a_running_job_waits_in_it(queue, tmp_path, m
     with open_client(Settings(data_dir=tmp_path / "backup")) as client:
         assert len(client.get("/export").text.splitlines()) == 100
         assert client.get(f"/jobs/{job}").json()["state"] == "queued"
+
+
+def test_a_restore_beside_the_original_shares_no_artefact_with_it(queue, tmp_path):
+    queue.train()
+    back_up(queue.settings, tmp_path / "backup")
+    drill = Settings(data_dir=tmp_path / "drill", artifact_url=str(queue.artefacts.folder))
+    restore_from(drill, tmp_path / "backup")
+    with closing(Database(drill)) as database:
+        restored = read_collection(database, "default").version_key
+    assert queue.artefacts.fetch(restored) != queue.artefacts.fetch(queue.collection.version_key)
 
 
 def test_a_damaged_version_is_named_and_the_rest_is_saved(queue, tmp_path):

@@ -3,6 +3,7 @@ import pytest
 from linkwise.errors import TrainingError
 from linkwise.store.damage import report_damage
 from linkwise.store.job_tables import jobs, upkeep, versions
+from linkwise.store.tables import collections
 from linkwise_worker.task import Products
 from linkwise_worker.triggers import PATIENCE_SECONDS, Triggers
 
@@ -54,6 +55,14 @@ def test_training_waits_for_a_pause_and_for_enough_change_and_keeps_its_settings
     assert "train" in queue.run(quiet=True)
     newest = queue.models()["results"][0]
     assert (newest["version"], newest["settings"]["language"]) == (3, "french")
+
+
+def test_a_first_load_that_never_pauses_is_trained_in_the_end(queue):
+    queue.configure(auto_train=True)
+    age(queue, collections.c.created_at, PATIENCE_SECONDS)
+    assert queue.run() == ["fold", "digest"]
+    age(queue, jobs.c.created_at, PATIENCE_SECONDS)
+    assert queue.run() == ["train", "digest"]
 
 
 def test_an_old_model_is_retrained_after_any_change_even_if_writes_never_pause(queue):

@@ -1,9 +1,14 @@
 """Making a job's products the ones that are served: all of them in one transaction, or none."""
 
+import logging
+import time
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import sqlalchemy as sa
 
+from linkwise.errors import UnavailableError
 from linkwise.store import versions
 from linkwise.store.artefact_keys import enter_keys
 from linkwise.store.artefacts import new_key
@@ -13,6 +18,8 @@ from linkwise.store.jobs import JobRow, Kind, cancel_jobs, unfinished_jobs
 from linkwise.store.leases import drop_job, fail_attempt, finish_job
 from linkwise.store.upkeep import hold_collection, note, switch
 from linkwise_worker.task import Products, Task
+
+log = logging.getLogger(__name__)
 
 
 def publish(task: Task, job: JobRow, products: Products) -> None:
@@ -24,10 +31,34 @@ def publish(task: Task, job: JobRow, products: Products) -> None:
     }
     folders = {name: folder for name, folder in bundles.items() if folder}
     keys = {name: new_key(task.collection_id, name) for name in folders}
+    steps = [
+        partial(_enter, task, job, keys),
+        *(partial(task.artefacts.put, keys[name], folder) for name, folder in folders.items()),
+        partial(_commit, task, job, products, keys),
+    ]
+    for step in steps:
+        _outlast_outage(step, task.settings.lease_seconds / 2)
+
+
+def _outlast_outage(step: Callable[[], None], seconds: float) -> None:
+    """A short outage should not cost a long training."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return step()
+        except UnavailableError as error:
+            if time.monotonic() > deadline:
+                raise
+            log.warning("Publishing has to wait. %s", error.detail)
+            time.sleep(1)
+
+
+def _enter(task: Task, job: JobRow, keys: dict[str, str]) -> None:
     with task.database.writing() as connection:
         enter_keys(connection, keys.values(), job.lease)
-    for name, folder in folders.items():
-        task.artefacts.put(keys[name], folder)
+
+
+def _commit(task: Task, job: JobRow, products: Products, keys: dict[str, str]) -> None:
     with task.database.writing() as connection:
         collection = hold_collection(connection, task.collection_id)
         # If we were paused for long, a sweep has forgotten keys that we went on to write.

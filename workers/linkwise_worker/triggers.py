@@ -14,7 +14,7 @@ from linkwise.settings import Settings
 from linkwise.store.changes import count_changes
 from linkwise.store.database import Database, now
 from linkwise.store.job_tables import jobs, upkeep, versions
-from linkwise.store.jobs import UNFINISHED, Kind, State, list_jobs, queue_job
+from linkwise.store.jobs import KEPT_OF_EACH_KIND, UNFINISHED, Kind, State, list_jobs, queue_job
 from linkwise.store.tables import collections
 from linkwise.store.upkeep import hold_collection
 
@@ -27,6 +27,7 @@ FEWEST_TO_RETRAIN = 20
 BACKLOG_SHARE = 0.2
 # Smaller changes, and collections whose writes never pause, are attended to after this long.
 PATIENCE_SECONDS = 900
+PATIENCE_PER_DOCUMENT = 0.02  # longer for large collections, whose jobs cost more
 LONGEST_BACKOFF_SECONDS = 3600
 
 Standing = sa.Row[*tuple[Any, ...]]
@@ -101,14 +102,14 @@ class Triggers:
             documents >= BACKLOG_SHARE * self._settings.backlog_documents
             or size >= BACKLOG_SHARE * self._settings.backlog_bytes
             or (self._is_quiet(c) and documents >= FOLD_SHARE * (c.base_documents or 0))
-            or _is_overdue(c, c.base_at)
+            or _is_overdue(c, c.base_at or c.created_at)
         )
 
     def _needs_training(self, c: Standing) -> bool:
         if not self._settings.auto_train or c.training_paused or c.document_count == 0:
             return False
         if c.version is None:
-            return self._is_quiet(c) or _is_overdue(c, None)
+            return self._is_quiet(c) or _is_overdue(c, self._first_indexed_at(c))
         if c.revision == c.trained_revision:
             return False
         if c.now - c.trained_at >= self._settings.max_model_age_seconds:
@@ -147,6 +148,12 @@ class Triggers:
         shrunk = documents - c.document_count
         return bool(max(shrunk, self._count(c.id, revision, c.revision)[0]) >= enough)
 
+    def _first_indexed_at(self, c: Standing) -> float:
+        """About when writing began. The collection itself may have stood empty for long."""
+        with self._database.reading() as connection:
+            folds = list_jobs(connection, c.id, [Kind.FOLD], KEPT_OF_EACH_KIND)
+        return float(folds[-1].created_at if folds else c.now)
+
     def _count_changes(self, collection_id: int, since: int, _until: int) -> tuple[int, int]:
         with self._database.reading() as connection:
             return count_changes(connection, collection_id, since)
@@ -173,5 +180,5 @@ class Triggers:
                     queue_job(connection, collection, kind, automatic=True)
 
 
-def _is_overdue(c: Standing, done_at: float | None) -> bool:
-    return bool(c.now - (done_at or c.created_at) >= PATIENCE_SECONDS)
+def _is_overdue(c: Standing, done_at: float) -> bool:
+    return bool(c.now - done_at >= max(PATIENCE_SECONDS, PATIENCE_PER_DOCUMENT * c.document_count))

@@ -69,30 +69,32 @@ def _copy(source: Settings, target: Settings) -> Copied:
         with origin.reading() as snapshot:
             kept = copying.artefacts_to_keep(snapshot)
             # Artefacts first: pruning spares them only for a while, and the snapshot waits.
-            lost = [item for item in kept if not _copy_artefact(source, target, item.key)]
+            lost = [item for item in kept if not _copy_artefact(source, target, item)]
             with destination.writing() as connection:
-                copying.copy_rows(snapshot, connection)
+                copying.copy_rows(snapshot, connection, kept)
             collections = list_collections(snapshot)
         damaged = [
-            item.key for item in lost if report_damage(destination, item.collection_id, item.key)
+            item.key
+            for item in lost
+            if report_damage(destination, item.collection_id, item.new_key)
         ]
     return Copied(
         collections=sum(collection.revision > 0 for collection in collections),
         documents=sum(collection.document_count for collection in collections),
-        versions=sum(item.is_version for item in kept if item not in lost),
+        versions=sum(item.kind == "version" for item in kept if item not in lost),
         damaged=damaged,
     )
 
 
-def _copy_artefact(source: Settings, target: Settings, key: str) -> bool:
+def _copy_artefact(source: Settings, target: Settings, item: copying.Kept) -> bool:
     try:
-        bundle = ArtefactStore(source).fetch(key)
+        bundle = ArtefactStore(source).fetch(item.key)
     except DamagedArtefactError:
         return False
     with _staging(target.data_dir, "copy-") as staging:
-        shutil.copytree(bundle, staging / key, copy_function=shutil.copyfile)
-        (staging / key).chmod(0o755)  # the source may be read-only
-        ArtefactStore(target).put(key, staging / key)
+        shutil.copytree(bundle, staging / "bundle", copy_function=shutil.copyfile)
+        (staging / "bundle").chmod(0o755)  # the source may be read-only
+        ArtefactStore(target).put(item.new_key, staging / "bundle")
     return True
 
 

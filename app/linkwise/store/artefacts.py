@@ -62,7 +62,7 @@ class ArtefactStore:
             if self._bucket is not None:
                 self._bucket.upload(key, bundle)
             self.folder.mkdir(parents=True, exist_ok=True)
-            shutil.rmtree(folder, ignore_errors=True)  # what an interrupted restore left
+            shutil.rmtree(folder, ignore_errors=True)  # what an earlier try left
             shutil.move(bundle, folder)
             if self._bucket is None:
                 for path in [*folder.iterdir(), folder, self.folder, self.folder.parent]:

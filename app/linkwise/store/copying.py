@@ -6,6 +6,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from linkwise.errors import ConflictError
+from linkwise.store.artefacts import new_key
 from linkwise.store.engines import not_migrated
 from linkwise.store.job_tables import artefact_keys, jobs, upkeep, versions
 from linkwise.store.jobs import UNFINISHED, State
@@ -13,12 +14,20 @@ from linkwise.store.revisions import is_current
 from linkwise.store.tables import collections, schema
 
 BATCH_ROWS = 500  # of texts up to 2 MB each
+_KEY_COLUMNS = (
+    (versions.c.collection_id, versions.c.key),
+    (collections.c.id, collections.c.version_key),
+    (collections.c.id, collections.c.encodings_key),
+    (jobs.c.collection_id, jobs.c.version_key),
+)
 
 
 class Kept(NamedTuple):
     collection_id: int
+    kind: str
     key: str
-    is_version: bool
+    new_key: str
+    """Were keys shared, a copy beside the original would prune the original's artefacts."""
 
 
 def require_empty(connection: sa.Connection) -> None:
@@ -32,20 +41,25 @@ def artefacts_to_keep(connection: sa.Connection) -> Sequence[Kept]:
         raise not_migrated()
     encodings = collections.c.encodings_key
     query = sa.union_all(
-        sa.select(versions.c.collection_id, versions.c.key, sa.true()),
-        sa.select(collections.c.id, encodings, sa.false()).where(encodings.is_not(None)),
+        sa.select(versions.c.collection_id, sa.literal("version"), versions.c.key),
+        sa.select(collections.c.id, sa.literal("encodings"), encodings).where(
+            encodings.is_not(None)
+        ),
     )
-    return [Kept(*row) for row in connection.execute(query)]
+    return [Kept(id, kind, key, new_key(id, kind)) for id, kind, key in connection.execute(query)]
 
 
-def copy_rows(source: sa.Connection, target: sa.Connection) -> None:
+def copy_rows(source: sa.Connection, target: sa.Connection, kept: Sequence[Kept]) -> None:
     target.execute(collections.delete().where(collections.c.revision == 0))
     require_empty(target)
     for table in schema.sorted_tables:
         if table is not artefact_keys:
             _copy_table(source, target, table)
-    for kept in artefacts_to_keep(source):
-        target.execute(artefact_keys.insert().values(key=kept.key))
+    for item in kept:
+        target.execute(artefact_keys.insert().values(key=item.new_key))
+        for owner, column in _KEY_COLUMNS:
+            update = column.table.update().where(owner == item.collection_id, column == item.key)
+            target.execute(update.values({column: item.new_key}))
     target.execute(collections.update().values(base_key=None, digest_key=None))
     target.execute(upkeep.update().values(digest_at=None))
     waiting = {"state": State.QUEUED, "lease": None, "held_until": 0, "stage": None, "progress": 0}
