@@ -10,18 +10,19 @@ import numpy as np
 import orjson
 from scipy import sparse
 
-from linkwise.arrays import Array, Arrays, Sparse, prefixed, section
+from linkwise.arrays import Array, Arrays, Ints, Sparse, prefixed, section
 from linkwise.bundle import read_bundle, write_bundle
 from linkwise.errors import TrainingError
 from linkwise.index.version import export_models
+from linkwise.models.interface import Model
 from linkwise.models.registry import TOPIC_MODELS
 from linkwise.models.settings import TrainingSettings
-from linkwise.ranking.topics import top_words
 from linkwise.settings import Settings
 from linkwise_worker.coherence import topic_coherence
 from linkwise_worker.trainers.interface import FitContext, Network
 from linkwise_worker.trainers.registry import fit_model
 
+_TOPIC_WORDS = 10
 _SPARSE_PARTS = ("data", "indices", "indptr")
 
 
@@ -45,6 +46,11 @@ def _matrix(arrays: Arrays, width: int) -> Sparse:
     return sparse.csr_array(parts, shape=(len(arrays["indptr"]) - 1, width))
 
 
+def _top_words(model: Model) -> Ints:
+    """(topics, up to ten): the vocabulary columns that raise each topic most, strongest first."""
+    return np.argsort(-model.word_vectors.T, axis=1, kind="stable")[:, :_TOPIC_WORDS]
+
+
 def _answer(folder: Path, progress: Callable[[float], None]) -> None:
     request = read_bundle(folder / "request")
     facts, arrays = request.facts, request.arrays
@@ -63,7 +69,7 @@ def _answer(folder: Path, progress: Callable[[float], None]) -> None:
 
     word_vectors = facts["word_vectors"] and Path(facts["word_vectors"])
     models, resolved = {}, {}
-    coherence: dict[str, Array] = {}
+    topics: dict[str, Array] = {}
     for finished, (name, model_settings) in enumerate(chosen.items()):
         context = FitContext(
             training.seed, facts["device"], word_vectors, partial(report, finished)
@@ -71,12 +77,13 @@ def _answer(folder: Path, progress: Callable[[float], None]) -> None:
         fit = fit_model(name, network, model_settings, context)
         models[name], resolved[name] = fit.model, fit.settings.model_dump(mode="json")
         if name in TOPIC_MODELS:
-            coherence[name] = topic_coherence(network.counts, top_words(fit.model))
+            topics[f"topic_words.{name}"] = columns = _top_words(fit.model)
+            topics[f"coherence.{name}"] = topic_coherence(network.counts, columns)
     model_facts, model_arrays = export_models(models)
     write_bundle(
         folder / "reply",
         {"models": model_facts, "training": {**facts["training"], "models": resolved}},
-        prefixed("models", model_arrays) | prefixed("coherence", coherence),
+        prefixed("models", model_arrays) | topics,
     )
 
 

@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,6 +19,7 @@ from linkwise.index.strings import StringIndex, Strings
 from linkwise.index.version import Version, restore_models
 from linkwise.index.view import View
 from linkwise.models.settings import TrainingSettings
+from linkwise.processes import python_command
 from linkwise.settings import Settings
 from linkwise_worker.fit_process import write_request
 from linkwise_worker.network import choose_vocabulary, network_of
@@ -63,6 +63,7 @@ class Fitter:
             signatures=np.array(catalogue.base_signatures),
             models=models,
             best_model="geld" if "geld" in models else next(iter(models)),
+            topic_words=section("topic_words", reply.arrays),
             coherence=section("coherence", reply.arrays),
         )
         return Fitted(version, TrainingSettings.model_validate(reply.facts["training"]))
@@ -86,8 +87,7 @@ class Fitter:
 @contextmanager
 def start_fitter(settings: Settings, scratch: Path) -> Iterator[Fitter]:
     """One process serves every fit of a job, so that torch is imported once."""
-    # -P: a folder that the service was started in must not shadow our modules.
-    command = [sys.executable, "-P", "-m", "linkwise_worker.fit_process"]
+    command = python_command("linkwise_worker.fit_process")
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         try:
             yield Fitter(process, settings, scratch)

@@ -2,23 +2,21 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import TypeVar
 
 from linkwise.errors import DamagedArtefactError, TrainingError
 from linkwise.index.base import build_base, empty_base, load_base, save_base, with_version
 from linkwise.index.version import Version
 from linkwise.index.view import View
 from linkwise.models.summary import ModelSummary, VersionSummary
+from linkwise.ranking.digest import write_digest
 from linkwise.store.collections import find_collection
-from linkwise.store.damage import report_damage
 from linkwise.text.analyser import Analyser
 from linkwise_worker.evaluation import Evaluation, evaluate
 from linkwise_worker.fitter import Fitted, start_fitter
+from linkwise_worker.map import draw_map
+from linkwise_worker.missing_links import find_missing_links
 from linkwise_worker.snapshot import take_snapshot
 from linkwise_worker.task import NewBase, NewVersion, Products, Task
-
-T = TypeVar("T")
 
 
 def train(task: Task) -> Products:
@@ -59,7 +57,7 @@ def train(task: Task) -> Products:
 def index(task: Task) -> Products:
     """Build a current base for the task's version, or for none, without training."""
     task.report("reading", 0)
-    version = _load(task, task.version_key, Version.load) if task.version_key else None
+    version = _version(task)
     analyser = version.analyser if version else Analyser.for_language(task.training.language)
     earlier = _earlier_base(task, analyser)
     corpus, revision = take_snapshot(task.database, task.collection_id, analyser, earlier)
@@ -67,17 +65,25 @@ def index(task: Task) -> Products:
     return Products(base=_sealed(task, build_base(corpus), version, revision))
 
 
+def digest(task: Task) -> Products:
+    """What takes a pass over the whole collection: its best missing links, and its map."""
+    if task.base_key is None:
+        return Products()
+    base = load_base(task.artefacts.fetch(task.base_key), _version(task))
+    missing = find_missing_links(base, _stage(task, "suggesting", 0, 0.5))
+    task.report("mapping", 0.5)
+    folder = task.scratch / "digest"
+    write_digest(folder, base, task.version_key, missing, draw_map(base))
+    return Products(digest=folder)
+
+
 def _stage(task: Task, name: str, start: float, end: float) -> Callable[[float], None]:
     task.report(name, start)
     return lambda share: task.report(name, start + share * (end - start))
 
 
-def _load(task: Task, key: str, load: Callable[[Path], T]) -> T:
-    try:
-        return load(task.artefacts.fetch(key))
-    except DamagedArtefactError:
-        report_damage(task.database, task.collection_id, key)
-        raise
+def _version(task: Task) -> Version | None:
+    return Version.load(task.artefacts.fetch(task.version_key)) if task.version_key else None
 
 
 def _earlier_base(task: Task, analyser: Analyser) -> View:
@@ -120,4 +126,5 @@ TASKS: Mapping[str, Callable[[Task], Products]] = {
     "train": train,
     "activate": index,
     "fold": index,
+    "digest": digest,
 }

@@ -2,13 +2,28 @@
 
 from fastapi import APIRouter
 
-from linkwise.api import collections, documents, export, links, operations, training
+from linkwise.api import (
+    collections,
+    documents,
+    embeddings,
+    export,
+    insights,
+    links,
+    operations,
+    similar,
+    suggestions,
+    training,
+)
 
 ROUTERS: list[APIRouter] = [
     documents.router,
     links.router,
     export.router,
     collections.router,
+    similar.router,
+    suggestions.router,
+    embeddings.router,
+    insights.router,
     training.router,
     operations.router,
 ]

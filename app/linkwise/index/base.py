@@ -19,6 +19,7 @@ from linkwise.index.filter_cache import FilterCache
 from linkwise.index.filters import FieldIndex
 from linkwise.index.graph import Graph, Relation
 from linkwise.index.lexicon import Lexicon
+from linkwise.index.phrases.index import Phrases
 from linkwise.index.placement import Placement, total_variance
 from linkwise.index.ragged import NO_ROWS, Ragged, padded
 from linkwise.index.space import Space
@@ -43,10 +44,13 @@ def build_base(corpus: Corpus) -> View:
     for name in sorted({*chain.from_iterable(chain.from_iterable(held))} - rows.keys()):
         rows[name] = len(rows)
     written, aliases, rejections = (_relation(lists, rows) for lists in held)
+    words = Words.build(corpus.lexicon, corpus.tokens, corpus.title_lengths, len(rows))
+    graph = Graph.build(written, aliases, rejections, len(records))
     return View(
         catalogue=Catalogue.build(records, list(rows)),
-        words=Words.build(corpus.lexicon, corpus.tokens, corpus.title_lengths, len(rows)),
-        graph=Graph.build(written, aliases, rejections, len(records)),
+        words=words,
+        graph=graph,
+        phrases=Phrases.build(records, rows, words, graph),
         filters=FilterCache(FieldIndex.of(record.metadata for record in records)),
     )
 
@@ -84,6 +88,7 @@ def save_base(base: View, revision: int, folder: Path) -> None:
         **prefixed("lexicon", lexicon.arrays),
         **prefixed("words", base.words.export()),
         **prefixed("graph", base.graph.export()),
+        **prefixed("phrases", base.phrases.export()),
         **prefixed("fields", base.filters.fields.export()),
     }
     if base.placement:
@@ -113,6 +118,7 @@ def load_base(folder: Path, version: Version | None) -> View:
         catalogue=catalogue,
         words=Words.restore(lexicon, section("words", arrays), catalogue.size),
         graph=Graph.restore(section("graph", arrays)),
+        phrases=Phrases.restore(section("phrases", arrays)),
         filters=FilterCache(FieldIndex.restore(section("fields", arrays))),
     )
     if version is None:

@@ -127,6 +127,13 @@ class Placement:
                 array[position] = getattr(embedding, name)[0]
         return result
 
+    def coordinates(self, model: str, dimension: int) -> Floats:
+        """By row: one entry of the model's own vector. Only live rows mean anything."""
+        values = self.version.models[model].fitted.vectors[:, dimension][self.fitted_rows]
+        values[self.inferred_rows] = self.inferred[model].vectors[:, dimension]
+        values[list(self.moved)] = [own[model].vectors[0, dimension] for own in self.moved.values()]
+        return values
+
     def draft_batch(self, bag: Bag, outgoing: Ints) -> Batch:
         return self.version.batch(
             (np.zeros_like(bag.terms), self.columns[bag.terms], bag.counts),

@@ -44,7 +44,7 @@ def read_postings(
 
 
 def _share_out(lengths: Ints, weights: Floats, budget: int) -> Ints:
-    """Cut the lists in proportion to their terms' weights; short ones leave their share to others."""
+    """Cut the lists by their terms' weights. A short one leaves its share to the others."""
     shares = np.square(weights, dtype=np.float64) + 1e-12
     needs = lengths / shares
     order = needs.argsort()

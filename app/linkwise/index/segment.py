@@ -57,7 +57,7 @@ def term_frequency(counts: Ints, title_counts: Ints) -> Floats:
     return frequency
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Segment:
     """A *slot* is a document's position here; `rows` gives its row in the view."""
 

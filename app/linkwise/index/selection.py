@@ -1,7 +1,7 @@
 """The documents that a query may return."""
 
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,7 +15,7 @@ class Selection:
         self.is_filtered = is_filtered
         self.scope: Self = wider.scope if wider else self
         """The selection before any `without`: what the reader may see. Indexes cache on it."""
-        self.cache: dict[object, Ints] = {}
+        self.cache: dict[object, Any] = {}
 
     def without(self, *excluded: Ints) -> Self:
         mask = self.mask.copy()

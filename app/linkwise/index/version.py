@@ -1,7 +1,8 @@
 """A version: everything that one training job learnt, frozen. It is user data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -29,8 +30,9 @@ class Version:
     signatures: Ints
     models: Mapping[str, Model]
     best_model: str
+    topic_words: Mapping[str, Ints] = field(default_factory=dict)
     coherence: Mapping[str, Floats] = field(default_factory=dict)
-    """For each topic model, the NPMI of each topic."""
+    """For each topic model and topic: its top columns, and their NPMI."""
     ranking_facts: dict[str, Any] = field(default_factory=dict)
     ranking_arrays: Arrays = field(default_factory=dict)
     """What `linkwise.ranking` learnt, in its own terms."""
@@ -46,6 +48,7 @@ class Version:
             signatures=arrays["signatures"],
             models=restore_models(facts["models"], section("models", arrays)),
             best_model=facts["best_model"],
+            topic_words=section("topic_words", arrays),
             coherence=section("coherence", arrays),
             ranking_facts=facts["ranking"],
             ranking_arrays=section("ranking", arrays),
@@ -65,6 +68,7 @@ class Version:
             **prefixed("ids", self.ids.arrays),
             "signatures": self.signatures,
             **prefixed("models", model_arrays),
+            **prefixed("topic_words", self.topic_words),
             **prefixed("coherence", self.coherence),
             **prefixed("ranking", self.ranking_arrays),
         }
@@ -73,6 +77,11 @@ class Version:
     @property
     def analyser(self) -> Analyser:
         return self.vocabulary.analyser
+
+    @cached_property
+    def word_lengths(self) -> dict[str, Floats]:
+        """By model: the length of each word's vector."""
+        return {name: np.linalg.norm(m.word_vectors, axis=1) for name, m in self.models.items()}
 
     def batch(
         self,
@@ -94,8 +103,8 @@ class Version:
     def batch_of_texts(
         self,
         texts: Sequence[tuple[str, str]],
-        outgoing: Sequence[Sequence[str]],
-        incoming: Sequence[Sequence[str]],
+        outgoing: Sequence[Iterable[str]],
+        incoming: Sequence[Iterable[str]],
         own_rows: Ints,
     ) -> Batch:
         """For documents that no view of this version holds: titles and texts, and linked ids."""

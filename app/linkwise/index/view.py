@@ -12,6 +12,7 @@ from linkwise.index.catalogue import Catalogue
 from linkwise.index.filter_cache import FilterCache
 from linkwise.index.filters import Filter
 from linkwise.index.graph import Graph, Naming
+from linkwise.index.phrases.index import Phrases
 from linkwise.index.placement import Placement, total_variance
 from linkwise.index.ragged import NO_ROWS, padded
 from linkwise.index.selection import Selection
@@ -34,6 +35,7 @@ class View:
     catalogue: Catalogue
     words: Words
     graph: Graph
+    phrases: Phrases
     filters: FilterCache
     placement: Placement | None = None
     """None before the first training."""
@@ -89,7 +91,8 @@ class View:
         catalogue = self.catalogue.updated(records, deleted)
         graph, relinked = self.graph.updated(namings, catalogue)
         words = self.words.updated(texts, deleted, catalogue.size)
-        view = replace(self, catalogue=catalogue, graph=graph, words=words)
+        phrases = self.phrases.updated(records, deleted, catalogue, words)
+        view = replace(self, catalogue=catalogue, graph=graph, words=words, phrases=phrases)
         return view._placed(self.catalogue, {*namings}, {*texts, *relinked.tolist()})
 
     def _placed(self, before: Catalogue, written: set[int], reshaped: set[int]) -> Self:

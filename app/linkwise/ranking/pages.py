@@ -67,3 +67,12 @@ def filled(candidates: Ints, selection: Selection, catalogue: Catalogue, count: 
     rows = np.append(selection.rows[: min(2 * count, in_base)], selection.rows[in_base:])
     first = rows[catalogue.order(rows, np.zeros(len(rows), np.float32))[: 2 * count]]
     return distinct(candidates, first)
+
+
+def rank_all(rows: Ints, scores: Floats, catalogue: Catalogue, count: int) -> Ranked:
+    """The first `count` of rows whose scores are all known."""
+    if len(rows) > count:
+        contenders = scores >= np.partition(scores, -count)[-count]
+        rows, scores = rows[contenders], scores[contenders]
+    order = catalogue.order(rows, scores)[:count]
+    return Ranked(rows[order], scores[order])

@@ -1,0 +1,127 @@
+"""Vectors of unsaved texts, in our own format and in OpenAI's."""
+
+from base64 import b64encode
+from typing import Annotated, Literal
+
+import numpy as np
+from fastapi import APIRouter, Body, Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
+
+from linkwise.api.dependencies import CollectionName, CurrentBackend
+from linkwise.api.options import DraftFields, json_reply, merged
+from linkwise.errors import InvalidInputError
+from linkwise.ids import DocumentId
+from linkwise.records import Metadata
+from linkwise.services.inputs import Text
+from linkwise.services.queries import Draft
+from linkwise.services.vectors import Embeddings, VersionedModel, embed
+
+router = APIRouter(tags=["Vectors and words"])
+
+
+class EmbedOptions(BaseModel):
+    model: VersionedModel = "auto"
+
+
+class Unseen(DraftFields):
+    """Only `title`, `text` and `links` count. The rest lets a document be sent as it is stored."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    id: DocumentId | None = None
+    anchors: dict[str, str] | None = None
+    aliases: list[DocumentId] | None = None
+    accepted: list[DocumentId] | None = None
+    rejected: list[DocumentId] | None = None
+    metadata: Metadata | None = None
+
+
+class OneUnseen(Unseen, EmbedOptions):
+    pass
+
+
+Documents = Annotated[
+    Annotated[OneUnseen, Tag("document")] | Annotated[list[Unseen], Tag("documents")],
+    Discriminator(lambda value: "documents" if isinstance(value, list) else "document"),
+    Body(examples=[{"title": "Failover", "text": "Promote the standby."}]),
+]
+
+
+class OpenAiRequest(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", json_schema_extra={"examples": [{"model": "geld@1", "input": ["Failover"]}]}
+    )
+
+    model: VersionedModel
+    input: Text | Annotated[list[Text], Field(min_length=1)]
+    encoding_format: Literal["float", "base64"] | None = None
+    dimensions: int | None = Field(None, description="If given, it must be the model's own")
+    user: str | None = Field(None, description="Ignored")
+
+
+class OpenAiEmbedding(BaseModel):
+    object: Literal["embedding"] = "embedding"
+    index: int
+    embedding: list[float] | str | None = Field(description="Null if no word of the text is known")
+
+
+class OpenAiUsage(BaseModel):
+    prompt_tokens: int = Field(description="Known words, each counted once a text")
+    total_tokens: int
+
+
+class OpenAiReply(BaseModel):
+    object: Literal["list"] = "list"
+    data: list[OpenAiEmbedding]
+    model: str = Field(examples=["geld@1"])
+    usage: OpenAiUsage
+
+
+@router.post("/embed", response_model=Embeddings)
+def embed_documents(
+    backend: CurrentBackend,
+    collection: CollectionName,
+    request: Request,
+    options: Annotated[EmbedOptions, Query()],
+    body: Documents,
+) -> Response:
+    """Vectors for one unseen document or an array of them. Nothing is stored."""
+    if not isinstance(body, list):
+        options = merged(request, options, body)
+    drafts = []
+    for row, document in enumerate(body if isinstance(body, list) else [body], 1):
+        try:
+            drafts.append(document.required_draft())
+        except InvalidInputError as error:
+            raise InvalidInputError(f"row {row}: {error.detail}") from None
+    return json_reply(embed(backend, collection, drafts, options.model))
+
+
+@router.post("/v1/embeddings")
+def embed_as_openai(
+    backend: CurrentBackend, collection: CollectionName, body: OpenAiRequest
+) -> OpenAiReply:
+    """`/embed` for OpenAI's clients. `model` must name a version, such as `geld@7`."""
+    if "@" not in body.model:
+        raise InvalidInputError(
+            f"model: name a version, such as {body.model}@1. Each training makes a new vector "
+            "space, so stored vectors would stop matching. GET /models lists the versions"
+        )
+    texts = [body.input] if isinstance(body.input, str) else body.input
+    drafts = [Draft(text=text) for text in texts]
+    reply = embed(backend, collection, drafts, body.model, dimensions=body.dimensions)
+    known_words = sum(embedded.known_words for embedded in reply.embeddings)
+    return OpenAiReply(
+        data=[
+            OpenAiEmbedding(index=index, embedding=_encoded(embedded.vector, body.encoding_format))
+            for index, embedded in enumerate(reply.embeddings)
+        ],
+        model=f"{reply.model}@{reply.version}",
+        usage=OpenAiUsage(prompt_tokens=known_words, total_tokens=known_words),
+    )
+
+
+def _encoded(vector: list[float] | None, encoding: str | None) -> list[float] | str | None:
+    if vector is None or encoding != "base64":
+        return vector
+    return b64encode(np.array(vector, "<f4").tobytes()).decode()

@@ -1,0 +1,133 @@
+"""What the models say about a collection: words, variance, topics, its map and its audit."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Path, Query, Response
+from pydantic import BaseModel, Field
+
+from linkwise.api.dependencies import CollectionName, CurrentBackend
+from linkwise.api.options import (
+    FilterText,
+    Model,
+    Paging,
+    RankingOptions,
+    json_reply,
+    read_filter,
+    the_one,
+)
+from linkwise.ids import DocumentId
+from linkwise.services import audit, overview, topics, variance, words
+from linkwise.services.inputs import Text
+from linkwise.services.queries import Draft, Ranking
+
+router = APIRouter(tags=["Insights"])
+
+
+class WordOptions(RankingOptions):
+    word: Text | None = Field(None, examples=["backup"])
+    id: DocumentId | None = None
+    text: Text | None = None
+    model: Model = "auto"
+
+
+class VarianceModel(BaseModel):
+    model: Literal["auto", "geld"] = Field("auto", description="Only GELD has a variance")
+
+
+class VarianceOptions(VarianceModel, RankingOptions):
+    order: Literal["desc", "asc"] = "desc"
+
+
+class TopicModel(BaseModel):
+    model: Model = "auto"
+
+
+class TopicOptions(TopicModel, RankingOptions):
+    pass
+
+
+class MapOptions(BaseModel):
+    filter: FilterText = None
+    include: Literal["metadata"] | None = None
+
+
+class AuditOptions(Paging):
+    kind: audit.Kind = "orphans"
+
+
+@router.get("/words", response_model=words.NearestWords)
+def nearest_words(
+    backend: CurrentBackend, collection: CollectionName, options: Annotated[WordOptions, Query()]
+) -> Response:
+    """The words nearest to one of: a `word`, a document's `id`, a `text`, or a `filter`'s group."""
+    page = options.page(backend)
+    subject = the_one(
+        word=None if options.word is None else words.Word(options.word),
+        id=options.id,
+        text=None if options.text is None else Draft(text=options.text),
+        filter=page.filter,
+    )
+    return json_reply(words.nearest_words(backend, collection, subject, page, options.model))
+
+
+@router.get("/variance", response_model=Ranking)
+def rank_by_variance(
+    backend: CurrentBackend,
+    collection: CollectionName,
+    options: Annotated[VarianceOptions, Query()],
+) -> Response:
+    """Documents ranked by GELD's total variance, which is their `score`."""
+    return json_reply(
+        variance.rank_by_variance(backend, collection, options.page(backend), options.order)
+    )
+
+
+@router.get("/variance/{id:path}", response_model=variance.Variance)
+def document_variance(
+    backend: CurrentBackend,
+    collection: CollectionName,
+    id: DocumentId,
+    _: Annotated[VarianceModel, Query()],
+) -> Response:
+    """How widely a document's words and links spread. `text` and `links` add up to `total`."""
+    return json_reply(variance.document_variance(backend, collection, id))
+
+
+@router.get("/topics", response_model=topics.Topics)
+def list_topics(
+    backend: CurrentBackend, collection: CollectionName, options: Annotated[TopicModel, Query()]
+) -> Response:
+    """Every topic of an Adjacent-Encoder, with its ten strongest words."""
+    return json_reply(topics.list_topics(backend, collection, options.model))
+
+
+@router.get("/topics/{n}", response_model=topics.TopicDocuments)
+def topic_documents(
+    backend: CurrentBackend,
+    collection: CollectionName,
+    n: Annotated[int, Path(ge=0)],
+    options: Annotated[TopicOptions, Query()],
+) -> Response:
+    """One topic, with the documents that weigh most on it."""
+    return json_reply(
+        topics.topic_documents(backend, collection, n, options.page(backend), options.model)
+    )
+
+
+@router.get("/map", response_model=overview.Map)
+def read_map(
+    backend: CurrentBackend, collection: CollectionName, options: Annotated[MapOptions, Query()]
+) -> Response:
+    """Documents in two dimensions, near those they resemble. Above 20,000, a sample."""
+    condition = read_filter(options.filter, backend)
+    return json_reply(
+        overview.read_map(backend, collection, condition, with_metadata=bool(options.include))
+    )
+
+
+@router.get("/audit", response_model=audit.Audit)
+def audit_collection(
+    backend: CurrentBackend, collection: CollectionName, options: Annotated[AuditOptions, Query()]
+) -> Response:
+    """Counts of orphans, dangling links and near-duplicates, and a page of one kind."""
+    return json_reply(audit.audit(backend, collection, options.kind, options.page(backend)))

@@ -1,0 +1,95 @@
+"""The options of ranked routes, from the query string or from a POST query's body."""
+
+from typing import Annotated, Any, TypeVar
+
+import orjson
+from fastapi import Request, Response
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
+
+from linkwise.api.bodies import parse_json
+from linkwise.errors import InvalidInputError
+from linkwise.ids import DocumentId
+from linkwise.index.filters import Filter, parse_filter
+from linkwise.services.backend import Backend
+from linkwise.services.inputs import Text
+from linkwise.services.queries import Draft, ModelName, Page
+
+Options = TypeVar("Options", bound=BaseModel)
+
+_FILTER_HELP = "JSON over metadata. It applies before ranking, to every document in the reply"
+FilterText = Annotated[
+    str | None,
+    Field(description=_FILTER_HELP, examples=['{"team": "infra", "year": {"$gte": 2020}}']),
+]
+Model = Annotated[ModelName, Field(description="`auto`, or one model to use alone")]
+
+
+class Paging(BaseModel):
+    limit: int = Field(10, ge=1, le=1000)
+    offset: int = Field(0, ge=0, lt=2**31)
+    filter: FilterText = None
+
+    def page(self, backend: Backend) -> Page:
+        min_score = getattr(self, "min_score", None)
+        return Page(self.limit, self.offset, min_score, read_filter(self.filter, backend))
+
+
+class RankingOptions(Paging):
+    min_score: FiniteFloat | None = None
+
+
+class QueryBody(BaseModel):
+    """Mixed in ahead of a route's options, it makes the body that can carry them."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    filter: Annotated[dict[str, Any] | None, Field(description=_FILTER_HELP)] = None
+
+
+class DraftFields(BaseModel):
+    title: Text | None = None
+    text: Text | None = None
+    links: list[DocumentId] | None = Field(None, description="The links that it has already")
+
+    def draft(self) -> Draft | None:
+        if self.title is None and self.text is None and self.links is None:
+            return None
+        return self.required_draft()
+
+    def required_draft(self) -> Draft:
+        if not (self.links or f"{self.title or ''}{self.text or ''}".strip()):
+            raise InvalidInputError("an unsaved document needs a title, a text or links")
+        return Draft(self.title or "", self.text or "", self.links or ())
+
+
+def merged(request: Request, query: Options, body: BaseModel) -> Options:
+    """The query string's options, with those that the body gives."""
+    given = {
+        name: value
+        for name in body.model_fields_set & type(query).model_fields.keys()
+        if (value := getattr(body, name)) is not None
+    }
+    if twice := given.keys() & request.query_params.keys():
+        raise InvalidInputError(f"{min(twice)}: is given in both the query string and the body")
+    return query.model_copy(update=given)
+
+
+def the_one(**subjects: Any) -> Any:
+    """The only subject that is not None."""
+    given = [subject for subject in subjects.values() if subject is not None]
+    if len(given) != 1:
+        names = ", ".join(f"`{name}`" for name in subjects)
+        raise InvalidInputError(f"Give exactly one of {names}; this request has {len(given)}")
+    return given[0]
+
+
+def read_filter(given: str | dict[str, Any] | None, backend: Backend) -> Filter | None:
+    if given is None:
+        return None
+    value = parse_json(given, "filter") if isinstance(given, str) else given
+    return parse_filter(value, backend.settings.max_filter_depth)
+
+
+def json_reply(reply: object) -> Response:
+    """Services build replies of the documented types, so validating them again is wasted time."""
+    return Response(orjson.dumps(reply), media_type="application/json")

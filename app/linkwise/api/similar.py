@@ -1,0 +1,91 @@
+"""Nearest documents."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import ConfigDict, Field
+
+from linkwise.api.dependencies import CollectionName, CurrentBackend
+from linkwise.api.options import (
+    DraftFields,
+    Model,
+    QueryBody,
+    RankingOptions,
+    json_reply,
+    merged,
+    the_one,
+)
+from linkwise.errors import InvalidInputError
+from linkwise.ids import DocumentId
+from linkwise.services.backend import Backend
+from linkwise.services.queries import Draft, Ranking
+from linkwise.services.similar import Examples, similar
+
+router = APIRouter(tags=["Queries"])
+
+MAX_EXAMPLES = 100
+
+
+class SimilarOptions(RankingOptions):
+    model: Model = "auto"
+    include_linked: bool = Field(True, description="False hides documents linked either way")
+
+
+class SimilarQuery(QueryBody, DraftFields, SimilarOptions):  # type: ignore[misc]
+    """One of: `id`; an unsaved `title`, `text` and `links`; `positive` and `negative`."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"text": "Promote the standby", "filter": {"team": "infra"}, "limit": 5}]
+        }
+    )
+
+    id: DocumentId | None = None
+    positive: list[DocumentId] | None = Field(None, min_length=1, max_length=MAX_EXAMPLES)
+    negative: list[DocumentId] | None = Field(None, max_length=MAX_EXAMPLES)
+
+
+@router.get("/similar/{id:path}", response_model=Ranking)
+def similar_to_document(
+    backend: CurrentBackend,
+    collection: CollectionName,
+    id: DocumentId,
+    options: Annotated[SimilarOptions, Query()],
+) -> Response:
+    """The documents nearest to a stored one.
+
+    A named model ranks by the cosine of its vectors alone. `auto` blends vectors and words.
+    """
+    return _answer(backend, collection, id, options)
+
+
+@router.post("/similar", response_model=Ranking)
+def similar_to_query(
+    backend: CurrentBackend,
+    collection: CollectionName,
+    request: Request,
+    options: Annotated[SimilarOptions, Query()],
+    body: SimilarQuery,
+) -> Response:
+    """The documents nearest to a stored one, to an unsaved text, or to some examples."""
+    if body.negative and not body.positive:
+        raise InvalidInputError("negative: needs at least one `positive` example beside it")
+    examples = Examples(body.positive, body.negative or ()) if body.positive else None
+    subject = the_one(id=body.id, text=body.draft(), positive=examples)
+    return _answer(backend, collection, subject, merged(request, options, body))
+
+
+def _answer(
+    backend: Backend, collection: str, subject: str | Draft | Examples, options: SimilarOptions
+) -> Response:
+    page = options.page(backend)
+    return json_reply(
+        similar(
+            backend,
+            collection,
+            subject,
+            page,
+            model=options.model,
+            include_linked=options.include_linked,
+        )
+    )

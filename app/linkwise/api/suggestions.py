@@ -1,0 +1,78 @@
+"""Link suggestions."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import ConfigDict, Field
+
+from linkwise.api.dependencies import CollectionName, CurrentBackend
+from linkwise.api.options import (
+    DraftFields,
+    Model,
+    QueryBody,
+    RankingOptions,
+    json_reply,
+    merged,
+    the_one,
+)
+from linkwise.errors import InvalidInputError
+from linkwise.ids import DocumentId
+from linkwise.services.backend import Backend
+from linkwise.services.overview import CollectionSuggestions, collection_suggestions
+from linkwise.services.queries import Draft
+from linkwise.services.suggest import Direction, Suggestions, suggest_links
+
+router = APIRouter(tags=["Queries"])
+
+_OPTIONS_OF_ONE_DOCUMENT = ("model", "direction", "include_linked", "explain")
+
+
+class SuggestOptions(RankingOptions):
+    id: DocumentId | None = Field(None, description="A stored document")
+    model: Model = "auto"
+    direction: Direction = Field("out", description="`in` asks who should link to the document")
+    include_linked: bool = Field(False, description="True keeps documents linked either way")
+    explain: bool = Field(False, description="Adds `evidence` and `anchor` to each result")
+
+
+class SuggestQuery(QueryBody, DraftFields, SuggestOptions):  # type: ignore[misc]
+    """Either `id`, or an unsaved `title`, `text` and `links`."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"title": "Failover", "text": "Check the backups first.", "explain": True}]
+        }
+    )
+
+
+@router.get("/suggest-links", response_model=Suggestions | CollectionSuggestions)
+def suggest_stored_links(
+    backend: CurrentBackend, collection: CollectionName, options: Annotated[SuggestOptions, Query()]
+) -> Response:
+    """The links that a document lacks. Without `id`, the whole collection's best missing links."""
+    if options.id is not None:
+        return _answer(backend, collection, options.id, options)
+    for name in _OPTIONS_OF_ONE_DOCUMENT:
+        if getattr(options, name) != SuggestOptions.model_fields[name].default:
+            raise InvalidInputError(f"{name}: applies to one document, so it needs `id`")
+    return json_reply(collection_suggestions(backend, collection, options.page(backend)))
+
+
+@router.post("/suggest-links", response_model=Suggestions)
+def suggest_draft_links(
+    backend: CurrentBackend,
+    collection: CollectionName,
+    request: Request,
+    options: Annotated[SuggestOptions, Query()],
+    body: SuggestQuery,
+) -> Response:
+    """The links that an unsaved draft, or a stored document, lacks."""
+    options = merged(request, options, body)
+    return _answer(backend, collection, the_one(id=options.id, text=body.draft()), options)
+
+
+def _answer(
+    backend: Backend, collection: str, subject: str | Draft, options: SuggestOptions
+) -> Response:
+    choices = {name: getattr(options, name) for name in _OPTIONS_OF_ONE_DOCUMENT}
+    return json_reply(suggest_links(backend, collection, subject, options.page(backend), **choices))
