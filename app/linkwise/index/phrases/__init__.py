@@ -1,0 +1,1 @@
+"""The phrases that name documents, and how the collection uses them."""
