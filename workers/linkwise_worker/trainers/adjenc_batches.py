@@ -1,0 +1,75 @@
+"""What Adjacent-Encoder reads: its input features, and batches of documents with neighbours."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from linkwise.arrays import Floats, Ints, Sparse
+from linkwise.models.rows import MAX_NEIGHBOURS
+from linkwise_worker.trainers.matrices import (
+    row_sizes,
+    scale_rows,
+    spread_over,
+    thin_rows,
+    with_values,
+)
+
+
+def input_features(counts: Sparse, neighbours: Sparse | None) -> Sparse:
+    """Each row is d, and for the X variant ε after it: (N, V) or (N, V + N)."""
+    words = with_values(counts, np.log1p(counts.data))
+    if words.nnz:
+        words = scale_rows(words, 1 / words.max(axis=1).toarray().clip(1e-9))
+    if neighbours is None:
+        return words
+    itself = sparse.eye_array(counts.shape[0], dtype=np.float32, format="csr")
+    return sparse.hstack([words, thin_rows(neighbours, MAX_NEIGHBOURS) + itself], format="csr")
+
+
+@dataclass(frozen=True)
+class Neighbourhoods:
+    """Some target documents, each paired with itself and with its neighbours."""
+
+    features: Sparse
+    """A row for every document that takes part."""
+    targets: Ints
+    """(targets,) rows of `features`."""
+    pair_targets: Ints
+    """(pairs,) places in `targets`."""
+    pair_neighbours: Ints
+    """(pairs,) rows of `features`."""
+
+
+def neighbourhoods(
+    features: Sparse, links: Sparse, targets: Ints, most: int, rng: np.random.Generator
+) -> Neighbourhoods:
+    """A target with more than `most` neighbours gets that many, picked at random."""
+    starts = links.indptr[targets]
+    sizes = links.indptr[targets + 1] - starts
+    kept = np.minimum(sizes, most)
+    others = links.indices[spread_over(starts, sizes, kept, rng.random(len(targets)))]
+    documents, rows = np.unique(np.concatenate([targets, others]), return_inverse=True)
+    places = np.arange(len(targets))
+    pair_targets = np.concatenate([places, np.repeat(places, kept)])
+    return Neighbourhoods(features[documents], rows[: len(targets)], pair_targets, rows)
+
+
+class ColumnSampler:
+    """Picks feature columns, with weights that make a sum over them unbiased for the sum over all."""
+
+    def __init__(self, means: Floats, count: int) -> None:
+        # A column adds about its mean to the sum. The root keeps rare columns' weights moderate.
+        chances = np.sqrt(means.astype(np.float64))
+        self._chances = chances / chances.sum()
+        self._ends = np.cumsum(self._chances)
+        self._count = count
+
+    def draw(self, rng: np.random.Generator) -> tuple[Ints, Floats]:
+        if self._count >= len(self._ends):
+            return np.arange(len(self._ends)), np.ones(len(self._ends), np.float32)
+        points = (np.arange(self._count) + rng.random(self._count)) / self._count  # stratified
+        drawn = np.searchsorted(self._ends[:-1], points, side="right")
+        columns, times = np.unique(drawn, return_counts=True)
+        return columns, (times / (self._count * self._chances[columns])).astype(np.float32)

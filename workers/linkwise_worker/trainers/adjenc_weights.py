@@ -1,0 +1,116 @@
+"""Adjacent-Encoder's parameters, and a training step that touches only the rows it uses."""
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+from torch.nn.functional import embedding_bag
+
+from linkwise.arrays import Array, Floats, Ints, Sparse
+from linkwise.models.settings import AdjEncSettings
+from linkwise_worker.trainers.adjenc_batches import Neighbourhoods
+from linkwise_worker.trainers.adjenc_loss import LossInputs, adjacent_loss
+
+P = dict(init=0.05, opt="adam", b2=0.999, b1=0.9)
+
+
+class _RowAdam:
+    """Adam, applied to some rows of a table and leaving the rest as they are."""
+
+    def __init__(self, table: Tensor, learning_rate: float) -> None:
+        self._table, self._rate = table, learning_rate
+        self._first, self._second = torch.zeros_like(table), torch.zeros_like(table)
+        self._rows = table.new_zeros(len(table))
+        self._steps = 0
+
+    def step(self, rows: Tensor, gradient: Tensor) -> None:
+        self._steps += 1
+        b1, b2 = P["b1"], P["b2"]
+        if P["opt"] != "adam":
+            sq = gradient.square().reshape(len(rows), -1).mean(1)
+            tot = self._rows[rows] + sq
+            self._rows[rows] = tot
+            scale = -self._rate / (tot.sqrt() + 1e-8)
+            self._table.index_add_(0, rows, gradient * (scale[:, None] if gradient.dim() > 1 else scale))
+            return
+        first = self._first.index_select(0, rows).lerp_(gradient, 1 - b1)
+        second = self._second.index_select(0, rows).lerp_(gradient.square(), 1 - b2)
+        self._first.index_copy_(0, rows, first)
+        self._second.index_copy_(0, rows, second)
+        rate = self._rate * (1 - b2**self._steps) ** 0.5 / (1 - b1**self._steps)
+        self._table.index_add_(0, rows, first.div_(second.sqrt_().add_(1e-8)).mul_(-rate))
+
+
+class Weights:
+    def __init__(
+        self, feature_means: Floats, settings: AdjEncSettings, device: torch.device, seed: int
+    ) -> None:
+        self._settings, self._device = settings, device
+        self._generator = torch.Generator(device).manual_seed(seed)
+        shape = (len(feature_means), settings.topics)
+        start = np.random.default_rng(seed).standard_normal(shape, np.float32)
+        self.tied = self._tensor(start).mul_(P["init"])
+        self.bias = torch.zeros(settings.topics, device=device)
+        # Starting at each feature's log-odds saves the hundreds of epochs it takes to learn them.
+        self.decoder_bias = torch.logit(self._tensor(feature_means))
+        self._optimisers = [
+            _RowAdam(table, settings.learning_rate)
+            for table in (self.tied, self.decoder_bias, self.bias)
+        ]
+
+    def learn(self, batch: Neighbourhoods, columns: Ints, column_weights: Floats) -> float:
+        """Take one step, and return the loss before it."""
+        loss, rows, gradients = self.gradients(batch, columns, column_weights)
+        topics = torch.arange(len(self.bias), device=self._device)
+        for optimiser, *step in zip(self._optimisers, (rows, rows, topics), gradients, strict=True):
+            optimiser.step(*step)
+        return loss
+
+    def gradients(
+        self, batch: Neighbourhoods, columns: Ints, column_weights: Floats
+    ) -> tuple[float, Tensor, tuple[Tensor, Tensor, Tensor]]:
+        """The loss; the features it depends on; its gradient for their W and c, and for b."""
+        decoded = self._tensor(columns)
+        leaves = [
+            self._product(batch.features, self.tied),
+            self._product(batch.features, self.decoder_bias[:, None])[:, 0],
+            self.bias.clone(),
+            self.tied.index_select(0, decoded),
+            self.decoder_bias.index_select(0, decoded),
+        ]
+        fixed = (column_weights, batch.targets, batch.pair_targets, batch.pair_neighbours)
+        inputs = LossInputs(*(leaf.requires_grad_() for leaf in leaves), *map(self._tensor, fixed))
+        loss = adjacent_loss(inputs, self._settings, self._generator)
+        projections, offsets, bias, decoder, decoder_bias = torch.autograd.grad(
+            loss / len(batch.targets), leaves
+        )
+
+        # Autograd would make a gradient for the whole of W, so the sparse product is undone here.
+        by_feature = batch.features.T.tocsr()
+        used = by_feature.indptr[1:] > by_feature.indptr[:-1]
+        used[columns] = True
+        rows = np.flatnonzero(used)
+        starts = np.append(by_feature.indptr[rows], by_feature.indptr[-1:])
+        by_feature = sparse.csr_array(
+            (by_feature.data, by_feature.indices, starts), (len(rows), by_feature.shape[1])
+        )
+        places = self._tensor(np.searchsorted(rows, columns))
+        of_tied = self._product(by_feature, projections).index_add_(0, places, decoder)
+        of_bias = self._product(by_feature, offsets[:, None])[:, 0].index_add_(0, places, decoder_bias)
+        return loss.item(), self._tensor(rows), (of_tied, of_bias, bias)
+
+    def encode(self, features: Sparse) -> Floats:
+        return self._product(features, self.tied).add_(self.bias).tanh_().cpu().numpy()
+
+    def _product(self, matrix: Sparse, table: Tensor) -> Tensor:
+        return embedding_bag(
+            self._tensor(matrix.indices),
+            table.contiguous(),
+            self._tensor(matrix.indptr),
+            mode="sum",
+            per_sample_weights=self._tensor(matrix.data),
+            include_last_offset=True,
+        )
+
+    def _tensor(self, array: Array) -> Tensor:
+        return torch.from_numpy(array).to(self._device)

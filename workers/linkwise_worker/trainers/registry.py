@@ -1,0 +1,19 @@
+"""The trainer of every model. Each is imported when needed, since torch takes seconds to load."""
+
+from pkgutil import resolve_name
+
+from pydantic import BaseModel
+
+from linkwise_worker.trainers.interface import Fit, FitContext, Network
+
+_TRAINERS = {
+    "geld": "linkwise_worker.trainers.geld:fit_geld",
+    "adjenc": "linkwise_worker.trainers.adjenc:fit_adjenc",
+    "adjenc-x": "linkwise_worker.trainers.adjenc:fit_adjenc_x",
+}
+
+
+def fit_model(name: str, network: Network, settings: BaseModel, context: FitContext) -> Fit:
+    fit: Fit = resolve_name(_TRAINERS[name])(network, settings, context)
+    context.progress(1.0)
+    return fit
