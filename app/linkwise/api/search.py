@@ -1,0 +1,68 @@
+"""Search."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import ConfigDict, Field, FiniteFloat
+
+from linkwise.api.dependencies import CollectionName, CurrentBackend
+from linkwise.api.options import Model, QueryBody, RankingOptions, json_reply, merged
+from linkwise.errors import InvalidInputError
+from linkwise.services.backend import Backend
+from linkwise.services.inputs import Text
+from linkwise.services.search import SearchResults, search
+
+router = APIRouter(tags=["Queries"])
+
+_Q_HELP = "The words to look for"
+
+
+class SearchOptions(RankingOptions):
+    q: Text | None = Field(None, description=_Q_HELP)
+    model: Model = "auto"
+    alpha: FiniteFloat | None = Field(
+        None, ge=0, le=1, description="From 0 (words alone) to 1 (vectors alone)"
+    )
+
+
+class SearchParameters(SearchOptions):
+    q: Text = Field(description=_Q_HELP, examples=["restore a backup"])
+
+
+class SearchQuery(QueryBody, SearchOptions):  # type: ignore[misc]
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"q": "restore a backup", "filter": {"team": "infra"}, "limit": 5}]
+        }
+    )
+
+
+@router.get("/search", response_model=SearchResults)
+def search_documents(
+    backend: CurrentBackend,
+    collection: CollectionName,
+    options: Annotated[SearchParameters, Query()],
+) -> Response:
+    """The documents that match a query best, by BM25 and by vectors, each with a snippet."""
+    return _answer(backend, collection, options)
+
+
+@router.post("/search", response_model=SearchResults)
+def search_by_body(
+    backend: CurrentBackend,
+    collection: CollectionName,
+    request: Request,
+    options: Annotated[SearchOptions, Query()],
+    body: SearchQuery | None = None,
+) -> Response:
+    """The same, with room for a long query or filter."""
+    return _answer(backend, collection, merged(request, options, body) if body else options)
+
+
+def _answer(backend: Backend, collection: str, options: SearchOptions) -> Response:
+    if not options.q or options.q.isspace():
+        raise InvalidInputError("q: a search needs some words to look for")
+    page = options.page(backend)
+    return json_reply(
+        search(backend, collection, options.q, page, model=options.model, alpha=options.alpha)
+    )

@@ -1,0 +1,119 @@
+"""BM25F over titles and texts, with the statistics of the live collection."""
+
+from functools import cached_property
+
+import numpy as np
+
+from linkwise.arrays import Floats, Ints
+from linkwise.index.postings import read_postings
+from linkwise.index.ragged import NO_ROWS, distinct, span_positions, sum_by_row
+from linkwise.index.segment import Segment
+from linkwise.index.selection import Selection, best
+from linkwise.index.words import Words
+
+K1 = 1.2
+B = 0.75
+TITLE_WEIGHT = 4
+MOST_TERMS = 32
+_POSTINGS = 20_000
+_POSTINGS_PER_RESULT = 100
+
+
+class Bm25Query:
+    """Scores run from 0 to 1: they are shares of what a perfect match would get."""
+
+    def __init__(self, words: Words, terms: Ints) -> None:
+        """`terms` are a query's, as `Words.read` gives them."""
+        self._words = words
+        terms = distinct(terms[terms >= 0])
+        terms = terms[words.document_counts.take(terms) > 0]
+        is_content = ~words.lexicon.stop.take(terms)
+        if is_content.any():
+            terms = terms[is_content]
+        counts = words.document_counts.take(terms)
+        rarest = counts.argsort(kind="stable")[:MOST_TERMS]
+        idf = np.log1p((words.count - counts[rarest] + 0.5) / (counts[rarest] + 0.5))
+        self.terms: Ints = terms[rarest]
+        """The rarest first. Stop words count only in a query that has no other known word."""
+        self.weights: Floats = (idf / idf.sum()).astype(np.float32)
+
+    def nearest(self, selection: Selection, count: int) -> Ints:
+        """About the `count` best matches, unordered. Fewer only if no more hold a term."""
+        if not len(self.terms):
+            return NO_ROWS
+        budget = max(_POSTINGS, _POSTINGS_PER_RESULT * count)
+        while not self._is_quicker_to_scan(selection, budget):
+            rows, scores, is_complete = self._read(selection, budget)
+            if is_complete or len(rows) >= count:
+                return best(rows, scores, count)[0]
+            budget *= 8
+        scores = self.scores(selection.rows)
+        return best(selection.rows[scores > 0], scores[scores > 0], count)[0]
+
+    def scores(self, rows: Ints) -> Floats:
+        """Exact scores of live rows."""
+        scores = np.zeros(len(rows), np.float32)
+        for number, positions, slots in self._words.by_segment(rows):
+            segment = self._words.segments[number]
+            starts = segment.offsets.take(slots)
+            lengths = segment.offsets.take(slots + 1) - starts
+            entries = span_positions(starts, lengths)
+            weights = self._dense.take(segment.terms.take(entries), mode="clip")
+            matched = (weights > 0).nonzero()[0]
+            owners = lengths.cumsum().searchsorted(matched, "right")
+            entries = entries.take(matched)
+            shares = self._saturated(
+                segment,
+                slots.take(owners),
+                segment.counts.take(entries),
+                segment.title_counts.take(entries),
+            )
+            scores[positions] = np.bincount(owners, shares * weights.take(matched), len(slots))
+        return scores
+
+    def _is_quicker_to_scan(self, selection: Selection, budget: int) -> bool:
+        if not selection.is_filtered:
+            return False
+        postings = self._words.document_counts.take(self.terms).sum()
+        return bool(selection.count * self._words.mean_lengths[0] <= 4 * min(budget, postings))
+
+    def _read(self, selection: Selection, budget: int) -> tuple[Ints, Floats, bool]:
+        words = self._words
+        found = [(NO_ROWS, np.empty(0, np.float32))]
+        is_complete = True
+        for postings in read_postings(words, self.terms, self.weights, selection, budget):
+            segment = postings.segment
+            rows = segment.rows.take(postings.slots)
+            is_current = words.segment_of.take(rows) == postings.number
+            kept = (selection.mask.take(rows) & is_current).nonzero()[0]
+            entries = postings.entries.take(kept)
+            shares = self._saturated(
+                segment,
+                postings.slots.take(kept),
+                segment.posting_counts.take(entries),
+                segment.posting_title_counts.take(entries),
+            )
+            found.append(sum_by_row(rows.take(kept), shares * postings.weights.take(kept)))
+            is_complete &= bool(postings.is_complete)
+        rows, scores = map(np.concatenate, zip(*found, strict=True))
+        return rows, scores, is_complete
+
+    def _saturated(self, segment: Segment, slots: Ints, counts: Ints, in_title: Ints) -> Floats:
+        """Each field's count is normalised by that field's length before the two are added."""
+        mean_words, mean_title = self._words.mean_lengths
+        titles = segment.title_word_counts.take(slots)
+        texts = segment.word_counts.take(slots) - titles
+        frequency: Floats = (counts - in_title) / _length_norm(texts, mean_words - mean_title)
+        frequency += in_title * (TITLE_WEIGHT / _length_norm(titles, mean_title))
+        return frequency / (frequency + K1)
+
+    @cached_property
+    def _dense(self) -> Floats:
+        """Ends in a zero, which every later term is clipped to."""
+        dense = np.zeros(self.terms.max(initial=0) + 2, np.float32)
+        dense[self.terms] = self.weights
+        return dense
+
+
+def _length_norm(lengths: Floats, mean: float) -> Floats:
+    return lengths * (B / max(mean, 1)) + (1 - B)
