@@ -1,64 +1,51 @@
-"""A small collection of three linked subjects, and the checks that fault tests share."""
+"""A small wiki with three planted subjects, and short ways to ask about it."""
 
+import json
 import random
 
-from tests.support.jobs import run_jobs
-
-CHEAP = {"models": {"geld": {"dimensions": 8, "epochs": 3, "eta": 0.5, "word_vectors": "lsa"}}}
 SUBJECTS = {
-    "sea": "harbour tide anchor sail reef lighthouse keel",
-    "bread": "flour yeast oven dough crust loaf rye",
-    "sky": "comet orbit nebula telescope eclipse planet meteor",
+    "sea": "harbour anchor sail tide mast rudder lighthouse voyage ferry compass",
+    "oven": "dough yeast flour crust butter pastry loaf knead sugar baker",
+    "sky": "comet orbit telescope planet nebula eclipse galaxy meteor lunar stellar",
 }
+BOTH_MODELS = {"models": {"geld": {"dimensions": 8}, "adjenc-x": {"topics": 8}}}
 
 
-def pages(each=8):
-    rng = random.Random(0)
+def pages(per_subject=20, seed=0):
+    draw = random.Random(seed)
     return [
         {
-            "id": f"{subject}-{number}",
-            "title": f"{subject} {number}",
-            "text": " ".join(rng.choices(words.split(), k=12)),
-            "links": [f"{subject}-{(number + 1) % each}"],
+            "id": f"{subject}/{number:02}",
+            "title": f"{subject} {number:02}",
+            "text": " ".join(draw.choices(words.split(), k=12)),
+            "links": [
+                f"{subject}/{n:02}" for n in draw.sample(range(per_subject), 2) if n != number
+            ],
+            "metadata": {"subject": subject, "number": number},
         }
         for subject, words in SUBJECTS.items()
-        for number in range(each)
+        for number in range(per_subject)
     ]
 
 
-def write(client, documents, collection="default"):
-    reply = client.post("/documents", params={"collection": collection}, json=documents)
-    assert reply.status_code == 200, reply.text
+def ok(response):
+    assert response.is_success, response.text
+    return response.json() if response.content else None
 
 
-def ask_training(client, collection="default"):
-    reply = client.post("/train", params={"collection": collection}, json=CHEAP)
-    assert reply.status_code == 202, reply.text
-    return reply.json()["id"]
+def get(client, path, **params):
+    if isinstance(params.get("filter"), dict):
+        params["filter"] = json.dumps(params["filter"])
+    return ok(client.get(path, params=params or None))
 
 
-def train_here(client, settings):
-    ask_training(client)
-    run_jobs(settings, skip=["digest"])
+def post(client, path, body, **params):
+    return ok(client.post(path, json=body, params=params))
 
 
-def search(client, word, collection="default"):
-    """The ids of the documents that hold a word."""
-    options = {"q": word, "alpha": 0, "limit": 1000, "collection": collection}
-    reply = client.get("/search", params=options)
-    assert reply.status_code == 200, reply.text
-    return {result["id"] for result in reply.json()["results"]}
+def ids(reply):
+    return [hit["id"] for hit in reply["results"]]
 
 
-def served_version(client):
-    """The version that answers, after checking that its answer makes sense."""
-    reply = client.get("/similar/sea-0", params={"model": "geld", "limit": 3})
-    assert reply.status_code == 200, reply.text
-    assert [result["id"][:3] for result in reply.json()["results"]] == ["sea"] * 3
-    return reply.json()["version"]
-
-
-def assert_unavailable(reply, *mentions):
-    assert (reply.status_code, "retry-after" in reply.headers) == (503, True), reply.text
-    for mention in mentions:
-        assert mention in reply.json()["detail"]
+def subjects(reply):
+    return {hit["metadata"]["subject"] for hit in reply["results"]}

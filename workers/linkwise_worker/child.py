@@ -12,8 +12,6 @@ from linkwise.settings import Settings
 from linkwise.store.database import Database
 from linkwise_worker.attempt import Tasks, explain, run_attempt
 
-NICENESS = 10  # API processes on the same machine get the CPU first
-
 
 def run_child(tasks: Tasks) -> None:
     lease, scratch, outbox = sys.argv[1], Path(sys.argv[2]), Connection(int(sys.argv[3]))
@@ -36,7 +34,7 @@ def run_child(tasks: Tasks) -> None:
 
 
 if __name__ == "__main__":
-    os.nice(NICENESS)  # before the imports, whose threads inherit it
+    os.nice(int(sys.argv[4]))  # before the imports, whose threads inherit it
     from linkwise_worker.pipeline import TASKS
 
     run_child(TASKS)

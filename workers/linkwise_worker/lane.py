@@ -18,13 +18,15 @@ from linkwise.processes import describe_exit, guarded_process, python_command
 from linkwise.settings import Settings
 from linkwise.store.database import Database
 from linkwise.store.jobs import Kind
-from linkwise.store.leases import claim_job, fail_attempt, hand_back, renew_lease
+from linkwise.store.leases import LANES, claim_job, fail_attempt, hand_back, renew_lease
 from linkwise_worker.attempt import Failure
 from linkwise_worker.scratch import scratch_folder
 
 log = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 0.5
+# API processes get the CPU first, and then the jobs that a new version waits for.
+NICENESS, BACKGROUND_NICENESS = 10, 15
 
 
 @dataclass
@@ -80,7 +82,8 @@ class Lane:
     def _run_child(self, lease: str) -> Failure | None:
         inbox, outbox = Pipe(duplex=False)
         with inbox, outbox, scratch_folder(self.settings, lease) as scratch:
-            command = python_command(self.child_module, lease, scratch, outbox.fileno())
+            niceness = BACKGROUND_NICENESS if self.kinds == LANES["background"] else NICENESS
+            command = python_command(self.child_module, lease, scratch, outbox.fileno(), niceness)
             with guarded_process(
                 command, orphan_signal=signal.SIGKILL, pass_fds=[outbox.fileno()]
             ) as child:
