@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import wiki
+from tests.support import drill
 from tests.support.api import open_client
 from tests.support.gates import Gates
 
@@ -14,6 +14,6 @@ def gates(tmp_path):
 def trained(settings):
     """An in-process API over the small wiki, with version 1 trained."""
     with open_client(settings) as client:
-        wiki.write(client, wiki.pages())
-        wiki.train_here(client, settings)
+        drill.write(client, drill.pages())
+        drill.train_here(client, settings)
         yield client

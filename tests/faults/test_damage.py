@@ -6,7 +6,7 @@ import pytest
 
 from linkwise.store.artefacts import ArtefactStore
 from linkwise.store.collections import read_collection
-from tests.support import wiki
+from tests.support import drill
 from tests.support.api import open_client
 from tests.support.processes import await_job, serving, wait_for
 
@@ -35,31 +35,31 @@ def test_a_lost_base_is_rebuilt_and_a_lost_version_gives_way(
     def await_a_base_other_than(key):
         wait_for(lambda: read_collection(database, "default").base_key not in (None, key), "a base")
 
-    wiki.train_here(trained, settings)
+    drill.train_here(trained, settings)
     lost = damage_current("base_key")
     with serving(settings, "--no-worker") as server, gates.worker(settings):
         await_a_base_other_than(lost)
-        assert wiki.served_version(server.client) == 2
+        assert drill.served_version(server.client) == 2
 
         damage_current("version_key")
         with open_client(settings) as restarted:
-            assert wiki.served_version(restarted) == 1
+            assert drill.served_version(restarted) == 1
         await_a_base_other_than(None)
-        assert wiki.served_version(server.client) == 1
+        assert drill.served_version(server.client) == 1
         listed = server.client.get("/models").json()["results"]
         assert [(v["damaged"], v["active"]) for v in listed] == [(True, False), (False, True)]
 
 
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 def test_a_rollback_keeps_the_writes_and_deletions_made_since(settings, trained, gates):
-    wiki.write(trained, [{"id": "later", "text": "comet orbit albatross"}])
+    drill.write(trained, [{"id": "later", "text": "comet orbit albatross"}])
     trained.delete("/documents/sky-1")
-    wiki.train_here(trained, settings)
+    drill.train_here(trained, settings)
     trained.delete("/documents/sky-2")
     with gates.worker(settings):
         job = await_job(trained, trained.post("/models/1/activate").json()["id"])
-    assert (job["state"], wiki.served_version(trained)) == ("succeeded", 1)
-    assert wiki.search(trained, "albatross") == {"later"}
+    assert (job["state"], drill.served_version(trained)) == ("succeeded", 1)
+    assert drill.search(trained, "albatross") == {"later"}
     similar = trained.get("/similar/sky-0", params={"model": "geld", "limit": 100}).json()
-    expected = {page["id"] for page in wiki.pages()} - {"sky-0", "sky-1", "sky-2"} | {"later"}
+    expected = {page["id"] for page in drill.pages()} - {"sky-0", "sky-1", "sky-2"} | {"later"}
     assert {result["id"] for result in similar["results"]} == expected

@@ -11,7 +11,7 @@ from linkwise.store.artefacts import ArtefactStore
 from linkwise.store.changes import deleted_since
 from linkwise.store.collections import read_collection
 from linkwise_worker.pipeline import TASKS
-from tests.support import wiki
+from tests.support import drill
 from tests.support.jobs import run_jobs
 from tests.support.processes import serving, wait_for
 
@@ -47,13 +47,13 @@ def test_50_model_swaps(settings, database, tmp_path, gates):
     tasks = training_once(tmp_path)
     with serving(settings, "--no-worker") as server:
         client = server.client
-        wiki.write(client, wiki.pages())
+        drill.write(client, drill.pages())
         for version in range(1, 51):
-            wiki.write(client, [{"id": f"note-{version}", "text": "comet"}])
+            drill.write(client, [{"id": f"note-{version}", "text": "comet"}])
             client.delete(f"/documents/note-{version - 1}")
-            wiki.ask_training(client)
+            drill.ask_training(client)
             run_jobs(settings, tasks=tasks, skip=["digest"])
-            assert wiki.served_version(client) == version
+            assert drill.served_version(client) == version
             assert client.patch("/models/1", json={"pinned": True}).is_success
             assert len(mapped_artefacts(server, settings)) <= 4
         collection = read_collection(database, "default")
@@ -66,15 +66,15 @@ def test_50_model_swaps(settings, database, tmp_path, gates):
             wait_for(lambda: read_collection(database, "default").pruned_revision, "pruning")
         with database.reading() as connection:
             assert deleted_since(connection, collection.id, 0) == []
-        assert wiki.served_version(client) == 50
+        assert drill.served_version(client) == 50
 
 
 def test_200_collections(settings):
     with serving(settings.model_copy(update={"max_views": 8}), "--no-worker") as server:
         names = [f"team-{number}" for number in range(200)]
         for name in names:
-            wiki.write(server.client, [{"id": name, "text": "handbook"}], name)
+            drill.write(server.client, [{"id": name, "text": "handbook"}], name)
         run_jobs(settings, fold=True, skip=["digest"])
         for name in names:
-            assert wiki.search(server.client, "handbook", name) == {name}
+            assert drill.search(server.client, "handbook", name) == {name}
         assert 1 <= len(mapped_artefacts(server, settings)) <= 8

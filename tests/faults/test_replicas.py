@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import pytest
 
 from linkwise.settings import Settings
-from tests.support import wiki
+from tests.support import drill
 from tests.support.processes import serving, wait_for
 
 
@@ -35,11 +35,11 @@ def test_32_clients_on_two_replicas_read_their_writes_across_retrains(unmigrated
         for turn in itertools.count(number):
             here, there = replicas[turn % 2].client, replicas[1 - turn % 2].client
             word = f"w{number}x{turn}"
-            wiki.write(here, [{"id": id, "text": f"flour {word}", "links": ["bread-0"]}])
-            assert wiki.search(there, word) == {id}
+            drill.write(here, [{"id": id, "text": f"flour {word}", "links": ["bread-0"]}])
+            assert drill.search(there, word) == {id}
             if turn % 3 == 0:
                 assert there.delete(f"/documents/{id}").status_code == 204
-                assert wiki.search(here, word) == set()
+                assert drill.search(here, word) == set()
             reply = there.get("/similar/sea-0")
             assert reply.status_code == 200, reply.text
             versions_seen[1 - turn % 2].add(reply.json()["version"])
@@ -54,14 +54,14 @@ def test_32_clients_on_two_replicas_read_their_writes_across_retrains(unmigrated
         ]
         worker = stack.enter_context(gates.worker(unmigrated[2]))
         wait_for(lambda: all(replica.is_ready() for replica in replicas), "the replicas")
-        wiki.write(replicas[0].client, wiki.pages())
+        drill.write(replicas[0].client, drill.pages())
         pool = stack.enter_context(ThreadPoolExecutor(32))
         stack.callback(done.set)
         clients = [pool.submit(write_here_and_read_there, number) for number in range(32)]
         for version, (asker, other) in enumerate([replicas, reversed(replicas)], start=1):
-            job = asker.await_job(wiki.ask_training(asker.client))
+            job = asker.await_job(drill.ask_training(asker.client))
             assert (job["state"], job["attempts"]) == ("succeeded", 1), job
-            assert wiki.served_version(other.client) == version
+            assert drill.served_version(other.client) == version
         wait_for(
             lambda: all(2 in seen for seen in versions_seen) or any(c.done() for c in clients),
             "both replicas to answer from the last version",

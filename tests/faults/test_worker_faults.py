@@ -9,7 +9,7 @@ from linkwise.store.artefacts import ArtefactStore
 from linkwise.store.collections import read_collection
 from linkwise.store.leases import MAX_ATTEMPTS
 from linkwise_worker.pruning import prune
-from tests.support import wiki
+from tests.support import drill
 from tests.support.api import open_client
 from tests.support.gates import MODULE, STORED
 from tests.support.processes import await_job, is_alive, wait_for
@@ -42,12 +42,12 @@ def test_a_killed_worker_loses_no_job_and_leaves_nothing(settings, database, tra
             family = worker.descendants()
             worker.process.kill()
             await_end(family)
-        assert wiki.served_version(trained) == 1
+        assert drill.served_version(trained) == 1
 
-    doomed = wiki.ask_training(trained)
+    doomed = drill.ask_training(trained)
     for stage in ("reading", "fitting", STORED):
         kill_at(stage)
-    retried = wiki.ask_training(trained)
+    retried = drill.ask_training(trained)
     for stage in ("indexing", "publishing"):
         kill_at(stage)
 
@@ -57,7 +57,7 @@ def test_a_killed_worker_loses_no_job_and_leaves_nothing(settings, database, tra
         assert job["error"] == "The worker died."
         job = await_job(trained, retried)
         assert (job["state"], job["attempts"], job["version"]) == ("succeeded", 3, 2)
-        assert wiki.served_version(trained) == 2
+        assert drill.served_version(trained) == 2
         assert_no_stray_files(settings, database, trained)
 
 
@@ -65,7 +65,7 @@ def test_a_killed_worker_loses_no_job_and_leaves_nothing(settings, database, tra
 def test_a_killed_child_is_retried_and_takes_its_own_children(settings, database, trained, gates):
     with gates.worker(settings) as worker:
         with gates.closed("fitting") as reached:
-            job_id = wiki.ask_training(trained)
+            job_id = drill.ask_training(trained)
             reached()
             (child,) = [process for process in worker.descendants(MODULE) if process.children()]
             family = child.children(recursive=True)
@@ -80,7 +80,7 @@ def test_a_killed_child_is_retried_and_takes_its_own_children(settings, database
 
 @on_postgres
 def test_a_worker_that_wakes_without_its_lease_cannot_publish(settings, database, trained, gates):
-    job_id = wiki.ask_training(trained)
+    job_id = drill.ask_training(trained)
     # The timeout frees any row lock that the worker holds as it is paused.
     brief = settings.model_copy(update={"lease_seconds": 3, "database_timeout_seconds": 3})
     with ExitStack() as stack:
@@ -105,7 +105,7 @@ def test_a_worker_that_wakes_without_its_lease_cannot_publish(settings, database
 
 @on_sqlite
 def test_sigterm_hands_the_job_back_and_cancelling_stops_it(settings, trained, gates):
-    job_id = wiki.ask_training(trained)
+    job_id = drill.ask_training(trained)
     with gates.closed("fitting") as reached, gates.worker(settings) as worker:
         reached()
         wait_for(lambda: trained.get(f"/jobs/{job_id}").json()["stage"] == "fitting")
@@ -123,22 +123,22 @@ def test_sigterm_hands_the_job_back_and_cancelling_stops_it(settings, trained, g
         assert trained.delete(f"/jobs/{job_id}").json()["state"] == "cancelled"
         await_end(family)
         assert is_alive(worker.process)
-    assert wiki.served_version(trained) == 1
+    assert drill.served_version(trained) == 1
 
 
 @on_sqlite
 def test_a_collection_deleted_during_its_job_comes_back_clean(settings, trained, gates):
     brief = settings.model_copy(update={"lease_seconds": 3})
-    job_id = wiki.ask_training(trained)
+    job_id = drill.ask_training(trained)
     with ExitStack() as stack:
         with gates.closed(STORED) as reached:
             stack.enter_context(gates.worker(brief))
             reached()
             assert trained.delete("/collections/default").is_success
-            wiki.write(trained, [{"id": "new", "text": "a harbour of our own"}])
+            drill.write(trained, [{"id": "new", "text": "a harbour of our own"}])
         folder = ArtefactStore(settings).folder
         wait_for(lambda: not any(folder.glob("1-*")), "the old artefacts to be removed")
-    assert wiki.search(trained, "harbour") == {"new"}
+    assert drill.search(trained, "harbour") == {"new"}
     assert trained.get(f"/jobs/{job_id}").status_code == 404
     assert trained.get("/models").json()["results"] == []
     assert trained.get("/similar/new", params={"model": "geld"}).status_code == 409
@@ -148,11 +148,11 @@ def test_a_collection_deleted_during_its_job_comes_back_clean(settings, trained,
 def test_a_long_training_keeps_no_load_from_being_indexed(settings, gates):
     small = settings.model_copy(update={"backlog_documents": 50, "quiet_seconds": 1000})
     with open_client(small) as client, gates.closed("reading") as reached, gates.worker(small):
-        wiki.write(client, wiki.pages(2))
-        job_id = wiki.ask_training(client)
+        drill.write(client, drill.pages(2))
+        job_id = drill.ask_training(client)
         reached()
         load = [{"id": f"load-{number}", "text": "cargo"} for number in range(200)]
         for name in ("other", "default"):
-            wiki.write(client, load, name)
-            wait_for(lambda name=name: len(wiki.search(client, "cargo", name)) == len(load))
+            drill.write(client, load, name)
+            wait_for(lambda name=name: len(drill.search(client, "cargo", name)) == len(load))
         assert client.get(f"/jobs/{job_id}").json()["state"] == "running"

@@ -10,7 +10,7 @@ from linkwise.settings import Settings
 from linkwise.store import copying
 from linkwise.store.collections import read_collection
 from linkwise.store.database import Database
-from tests.support import wiki
+from tests.support import drill
 from tests.support.api import open_client
 from tests.support.jobs import run_jobs
 from tests.support.processes import run_command
@@ -27,12 +27,12 @@ def test_a_backup_moves_everything_to_postgresql_and_s3_and_back(
 ):
     monkeypatch.setattr(copying, "BATCH_ROWS", 7)
     with open_client(sqlite_settings) as client:
-        wiki.write(client, wiki.pages())
-        wiki.write(client, [{"id": "é/1", "text": "x", "metadata": {"n": 1.0}}], "other")
+        drill.write(client, drill.pages())
+        drill.write(client, [{"id": "é/1", "text": "x", "metadata": {"n": 1.0}}], "other")
         for target, verdict in (("sea-3", "accept"), ("sea-4", "reject")):
             feedback = {"source": "sea-0", "target": target, "verdict": verdict}
             client.post("/feedback", json=feedback).raise_for_status()
-        wiki.train_here(client, sqlite_settings)
+        drill.train_here(client, sqlite_settings)
         client.patch("/models/1", json={"pinned": True})
         before = everything(client)
     done = run_command(sqlite_settings, "backup", tmp_path / "first")
@@ -50,8 +50,8 @@ def test_a_backup_moves_everything_to_postgresql_and_s3_and_back(
         assert run_jobs(settings, skip=["digest"]) == ["fold"]
         with open_client(settings) as client:
             assert everything(client) == before
-            wiki.write(client, [{"text": "ids go on from where they were"}], "third")
-            assert wiki.ask_training(client, "third") > 1
+            drill.write(client, [{"text": "ids go on from where they were"}], "third")
+            assert drill.ask_training(client, "third") > 1
 
 
 def test_nothing_is_overwritten(queue, tmp_path):

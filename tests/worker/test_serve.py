@@ -10,7 +10,7 @@ from linkwise.cli.supervisor import running_service
 from linkwise.errors import InvalidInputError
 from linkwise.processes import settings_environment
 from linkwise.settings import Settings
-from tests.support import wiki
+from tests.support import drill
 from tests.support.processes import is_alive, run_command, serving, wait_for
 
 API = "linkwise.cli.api_process"
@@ -25,9 +25,9 @@ def test_serve_trains_by_itself_restarts_its_worker_and_stops_on_ctrl_c(tmp_path
     with serving(settings, "--workers", "2") as server:
         (worker,) = server.descendants("linkwise_worker")
         worker.kill()
-        wiki.write(server.client, wiki.pages())
+        drill.write(server.client, drill.pages())
         wait_for(lambda: server.client.get("/models").json()["active"], "automatic training")
-        assert wiki.served_version(server.client) == 1
+        assert drill.served_version(server.client) == 1
         assert "The worker was killed by signal 9" in server.log()
 
         apis, (worker,) = server.descendants(API), server.descendants("linkwise_worker")
