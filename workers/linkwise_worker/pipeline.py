@@ -4,13 +4,23 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from linkwise.errors import DamagedArtefactError, TrainingError
-from linkwise.index.base import build_base, empty_base, load_base, save_base, with_version
+from linkwise.index.base import (
+    build_base,
+    empty_base,
+    load_base,
+    save_base,
+    with_encodings,
+    with_version,
+)
 from linkwise.index.version import Version
 from linkwise.index.view import View
+from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.summary import ModelSummary, VersionSummary
 from linkwise.ranking.digest import write_digest
 from linkwise.store.collections import find_collection
 from linkwise.text.analyser import Analyser
+from linkwise_worker.encoding import current_encodings, encode
+from linkwise_worker.encoding_wait import await_encodings
 from linkwise_worker.evaluation import Evaluation, evaluate
 from linkwise_worker.fitter import Fitted, start_fitter
 from linkwise_worker.map import draw_map
@@ -28,6 +38,7 @@ def train(task: Task) -> Products:
         if not corpus.records:
             raise TrainingError("The collection has no documents.", code="collection_empty")
         base = build_base(corpus)
+        base = with_encodings(base, await_encodings(task, base.catalogue.base_text_hashes))
         evaluation = evaluate(
             corpus, base, task.training, fitter, _stage(task, "ranking", 0.05, 0.7)
         )
@@ -69,7 +80,8 @@ def digest(task: Task) -> Products:
     """What takes a pass over the whole collection: its best missing links, and its map."""
     if task.base_key is None:
         return Products()
-    base = load_base(task.artefacts.fetch(task.base_key), _version(task))
+    encoder = DraftEncoder(task.settings.encoder) if task.settings.encoder else None
+    base = load_base(task.artefacts.fetch(task.base_key), _version(task), encoder)
     missing = find_missing_links(base, _stage(task, "suggesting", 0, 0.5))
     task.report("mapping", 0.5)
     folder = task.scratch / "digest"
@@ -98,6 +110,7 @@ def _earlier_base(task: Task, analyser: Analyser) -> View:
 
 def _sealed(task: Task, base: View, version: Version | None, revision: int) -> NewBase:
     folder = task.scratch / "base"
+    base = with_encodings(base, current_encodings(task))
     save_base(with_version(base, version) if version else base, revision, folder)
     return NewBase(folder, revision, base.catalogue.base_documents)
 
@@ -127,4 +140,5 @@ TASKS: Mapping[str, Callable[[Task], Products]] = {
     "activate": index,
     "fold": index,
     "digest": digest,
+    "encode": encode,
 }

@@ -15,6 +15,7 @@ from linkwise.bundle import read_bundle, write_bundle
 from linkwise.errors import DamagedArtefactError
 from linkwise.index.catalogue import Catalogue
 from linkwise.index.corpus import Corpus
+from linkwise.index.encodings import ENCODER, EncodedSpace, Encodings
 from linkwise.index.filter_cache import FilterCache
 from linkwise.index.filters import FieldIndex
 from linkwise.index.graph import Graph, Relation
@@ -26,6 +27,7 @@ from linkwise.index.space import Space
 from linkwise.index.version import Version
 from linkwise.index.view import View
 from linkwise.index.words import Words
+from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.text.analyser import Analyser
 
 # Raise this with any change to what a base holds. Bases of another layout are rebuilt.
@@ -65,7 +67,7 @@ def with_version(base: View, version: Version) -> View:
     """Add a version's vector spaces to a base that was built with its analyser."""
     catalogue = base.catalogue
     placement = Placement.build(version, catalogue, base.words, base.graph)
-    spaces = {}
+    spaces = {name: space for name, space in base.spaces.items() if name == ENCODER}
     variances = None
     for name in version.models:
         embedding = placement.embedding(name, np.arange(catalogue.base_documents))
@@ -73,6 +75,24 @@ def with_version(base: View, version: Version) -> View:
         if embedding.text_variance is not None:
             variances = padded(total_variance(embedding), catalogue.size, np.nan)
     return replace(base, placement=placement, spaces=spaces, variances=variances)
+
+
+def with_encodings(base: View, encodings: Encodings | None) -> View:
+    """Add the pretrained encoder's space, for the texts that have been encoded."""
+    catalogue = base.catalogue
+    if encodings is None or not catalogue.base_documents:
+        return base
+    vectors = encodings.vectors_of(catalogue.base_text_hashes).astype(np.float32)
+    facts = {"name": encodings.name, "fingerprint": encodings.fingerprint}
+    space = EncodedSpace.of(Space.build(vectors, catalogue.size), facts)
+    return replace(base, spaces={**base.spaces, ENCODER: space})
+
+
+def encodings_of(base: View) -> Encodings | None:
+    if not isinstance(space := base.spaces.get(ENCODER), EncodedSpace):
+        return None
+    hashes = base.catalogue.base_text_hashes
+    return Encodings(space.name, space.fingerprint, hashes, space.base_vectors)
 
 
 def empty_base(analyser: Analyser, version: Version | None = None) -> View:
@@ -101,13 +121,17 @@ def save_base(base: View, revision: int, folder: Path) -> None:
         "layout": LAYOUT,
         "revision": revision,
         "analyser": lexicon.analyser.export(),
-        "spaces": list(base.spaces),
+        "spaces": [name for name in base.spaces if name != ENCODER],
     }
+    if isinstance(encoded := base.spaces.get(ENCODER), EncodedSpace):
+        facts[ENCODER] = encoded.facts
     write_bundle(folder, facts, arrays)
 
 
-def load_base(folder: Path, version: Version | None) -> View:
-    """`version` is the one that it was built with, or None to leave its spaces out."""
+def load_base(folder: Path, version: Version | None, encoder: DraftEncoder | None = None) -> View:
+    """`version` is the one that it was built with, or None to leave its spaces out. The
+    pretrained encoder's space is left out too, unless `encoder` has the name that it was made by.
+    """
     bundle = read_bundle(folder)
     facts, arrays = bundle.facts, bundle.arrays
     if facts["layout"] != LAYOUT:
@@ -121,11 +145,16 @@ def load_base(folder: Path, version: Version | None) -> View:
         phrases=Phrases.restore(section("phrases", arrays)),
         filters=FilterCache(FieldIndex.restore(section("fields", arrays))),
     )
+
+    def load_space(name: str) -> Space:
+        own_arrays = section(f"space.{name}", arrays)
+        return Space.load(folder / f"{name}.faiss", own_arrays, catalogue.size)
+
+    if encoder and ENCODER in facts and facts[ENCODER]["name"] == encoder.name:
+        space = EncodedSpace.of(load_space(ENCODER), facts[ENCODER], encoder)
+        base = replace(base, spaces={ENCODER: space})
     if version is None:
         return base
-    spaces = {
-        name: Space.load(folder / f"{name}.faiss", section(f"space.{name}", arrays), catalogue.size)
-        for name in facts["spaces"]
-    }
+    spaces = {**base.spaces, **{name: load_space(name) for name in facts["spaces"]}}
     placement = Placement.restore(version, section("placement", arrays))
     return replace(base, placement=placement, spaces=spaces, variances=arrays.get("variances"))

@@ -15,6 +15,8 @@ from linkwise.index.selection import Selection
 CLUSTERED_FROM = 15_000
 _TARGET_RECALL = 0.98
 _TUNING_QUERIES = 300
+# A query may lie far from all that a filter admits, and then its nearest are spread more thinly.
+_FILTER_MARGIN = 3
 
 
 class NeighbourIndex:
@@ -37,7 +39,7 @@ class NeighbourIndex:
         else:
             kmeans = faiss.Kmeans(dimensions, lists, niter=8, spherical=True, seed=1)
             kmeans.train(vectors[random.choice(rows, min(len(rows), 60 * lists), replace=False)])
-            centroids = kmeans.centroids
+            centroids = np.asarray(kmeans.centroids)
         quantizer = faiss.IndexFlatIP(dimensions)
         quantizer.add(centroids)
         index = faiss.IndexIVFScalarQuantizer(
@@ -78,8 +80,10 @@ class NeighbourIndex:
         bits = np.packbits(allowed, bitorder="little")
         selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
         probes = self._probes(queries, scope, count)
+        parameters = faiss.SearchParametersIVF()
+        parameters.sel = selector
         while True:
-            parameters = faiss.SearchParametersIVF(sel=selector, nprobe=probes)
+            parameters.nprobe = probes
             rows: Ints = self._index.search(queries, count, params=parameters)[1][0]
             if rows[-1] >= 0 or probes >= self._index.nlist:
                 return rows[rows >= 0]
@@ -96,7 +100,9 @@ class NeighbourIndex:
             visible = self.clusters[scope.mask[: len(self.clusters)]]
             scope.cache[self] = np.bincount(visible[visible >= 0], minlength=index.nlist)
         nearest_first = index.quantizer.assign(queries, index.nlist)[0]
-        enough = scope.cache[self][nearest_first].cumsum().searchsorted(scanned) + 1
+        enough = (
+            scope.cache[self][nearest_first].cumsum().searchsorted(_FILTER_MARGIN * scanned) + 1
+        )
         return max(int(enough), int(index.nprobe))
 
 

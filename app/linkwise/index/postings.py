@@ -51,4 +51,4 @@ def _share_out(lengths: Ints, weights: Floats, budget: int) -> Ints:
     read_whole = lengths[order].cumsum() - lengths[order]
     shares_left = shares[order][::-1].cumsum()[::-1]
     level = ((budget - read_whole) / shares_left).max()
-    return np.minimum(lengths, (level * shares).astype(np.int64) + 1)
+    return np.asarray(np.minimum(lengths, (level * shares).astype(np.int64) + 1))

@@ -12,7 +12,7 @@ from linkwise.arrays import Array, Arrays, Floats, Ints, Mask
 NO_ROWS: Ints = np.empty(0, np.int32)
 
 
-def offsets_of(lengths: Ints) -> Ints:
+def offsets_of(lengths: Ints | Mask) -> Ints:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets

@@ -30,7 +30,7 @@ class Space:
     @classmethod
     def build(cls, vectors: Floats, size: int) -> Self:
         vectors = unit_rows(vectors)
-        placed = vectors.any(axis=1)
+        placed = np.asarray(vectors.any(axis=1))
         return cls(vectors, NeighbourIndex.build(vectors, placed), padded(placed, size))
 
     @classmethod
@@ -76,7 +76,7 @@ class Space:
     def scores(self, query: Floats, rows: Ints) -> Floats:
         """Cosines with a unit vector. Unlike a matrix product, this rounds each row the same way
         wherever it stands, so that equal documents tie."""
-        return np.vecdot(self.vectors(rows), query)
+        return np.asarray(np.vecdot(self.vectors(rows), query))
 
     def nearest(self, query: Floats, selection: Selection, count: int) -> Ints:
         """At least the `count` nearest rows, if there are that many, unordered."""
@@ -105,4 +105,5 @@ class Space:
 
 def _best_with_ties(rows: Ints, scores: Floats, count: int) -> Ints:
     """Rows newer than the base are not in the order of their ids, so the caller breaks ties."""
-    return rows[scores >= best(rows, scores, count)[1].min(initial=np.inf)]
+    lowest = float(best(rows, scores, count)[1].min(initial=np.inf))
+    return rows[scores >= lowest]

@@ -9,6 +9,7 @@ import numpy as np
 
 from linkwise.arrays import Floats, Ints
 from linkwise.index.catalogue import Catalogue
+from linkwise.index.encodings import ENCODER, EncodedSpace
 from linkwise.index.filter_cache import FilterCache
 from linkwise.index.filters import Filter
 from linkwise.index.graph import Graph, Naming
@@ -40,7 +41,7 @@ class View:
     placement: Placement | None = None
     """None before the first training."""
     spaces: Mapping[str, Space] = field(default_factory=dict)
-    """By model name."""
+    """By model name, and under `ENCODER` the pretrained encoder's, with or without a version."""
     variances: Floats | None = None
     """By row: GELD's total variance, or NaN."""
 
@@ -93,6 +94,9 @@ class View:
         words = self.words.updated(texts, deleted, catalogue.size)
         phrases = self.phrases.updated(records, deleted, catalogue, words)
         view = replace(self, catalogue=catalogue, graph=graph, words=words, phrases=phrases)
+        if isinstance(encoded := self.spaces.get(ENCODER), EncodedSpace):
+            encoded = encoded.rewritten(_sorted_rows({*texts}), catalogue)
+            view = replace(view, spaces={**self.spaces, ENCODER: encoded})
         return view._placed(self.catalogue, {*namings}, {*texts, *relinked.tolist()})
 
     def _placed(self, before: Catalogue, written: set[int], reshaped: set[int]) -> Self:

@@ -49,12 +49,12 @@ def rank(scorer: Scorer, selection: Selection, catalogue: Catalogue, count: int)
 
 def _capped(scores: Floats, ceiling: float) -> Floats:
     """A late find that outscores the tier before it gets the next float below that tier's last."""
-    lowest = np.float32(ceiling)
+    lowest, floor = np.float32(ceiling), np.float32(0 if ceiling >= 0 else -np.inf)
     if scores[0] > lowest:
         for position in range(len(scores)):
             if scores[position] < lowest:
                 break
-            scores[position] = lowest = np.nextafter(lowest, np.float32(min(lowest, 0) * 2))
+            scores[position] = lowest = np.nextafter(lowest, floor)
     return scores
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from linkwise.arrays import Floats, Ints, unit_rows
+from linkwise.index.encodings import ENCODER, EncodedSpace
 from linkwise.index.lexicon import Tokens
 from linkwise.index.ragged import NO_ROWS, distinct
 from linkwise.index.tfidf import TfidfQuery
@@ -66,26 +67,36 @@ class StoredQuery(Query):
 
 
 class DraftQuery(Query):
-    def __init__(self, view: View, tokens: Tokens, outgoing: Ints = NO_ROWS) -> None:
+    def __init__(
+        self, view: View, tokens: Tokens, outgoing: Ints = NO_ROWS, encoded: Floats | None = None
+    ) -> None:
+        """`encoded` is its vector from the pretrained encoder, if that is known already."""
         self.view = view
         self.row = None
         self.tokens = tokens
         self.bag = view.words.bag_of(tokens)
         self.outgoing = self.neighbours = outgoing
         self.incoming = NO_ROWS
-        self._vectors: dict[str, Floats] = {}
+        self._vectors: dict[str, Floats] = {} if encoded is None else {ENCODER: encoded}
+        self._written = ("", "")
 
     @classmethod
     def of_text(cls, view: View, title: str, text: str, links: Sequence[str] = ()) -> "DraftQuery":
         targets = sorted({row for row in map(view.resolve, links) if row is not None})
-        return cls(view, view.words.read(title, text), np.array(targets, np.int32))
+        query = cls(view, view.words.read(title, text), np.array(targets, np.int32))
+        query._written = (title, text)
+        return query
 
     def vector(self, space: str) -> Floats:
         if space not in self._vectors:
-            assert self.view.version is not None
-            embedding = self.view.version.models[space].embed(self._batch)
-            self._vectors[space] = unit_rows(embedding.vectors[0])
+            self._vectors[space] = self._embed(space)
         return self._vectors[space]
+
+    def _embed(self, name: str) -> Floats:
+        if isinstance(space := self.view.spaces.get(name), EncodedSpace):
+            return space.encode(*self._written)
+        assert self.view.version is not None
+        return unit_rows(self.view.version.models[name].embed(self._batch).vectors[0])
 
     @cached_property
     def _batch(self) -> Batch:

@@ -117,7 +117,7 @@ def _explained(
                 sorted(map(catalogue.id, reason.neighbours.tolist())),
                 dict(reason.signals),
             ),
-            anchor=(a := reason.anchor) and Anchor(a.text, a.start, a.end, a.context),
+            anchor=Anchor(a.text, a.start, a.end, a.context) if (a := reason.anchor) else None,
         )
         for hit, reason in zip(hits(live, ranked), reasons, strict=True)
     ]

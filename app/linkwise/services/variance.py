@@ -68,7 +68,7 @@ def rank_by_variance(
         eligible &= view.variances >= page.min_score
     rows = eligible.nonzero()[0]
     sign = 1 if order == "desc" else -1
-    rows, scores = rank_all(rows, sign * view.variances[rows], view.catalogue, page.end)
+    ranked, scores = rank_all(rows, sign * view.variances[rows], view.catalogue, page.end)
     return Ranking(
-        _MODEL, live.version, live.pending, hits(live, page.cut(Ranked(rows, sign * scores)))
+        _MODEL, live.version, live.pending, hits(live, page.cut(Ranked(ranked, sign * scores)))
     )

@@ -173,7 +173,8 @@ def stored_embedding(
 ) -> Embedding:
     """From the view where it has them; else from the database, by the same rule."""
     placement = live.view.placement
-    parts, order = [], []
+    parts: list[Embedding] = []
+    order: list[int] = []
     if placement is not None and placement.version is chosen.version:
         rows = {
             position: row

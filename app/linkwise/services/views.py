@@ -4,12 +4,14 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from linkwise.errors import DamagedArtefactError, UnavailableError
 from linkwise.index.base import empty_base, load_base
 from linkwise.index.version import Version
+from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.services.catch_up import Live, catch_up
 from linkwise.settings import Settings
 from linkwise.store.artefacts import ArtefactStore
@@ -42,6 +44,9 @@ class Views:
         self._artefacts = artefacts
         self._slots: dict[int, _Slot] = {}
         self._sweep_at = 0.0
+        self._encoder = DraftEncoder(settings.encoder) if settings.encoder else None
+        if self._encoder:
+            self._encoder.start_loading()
 
     def current(self, name: str) -> Live:
         """A snapshot that holds every write acknowledged before this call."""
@@ -97,7 +102,8 @@ class Views:
         elif collection.version_key:
             version = self._read(collection_id, collection.version_key, Version.load)
         if collection.base_key:
-            view = self._read(collection_id, collection.base_key, lambda at: load_base(at, version))
+            read_base = partial(load_base, version=version, encoder=self._encoder)
+            view = self._read(collection_id, collection.base_key, read_base)
             revision = collection.base_revision
         else:
             analyser = version.analyser if version else Analyser.for_language(DEFAULT_LANGUAGE)

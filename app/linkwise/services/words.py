@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from linkwise.arrays import Floats, unit_rows
+from linkwise.arrays import Floats, Ints, unit_rows
 from linkwise.errors import NotFoundError
 from linkwise.index.filters import Filter
 from linkwise.index.selection import best
@@ -58,7 +58,7 @@ def nearest_words(
     else:
         target = _centroid(live.view, subject, model)
 
-    columns = (eligible & target.any()).nonzero()[0]
+    columns: Ints = (eligible & target.any()).nonzero()[0]
     cosines = ((vectors @ target)[columns] / lengths[columns]).clip(-1, 1)
     columns, cosines = best(columns, cosines, page.end)
     order = np.argsort(-cosines, kind="stable")

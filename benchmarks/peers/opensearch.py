@@ -1,0 +1,82 @@
+"""OpenSearch: one shard, no replica, a 1 GB heap, and its default fsync on every request."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import orjson
+
+from benchmarks.client import Call, Connection, await_server, call_once, free_port, throughput
+from benchmarks.peers.workload import Document, Figures, Workload, warm_latency
+from benchmarks.service import MB, running
+
+_TEXT = {"type": "text", "analyzer": "english"}
+_INDEX = {
+    "settings": {"number_of_shards": 1, "number_of_replicas": 0},
+    "mappings": {"properties": {"title": _TEXT, "text": _TEXT, "links": {"type": "keyword"}}},
+}
+_RETURNED = ["title", "metadata"]
+
+
+def measure(prefix: Path, folder: Path, workload: Workload) -> Figures:
+    """`prefix` is a conda environment that holds conda-forge's `opensearch`."""
+    home, port = folder / "opensearch", free_port()
+    shutil.copytree(prefix / "libexec" / "opensearch", home)
+    user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+    if user:
+        folder.chmod(0o755)
+        for path in (home, *home.rglob("*")):
+            shutil.chown(path, user)
+    settings = {
+        "network.host": "127.0.0.1",
+        "http.port": port,
+        "transport.port": free_port(),
+        "discovery.type": "single-node",
+        "cluster.routing.allocation.disk.threshold_enabled": "false",
+    }
+    command = [home / "bin" / "opensearch", *(f"-E{k}={v}" for k, v in settings.items())]
+    java = {"OPENSEARCH_JAVA_HOME": str(prefix / "lib" / "jvm")}
+    with running(
+        command, folder / "opensearch.log", env=os.environ | java, user=user, cwd=home
+    ) as process:
+        await_server(port, "/_cluster/health")
+        for index in ("warm-up", "documents"):
+            call_once(port, "PUT", f"/{index}", _INDEX)
+            loaded = workload.load(port, lambda to, batch, index=index: _bulk(to, index, batch))
+        call_once(port, "DELETE", "/warm-up")
+        call_once(port, "POST", "/documents/_forcemerge", max_num_segments=1)
+        call_once(port, "POST", "/documents/_refresh")
+        similar = [_like(id) for id in workload.ids]
+        return {
+            "load": loaded,
+            "similar": warm_latency(port, similar),
+            "search": warm_latency(port, [_match(phrase) for phrase in workload.phrases]),
+            "throughput": throughput(port, similar),
+            "memory": process.memory_info().rss / MB,
+        }
+
+
+def _bulk(connection: Connection, index: str, batch: Sequence[Document]) -> None:
+    lines = (orjson.dumps(part) for d in batch for part in ({"index": {"_id": d["id"]}}, d))
+    if connection.call("POST", f"/{index}/_bulk", b"\n".join(lines) + b"\n")["errors"]:
+        raise SystemExit("OpenSearch refused some documents")
+
+
+def _search(query: object) -> Call:
+    body = {"query": query, "_source": _RETURNED, "track_total_hits": False}
+    return lambda connection: connection.call("POST", "/documents/_search", body)
+
+
+def _like(id: str) -> Call:
+    like = {
+        "fields": ["title", "text"],
+        "like": [{"_id": id}],
+        "min_term_freq": 1,
+        "min_doc_freq": 1,
+    }
+    return _search({"more_like_this": like})
+
+
+def _match(phrase: str) -> Call:
+    return _search({"multi_match": {"query": phrase, "fields": ["title", "text"]}})

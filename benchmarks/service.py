@@ -1,0 +1,114 @@
+"""Start a real Linkwise, or another server, and watch what it uses."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import psutil
+
+from benchmarks.client import Call, await_server, call_once, free_port
+
+MB = 1024 * 1024
+
+
+@contextmanager
+def running(command: Sequence[object], log: Path, **options: Any) -> Iterator[psutil.Process]:
+    with log.open("a") as output:
+        arguments = [str(part) for part in command]
+        process = subprocess.Popen(arguments, stdout=output, stderr=output, **options)
+        try:
+            yield psutil.Process(process.pid)
+        finally:
+            process.terminate()
+            process.wait()
+
+
+@dataclass(frozen=True)
+class Service:
+    port: int
+    process: psutil.Process
+
+    def call(self, method: str, path: str, body: object = None, **query: object) -> Any:
+        return call_once(self.port, method, path, body, **query)
+
+    def train(self, settings: dict[str, Any] | None = None) -> float:
+        """Seconds from the request until reads use the new version."""
+        started = time.perf_counter()
+        job = self.call("POST", "/train", settings or {})
+        while self.is_running(job):
+            time.sleep(0.25)
+        return time.perf_counter() - started
+
+    def is_running(self, job: dict[str, Any]) -> bool:
+        job = self.call("GET", f"/jobs/{job['id']}")
+        if job["state"] == "failed":
+            raise SystemExit(f"A {job['kind']} job failed: {job['error']}")
+        return job["finished_at"] is None
+
+    def settle(self) -> None:
+        """Wait until the worker is idle."""
+        quiet_checks = 0
+        while quiet_checks < 6:
+            jobs = self.call("GET", "/jobs", kind="all")["results"]
+            busy = [job for job in jobs if job["finished_at"] is None]
+            quiet_checks = 0 if busy else quiet_checks + 1
+            time.sleep(0.25)
+
+    def api_memory(self) -> tuple[float, float]:
+        """The largest API process, in MB: resident, and of that what is not mapped from files."""
+        usage = max(process.memory_info() for process in self._below("linkwise.cli.api_process"))
+        return usage.rss / MB, (usage.rss - usage.shared) / MB
+
+    @contextmanager
+    def worker_memory(self) -> Iterator[list[float]]:
+        """Yields a list that collects the worker's resident MB, children included."""
+        samples = [0.0]
+        done = threading.Event()
+
+        def sample() -> None:
+            while not done.wait(0.25):
+                with suppress(psutil.NoSuchProcess):
+                    family = self._below("linkwise_worker")
+                    samples.append(sum(process.memory_info().rss for process in family) / MB)
+
+        threading.Thread(target=sample, daemon=True).start()
+        try:
+            yield samples
+        finally:
+            done.set()
+
+    def _below(self, module: str) -> list[psutil.Process]:
+        children = self.process.children(recursive=True)
+        return [c for c in children if any(part.startswith(module) for part in c.cmdline())]
+
+
+@contextmanager
+def serving(folder: Path, *options: str) -> Iterator[Service]:
+    """With default settings, except that it trains only when asked."""
+    port = free_port()
+    settings = {"LINKWISE_DATA_DIR": str(folder / "linkwise"), "LINKWISE_AUTO_TRAIN": "false"}
+    command = [sys.executable, "-m", "linkwise", "serve", "--port", port, *options]
+    with running(command, folder / "linkwise.log", env=os.environ | settings) as process:
+        await_server(port, "/readyz")
+        yield Service(port, process)
+
+
+def similar(id: str, **options: object) -> Call:
+    path = f"/similar/{quote(id, safe='')}"
+    return lambda connection: connection.call("GET", path, **options)
+
+
+def suggest(id: str, **options: object) -> Call:
+    return lambda connection: connection.call("GET", "/suggest-links", id=id, **options)
+
+
+def search(words: str, **options: object) -> Call:
+    return lambda connection: connection.call("GET", "/search", q=words, **options)

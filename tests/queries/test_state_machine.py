@@ -1,0 +1,187 @@
+"""Random writes, folds, trainings and restarts, with every answer checked against brute force."""
+
+import json
+import math
+import uuid
+from collections import Counter
+from contextlib import ExitStack
+
+import hypothesis
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from tests.support.api import open_client
+from tests.support.filters import filters, matches, metadatas
+from tests.support.jobs import run_jobs, train
+from tests.support.wiki import get, ids, ok, post
+
+stored_ids = st.sampled_from(["a", "b", "c/d", "e", "é", "F"])
+names = stored_ids | st.sampled_from(["old", "older"])
+texts = st.lists(
+    st.sampled_from(["tide", "mast", "loaf", "comet", "orbit", "the"]), min_size=1, max_size=5
+).map(" ".join)
+documents = st.fixed_dictionaries(
+    {"id": stored_ids, "text": texts, "metadata": metadatas},
+    optional={"links": st.lists(names, max_size=3), "aliases": st.lists(names, max_size=1)},
+)
+
+
+class Collection(RuleBasedStateMachine):
+    def __init__(self, settings):
+        super().__init__()
+        self.settings = settings
+        self.name = uuid.uuid4().hex
+        self.documents = {}
+        self.version = None
+        self.filter = {}
+        self.clients = ExitStack()
+        self.restart()
+
+    def teardown(self):
+        self.client.delete(f"/collections/{self.name}")
+        self.clients.close()
+
+    @initialize(batch=st.lists(documents, min_size=3, max_size=6), is_trained=st.booleans())
+    def start(self, batch, is_trained):
+        self.upsert(batch)
+        if is_trained:
+            self.retrain()
+
+    @rule(batch=st.lists(documents, min_size=1, max_size=3))
+    def upsert(self, batch):
+        post(self.client, "/documents", batch, collection=self.name)
+        for id, document in {document["id"]: document for document in batch}.items():
+            self.documents[id] = {
+                "links": [],
+                "aliases": [],
+                **self.documents.get(id, {}),
+                **document,
+            }
+
+    @rule(id=stored_ids)
+    def delete(self, id):
+        reply = post(self.client, "/delete-documents", {"ids": [id]}, collection=self.name)
+        assert reply["deleted"] == (self.documents.pop(id, None) is not None)
+
+    @rule(pair=st.tuples(stored_ids, names))
+    def toggle_link(self, pair):
+        source, target = pair
+        if source not in self.documents or source == target:
+            return
+        links, link = self.documents[source]["links"], {"source": source, "target": target}
+        if target in links:
+            ok(self.client.delete("/links", params={**link, "collection": self.name}))
+        else:
+            post(self.client, "/links", [link], collection=self.name)
+        # Removing a link removes it under every name, so take the store's word for what is left.
+        self.documents[source]["links"] = self.get(f"/documents/{source}")["links"]
+        assert (target in self.documents[source]["links"]) != (target in links)
+
+    @rule(condition=filters)
+    def change_filter(self, condition):
+        self.filter = condition
+
+    @rule()
+    def fold(self):
+        run_jobs(self.settings, fold=True, skip=["digest"])
+
+    @precondition(lambda self: self.documents and (self.version or 0) < 2)
+    @rule()
+    def retrain(self):
+        body = {"models": {"geld": {"dimensions": 4}}}
+        self.version = train(self.client, self.settings, body, collection=self.name)["version"]
+
+    @rule()
+    def restart(self):
+        self.clients.close()
+        self.client = self.clients.enter_context(open_client(self.settings))
+
+    def get(self, path, **options):
+        return get(self.client, path, collection=self.name, **options)
+
+    def resolve(self, name):
+        if name in self.documents:
+            return name
+        return min((id for id, d in self.documents.items() if name in d["aliases"]), default=None)
+
+    def targets(self, id):
+        return {self.resolve(name) for name in self.documents[id]["links"]} - {id, None}
+
+    def visible(self):
+        return {id for id, d in self.documents.items() if matches(self.filter, d["metadata"])}
+
+    def tfidf_vectors(self):
+        bags = {id: Counter(d["text"].split()) for id, d in self.documents.items()}
+        using = Counter(word for bag in bags.values() for word in bag)
+        idf = {
+            word: math.log((1 + len(bags)) / (1 + using[word])) + 1
+            for word in using
+            if word != "the"
+        }
+        return {
+            id: [(1 + math.log(bag[word])) * idf[word] if word in bag else 0 for word in idf]
+            for id, bag in bags.items()
+        }
+
+    def model_vectors(self):
+        export = self.client.get("/export", params={"collection": self.name, "vectors": "geld"})
+        vectors = {row["id"]: row["vector"] for row in map(json.loads, export.text.splitlines())}
+        assert vectors.keys() == self.documents.keys()
+        return {id: vector for id, vector in vectors.items() if vector}
+
+    @invariant()
+    def similar_documents_are_the_exact_cosines(self):
+        vectors = self.model_vectors() if self.version else self.tfidf_vectors()
+        for id in self.documents:
+            model = "geld" if self.version else "auto"
+            reply = self.get(f"/similar/{id}", model=model, filter=self.filter)
+            others = (self.visible() & vectors.keys()) - {id} if id in vectors else ()
+            expected = {other: cosine(vectors[id], vectors[other]) for other in others}
+            found = {hit["id"]: hit["score"] for hit in reply["results"]}
+            assert found == pytest.approx(expected, abs=1e-5)
+            assert ids(reply) == sorted(found, key=lambda other: (-found[other], other))
+            assert reply["version"] == self.version
+            for hit in reply["results"]:
+                assert hit["metadata"] == self.documents[hit["id"]]["metadata"]
+
+    @invariant()
+    def suggestions_are_the_unlinked_documents(self):
+        for id in self.documents:
+            linked = self.targets(id) | {
+                other for other in self.documents if id in self.targets(other)
+            }
+            reply = self.get("/suggest-links", id=id, filter=self.filter)
+            assert sorted(ids(reply)) == sorted(self.visible() - linked - {id})
+
+    @invariant()
+    def the_audit_finds_every_orphan_and_dangling_link(self):
+        linked = {target for id in self.documents for target in self.targets(id)}
+        assert ids(self.get("/audit")) == sorted(self.documents.keys() - linked)
+        found = [
+            (link["source"], link["target"])
+            for link in self.get("/audit", kind="dangling", limit=100)["results"]
+        ]
+        links = {
+            (id, name) for id, document in self.documents.items() for name in document["links"]
+        }
+        assert found == sorted(link for link in links if self.resolve(link[1]) is None)
+
+
+def cosine(one, other):
+    return np.dot(one, other) / (np.linalg.norm(one) * np.linalg.norm(other) or 1)
+
+
+def test_every_answer_matches_brute_force(settings):
+    # No shrinking: it would replay trainings hundreds of times.
+    phases = [hypothesis.Phase.generate]
+    budget = hypothesis.settings(max_examples=8, stateful_step_count=25, phases=phases)
+    run_state_machine_as_test(lambda: Collection(settings), settings=budget)
