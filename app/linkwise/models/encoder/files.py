@@ -1,0 +1,49 @@
+"""Find the files that `LINKWISE_ENCODER` names: in a folder, or on the Hugging Face Hub."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from linkwise.errors import TrainingError
+
+TOKENIZER = "tokenizer.json"
+POOLING = "1_Pooling/config.json"
+# A quantised network runs over twice as fast on a CPU, and gives nearly the same vectors.
+_NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_LIBRARIES = ("huggingface_hub", "onnxruntime", "tokenizers")
+
+
+class EncoderError(TrainingError):
+    def __init__(self, name: str, cause: object) -> None:
+        super().__init__(f"LINKWISE_ENCODER={name} cannot be used: {' '.join(str(cause).split())}")
+
+
+def find_model(name: str, *, download: bool) -> tuple[Path, Path]:
+    """The model's folder, and its network. `name` is a folder or `owner/model[@revision]`."""
+    if not all(map(find_spec, _LIBRARIES)):
+        raise EncoderError(name, "it needs the extra: pip install 'linkwise[encoder]'")
+    local = Path(name).expanduser()
+    if not local.is_dir() and name.startswith(("/", ".", "~")):
+        raise EncoderError(name, "there is no such folder")
+    for network in _NETWORKS:
+        folder = local if local.is_dir() else _from_hub(name, network, download)
+        if (folder / network).is_file() and (folder / TOKENIZER).is_file():
+            return folder, folder / network
+    raise EncoderError(name, f"it needs {TOKENIZER}, and one of {', '.join(_NETWORKS)}")
+
+
+def _from_hub(name: str, network: str, download: bool) -> Path:
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    disable_progress_bars()  # they would break the JSON log
+    model, _, revision = name.partition("@")
+    try:
+        folder = snapshot_download(
+            model,
+            revision=revision or None,
+            allow_patterns=[TOKENIZER, POOLING, f"{network}*"],  # large weights lie beside it
+            local_files_only=not download,
+        )
+    except Exception as error:  # the Hub's errors, and its HTTP client's, share no base class
+        raise EncoderError(name, f"it is no folder, and the download failed. {error}") from error
+    return Path(folder)

@@ -1,0 +1,91 @@
+"""Turn a text into a vector with ONNX Runtime."""
+
+import hashlib
+import os
+from pathlib import Path
+
+import numpy as np
+import orjson
+
+from linkwise.arrays import Floats, unit_rows
+from linkwise.models.encoder.files import POOLING, TOKENIZER, EncoderError, find_model
+
+MOST_TOKENS = 256
+_READ_CHARACTERS = 16 * MOST_TOKENS
+
+
+class Encoder:
+    """Threads may share it."""
+
+    def __init__(self, folder: Path, network: Path) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        tokenizer = Tokenizer.from_file(folder / TOKENIZER)
+        tokenizer.padding, tokenizer.truncation = None, Truncation(MOST_TOKENS)
+        self._tokenizer = tokenizer.compile()
+        self._unknown = {self._tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+        self._inputs = [entry.name for entry in self._session.get_inputs()]
+        outputs = [entry.name for entry in self._session.get_outputs()]
+        self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
+        pooling = (
+            orjson.loads((folder / POOLING).read_bytes()) if (folder / POOLING).exists() else {}
+        )
+        self._takes_first_token = bool(pooling.get("pooling_mode_cls_token"))
+
+        self.dimensions = len(self._run(self._tokenizer.encode("probe").ids))
+        files = [folder / TOKENIZER, *sorted(network.parent.glob(f"{network.name}*"))]
+        parts = [MOST_TOKENS, self._takes_first_token, *map(_checksum, files)]
+        self.fingerprint = hashlib.sha256(orjson.dumps(parts)).hexdigest()
+        """Encoders with the same fingerprint give the same vectors."""
+
+    def encode(self, title: str, text: str) -> Floats:
+        """Of length 1; zero for a text that is blank, or mostly in a script the model lacks."""
+        opening = f"{title[:_READ_CHARACTERS]}\n{text[:_READ_CHARACTERS]}".strip()
+        ids = self._tokenizer.encode(opening).ids
+        words = len(ids) - len(self._tokenizer.encode("").ids)
+        if not words or 2 * sum(map(self._unknown.__contains__, ids)) > words:
+            return np.zeros(self.dimensions, np.float32)
+        return unit_rows(self._run(ids))
+
+    def _run(self, ids: list[int]) -> Floats:
+        """One text at a time: on a CPU a batch gains nothing, and loses the padding."""
+        tokens = np.array([ids], np.int64)
+        known = {
+            "input_ids": tokens,
+            "attention_mask": np.ones_like(tokens),
+            "token_type_ids": np.zeros_like(tokens),
+        }
+        feed = {name: known[name] for name in self._inputs if name in known}
+        states: Floats = self._session.run([self._output], feed)[0][0].astype(np.float32)
+        if states.ndim == 2:
+            states = states[0] if self._takes_first_token else states.mean(axis=0)
+        return np.nan_to_num(states, posinf=0, neginf=0)
+
+
+def open_encoder(name: str, *, download: bool) -> Encoder:
+    """A model in the cache is used as it is, so a restart needs no network and changes nothing."""
+    try:
+        return _load(name, download=False)
+    except EncoderError:
+        if not download:
+            raise
+    return _load(name, download=True)
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _load(name: str, *, download: bool) -> Encoder:
+    folder, network = find_model(name, download=download)
+    try:
+        return Encoder(folder, network)
+    except Exception as error:  # ONNX Runtime's errors share no narrower base class
+        raise EncoderError(name, error) from error
