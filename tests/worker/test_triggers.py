@@ -140,6 +140,17 @@ def test_encodings_follow_writes_and_the_setting_and_a_fold_picks_them_up(queue)
     assert queue.run({"encode": lambda _: Products()}, quiet=True) == ["encode"]
     queue.configure(encoder="two")
     assert queue.run() == ["encode", "fold"]
+    queue.configure(encoder=None)
+    assert queue.run(fold=True) == ["fold"]
+    queue.configure(encoder="two")
+    assert queue.run() == ["fold"]
+
+
+def test_encoding_goes_on_until_its_last_instalment(queue):
+    instalments = iter([True, True, False])
+    queue.configure(encoder="one")
+    done = queue.run({"encode": lambda _: Products(has_more=next(instalments))})
+    assert done == ["encode"] * 3
 
 
 @pytest.mark.parametrize(

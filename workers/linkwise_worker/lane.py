@@ -18,7 +18,7 @@ from linkwise.processes import describe_exit, guarded_process, python_command
 from linkwise.settings import Settings
 from linkwise.store.database import Database
 from linkwise.store.jobs import Kind
-from linkwise.store.leases import LANES, claim_job, fail_attempt, hand_back, renew_lease
+from linkwise.store.leases import claim_job, fail_attempt, hand_back, renew_lease
 from linkwise_worker.attempt import Failure
 from linkwise_worker.scratch import scratch_folder
 
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 0.5
 # API processes get the CPU first, and then the jobs that a new version waits for.
-NICENESS, BACKGROUND_NICENESS = 10, 15
+NICENESS = {Kind.TRAIN: 10, Kind.ACTIVATE: 10, Kind.FOLD: 10, Kind.DIGEST: 15, Kind.ENCODE: 15}
 
 
 @dataclass
@@ -57,7 +57,7 @@ class Lane:
         log.info("%s has started attempt %d.", name, job.attempts)
         started = time.monotonic()
         try:
-            failure = self._run_child(lease)
+            failure = self._run_child(lease, NICENESS[job.kind])
         except OSError as error:
             failure = Failure(f"The job could not be started: {error}", retry=True)
         if failure:
@@ -79,10 +79,9 @@ class Lane:
                 if self.stopping.wait(HEARTBEAT_SECONDS):
                     raise
 
-    def _run_child(self, lease: str) -> Failure | None:
+    def _run_child(self, lease: str, niceness: int) -> Failure | None:
         inbox, outbox = Pipe(duplex=False)
         with inbox, outbox, scratch_folder(self.settings, lease) as scratch:
-            niceness = BACKGROUND_NICENESS if self.kinds == LANES["background"] else NICENESS
             command = python_command(self.child_module, lease, scratch, outbox.fileno(), niceness)
             with guarded_process(
                 command, orphan_signal=signal.SIGKILL, pass_fds=[outbox.fileno()]

@@ -114,7 +114,7 @@ def _switch(
             collection.id,
             base_at=now(),
             base_documents=products.base.documents,
-            base_encodings_key=job.encodings_key,
+            base_encodings_key=job.encodings_key if task.settings.encoder else None,
         )
     if job.kind in (Kind.TRAIN, Kind.ACTIVATE):
         _activate(connection, collection, job, number, keys.get("version", job.version_key))
@@ -134,7 +134,7 @@ def _switch(
             collection.id,
             encodings_at=now(),
             encodings_revision=job.revision,
-            encoder=task.settings.encoder,
+            encoder=None if products.has_more else task.settings.encoder,
         )
 
 

@@ -54,3 +54,5 @@ class Products:
     base: NewBase | None = None
     digest: Path | None = None
     encodings: Path | None = None
+    has_more: bool = False
+    """The encodings are one instalment, so another job should follow."""

@@ -91,9 +91,8 @@ class Triggers:
                 yield kind
 
     def _needs_fold(self, c: Standing) -> bool:
-        if c.base_at is not None and (
-            c.base_key is None or c.encodings_key != c.base_encodings_key
-        ):
+        lacks_encodings = self._settings.encoder and c.encodings_key != c.base_encodings_key
+        if c.base_at is not None and (c.base_key is None or lacks_encodings):
             return True
         if c.revision == c.base_revision:
             return False

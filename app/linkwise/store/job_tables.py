@@ -69,6 +69,7 @@ upkeep = sa.Table(
     sa.Column("digest_at", sa.Double),
     sa.Column("digest_revision", sa.BigInteger),
     sa.Column("digest_documents", sa.Integer),
+    # The encoder that has been through the whole collection.
     sa.Column("encoder", sa.Text),
     sa.Column("encodings_at", sa.Double),
     sa.Column("encodings_revision", sa.BigInteger),

@@ -21,7 +21,8 @@ RETRY_SECONDS = 1.0
 LANES = {
     "training": (Kind.TRAIN,),
     "indexing": (Kind.ACTIVATE, Kind.FOLD),
-    "background": (Kind.DIGEST, Kind.ENCODE),
+    "digesting": (Kind.DIGEST,),
+    "encoding": (Kind.ENCODE,),
 }
 
 
