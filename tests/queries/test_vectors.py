@@ -57,10 +57,13 @@ def test_the_openai_client_gets_our_vectors(wiki, wiki_settings):
             reply = embeddings.create(model="geld@1", input=texts, **options)
             assert reply.model == "geld@1"
             assert [item.embedding for item in reply.data] == [item["vector"] for item in expected]
-        with pytest.raises(openai.UnprocessableEntityError, match="name a version"):
-            embeddings.create(model="geld", input="tide")
-        with pytest.raises(openai.UnprocessableEntityError, match="has 8"):
-            embeddings.create(model="geld@1", input="tide", dimensions=256)
+        for cause, options in [
+            ("name a version", {"model": "geld"}),
+            ("has 8", {"model": "geld@1", "dimensions": 256}),
+        ]:
+            with pytest.raises(openai.UnprocessableEntityError) as refusal:
+                embeddings.create(input="tide", **options)
+            assert cause in refusal.value.body["detail"]
 
 
 @pytest.mark.parametrize("model", ["geld", "adjenc-x"])
@@ -76,7 +79,8 @@ def test_the_openai_client_gets_our_vectors(wiki, wiki_settings):
 def test_nearest_words_are_of_the_subject_and_as_written(wiki, model, subject):
     words = {hit["word"] for hit in get(wiki, "/words", model=model, limit=5, **subject)["results"]}
     assert len(words) == 5
-    assert words <= {"sky", *SUBJECTS["sky"].split()} - ({"comet"} if "word" in subject else set())
+    own = {"sky", *SUBJECTS["sky"].split()} - ({"comet"} if "word" in subject else set())
+    assert set() < {word for word in words if not word.isdigit()} <= own  # titles share numbers
 
 
 def test_words_need_one_known_subject(wiki):
