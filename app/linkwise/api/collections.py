@@ -6,6 +6,7 @@ from fastapi import APIRouter, Path
 from pydantic import BaseModel
 
 from linkwise.api.dependencies import CurrentBackend
+from linkwise.api.writes import run_write
 from linkwise.ids import COLLECTION_PATTERN
 from linkwise.services import collections
 
@@ -23,8 +24,8 @@ def list_collections(backend: CurrentBackend) -> Collections:
 
 
 @router.delete("/collections/{name}", status_code=204)
-def delete_collection(
+async def delete_collection(
     backend: CurrentBackend, name: Annotated[str, Path(pattern=COLLECTION_PATTERN)]
 ) -> None:
     """Remove a collection with its documents, feedback, jobs and models. `default` is emptied."""
-    collections.delete_collection(backend, name)
+    await run_write(collections.delete_collection, backend, name)

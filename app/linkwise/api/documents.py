@@ -1,23 +1,37 @@
 """Storing, reading and deleting documents."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from fastapi import APIRouter, Query, Request
-from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from linkwise.api.bodies import describe_rows, parse_json, read_rows
+from linkwise.api.bodies import describe_rows, read_rows
 from linkwise.api.dependencies import CollectionName, CurrentBackend
+from linkwise.api.options import FilterText, read_filter
+from linkwise.api.writes import run_write
 from linkwise.ids import DocumentId
 from linkwise.index.filters import parse_filter
 from linkwise.readers.csv import read_csv_documents
 from linkwise.services import documents, ingest
 from linkwise.services.documents import DocumentPage, LinkedDocument
 from linkwise.services.inputs import DocumentInput, DocumentPatch
+from linkwise.services.topics import DocumentTopic
+from linkwise.services.vectors import StoredEmbedding, VersionedModel, describe_document
 
 router = APIRouter(tags=["Documents"])
 
 _CSV_EXAMPLE = "id,title,text,links,team\nbackups,Backups,Nightly dumps.,failover|glossary,infra\n"
+_EXTRA = "(embedding|topics|titles)"
+
+
+class DocumentDetails(LinkedDocument):
+    """The last three fields are there when `include` names them."""
+
+    embedding: StoredEmbedding | None = None
+    topics: list[DocumentTopic] | None = None
+    titles: dict[str, str] | None = Field(
+        None, description="For each name in `links`, `backlinks` and `rejected` that is stored"
+    )
 
 
 class Deletion(BaseModel):
@@ -50,7 +64,7 @@ async def upsert_documents(
 ) -> ingest.Upserted:
     """Store one document or many: all of them or none. Of rows with one id, the last wins."""
     async with read_rows(request, read_csv_documents) as rows:
-        return await run_in_threadpool(ingest.upsert_documents, backend, collection, rows)
+        return await run_write(ingest.upsert_documents, backend, collection, rows)
 
 
 @router.get("/documents")
@@ -59,44 +73,68 @@ def list_documents(
     collection: CollectionName,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
     after: Annotated[DocumentId | None, Query(description="The last reply's `next`")] = None,
-    filter: Annotated[
-        str | None, Query(description="JSON over metadata", examples=['{"team": "infra"}'])
+    filter: Annotated[FilterText, Query()] = None,
+    include: Annotated[
+        Literal["links"] | None,
+        Query(description="With a filter, links and feedback are left out unless you ask"),
     ] = None,
 ) -> DocumentPage:
     """Documents in order of id, a page at a time."""
-    depth = backend.settings.max_filter_depth
-    condition = None if filter is None else parse_filter(parse_json(filter, "filter"), depth)
-    return documents.list_documents(backend, collection, limit, after or "", condition)
+    # A filter may be an access rule, and links name documents outside it.
+    links = filter is None or include == "links"
+    condition = read_filter(filter, backend)
+    return documents.list_documents(backend, collection, limit, after or "", condition, links)
 
 
-@router.get("/documents/{id:path}")
+@router.get("/documents/{id:path}", response_model_exclude_unset=True)
 def get_document(
-    backend: CurrentBackend, collection: CollectionName, id: DocumentId
-) -> LinkedDocument:
+    backend: CurrentBackend,
+    collection: CollectionName,
+    id: DocumentId,
+    include: Annotated[
+        str | None,
+        Query(
+            pattern=f"^({_EXTRA}(,{_EXTRA})*)?$",
+            description="Any of `embedding`, `topics` and `titles`, between commas",
+        ),
+    ] = None,
+    model: Annotated[VersionedModel, Query()] = "auto",
+) -> DocumentDetails:
     """The document that has this id or alias, with the documents that link to it."""
-    return documents.get_document(backend, collection, id)
+    document = documents.get_document(backend, collection, id)
+    wanted = set(include.split(",") if include else ())
+    extras: dict[str, Any] = dict(
+        describe_document(backend, collection, document.id, wanted - {"titles"}, model)
+    )
+    if "titles" in wanted:
+        extras["titles"] = documents.find_titles(backend, collection, document)
+    return DocumentDetails(**dict(document), **extras)
 
 
 @router.patch("/documents/{id:path}")
-def patch_document(
+async def patch_document(
     backend: CurrentBackend, collection: CollectionName, id: DocumentId, patch: DocumentPatch
 ) -> LinkedDocument:
     """Change some of a document's fields, by JSON Merge Patch (RFC 7396)."""
-    return ingest.patch_document(backend, collection, id, patch)
+    return await run_write(ingest.patch_document, backend, collection, id, patch)
 
 
 @router.delete("/documents/{id:path}", status_code=204)
-def delete_document(backend: CurrentBackend, collection: CollectionName, id: DocumentId) -> None:
+async def delete_document(
+    backend: CurrentBackend, collection: CollectionName, id: DocumentId
+) -> None:
     """Its own links go with it. Links to it wait, and count again if the id comes back."""
-    documents.delete_document(backend, collection, id)
+    await run_write(documents.delete_document, backend, collection, id)
 
 
 @router.post("/delete-documents")
-def delete_documents(
+async def delete_documents(
     backend: CurrentBackend, collection: CollectionName, deletion: Deletion
 ) -> Deleted:
     """Delete the documents that have these ids, or whose metadata matches a filter."""
     if deletion.ids is not None:
-        return Deleted(deleted=documents.delete_by_id(backend, collection, deletion.ids))
-    condition = parse_filter(deletion.filter, backend.settings.max_filter_depth)
-    return Deleted(deleted=documents.delete_by_filter(backend, collection, condition))
+        deleted = await run_write(documents.delete_by_id, backend, collection, deletion.ids)
+    else:
+        condition = parse_filter(deletion.filter, backend.settings.max_filter_depth)
+        deleted = await run_write(documents.delete_by_filter, backend, collection, condition)
+    return Deleted(deleted=deleted)

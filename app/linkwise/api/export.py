@@ -4,10 +4,10 @@ import threading
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from itertools import chain
-from typing import Any
+from typing import Annotated, Any
 
 import orjson
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from fastapi.concurrency import iterate_in_threadpool, run_in_threadpool
 from fastapi.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
@@ -15,12 +15,12 @@ from starlette.types import Receive, Scope, Send
 from linkwise.api.bodies import NDJSON
 from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.errors import UnavailableError
-from linkwise.services.export import export_documents
+from linkwise.services.export import export_rows
+from linkwise.services.vectors import VersionedModel
 
 router = APIRouter(tags=["Documents"])
 
 _CHUNK_BYTES = 256 * 1024
-_OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
 # An export holds a database connection for as long as its reader takes. Queries need the rest.
 MAX_EXPORTS = 8
 _exports = threading.BoundedSemaphore(MAX_EXPORTS)
@@ -51,7 +51,7 @@ def _join(rows: Iterable[dict[str, Any]]) -> Generator[bytes]:
     """Many lines a chunk, because each chunk costs a trip to a thread."""
     chunk = bytearray()
     for row in rows:
-        chunk += orjson.dumps(row, option=_OPTIONS)
+        chunk += orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
         if len(chunk) >= _CHUNK_BYTES:
             yield bytes(chunk)
             chunk.clear()
@@ -59,6 +59,13 @@ def _join(rows: Iterable[dict[str, Any]]) -> Generator[bytes]:
 
 
 @router.get("/export", response_class=RowStream)
-def export_collection(backend: CurrentBackend, collection: CollectionName) -> RowStream:
+def export_collection(
+    backend: CurrentBackend,
+    collection: CollectionName,
+    vectors: Annotated[
+        VersionedModel | None,
+        Query(description="A model: stream `id`, `vector`, `model` and `version` instead"),
+    ] = None,
+) -> RowStream:
     """Every document with its feedback, one a line, as `POST /documents` takes them back."""
-    return RowStream(export_documents(backend, collection))
+    return RowStream(export_rows(backend, collection, vectors))

@@ -1,10 +1,10 @@
 """Links, and feedback on suggested ones."""
 
 from fastapi import APIRouter, Request
-from fastapi.concurrency import run_in_threadpool
 
 from linkwise.api.bodies import describe_rows, read_rows
 from linkwise.api.dependencies import CollectionName, CurrentBackend
+from linkwise.api.writes import run_write
 from linkwise.ids import DocumentId
 from linkwise.readers.csv import read_csv_links
 from linkwise.services import links
@@ -19,21 +19,21 @@ async def add_links(
 ) -> links.Linked:
     """Add links: all of them or none. Each source must be stored; a target may come later."""
     async with read_rows(request, read_csv_links) as rows:
-        return await run_in_threadpool(links.add_links, backend, collection, rows)
+        return await run_write(links.add_links, backend, collection, rows)
 
 
 @router.delete("/links", status_code=204)
-def remove_link(
+async def remove_link(
     backend: CurrentBackend, collection: CollectionName, source: DocumentId, target: DocumentId
 ) -> None:
     """Remove the link from `source` to `target`, if there is one."""
-    links.remove_link(backend, collection, source, target)
+    await run_write(links.remove_link, backend, collection, source, target)
 
 
 @router.post("/feedback")
-def record_feedback(
+async def record_feedback(
     backend: CurrentBackend, collection: CollectionName, feedback: links.Feedback
 ) -> links.Feedback:
     """Accept or reject a suggested link. The verdict outlasts upserts and retraining."""
-    links.record_feedback(backend, collection, feedback)
+    await run_write(links.record_feedback, backend, collection, feedback)
     return feedback

@@ -18,6 +18,7 @@ from linkwise.store.documents import (
     batches_by_size,
     load_documents,
     read_backlinks,
+    read_titles,
     resolve_names,
     scan_documents,
     with_texts,
@@ -28,16 +29,21 @@ from linkwise.validation import shorten
 _PAGE_BYTES = 32 * 1024 * 1024
 
 
-class StoredDocument(BaseModel):
+class PlainDocument(BaseModel):
+    """The fields that name no other document."""
+
     id: str
     title: str
     text: str
+    aliases: list[str]
+    metadata: Metadata
+
+
+class StoredDocument(PlainDocument):
     links: list[str] = Field(description="As written, waiting and accepted ones included")
     anchors: dict[str, str]
-    aliases: list[str]
     accepted: list[str]
     rejected: list[str]
-    metadata: Metadata
 
 
 class LinkedDocument(StoredDocument):
@@ -45,7 +51,7 @@ class LinkedDocument(StoredDocument):
 
 
 class DocumentPage(BaseModel):
-    results: list[StoredDocument]
+    results: list[StoredDocument | PlainDocument]
     next: str | None = Field(description="`after` for the next page; null on the last")
 
 
@@ -93,17 +99,28 @@ def get_document(backend: Backend, collection: str, name: str) -> LinkedDocument
         return describe(connection, collection_id, document, text)
 
 
+def find_titles(backend: Backend, collection: str, document: LinkedDocument) -> dict[str, str]:
+    """The title for each name that the document holds, unless no stored document has that name."""
+    names = [*document.links, *document.backlinks, *document.rejected]
+    with backend.database.reading() as connection:
+        collection_id = get_collection(connection, collection).id
+        ids = resolve_names(connection, collection_id, names)
+        titles = read_titles(connection, collection_id, ids.values())
+    return {name: titles[ids[name]] for name in names if name in ids}
+
+
 def list_documents(
-    backend: Backend, collection: str, limit: int, after: str, filter: Filter | None
+    backend: Backend, collection: str, limit: int, after: str, filter: Filter | None, links: bool
 ) -> DocumentPage:
     """A page in order of id. One of very long texts ends early."""
+    shape = StoredDocument if links else PlainDocument
     with backend.database.reading() as connection:
         collection_id = get_collection(connection, collection).id
         stored = scan_documents(connection, collection_id, after, first=limit + 1)
         found = list(islice(_matching(stored, filter), limit + 1))
         page = next(batches_by_size(found[:limit], _PAGE_BYTES), [])
         results = [
-            StoredDocument(**_shown(document, text))
+            shape(**_shown(document, text))
             for document, text in with_texts(connection, collection_id, page)
         ]
     return DocumentPage(results=results, next=page[-1].id if len(page) < len(found) else None)

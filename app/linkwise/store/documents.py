@@ -66,6 +66,15 @@ def load_documents(
     return {row[0]: _decode(row) for row in connection.execute(wanted).all()}
 
 
+def read_titles(
+    connection: sa.Connection, collection_id: int, ids: Iterable[str]
+) -> dict[str, str]:
+    wanted = sa.select(documents.c.id, documents.c.title).where(
+        owned(documents, collection_id), among(connection, documents.c.id, ids)
+    )
+    return dict(connection.execute(wanted).all())
+
+
 def scan_documents(
     connection: sa.Connection, collection_id: int, after: str = "", first: int = BATCH
 ) -> Iterator[Document]:
