@@ -62,7 +62,7 @@ def encode(task: Task) -> Products:
         contents = ""
     folder = task.scratch / "encodings"
     Encodings(name, encoder.fingerprint, all_hashes, all_vectors, contents).save(folder)
-    return Products(encodings=folder)
+    return Products(encodings=folder, has_more=has_more)
 
 
 def current_encodings(task: Task) -> Encodings | None:

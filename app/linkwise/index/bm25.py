@@ -5,14 +5,15 @@ from functools import cached_property
 import numpy as np
 
 from linkwise.arrays import Floats, Ints
+from linkwise.index.lexicon import PUNCTUATION
 from linkwise.index.postings import read_postings
-from linkwise.index.ragged import NO_ROWS, distinct, span_positions, sum_by_row
+from linkwise.index.ragged import NO_ROWS, span_positions, sum_by_row
 from linkwise.index.segment import Segment
 from linkwise.index.selection import Selection, best
 from linkwise.index.words import Words
 
 K1 = 1.2
-B = 0.75
+B = 0.5
 TITLE_WEIGHT = 4
 MOST_TERMS = 32
 _POSTINGS = 20_000
@@ -25,16 +26,15 @@ class Bm25Query:
     def __init__(self, words: Words, terms: Ints) -> None:
         """`terms` are a query's, as `Words.read` gives them."""
         self._words = words
-        terms = distinct(terms[terms >= 0])
-        terms = terms[words.document_counts.take(terms) > 0]
-        is_content = ~words.lexicon.stop.take(terms)
-        if is_content.any():
-            terms = terms[is_content]
-        counts = words.document_counts.take(terms)
-        rarest = counts.argsort(kind="stable")[:MOST_TERMS]
-        idf = np.log1p((words.count - counts[rarest] + 0.5) / (counts[rarest] + 0.5))
-        self.terms: Ints = terms[rarest]
-        """The rarest first. Stop words count only in a query that has no other known word."""
+        written = [term for term in dict.fromkeys(terms.tolist()) if term != PUNCTUATION]
+        stop, counts = words.lexicon.stop, words.document_counts
+        wanted = [term for term in written if term < 0 or not stop[term]] or written
+        known = [term for term in wanted if term >= 0 and counts[term]]
+        self.knows_every_word = len(known) == len(wanted)
+        self.terms: Ints = np.array(sorted(known, key=counts.item)[:MOST_TERMS], np.int32)
+        """The rarest first. Stop words count only in a query that has no other word."""
+        self.document_counts: Ints = counts.take(self.terms)
+        idf = np.log((words.count + 1) / (self.document_counts + 0.5))
         self.weights: Floats = (idf / idf.sum()).astype(np.float32)
 
     def nearest(self, selection: Selection, count: int) -> Ints:
@@ -74,7 +74,7 @@ class Bm25Query:
     def _is_quicker_to_scan(self, selection: Selection, budget: int) -> bool:
         if not selection.is_filtered:
             return False
-        postings = self._words.document_counts.take(self.terms).sum()
+        postings = self.document_counts.sum()
         return bool(selection.count * self._words.mean_lengths[0] <= 4 * min(budget, postings))
 
     def _read(self, selection: Selection, budget: int) -> tuple[Ints, Floats, bool]:

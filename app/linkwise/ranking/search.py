@@ -1,25 +1,82 @@
-"""Rank documents for a search: their words, fused with their vectors."""
+"""Rank documents for a search: by their words, fused with their vectors."""
 
 import numpy as np
 
+from linkwise.arrays import Floats, Ints, Mask
 from linkwise.index.bm25 import Bm25Query
+from linkwise.index.encodings import ENCODER
+from linkwise.index.exact_matches import exact_matches
 from linkwise.index.ragged import distinct
 from linkwise.index.selection import Selection
-from linkwise.ranking.pages import Ranked, Scorer
+from linkwise.index.view import View
+from linkwise.ranking.pages import NOTHING, Ranked, Scorer
 from linkwise.ranking.query import DraftQuery
+from linkwise.ranking.similar import by_vector
 
-DEFAULT_ALPHA = 0.1
+READ_CHARACTERS = 10_000
+# Both were chosen with benchmarks/search.
+TRAINED_ALPHA = 0.2
+ENCODER_ALPHA = 0.5
+# BM25 lies between 0 and 1, so at either default no cosine makes up for an exact match.
+_EXACT_BONUS = 4
 
 
-def by_search(query: DraftQuery, words: Bm25Query, space: str | None, alpha: float) -> Scorer:
-    vector = query.vector(space) if space and alpha else np.zeros(0, np.float32)
+class Search:
+    def __init__(self, view: View, text: str) -> None:
+        self._view = view
+        self._text = text[:READ_CHARACTERS]
+        self._draft = DraftQuery.of_text(view, "", self._text)
+        self.words = Bm25Query(view.words, self._draft.tokens.terms)
 
-    def score(selection: Selection, depth: int) -> Ranked:
-        rows = words.nearest(selection, 3 * depth)
-        if not space or not vector.any():
-            return Ranked(rows, words.scores(rows))
-        vectors = query.view.spaces[space]
-        rows = distinct(rows, vectors.nearest(vector, selection, depth))
-        return Ranked(rows, (1 - alpha) * words.scores(rows) + alpha * vectors.scores(vector, rows))
+    def scorer(self, model: str | None, alpha: float | None) -> Scorer:
+        """`model` is a trained one's name, or None for the best space that knows the query."""
+        space = self._space(model) if alpha != 0 else None
+        if space is None:
+            return self._by_words
+        if alpha is None:
+            alpha = ENCODER_ALPHA if space == ENCODER else TRAINED_ALPHA
+        if alpha == 1 and space != ENCODER:
+            return by_vector(self._view.spaces[space], self._draft.vector(space))
+        return self._fused(space, alpha)
 
-    return score
+    def _space(self, model: str | None) -> str | None:
+        version = self._view.version
+        for name in [model] if model else [ENCODER, version.best_model if version else None]:
+            if name and name in self._view.spaces and self._draft.vector(name).any():
+                return name
+        return None
+
+    def _by_words(self, selection: Selection, depth: int, *others: Ints) -> Ranked:
+        terms = self._draft.tokens.terms
+        exact = exact_matches(self._view, self._text, terms, self.words, selection)
+        exact_rows = np.fromiter(exact, np.int64, len(exact))
+        rows = distinct(self.words.nearest(selection, 3 * depth), exact_rows, *others)
+        if not len(rows):
+            return NOTHING
+        scores = self.words.scores(rows)
+        if exact:
+            scores[rows.searchsorted(exact_rows)] += _EXACT_BONUS * np.array([*exact.values()])
+        return Ranked(rows, scores)
+
+    def _fused(self, name: str, alpha: float) -> Scorer:
+        space, vector = self._view.spaces[name], self._draft.vector(name)
+
+        def score(selection: Selection, depth: int) -> Ranked:
+            rows, words = self._by_words(selection, depth, space.nearest(vector, selection, depth))
+            cosines = _with_stand_ins(space.scores(vector, rows), words, space.placed.take(rows))
+            return Ranked(rows, (1 - alpha) * words + alpha * cosines)
+
+        return score
+
+
+def _with_stand_ins(cosines: Floats, words: Floats, placed: Mask) -> Floats:
+    """A document with no position must not lose by it: if it is the nth best by its words, it
+    gets the nth best cosine."""
+    if placed.all():
+        return cosines
+    if not placed.any():
+        return words.clip(max=1)
+    by_words, by_cosine = np.sort(-words[placed]), np.sort(cosines[placed])[::-1]
+    places = by_words.searchsorted(-words[~placed])
+    cosines[~placed] = by_cosine.take(places, mode="clip")
+    return cosines

@@ -1,15 +1,16 @@
 """Search by words and vectors."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
 
-from linkwise.index.bm25 import Bm25Query
-from linkwise.ranking.query import DraftQuery
-from linkwise.ranking.search import DEFAULT_ALPHA, by_search
+from linkwise.arrays import Ints
+from linkwise.ranking.search import Search
 from linkwise.ranking.snippets import snippet
 from linkwise.services.backend import Backend
+from linkwise.services.catch_up import Live
 from linkwise.services.inputs import check_text
 from linkwise.services.queries import (
     AUTO,
@@ -21,8 +22,9 @@ from linkwise.services.queries import (
     page_of,
     trained,
 )
+from linkwise.store.bulk import batches
 
-READ_CHARACTERS = 10_000
+_TEXTS_AT_ONCE = 25  # a page of a thousand long texts would not fit in memory
 
 
 @dataclass
@@ -47,15 +49,20 @@ def search(
     check_text("", text, backend.settings)
     live = backend.views.current(collection)
     view = live.view
-    space = trained(view.version, model)[1] if view.version or model != AUTO else None
-    query = DraftQuery.of_text(view, "", text[:READ_CHARACTERS])
-    words = Bm25Query(view.words, query.tokens.terms)
-    scorer = by_search(query, words, space, DEFAULT_ALPHA if alpha is None else alpha)
+    query = Search(view, text)
+    scorer = query.scorer(None if model == AUTO else trained(view.version, model)[1], alpha)
     ranked = page_of(scorer, view.select(page.filter), live, page)
-    rows = ranked.rows.tolist()
-    texts = indexed_texts(backend, live, rows) if rows else {}
+    snippets = _snippets(backend, live, ranked.rows.tolist(), query.words.terms)
     results = [
-        SearchHit(**vars(hit), snippet=snippet(view.words, row, texts.get(row, ""), words.terms))
-        for row, hit in zip(rows, hits(live, ranked), strict=True)
+        SearchHit(**vars(hit), snippet=found)
+        for hit, found in zip(hits(live, ranked), snippets, strict=True)
     ]
     return SearchResults(model, live.version, live.pending, results)
+
+
+def _snippets(backend: Backend, live: Live, rows: list[int], terms: Ints) -> Iterator[str]:
+    """A text that has changed since it was indexed gets an empty one."""
+    for batch in batches(rows, _TEXTS_AT_ONCE):
+        texts = indexed_texts(backend, live, batch)
+        for row in batch:
+            yield snippet(live.view.words, row, texts.get(row, ""), terms)
