@@ -6,17 +6,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from bs4.dammit import UnicodeDammit
+from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from linkwise.errors import InvalidInputError
 
 _SAMPLE_BYTES = 16 * 1024 * 1024
 # Python lists these as text encodings, but no file is saved in them, and some take quadratic time.
 _NOT_CHARSETS = {"idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape"}
+_READ_AS_WINDOWS_1252 = {"iso-8859-1", "latin1"}  # by browsers, so pages rely on it
 
 
-def detect_encoding(stream: IO[bytes]) -> str:
-    """What a byte order mark says, else UTF-8 if that fits, else Windows-1252.
+def detect_encoding(stream: IO[bytes], *, html: bool = False) -> str:
+    """A byte order mark's, else the first that fits of UTF-8, an HTML page's own and Windows-1252.
 
     Statistical detectors misread most short Western files, so other code pages must be named.
     """
@@ -24,7 +25,10 @@ def detect_encoding(stream: IO[bytes]) -> str:
     sample = stream.read(_SAMPLE_BYTES)
     if len(sample) == _SAMPLE_BYTES:
         sample = sample.rpartition(b"\n")[0]  # not in the middle of a character
-    guess = UnicodeDammit(sample, user_encodings=["utf-8", "windows-1252"])
+    declared = EncodingDetector.find_declared_encoding(sample, is_html=True) if html else None
+    if declared is None or declared in _READ_AS_WINDOWS_1252 | _NOT_CHARSETS:
+        declared = "utf-8"
+    guess = UnicodeDammit(sample or b" ", user_encodings=["utf-8", declared, "windows-1252"])
     return guess.original_encoding or "utf-8"
 
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
 from typing import IO
 
@@ -23,6 +24,7 @@ _EXCEL_TEXT = re.compile(r'="([^"]*)"')  # how exports keep Excel from turning 0
 csv.field_size_limit(2**31 - 1)  # the service has its own limit on a text, with a clearer message
 
 
+@lru_cache(maxsize=1024)
 def column_name(header: str) -> str:
     """`Due Date`, ` due date ` and `DUE_DATE` are all `due_date`."""
     visible = "".join(c for c in header if unicodedata.category(c) != "Cf")
@@ -123,9 +125,12 @@ def find_table(stream: IO[bytes], known: Collection[str], encoding: str | None) 
 def _split(
     lines: Iterable[str], delimiter: str, *, strict: bool = False, quoted: bool = True
 ) -> Iterator[list[str]]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     return csv.reader(
-        lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=strict
+        lines,
+        delimiter=delimiter,
+        quotechar='"' if quoted else None,
+        skipinitialspace=True,
+        strict=strict,
     )
 
 

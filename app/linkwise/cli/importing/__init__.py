@@ -1,0 +1,1 @@
+"""`linkwise import`: files in, and a report of what became of them."""

@@ -1,0 +1,139 @@
+"""The command's options."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from linkwise.cli.remote import AsJson, Collection, Url, connect
+
+INCOMPLETE = 3
+"""The exit code when something was skipped, or pruning was refused."""
+
+_READING = "Reading files"
+_SYNCING = "Keeping in step"
+
+
+class DecimalMark(StrEnum):
+    POINT = "."
+    COMMA = ","
+
+
+def import_files(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="PATH...",
+            exists=True,
+            allow_dash=True,
+            help="Folders of Markdown, HTML or text; CSV, TSV, JSON or NDJSON files; - for stdin.",
+        ),
+    ] = None,
+    links: Annotated[
+        list[Path] | None,
+        typer.Option(
+            exists=True,
+            dir_okay=False,
+            help="An edge list, with or without a header.",
+            rich_help_panel=_READING,
+        ),
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FIELD=NAME",
+            help="The column that holds a field, as in text=Body.",
+            rich_help_panel=_READING,
+        ),
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="GLOB", help="Files or folders to leave out.", rich_help_panel=_READING
+        ),
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="Such as cp1251 or shift_jis.", rich_help_panel=_READING)
+    ] = None,
+    decimal: Annotated[
+        DecimalMark | None,
+        typer.Option(
+            help="The decimal mark, where a table leaves doubt.", rich_help_panel=_READING
+        ),
+    ] = None,
+    prefix: Annotated[
+        str,
+        typer.Option(help="Put before every id and link, as in wiki/.", rich_help_panel=_READING),
+    ] = "",
+    prune: Annotated[
+        bool,
+        typer.Option(
+            "--prune",
+            help="Delete the documents that this source had before and has no more.",
+            rich_help_panel=_SYNCING,
+        ),
+    ] = False,
+    source: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Name the source, where its path differs between runs.",
+            rich_help_panel=_SYNCING,
+        ),
+    ] = None,
+    dry_run: Annotated[
+        bool,
+        typer.Option("--dry-run", help="Only show what would change.", rich_help_panel=_SYNCING),
+    ] = False,
+    train: Annotated[bool, typer.Option("--train", help="Then train, and wait for it.")] = False,
+    url: Url = None,
+    collection: Collection = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Load pages, tables or edge lists. A second run changes only what changed."""
+    from linkwise.cli.importing.importer import Importer
+    from linkwise.cli.importing.sources import Options
+    from linkwise.cli.output import print_json, progress_bar, say
+    from linkwise.cli.train import follow
+
+    if not paths and not links:
+        raise typer.BadParameter("name a folder or a file to import")
+    if prune and not source and Path("-") in (paths or ()):
+        raise typer.BadParameter("--prune needs --source when reading standard input")
+    options = Options(
+        columns=_parse_columns(column or []),
+        exclude=exclude or (),
+        encoding=encoding,
+        decimal=decimal.value if decimal else None,
+        prefix=prefix,
+        source=source,
+        prune=prune,
+        dry_run=dry_run,
+    )
+    with connect(url, collection) as client:
+        with progress_bar() as bar:
+            report = Importer(client, options, bar).run(paths or [], links or [])
+        if as_json:
+            print_json(report.as_json())
+        else:
+            report.show()
+        if train and not dry_run and (report.documents or report.edges):
+            job = follow(client, client.train())
+            say(f"Version {job['version']} is trained and in use.", aside=as_json)
+    if report.skipped or report.prune_refused:
+        raise typer.Exit(INCOMPLETE)
+
+
+def _parse_columns(pairs: list[str]) -> dict[str, str]:
+    from linkwise.readers.csv import DOCUMENT_FIELDS, LINK_FIELDS
+
+    fields = (*DOCUMENT_FIELDS, *LINK_FIELDS)
+    columns = {}
+    for pair in pairs:
+        field, _, name = pair.partition("=")
+        if field not in fields or not name:
+            reason = f"expected FIELD=NAME, where FIELD is one of {', '.join(fields)}"
+            raise typer.BadParameter(reason, param_hint="--column")
+        columns[field] = name
+    return columns

@@ -1,0 +1,53 @@
+"""From a document as a reader yields it to the one that is sent."""
+
+import hashlib
+from typing import Any
+
+from linkwise.cli.importing.stored import MARK
+from linkwise.errors import InvalidInputError
+from linkwise.ids import check_id
+from linkwise.readers.csv import DOCUMENT_FIELDS, LIST_FIELDS
+
+
+def prepare(document: dict[str, Any], prefix: str, mark: str | None) -> dict[str, Any]:
+    """Checks what the import itself relies on. The service checks the rest."""
+    title, text = (_typed(document, field, str, "a string") for field in ("title", "text"))
+    if not (title.strip() or text.strip()):
+        raise InvalidInputError("a document needs a title or a text; --column can name them")
+    prepared = dict(document)
+    name = document["id"] if "id" in document else _content_id(title, text)
+    prepared["id"] = prefixed("id", name, prefix)
+    for field in document.keys() & LIST_FIELDS:
+        names = _typed(document, field, list, "a list of ids")
+        prepared[field] = [prefixed(field, name, prefix) for name in names]
+    if prefix and "anchors" in document:
+        anchors = _typed(document, "anchors", dict, "an object")
+        prepared["anchors"] = {prefix + name: anchor for name, anchor in anchors.items()}
+    metadata = _typed(document, "metadata", dict, "an object")
+    if mark:
+        prepared["metadata"] = metadata | {MARK: mark}
+    return prepared
+
+
+def is_exported(document: dict[str, Any]) -> bool:
+    """Only `linkwise export` writes every field."""
+    return len(document) == len(DOCUMENT_FIELDS)
+
+
+def prefixed(field: str, name: object, prefix: str) -> str:
+    try:
+        return check_id(prefix + check_id(name)) if prefix else check_id(name)
+    except ValueError as error:
+        raise InvalidInputError(f"{field}: {error}") from None
+
+
+def _typed(document: dict[str, Any], field: str, kind: type[Any], expected: str) -> Any:
+    value = document.get(field, kind())
+    if not isinstance(value, kind):
+        raise InvalidInputError(f"{field}: must be {expected}")
+    return value
+
+
+def _content_id(title: str, text: str) -> str:
+    """The same on every run, so that importing a file again adds no copies."""
+    return hashlib.sha256(f"{title}\0{text}".encode(errors="replace")).hexdigest()[:20]

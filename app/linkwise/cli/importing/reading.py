@@ -1,0 +1,125 @@
+"""Read each source's documents and links, stepping over what cannot be read."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from linkwise.cli.importing.preparing import is_exported, prefixed, prepare
+from linkwise.cli.importing.report import Report
+from linkwise.cli.importing.sender import Item
+from linkwise.cli.importing.sources import Options, Source
+from linkwise.cli.output import counted
+from linkwise.client.batching import encode
+from linkwise.errors import InvalidInputError
+from linkwise.readers.records import RecordFile
+from linkwise.readers.rows import OnError, Row, RowError
+
+_MOST_BAD_ROWS = 100
+
+Edges = dict[str, dict[str, None]]
+"""From each source to its targets, in order and once each."""
+
+
+class Reading:
+    def __init__(self, options: Options, report: Report, advance: Callable[[int], None]) -> None:
+        """`advance` gets the number of bytes of files newly read."""
+        self._options = options
+        self._report = report
+        self._advance = advance
+        self._page_paths: dict[str, Path] = {}
+        self._bad_rows: Counter[str] = Counter()
+        self._guessed: dict[Path, str] = {}
+        self.edges: Edges = {}
+        self.edge_files: dict[str, Path] = {}
+        """Where each source of an edge was first seen."""
+
+    def load_edges(self, file: RecordFile) -> None:
+        prefix = self._options.prefix
+        ids: dict[str, str] = {}  # one string for each id, however many edges name it
+        for number, edge in self._rows(file, file.links):
+            try:
+                source = prefixed("source", edge.get("source"), prefix)
+                target = prefixed("target", edge.get("target"), prefix)
+            except InvalidInputError as error:
+                self.skip_row(str(file.path), number, error.detail)
+            else:
+                self.edges.setdefault(source, {})[ids.setdefault(target, target)] = None
+                self.edge_files.setdefault(source, file.path)
+                self._report.edges += 1
+
+    def documents(self, source: Source) -> Iterator[Item]:
+        yield from self._pages(source)
+        for file in source.tables:
+            for number, document in self._rows(file, file.documents):
+                # Restoring an export must give back the collection as it was, marks included.
+                options = self._options
+                restoring = is_exported(document) and not (options.source or options.prefix)
+                try:
+                    yield self._item(
+                        file.path, number, document, None if restoring else source.name
+                    )
+                except InvalidInputError as error:
+                    self.skip_row(str(file.path), number, error.detail)
+
+    def skip_row(self, path: str, number: int | None, reason: str) -> None:
+        self._bad_rows[path] += 1
+        self._report.skip(path, reason if number is None else RowError(number, reason))
+
+    def warn_of_encodings(self) -> None:
+        for path, encoding in list(self._guessed.items())[:1]:
+            self._report.warnings.append(
+                f"Not UTF-8: {counted(len(self._guessed), 'file')}. {path} was read as {encoding}; "
+                "if its text looks wrong, use --encoding"
+            )
+
+    def _pages(self, source: Source) -> Iterator[Item]:
+        if source.folder is None:
+            return
+        for path in source.pages:
+            try:
+                self._advance(path.stat().st_size)
+                item = self._item(path, None, source.folder.read(path), source.name)
+                first = self._page_paths.setdefault(item.value["id"], path)
+                if first != path:
+                    raise InvalidInputError(
+                        f"{first} has the same id: import their common parent folder, "
+                        "or each folder with its own --prefix"
+                    )
+            except (InvalidInputError, OSError) as error:
+                self._report.skip(path, error)
+            else:
+                yield item
+        self._guessed |= source.folder.guessed
+
+    def _item(self, path: Path, row: int | None, read: dict[str, Any], mark: str | None) -> Item:
+        document = prepare(read, self._options.prefix, mark)
+        # Edges ride with a document that sets its links, or each run would drop and add them again.
+        if "links" in document or (self._options.prune and self._report.edges):
+            document["links"] = [*document.get("links", ()), *self.edges.get(document["id"], ())]
+        return Item(row, str(path), document, encode(document))
+
+    def _rows(self, file: RecordFile, read: Callable[[OnError], Iterator[Row]]) -> Iterator[Row]:
+        path, done = str(file.path), 0
+
+        def check_patience() -> None:
+            if self._bad_rows[path] >= _MOST_BAD_ROWS:
+                raise InvalidInputError(f"left unfinished after {_MOST_BAD_ROWS} bad rows")
+
+        def on_error(error: RowError) -> None:
+            self.skip_row(path, None, error.detail)
+            check_patience()
+
+        try:
+            for count, row in enumerate(read(on_error)):
+                check_patience()
+                if count % 256 == 0:
+                    position = file.position()
+                    self._advance(position - done)
+                    done = position
+                yield row
+            self._advance(file.path.stat().st_size - done)
+            if encoding := file.guessed_encoding():
+                self._guessed[file.path] = encoding
+        except (InvalidInputError, OSError) as error:
+            self._report.skip(path, error)

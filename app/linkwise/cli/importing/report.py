@@ -1,0 +1,94 @@
+"""What an import did, or would do."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from linkwise.cli.output import counted, printable, say
+from linkwise.errors import LinkwiseError
+
+_LISTED = 20
+
+
+@dataclass
+class Report:
+    dry_run: bool = False
+    outcomes: Counter[str] = field(default_factory=Counter)
+    """Documents `created`, `updated` and `unchanged`."""
+    changes: list[tuple[str, str]] = field(default_factory=list)
+    """In a dry run, each (outcome, id) that is not `unchanged`."""
+    edges: int = 0
+    resolved: int = 0
+    dangling: Counter[str] = field(default_factory=Counter)
+    """The number of links to each absent id."""
+    pruned: list[str] = field(default_factory=list)
+    prune_refused: str | None = None
+    skipped: list[tuple[str, str]] = field(default_factory=list)
+    """(path, reason) for what should have been imported, and was not."""
+    ignored: list[tuple[str, str]] = field(default_factory=list)
+    """(path, reason) for the files of a folder that are no documents."""
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def documents(self) -> int:
+        return self.outcomes.total()
+
+    def skip(self, path: Path | str, reason: str | Exception) -> None:
+        if isinstance(reason, OSError):
+            reason = reason.strerror or str(reason)
+        elif isinstance(reason, LinkwiseError):
+            reason = reason.detail
+        self.skipped.append((printable(str(path)), printable(str(reason))))
+
+    def ignore(self, path: Path, reason: str) -> None:
+        self.ignored.append((printable(str(path)), reason))
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "dry_run": self.dry_run,
+            "documents": self.documents,
+            **{name: self.outcomes[name] for name in ("created", "updated", "unchanged")},
+            "resolved_links": self.resolved,
+            "dangling_links": self.dangling.total(),
+            "dangling": dict(self.dangling.most_common()),
+            "changes": [{"id": id, "outcome": outcome} for outcome, id in self.changes],
+            "pruned": self.pruned,
+            "prune_refused": self.prune_refused,
+            "skipped": [{"path": path, "reason": reason} for path, reason in self.skipped],
+            "ignored": [{"path": path, "reason": reason} for path, reason in self.ignored],
+            "warnings": [printable(warning) for warning in self.warnings],
+        }
+
+    def show(self) -> None:
+        if self.dry_run:
+            say("Dry run: nothing was changed. This is what would be.")
+        parts = (f"{self.outcomes[name]:,} {name}" for name in ("created", "updated", "unchanged"))
+        say(f"Documents  {self.documents:,}: {', '.join(parts)}")
+        _list([f"{outcome}: {id}" for outcome, id in self.changes])
+        say(f"Links      {self.resolved:,} resolved, {self.dangling.total():,} dangling")
+        missing = self.dangling.most_common()
+        _list([f"{id} is missing ({counted(n, 'link')})" for id, n in missing], most=5)
+        if self.pruned:
+            say(f"Pruned     {len(self.pruned):,}")
+            _list(self.pruned)
+        if self.ignored:
+            say(f"Ignored    {counted(len(self.ignored), 'file')}")
+            reasons = Counter(reason for _, reason in self.ignored)
+            examples = {reason: path for path, reason in reversed(self.ignored)}
+            _list([f"{n:,} {reason}, such as {examples[reason]}" for reason, n in reasons.items()])
+        if self.skipped:
+            say(f"Skipped    {len(self.skipped):,}")
+            _list([f"{path}: {reason}" for path, reason in self.skipped])
+        for warning in self.warnings:
+            say(f"Warning    {warning}")
+        if self.prune_refused:
+            say(f"Nothing was pruned: {self.prune_refused}.")
+
+
+def _list(lines: Sequence[str], most: int = _LISTED) -> None:
+    for line in lines[:most]:
+        say(f"           {line}")
+    if len(lines) > most:
+        say(f"           and {len(lines) - most:,} more; --json lists them all")

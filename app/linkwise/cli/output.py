@@ -1,0 +1,74 @@
+"""Tables, JSON and progress bars. Documents' text never acts as markup or as a terminal escape."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import orjson
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Column, Table
+from rich.text import Text
+
+# Control characters, the marks that reorder a line, and file names' undecodable bytes.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE_IN_JSON = re.compile(rb"\x7f|\xc2[\x80-\x9f]")  # JSON itself escapes the rest
+_LONGEST_TEXT = 300
+_UNWRAPPED = 10_000
+
+
+def printable(text: str) -> str:
+    """One line that a terminal only shows."""
+    return _UNSAFE.sub("\ufffd", re.sub(r"[\t\r\n]+", " ", text))
+
+
+def say(text: str = "", *, aside: bool = False) -> None:
+    """An aside goes to standard error, so that it stays out of a pipe."""
+    print(printable(text), file=sys.stderr if aside else sys.stdout, flush=True)
+
+
+def json_line(value: Any) -> bytes:
+    encoded = orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
+    return _UNSAFE_IN_JSON.sub(lambda match: b"\\u%04x" % match[0][-1], encoded)
+
+
+def print_json(value: Any) -> None:
+    sys.stdout.buffer.write(json_line(value))
+    sys.stdout.buffer.flush()
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
+    """In a pipe, each row stays on one line."""
+    columns = [Column(header, overflow="fold", no_wrap=header == "Score") for header in headers]
+    table = Table(*columns, box=None, pad_edge=False, header_style="bold")
+    for row in rows:
+        table.add_row(*(Text(_cell(value)) for value in row))
+    console = Console(width=None if sys.stdout.isatty() else _UNWRAPPED)
+    with console.capture() as capture:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in capture.get().splitlines()), flush=True)
+
+
+def progress_bar() -> Progress:
+    """Shown only on a terminal, and gone when it ends."""
+    return Progress(
+        BarColumn(),
+        TextColumn("{task.percentage:3.0f}%"),
+        TimeElapsedColumn(),
+        TextColumn("{task.description}", markup=False),
+        console=Console(stderr=True),
+        transient=True,
+        disable=not sys.stderr.isatty(),
+        redirect_stdout=False,
+    )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _cell(value: str | float) -> str:
+    if not isinstance(value, str):
+        return f"{value:.3f}"
+    return printable(value if len(value) <= _LONGEST_TEXT else value[:_LONGEST_TEXT] + "…")

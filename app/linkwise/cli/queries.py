@@ -1,0 +1,153 @@
+"""`linkwise search`, `similar` and `suggest`."""
+
+from collections.abc import Callable, Mapping
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from linkwise.cli.remote import AsJson, Collection, Url, connect, parse_object
+
+if TYPE_CHECKING:
+    from linkwise.client.client import Paging
+
+Limit = Annotated[int, typer.Option("--limit", "-n", min=1, help="How many results.")]
+Offset = Annotated[int, typer.Option(min=0, help="How many to pass over first.")]
+Filter = Annotated[
+    str | None, typer.Option(metavar="JSON", help="""On metadata, as in '{"team": "infra"}'.""")
+]
+Model = Annotated[str | None, typer.Option(help="auto, geld, adjenc or adjenc-x.")]
+Draft = Annotated[
+    str | None, typer.Option("--text", help="An unsaved text in place of an id; - reads stdin.")
+]
+Id = Annotated[str | None, typer.Argument(help="A stored document.", show_default=False)]
+
+Columns = Mapping[str, Callable[[Any], str | float]]
+
+
+class Direction(StrEnum):
+    OUT = "out"
+    IN = "in"
+
+
+def _columns(*fields: str) -> Columns:
+    def getter(field: str) -> Callable[[Any], Any]:
+        return lambda result: result[field]
+
+    return {field.capitalize(): getter(field) for field in ("score", *fields)}
+
+
+DOCUMENT_COLUMNS = _columns("id", "title")
+LINK_COLUMNS = _columns("source", "target")
+_EVIDENCE_COLUMNS: Columns = {
+    "Anchor": lambda result: (result.get("anchor") or {}).get("text", ""),
+    "Shared words": lambda result: ", ".join(result["evidence"]["words"][:5]),
+}
+
+
+def search(
+    query: Annotated[list[str], typer.Argument(help="The words to look for.")],
+    alpha: Annotated[
+        float | None, typer.Option(min=0, max=1, help="From 0 (words) to 1 (vectors).")
+    ] = None,
+    model: Model = None,
+    filter: Filter = None,
+    limit: Limit = 10,
+    offset: Offset = 0,
+    url: Url = None,
+    collection: Collection = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Search the documents."""
+    paging = _paging(filter, limit, offset)
+    with connect(url, collection) as client:
+        reply = client.search(" ".join(query), alpha=alpha, model=model, **paging)
+    show(reply, _columns("id", "title", "snippet"), as_json=as_json)
+
+
+def similar(
+    id: Id = None,
+    text: Draft = None,
+    model: Model = None,
+    filter: Filter = None,
+    limit: Limit = 10,
+    offset: Offset = 0,
+    url: Url = None,
+    collection: Collection = "default",
+    as_json: AsJson = False,
+) -> None:
+    """List the documents nearest to one, or to a text."""
+    subject, paging = _subject(id, text), _paging(filter, limit, offset)
+    if subject is None:
+        raise typer.BadParameter("give a document's id, or --text")
+    with connect(url, collection) as client:
+        reply = client.similar(subject, model=model, **paging)
+    show(reply, DOCUMENT_COLUMNS, as_json=as_json)
+
+
+def suggest(
+    id: Id = None,
+    text: Draft = None,
+    direction: Annotated[
+        Direction, typer.Option(help="in: the documents that should link to this one.")
+    ] = Direction.OUT,
+    explain: Annotated[bool, typer.Option("--explain", help="Add anchors and evidence.")] = False,
+    filter: Filter = None,
+    limit: Limit = 10,
+    offset: Offset = 0,
+    url: Url = None,
+    collection: Collection = "default",
+    as_json: AsJson = False,
+) -> None:
+    """List the links that a document or a text lacks; with neither, the collection's best."""
+    subject, paging = _subject(id, text), _paging(filter, limit, offset)
+    if subject is None and (explain or direction is Direction.IN):
+        raise typer.BadParameter("--explain and --direction need a document's id, or --text")
+    with connect(url, collection) as client:
+        if subject is None:
+            show(client.missing_links(**paging), LINK_COLUMNS, as_json=as_json)
+        else:
+            reply = client.suggest_links(
+                subject, direction=direction.value, explain=explain, **paging
+            )
+            show(
+                reply,
+                {**DOCUMENT_COLUMNS, **(_EVIDENCE_COLUMNS if explain else {})},
+                as_json=as_json,
+            )
+
+
+def show(reply: Mapping[str, Any], columns: Columns, *, as_json: bool = False) -> None:
+    from linkwise.cli.output import counted, print_json, print_table, say
+
+    if as_json:
+        print_json(reply)
+        return
+    if results := reply["results"]:
+        print_table(list(columns), ([get(row) for get in columns.values()] for row in results))
+    else:
+        say("No results.", aside=True)
+    if reply.get("pending"):
+        say(
+            f"Left out, since not indexed yet: {counted(reply['pending'], 'document')}.", aside=True
+        )
+
+
+def _paging(filter: str | None, limit: int, offset: int) -> "Paging":
+    return {"filter": parse_object("--filter", filter), "limit": limit, "offset": offset}
+
+
+def _subject(id: str | None, text: str | None) -> str | dict[str, str] | None:
+    if text is None:
+        return id
+    if id is not None:
+        raise typer.BadParameter("give an id or --text, not both")
+    if text == "-":
+        from io import BytesIO
+
+        from linkwise.readers.decoding import detect_encoding, open_text
+
+        piped = BytesIO(typer.get_binary_stream("stdin").read())
+        with open_text(piped, detect_encoding(piped)) as stream:
+            text = stream.read()
+    return {"text": text}

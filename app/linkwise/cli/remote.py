@@ -1,0 +1,61 @@
+"""What the commands that talk to a running service share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from linkwise.errors import LinkwiseError
+
+if TYPE_CHECKING:
+    from linkwise.client import Client
+
+Url = Annotated[
+    str | None,
+    typer.Option(
+        envvar="LINKWISE_URL",
+        show_default="http://127.0.0.1:8000",
+        help="The service. Its key is read from LINKWISE_API_KEY or LINKWISE_READ_KEY.",
+    ),
+]
+Collection = Annotated[str, typer.Option("--collection", "-c", help="The collection.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+
+_ADVICE = {
+    "unreachable": "Start the service with `linkwise serve`, or name it with --url.",
+    "model_not_ready": "Run `linkwise train` first.",
+    401: "Set LINKWISE_API_KEY or LINKWISE_READ_KEY.",
+}
+
+
+@contextmanager
+def connect(url: str | None, collection: str) -> Iterator["Client"]:
+    from linkwise.cli.output import printable
+    from linkwise.client import Client
+
+    try:
+        with Client(url, collection=collection) as client:
+            yield client
+    except LinkwiseError as error:
+        advice = _ADVICE.get(error.code) or _ADVICE.get(getattr(error, "status", 0))
+        lines = filter(None, [printable(error.detail), advice])
+        raise LinkwiseError("\n".join(lines), code=error.code) from error
+    except UnicodeEncodeError:
+        raise LinkwiseError(
+            "An argument is not valid text: check the terminal's encoding"
+        ) from None
+
+
+def parse_object(option: str, text: str | None) -> dict[str, Any] | None:
+    import orjson
+
+    if text is None:
+        return None
+    try:
+        value = orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise typer.BadParameter(f"not valid JSON: {error}", param_hint=option) from None
+    if not isinstance(value, dict):
+        raise typer.BadParameter("expected a JSON object", param_hint=option)
+    return value

@@ -1,0 +1,66 @@
+"""`linkwise train`."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from linkwise.cli.remote import AsJson, Collection, Url, connect, parse_object
+
+if TYPE_CHECKING:
+    from linkwise.client import Client, Job
+
+
+def train(
+    model: Annotated[
+        list[str] | None,
+        typer.Option(help="geld, adjenc or adjenc-x; repeat it for several."),
+    ] = None,
+    language: Annotated[str | None, typer.Option(help="For stemming and stop words.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same model.")] = None,
+    settings: Annotated[
+        str | None, typer.Option(metavar="JSON", help="The body of POST /train.")
+    ] = None,
+    wait: Annotated[bool, typer.Option(help="Follow the job to its end.")] = True,
+    url: Url = None,
+    collection: Collection = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Train a new version of the collection's models."""
+    from linkwise.cli.output import print_json, say
+
+    body: dict[str, Any] = parse_object("--settings", settings) or {}
+    if model:
+        if "models" in body:
+            raise typer.BadParameter("name the models in --model or in --settings, not both")
+        body["models"] = {name: {} for name in model}
+    body |= {k: v for k, v in {"language": language, "seed": seed}.items() if v is not None}
+    with connect(url, collection) as client:
+        job = client.train(body or None)
+        try:
+            job = follow(client, job) if wait else job
+        except KeyboardInterrupt:
+            say(f"Job {job['id']} goes on. DELETE /jobs/{job['id']} cancels it.", aside=True)
+            raise
+    if as_json:
+        print_json(job)
+    else:
+        say(
+            f"Version {job['version']} is trained and in use."
+            if wait
+            else f"Queued job {job['id']}."
+        )
+
+
+def follow(client: "Client", job: "Job") -> "Job":
+    """Wait for a job, with a progress bar."""
+    from linkwise.cli.output import printable, progress_bar
+
+    with progress_bar() as bar:
+        task = bar.add_task("Waiting for a worker", total=1)
+
+        def update(job: "Job") -> None:
+            if job["state"] != "queued":
+                stage = printable(f"Training: {job['stage'] or 'starting'}")
+                bar.update(task, completed=job["progress"], description=stage)
+
+        return client.wait(job, on_progress=update)

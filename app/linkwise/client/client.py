@@ -1,0 +1,218 @@
+"""The routes that most programs need, as methods."""
+
+import os
+import time
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Literal, Self, TypedDict, Unpack, cast
+from urllib.parse import quote
+
+import orjson
+
+from linkwise.client.batching import BATCH_ROWS, batches, encode
+from linkwise.client.replies import Document, Embeddings, Job, MissingLinks, Ranked, Upserted
+from linkwise.client.transport import ApiError, Transport
+from linkwise.errors import InvalidInputError, TrainingError, UnavailableError
+from linkwise.ids import check_id
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+
+Json = Mapping[str, Any]
+
+
+class Paging(TypedDict, total=False):
+    limit: int | None
+    offset: int | None
+    min_score: float | None
+    filter: Json | None
+
+
+class Client:
+    """One collection of one service. Threads may share it.
+
+    `url` and `key` default to `LINKWISE_URL`, and `LINKWISE_API_KEY` or else `LINKWISE_READ_KEY`.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        *,
+        key: str | None = None,
+        collection: str = "default",
+        timeout: float = 120,
+        retries: int = 3,
+    ) -> None:
+        url = url or os.getenv("LINKWISE_URL") or DEFAULT_URL
+        key = key or os.getenv("LINKWISE_API_KEY") or os.getenv("LINKWISE_READ_KEY")
+        self.collection = collection
+        self._transport = Transport(url, key and key.strip(), timeout=timeout, retries=retries)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def request(self, method: str, path: str, body: Any = None, **params: Any) -> Any:
+        """Any route, such as `request("GET", "/words", word="index")`."""
+        if isinstance(params.get("filter"), Mapping):
+            params["filter"] = encode(params["filter"]).decode()
+        return self._transport.request(method, path, {"collection": self.collection} | params, body)
+
+    # Documents and links
+
+    def upsert(self, documents: Iterable[Json], *, batch_size: int = BATCH_ROWS) -> Upserted:
+        """Each batch is stored whole or not at all. After an error, earlier batches stay."""
+        total = Upserted(ids=[], created=0, updated=0, unchanged=0)
+        for reply in self._post_batches("/documents", map(_with_id, documents), batch_size):
+            total["ids"] += reply["ids"]
+            for count in ("created", "updated", "unchanged"):
+                total[count] += reply[count]
+        return total
+
+    def get(self, id: str) -> Document:
+        return cast(Document, self.request("GET", _document_path(id)))
+
+    def patch(self, id: str, changes: Json) -> Document:
+        """A JSON Merge Patch: `None` removes a key."""
+        return cast(Document, self.request("PATCH", _document_path(id), changes))
+
+    def delete(self, ids: Iterable[str]) -> int:
+        """How many of them were stored."""
+        parts = batches([ids] if isinstance(ids, str) else ids, lambda _: 0)
+        replies = (self.request("POST", "/delete-documents", {"ids": part}) for part in parts)
+        return sum(reply["deleted"] for reply in replies)
+
+    def documents(self, *, filter: Json | None = None) -> Iterator[Document]:
+        """The listing, page after page."""
+        after = None
+        while True:
+            page = self.request("GET", "/documents", limit=1000, after=after, filter=filter)
+            yield from page["results"]
+            if (after := page["next"]) is None:
+                return
+
+    def export(self, *, vectors: str | None = None) -> Iterator[dict[str, Any]]:
+        """Whole documents, as `upsert` takes them; or their vectors from a model."""
+        params = {"collection": self.collection, "vectors": vectors}
+        return map(orjson.loads, self._transport.lines("/export", params))
+
+    def add_links(self, links: Iterable[tuple[str, str]]) -> None:
+        """(source, target) pairs. Each source must be stored."""
+        rows = ({"source": source, "target": target} for source, target in links)
+        for _ in self._post_batches("/links", rows, 10 * BATCH_ROWS):
+            pass
+
+    def feedback(
+        self, source: str, target: str, verdict: Literal["accept", "reject", "clear"]
+    ) -> None:
+        self.request("POST", "/feedback", {"source": source, "target": target, "verdict": verdict})
+
+    # Queries
+
+    def search(
+        self,
+        query: str,
+        *,
+        alpha: float | None = None,
+        model: str | None = None,
+        **paging: Unpack[Paging],
+    ) -> Ranked:
+        return self._ranked("/search", {"q": query}, alpha=alpha, model=model, **paging)
+
+    def similar(
+        self,
+        to: str | Json,
+        *,
+        model: str | None = None,
+        include_linked: bool | None = None,
+        **paging: Unpack[Paging],
+    ) -> Ranked:
+        """`to` is an id, an unsaved `{"title", "text", "links"}`, or `{"positive", "negative"}`."""
+        return self._ranked("/similar", to, model=model, include_linked=include_linked, **paging)
+
+    def suggest_links(
+        self,
+        document: str | Json,
+        *,
+        direction: Literal["out", "in"] | None = None,
+        explain: bool | None = None,
+        include_linked: bool | None = None,
+        **paging: Unpack[Paging],
+    ) -> Ranked:
+        """`document` is an id, or a draft `{"title", "text", "links"}`."""
+        options = {"direction": direction, "explain": explain, "include_linked": include_linked}
+        return self._ranked("/suggest-links", document, **options, **paging)
+
+    def missing_links(self, **paging: Unpack[Paging]) -> MissingLinks:
+        """The whole collection's best suggestions."""
+        return cast(MissingLinks, self.request("GET", "/suggest-links", **paging))
+
+    def embed(self, documents: Iterable[Json], *, model: str | None = None) -> Embeddings:
+        """Vectors for unsaved documents, in one request and so in one version's space."""
+        return cast(Embeddings, self.request("POST", "/embed", list(documents), model=model))
+
+    # Training
+
+    def train(self, settings: Json | None = None) -> Job:
+        """Queue a training, with the body of `POST /train`."""
+        return cast(Job, self.request("POST", "/train", settings))
+
+    def wait(
+        self,
+        job: Job,
+        *,
+        timeout: float | None = None,
+        on_progress: Callable[[Job], None] | None = None,
+    ) -> Job:
+        """The job once it has succeeded. Giving up on it does not cancel it."""
+        started = time.monotonic()
+        while job["state"] in ("queued", "running"):
+            waited = time.monotonic() - started
+            if timeout is not None and waited >= timeout:
+                detail = f"Job {job['id']} is still {job['state']} after {timeout:g} s"
+                raise UnavailableError(detail, code="wait_timed_out")
+            time.sleep(min(0.1 + waited / 50, 2))
+            job = self.request("GET", f"/jobs/{job['id']}")
+            if on_progress:
+                on_progress(job)
+        if job["state"] != "succeeded":
+            outcome = "failed" if job["state"] == "failed" else "was cancelled"
+            raise TrainingError(
+                ": ".join(filter(None, [f"Job {job['id']} {outcome}", job["error"]]))
+            )
+        return job
+
+    def _ranked(self, path: str, subject: str | Json, **options: Any) -> Ranked:
+        body = dict(subject) if isinstance(subject, Mapping) else {"id": subject}
+        body |= {name: value for name, value in options.items() if value is not None}
+        return cast(Ranked, self.request("POST", path, body))
+
+    def _post_batches(self, path: str, rows: Iterable[Json], batch_size: int) -> Iterator[Any]:
+        sent = 0
+        for batch in batches(map(encode, rows), len, batch_size):
+            try:
+                yield self.request("POST", path, b"[" + b",".join(batch) + b"]")
+            except ApiError as error:
+                if not sent:
+                    raise
+                detail = f"After {sent:,} rows were stored, in the next batch: {error.detail}"
+                raise ApiError(detail, code=error.code, status=error.status) from None
+            sent += len(batch)
+
+
+def _with_id(document: Json) -> Json:
+    """Were the service to choose the id, a retry after a lost reply would store a second copy."""
+    if not isinstance(document, Mapping):
+        raise InvalidInputError("upsert takes a list of documents, each a dictionary")
+    return {**document, "id": uuid.uuid4().hex if document.get("id") is None else document["id"]}
+
+
+def _document_path(id: str) -> str:
+    try:
+        return "/documents/" + quote(check_id(id), safe="")
+    except ValueError as error:
+        raise InvalidInputError(str(error)) from None

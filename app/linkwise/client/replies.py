@@ -1,0 +1,81 @@
+"""The shapes of replies. They are plain dictionaries, so a newer service's fields pass through."""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+
+class Document(TypedDict, total=False):
+    id: str
+    title: str
+    text: str
+    links: list[str]
+    anchors: dict[str, str]
+    aliases: list[str]
+    metadata: dict[str, Any]
+    accepted: list[str]
+    rejected: list[str]
+    backlinks: list[str]
+
+
+class Upserted(TypedDict):
+    ids: list[str]
+    created: int
+    updated: int
+    unchanged: int
+
+
+class Anchor(TypedDict):
+    text: str
+    start: int
+    end: int
+    context: str
+
+
+class Result(TypedDict):
+    id: str
+    title: str
+    score: float
+    metadata: dict[str, Any]
+    snippet: NotRequired[str]
+    anchor: NotRequired[Anchor | None]
+    evidence: NotRequired[dict[str, Any]]
+
+
+class Ranked(TypedDict):
+    results: list[Result]
+    model: str
+    version: int | None
+    pending: int
+    calibrated: NotRequired[bool]
+
+
+class MissingLink(TypedDict):
+    source: str
+    target: str
+    score: float
+
+
+class MissingLinks(TypedDict):
+    results: list[MissingLink]
+    version: int | None
+    calibrated: NotRequired[bool]
+
+
+class Embedding(TypedDict):
+    vector: list[float] | None
+    variance: list[float] | None
+    known_words: int
+
+
+class Embeddings(TypedDict):
+    model: str
+    version: int
+    embeddings: list[Embedding]
+
+
+class Job(TypedDict):
+    id: int
+    state: Literal["queued", "running", "succeeded", "failed", "cancelled"]
+    stage: str | None
+    progress: float
+    error: str | None
+    version: int | None

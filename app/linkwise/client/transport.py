@@ -1,0 +1,120 @@
+"""One HTTP request, with retries, and its failure as an exception."""
+
+import random
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import Any
+
+import httpx
+
+from linkwise.client.batching import encode
+from linkwise.errors import InvalidInputError, LinkwiseError, UnavailableError
+
+_TRY_AGAIN = {429, 502, 503, 504}
+_FIRST_PAUSE = 0.25
+_LONGEST_PAUSE = 30.0
+_LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+
+
+class ApiError(LinkwiseError):
+    """The service answered with an error. `code` is one of those in docs/errors.md."""
+
+    def __init__(self, detail: str, *, code: str, status: int) -> None:
+        super().__init__(detail, code=code)
+        self.status = status
+
+
+class Transport:
+    def __init__(self, url: str, key: str | None, *, timeout: float, retries: int) -> None:
+        try:
+            base = httpx.URL(url if "://" in url else f"http://{url}")
+        except httpx.InvalidURL as error:
+            raise InvalidInputError(f"The service's URL is not valid: {error}") from None
+        if base.scheme not in ("http", "https") or not base.host:
+            raise InvalidInputError("The service's URL must look like http://127.0.0.1:8000")
+        if key and not (key.isascii() and key.isprintable()):
+            raise InvalidInputError("The key must be printable ASCII")
+        self._shown_url = str(base.copy_with(userinfo=b""))
+        self._retries = retries
+        self._http = httpx.Client(
+            base_url=base,
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+            timeout=httpx.Timeout(timeout, connect=min(timeout, 5)),
+            trust_env=base.host not in _LOOPBACK,  # a proxy cannot reach this machine's loopback
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def request(self, method: str, path: str, params: Mapping[str, Any], body: Any = None) -> Any:
+        """The reply's JSON. A `body` of bytes is JSON already."""
+        response = self._send(method, path, params, body, stream=False)
+        try:
+            return response.json() if response.content else None
+        except ValueError:
+            raise self._error(response) from None
+
+    def lines(self, path: str, params: Mapping[str, Any]) -> Iterator[bytes]:
+        """A streamed reply, split at line feeds only: httpx also splits at U+2028 inside a text."""
+        response = self._send("GET", path, params, None, stream=True)
+        with closing(response), self._connection_errors():
+            if "ndjson" not in response.headers.get("content-type", ""):
+                raise self._error(response)
+            rest = b""
+            for chunk in response.iter_bytes():
+                *whole, rest = (rest + chunk).split(b"\n")
+                yield from filter(None, whole)
+            if rest:
+                yield rest
+
+    def _send(
+        self, method: str, path: str, params: Mapping[str, Any], body: Any, *, stream: bool
+    ) -> httpx.Response:
+        request = self._http.build_request(
+            method,
+            path,
+            params={name: value for name, value in params.items() if value is not None},
+            content=body if body is None or isinstance(body, bytes) else encode(body),
+            headers=None if body is None else {"Content-Type": "application/json"},
+        )
+        attempt = 0
+        while True:
+            pause = _FIRST_PAUSE * 2 ** min(attempt, 10) * random.uniform(0.75, 1.25)
+            try:
+                with self._connection_errors():
+                    response = self._http.send(request, stream=stream)
+                    if response.is_success:
+                        return response
+                    response.read()
+            except UnavailableError:
+                if attempt >= self._retries:
+                    raise
+            else:
+                if attempt >= self._retries or response.status_code not in _TRY_AGAIN:
+                    raise self._error(response)
+                asked = response.headers.get("retry-after", "")
+                pause = float(asked) if asked.isdecimal() else pause
+            time.sleep(min(pause, _LONGEST_PAUSE))
+            attempt += 1
+
+    @contextmanager
+    def _connection_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except httpx.RequestError as error:
+            reason = str(error) or type(error).__name__
+            detail = f"No answer from {self._shown_url}: {reason}"
+            raise UnavailableError(detail, code="unreachable") from error
+
+    def _error(self, response: httpx.Response) -> ApiError:
+        status = response.status_code
+        try:
+            problem = response.json()
+            return ApiError(str(problem["detail"]), code=str(problem["code"]), status=status)
+        except (ValueError, LookupError, TypeError, httpx.StreamError):
+            detail = (
+                f"{self._shown_url} answered {status} {response.reason_phrase}, "
+                "but not as Linkwise does: check the URL, and any proxy in between"
+            )
+            return ApiError(detail, code="unexpected_reply", status=status)
