@@ -10,19 +10,17 @@ import numpy as np
 import orjson
 from scipy import sparse
 
-from linkwise.arrays import Array, Arrays, Ints, Sparse, prefixed, section
+from linkwise.arrays import Array, Arrays, Sparse, prefixed, section
 from linkwise.bundle import read_bundle, write_bundle
 from linkwise.errors import TrainingError
 from linkwise.index.version import export_models
-from linkwise.models.interface import Model
 from linkwise.models.registry import TOPIC_MODELS
 from linkwise.models.settings import TrainingSettings
 from linkwise.settings import Settings
-from linkwise_worker.coherence import topic_coherence
+from linkwise_worker.coherence import top_words, topic_coherence
 from linkwise_worker.trainers.interface import FitContext, Network
 from linkwise_worker.trainers.registry import fit_model
 
-_TOPIC_WORDS = 10
 _SPARSE_PARTS = ("data", "indices", "indptr")
 
 
@@ -44,11 +42,6 @@ def write_request(
 def _matrix(arrays: Arrays, width: int) -> Sparse:
     parts = tuple(np.array(arrays[part]) for part in _SPARSE_PARTS)  # torch wants them writable
     return sparse.csr_array(parts, shape=(len(arrays["indptr"]) - 1, width))
-
-
-def _top_words(model: Model) -> Ints:
-    """(topics, up to ten): the vocabulary columns that raise each topic most, strongest first."""
-    return np.argsort(-model.word_vectors.T, axis=1, kind="stable")[:, :_TOPIC_WORDS]
 
 
 def _answer(folder: Path, progress: Callable[[float], None]) -> None:
@@ -77,7 +70,9 @@ def _answer(folder: Path, progress: Callable[[float], None]) -> None:
         fit = fit_model(name, network, model_settings, context)
         models[name], resolved[name] = fit.model, fit.settings.model_dump(mode="json")
         if name in TOPIC_MODELS:
-            topics[f"topic_words.{name}"] = columns = _top_words(fit.model)
+            topics[f"topic_words.{name}"] = columns = top_words(
+                network.counts, fit.model.word_vectors
+            )
             topics[f"coherence.{name}"] = topic_coherence(network.counts, columns)
     model_facts, model_arrays = export_models(models)
     write_bundle(

@@ -60,7 +60,9 @@ class Geld:
         mean, spread, start, link_share, link_mean, link_spread, centre, pull, inertia = summary
         text_share = 1 - link_share
         text_offset, link_offset = mean - centre, link_mean - centre
-        pooled = text_share * (spread + text_offset**2) + link_share * (link_spread + link_offset**2)
+        pooled = text_share * (spread + text_offset**2) + link_share * (
+            link_spread + link_offset**2
+        )
 
         # Measured from `centre`, Equation 6 is pull·σ² / (σ² + inertia), and 7 is pooled + μ².
         # With no link the mean stays where it starts, and the loop would change nothing.

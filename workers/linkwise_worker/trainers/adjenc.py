@@ -6,20 +6,34 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkwise.arrays import Floats, Sparse
+from linkwise.arrays import Sparse
 from linkwise.errors import TrainingError
 from linkwise.models.adjenc import AdjacentEncoder
 from linkwise.models.settings import AdjEncSettings
-from linkwise_worker.trainers.adjenc_batches import ColumnSampler, input_features, neighbourhoods
+from linkwise_worker.trainers.adjenc_batches import (
+    ColumnSampler,
+    feature_means,
+    input_features,
+    neighbourhoods,
+)
+from linkwise_worker.trainers.adjenc_start import starting_weights
 from linkwise_worker.trainers.adjenc_weights import Weights
 from linkwise_worker.trainers.device import choose_device
-from linkwise_worker.trainers.holdout import hold_out
+from linkwise_worker.trainers.holdout import Holdout, hold_out
 from linkwise_worker.trainers.interface import Fit, FitContext, Network
 from linkwise_worker.trainers.matrices import either_way, row_sizes
 
-_EXACT_CELLS = 20_000_000
+_EXACT_CELLS = 5_000_000
 _EXACT_LINKS = 100_000
-P = dict(nb=10, cols=1024, batches=16, maxb=4096, minb=32, cb=None)
+_SAMPLED_NEIGHBOURS = 10
+_SAMPLED_COLUMNS = 1024
+_BATCHES = 16
+_BATCH_SIZES = (32, 4096)
+_MOST_EPOCHS = 40
+_DOCUMENT_VISITS = 200_000
+"""What automatic stopping may spend. A large corpus takes many steps an epoch, and needs few."""
+_DIVERGED = 3
+"""How many times worse the loss may end than both its start and word frequencies alone."""
 
 
 @dataclass(frozen=True)
@@ -30,16 +44,15 @@ class Plan:
     neighbours: int
     columns: int
     most_epochs: int
-    usual_epochs: int
 
 
 def plan_for(features: Sparse, links: Sparse) -> Plan:
     documents, width = features.shape
-    batches = math.ceil(documents / min(max(documents / P["batches"], P["minb"]), P["maxb"]))
-    most = min(max(200_000 // documents, 2), 60)
+    batches = math.ceil(documents / np.clip(documents / _BATCHES, *_BATCH_SIZES))
+    most_epochs = min(max(_DOCUMENT_VISITS // documents, 1), _MOST_EPOCHS)
     if documents * width <= _EXACT_CELLS and links.nnz <= _EXACT_LINKS:
-        return Plan(batches, documents, width, most, min(most, 20))
-    return Plan(batches, P["nb"], P["cols"], most, min(most, 5))
+        return Plan(batches, documents, width, most_epochs)
+    return Plan(batches, _SAMPLED_NEIGHBOURS, _SAMPLED_COLUMNS, most_epochs)
 
 
 def fit_adjenc(network: Network, settings: AdjEncSettings, context: FitContext) -> Fit:
@@ -53,37 +66,36 @@ def fit_adjenc_x(network: Network, settings: AdjEncSettings, context: FitContext
 def _fit(
     network: Network, settings: AdjEncSettings, context: FitContext, *, reads_links: bool
 ) -> Fit:
+    device = choose_device(context.device)
     links = either_way(network.links)
-    rng = np.random.default_rng(context.seed)
-    holdout = hold_out(network.links, rng) if settings.epochs == "auto" else None
+    holdout = hold_out(network.links, context.seed) if settings.epochs == "auto" else None
     visible = either_way(holdout.links) if holdout else links
     features = input_features(network.counts, visible if reads_links else None)
     plan = plan_for(features, visible)
-    means = ((features.sum(axis=0) + 0.5) / (features.shape[0] + 1)).astype(np.float32)
-    weights = Weights(means, settings, choose_device(context.device), context.seed)
+    rng = np.random.default_rng(context.seed)
+    start = starting_weights(network.counts, features, settings.topics, rng)
+    # Starting the decoder at each feature's log-odds saves the hundreds of epochs they take.
+    means = feature_means(features, visible, plan.neighbours)
+    weights = Weights(start, np.log(means / (1 - means)), settings, device, context.seed)
 
-    if settings.epochs == "auto":
-        epochs = plan.most_epochs if holdout else plan.usual_epochs
-    else:
+    if settings.epochs != "auto":
         epochs = settings.epochs
-    training = _train(weights, features, visible, means, plan, epochs, rng, context)
-    if holdout:
-        judged = features[holdout.rows]
-        best_score = -1.0
-        for epoch in training:
-            score = holdout.score(weights.encode(judged))
-            if score > best_score:
-                best_score, epochs, best = score, epoch, (weights.tied.clone(), weights.bias.clone())
-            elif epoch >= 1.3 * epochs + 2:
-                break
-        training.close()
-        weights.tied, weights.bias = best
-        del features
-        features = input_features(network.counts, links if reads_links else None)
     else:
-        for e in training:
-            if P["cb"]: P["cb"](e, weights, features)
+        epochs = plan.most_epochs if holdout else math.ceil(plan.most_epochs / 2)
+    training = _Training(weights, features, visible, plan, ColumnSampler(means, plan.columns), rng)
+    if holdout:
+        epochs = _stop_early(training.run(epochs, context), weights, features, holdout, plan)
+    else:
+        list(training.run(epochs, context))
+    if not training.is_sound:
+        raise TrainingError(
+            f"{'adjenc-x' if reads_links else 'adjenc'} diverged: its loss grew instead of falling."
+            f" Try a learning_rate below {settings.learning_rate:g}"
+        )
 
+    if holdout and reads_links:
+        del training, features
+        features = input_features(network.counts, links)
     vectors = weights.encode(features)
     vectors[row_sizes(network.counts) + reads_links * row_sizes(links) == 0] = 0
     tied, words = weights.tied.cpu().numpy(), network.counts.shape[1]
@@ -91,27 +103,54 @@ def _fit(
     return Fit(model, settings.model_copy(update={"epochs": epochs}))
 
 
-def _train(
-    weights: Weights,
-    features: Sparse,
-    links: Sparse,
-    means: Floats,
-    plan: Plan,
-    epochs: int,
-    rng: np.random.Generator,
-    context: FitContext,
-) -> Iterator[int]:
-    """Yields the number of each finished epoch."""
-    if not features.nnz:
-        yield epochs
-        return
-    sampler = ColumnSampler(means, plan.columns)
-    for epoch in range(epochs):
-        order = np.array_split(rng.permutation(features.shape[0]), plan.batches)
-        for done, targets in enumerate(order):
-            batch = neighbourhoods(features, links, targets, plan.neighbours, rng)
-            loss = weights.learn(batch, *sampler.draw(rng))
+def _stop_early(
+    epochs: Iterator[int], weights: Weights, features: Sparse, holdout: Holdout, plan: Plan
+) -> int:
+    """Leave `weights` as they were after the best epoch, and return its number."""
+    judged = features[holdout.rows]
+    patience = max(plan.most_epochs // 4, 2)
+    best_score, best_epoch, best = -1.0, 1, (weights.tied, weights.bias)
+    for epoch in epochs:
+        score = holdout.score(weights.encode(judged))
+        if score >= best_score:
+            best_score, best_epoch = score, epoch
+            best = weights.tied.clone(), weights.bias.clone()
+        elif epoch >= best_epoch + patience:
+            break
+    weights.tied, weights.bias = best
+    return best_epoch
+
+
+@dataclass
+class _Training:
+    weights: Weights
+    features: Sparse
+    links: Sparse
+    plan: Plan
+    sampler: ColumnSampler
+    rng: np.random.Generator
+    is_sound: bool = True
+    """Whether the latest epoch's loss was within `_DIVERGED`."""
+
+    def run(self, epochs: int, context: FitContext) -> Iterator[int]:
+        """Yields the number of each finished epoch."""
+        if not self.features.nnz:
+            return
+        log_odds = self.weights.decoder_bias.cpu().numpy()
+        by_frequency = np.logaddexp(0, log_odds).sum() - self.features @ log_odds
+        allowed = 0.0
+        for epoch in range(epochs):
+            loss = baseline = 0.0
+            order = self.rng.permutation(self.features.shape[0])
+            for done, targets in enumerate(np.array_split(order, self.plan.batches)):
+                batch = neighbourhoods(
+                    self.features, self.links, targets, self.plan.neighbours, self.rng
+                )
+                loss += self.weights.learn(batch, *self.sampler.draw(self.rng))
+                baseline += float(by_frequency[batch.documents[batch.pair_neighbours]].sum())
+                allowed = allowed or _DIVERGED * max(1, loss / baseline)
+                context.progress((epoch + done / self.plan.batches) / epochs)
+            self.is_sound = loss <= allowed * baseline
             if not math.isfinite(loss):
-                raise TrainingError("diverged")
-            context.progress((epoch + done / plan.batches) / epochs)
-        yield epoch + 1
+                return
+            yield epoch + 1

@@ -1,6 +1,5 @@
 """What Adjacent-Encoder reads: its input features, and batches of documents with neighbours."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,8 +31,10 @@ def input_features(counts: Sparse, neighbours: Sparse | None) -> Sparse:
 class Neighbourhoods:
     """Some target documents, each paired with itself and with its neighbours."""
 
+    documents: Ints
+    """Every document that takes part."""
     features: Sparse
-    """A row for every document that takes part."""
+    """Their rows."""
     targets: Ints
     """(targets,) rows of `features`."""
     pair_targets: Ints
@@ -53,11 +54,19 @@ def neighbourhoods(
     documents, rows = np.unique(np.concatenate([targets, others]), return_inverse=True)
     places = np.arange(len(targets))
     pair_targets = np.concatenate([places, np.repeat(places, kept)])
-    return Neighbourhoods(features[documents], rows[: len(targets)], pair_targets, rows)
+    return Neighbourhoods(documents, features[documents], rows[: len(targets)], pair_targets, rows)
+
+
+def feature_means(features: Sparse, links: Sparse, most: int) -> Floats:
+    """The mean of what `neighbourhoods` asks to have reconstructed; never quite 0 or 1."""
+    chances = np.minimum(1, most / row_sizes(links).clip(1)).astype(np.float32)
+    times = 1 + links @ chances
+    times /= times.mean()
+    return np.asarray((times @ features + 0.5) / (len(times) + 1), np.float32).clip(max=0.999)
 
 
 class ColumnSampler:
-    """Picks feature columns, with weights that make a sum over them unbiased for the sum over all."""
+    """Picks feature columns, weighted so that a sum over them estimates the full sum unbiased."""
 
     def __init__(self, means: Floats, count: int) -> None:
         # A column adds about its mean to the sum. The root keeps rare columns' weights moderate.

@@ -27,7 +27,9 @@ class LossInputs:
     pair_neighbours: Tensor
 
 
-def adjacent_loss(inputs: LossInputs, settings: AdjEncSettings, generator: torch.Generator) -> Tensor:
+def adjacent_loss(
+    inputs: LossInputs, settings: AdjEncSettings, generator: torch.Generator
+) -> Tensor:
     """Equations 4 and 6, summed over every pair of a target and a neighbour.
 
     With z = h̃Wᵀ + c, the cross-entropy against x is Σ softplus(z) − z·x. The first term is the
@@ -63,7 +65,9 @@ def _compete(hidden: Tensor, inputs: LossInputs) -> Tensor:
     top = scores.new_zeros(count).scatter_reduce(0, owner, scores.detach(), "amax")
     weights = torch.exp(scores - top[owner])
     totals = weights.new_zeros(count).index_add(0, owner, weights)
-    sums = hidden.new_zeros(count, hidden.shape[1]).index_add(0, owner, weights[:, None] * neighbours)
+    sums = hidden.new_zeros(count, hidden.shape[1]).index_add(
+        0, owner, weights[:, None] * neighbours
+    )
     return sums / totals[:, None]
 
 
@@ -74,7 +78,7 @@ def _projected_noise(inputs: LossInputs, generator: torch.Generator) -> Tensor:
     jitter = 1e-8 * (1 + covariance.detach().trace())  # there may be fewer features than topics
     root, _ = torch.linalg.cholesky_ex(covariance + torch.diag(jitter.expand(len(covariance))))
     unit = torch.empty_like(inputs.projections).normal_(generator=generator)
-    return unit @ torch.Tensor.to(root.T, unit.dtype)
+    return unit @ root.T.to(unit.dtype)
 
 
 def keep_strongest(topics: Tensor, count: int) -> Tensor:

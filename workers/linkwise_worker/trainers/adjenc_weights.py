@@ -11,7 +11,7 @@ from linkwise.models.settings import AdjEncSettings
 from linkwise_worker.trainers.adjenc_batches import Neighbourhoods
 from linkwise_worker.trainers.adjenc_loss import LossInputs, adjacent_loss
 
-P = dict(init=0.05, opt="adam", b2=0.999, b1=0.9)
+_MOMENTUM, _SMOOTHING = 0.9, 0.999
 
 
 class _RowAdam:
@@ -20,39 +20,33 @@ class _RowAdam:
     def __init__(self, table: Tensor, learning_rate: float) -> None:
         self._table, self._rate = table, learning_rate
         self._first, self._second = torch.zeros_like(table), torch.zeros_like(table)
-        self._rows = table.new_zeros(len(table))
         self._steps = 0
 
     def step(self, rows: Tensor, gradient: Tensor) -> None:
         self._steps += 1
-        b1, b2 = P["b1"], P["b2"]
-        if P["opt"] != "adam":
-            sq = gradient.square().reshape(len(rows), -1).mean(1)
-            tot = self._rows[rows] + sq
-            self._rows[rows] = tot
-            scale = -self._rate / (tot.sqrt() + 1e-8)
-            self._table.index_add_(0, rows, gradient * (scale[:, None] if gradient.dim() > 1 else scale))
-            return
-        first = self._first.index_select(0, rows).lerp_(gradient, 1 - b1)
-        second = self._second.index_select(0, rows).lerp_(gradient.square(), 1 - b2)
+        first = self._first.index_select(0, rows).lerp_(gradient, 1 - _MOMENTUM)
+        second = self._second.index_select(0, rows).lerp_(gradient.square(), 1 - _SMOOTHING)
         self._first.index_copy_(0, rows, first)
         self._second.index_copy_(0, rows, second)
-        rate = self._rate * (1 - b2**self._steps) ** 0.5 / (1 - b1**self._steps)
+        rate = self._rate * (1 - _SMOOTHING**self._steps) ** 0.5 / (1 - _MOMENTUM**self._steps)
         self._table.index_add_(0, rows, first.div_(second.sqrt_().add_(1e-8)).mul_(-rate))
 
 
 class Weights:
+    """W, with a row for each feature; the encoder's bias b; the decoder's bias c."""
+
     def __init__(
-        self, feature_means: Floats, settings: AdjEncSettings, device: torch.device, seed: int
+        self,
+        tied: Floats,
+        decoder_bias: Floats,
+        settings: AdjEncSettings,
+        device: torch.device,
+        seed: int,
     ) -> None:
         self._settings, self._device = settings, device
         self._generator = torch.Generator(device).manual_seed(seed)
-        shape = (len(feature_means), settings.topics)
-        start = np.random.default_rng(seed).standard_normal(shape, np.float32)
-        self.tied = self._tensor(start).mul_(P["init"])
-        self.bias = torch.zeros(settings.topics, device=device)
-        # Starting at each feature's log-odds saves the hundreds of epochs it takes to learn them.
-        self.decoder_bias = torch.logit(self._tensor(feature_means))
+        self.tied, self.decoder_bias = self._tensor(tied), self._tensor(decoder_bias)
+        self.bias = self.tied.new_zeros(settings.topics)
         self._optimisers = [
             _RowAdam(table, settings.learning_rate)
             for table in (self.tied, self.decoder_bias, self.bias)
@@ -96,13 +90,16 @@ class Weights:
         )
         places = self._tensor(np.searchsorted(rows, columns))
         of_tied = self._product(by_feature, projections).index_add_(0, places, decoder)
-        of_bias = self._product(by_feature, offsets[:, None])[:, 0].index_add_(0, places, decoder_bias)
+        of_bias = self._product(by_feature, offsets[:, None])[:, 0].index_add_(
+            0, places, decoder_bias
+        )
         return loss.item(), self._tensor(rows), (of_tied, of_bias, bias)
 
     def encode(self, features: Sparse) -> Floats:
         return self._product(features, self.tied).add_(self.bias).tanh_().cpu().numpy()
 
     def _product(self, matrix: Sparse, table: Tensor) -> Tensor:
+        """`matrix @ table`, through torch's fastest sparse kernel on every device."""
         return embedding_bag(
             self._tensor(matrix.indices),
             table.contiguous(),

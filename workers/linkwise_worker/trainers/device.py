@@ -14,5 +14,7 @@ def choose_device(name: str) -> torch.device:
         torch.ones(1, device=device).item()
     except (RuntimeError, AssertionError, ImportError) as error:  # torch raises all three
         cause = str(error).partition("\n")[0][:200]
-        raise TrainingError(f"LINKWISE_DEVICE is {name!r}, which torch cannot use: {cause}") from error
+        raise TrainingError(
+            f"LINKWISE_DEVICE is {name!r}, which torch cannot use: {cause}"
+        ) from error
     return device

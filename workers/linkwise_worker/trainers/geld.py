@@ -18,7 +18,7 @@ _LINK_WEIGHTS = [3.0**power for power in range(-3, 4)]
 """The values tried for how much a typical document's links outweigh its words."""
 _USUAL_LINK_WEIGHT = _LINK_WEIGHTS.index(1)
 _TRIAL_STEPS = 6
-_SHORT_TEXT = 32
+_SHORT_TEXT = 40
 """Mean distinct words up to which PMI is worth trying. It costs the square of the length."""
 _TOKENS_FOR_WORD2VEC = 20_000_000
 
@@ -29,7 +29,7 @@ def fit_geld(network: Network, settings: GeldSettings, context: FitContext) -> F
         settings = settings.model_copy(update={"word_epochs": passes})
     links = network.links if settings.directed else either_way(network.links)
     automatic = "auto" in (settings.eta, settings.word_vectors)
-    holdout = hold_out(links, np.random.default_rng(context.seed)) if automatic else None
+    holdout = hold_out(links, context.seed) if automatic else None
 
     sources = ["lsa"] if settings.word_vectors == "auto" else [settings.word_vectors]
     if settings.word_vectors == "auto" and holdout and _texts_are_short(network.counts):
@@ -46,7 +46,9 @@ def fit_geld(network: Network, settings: GeldSettings, context: FitContext) -> F
     _, settings, vectors, texts = max(map(trial, sources), key=lambda tried: tried[0])
     context.progress(0.5)
     rule = _rule(settings, float(settings.eta))
-    fitted = solve(texts, links, rule.eta, rule.steps, lambda done: context.progress(0.5 + done / 2))
+    fitted = solve(
+        texts, links, rule.eta, rule.steps, lambda done: context.progress(0.5 + done / 2)
+    )
     return Fit(Geld(rule, vectors, texts.vocabulary_variance, fitted), settings)
 
 

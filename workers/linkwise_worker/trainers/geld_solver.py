@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkwise.arrays import Floats, Sparse
+from linkwise.arrays import Floats, Mask, Sparse
 from linkwise.models.geld import LEAST_TEXT_WEIGHT, variance_floor
 from linkwise.models.interface import Embedding
-from linkwise_worker.trainers.matrices import in_parallel, row_sizes, scale_rows, with_values
+from linkwise_worker.trainers.matrices import in_parallel, presence, row_sizes, scale_rows
 
 _DIMENSIONS_AT_ONCE = 32
 _DENSE_FROM = 0.1  # share of pairs linked; BLAS is over ten times faster for each entry
@@ -25,15 +25,15 @@ class Texts:
     lengths: Floats
     means: Floats
     spreads: Floats
-    too_short: Floats
+    too_short: Mask
     vocabulary_variance: Floats
 
 
 def summarise_texts(counts: Sparse, word_vectors: Floats) -> Texts:
-    known = word_vectors.any(axis=1)
-    vocabulary_variance = (word_vectors[known] if known.any() else word_vectors[:0]).var(axis=0) if known.any() else np.zeros(word_vectors.shape[1], np.float32)
+    known, nothing = word_vectors.any(axis=1), np.zeros((1, word_vectors.shape[1]), np.float32)
+    vocabulary_variance = (word_vectors[known] if known.any() else nothing).var(axis=0)
     lengths = counts @ known.astype(np.float32)
-    distinct = with_values(counts, np.ones(counts.nnz, np.float32)) @ known.astype(np.float32)
+    distinct = presence(counts) @ known.astype(np.float32)
     shares = scale_rows(counts, 1 / np.where(lengths > 0, lengths, 1))
     means, spreads = in_parallel(shares.__matmul__, [word_vectors, word_vectors**2])
     for columns in _slabs(word_vectors.shape[1]):

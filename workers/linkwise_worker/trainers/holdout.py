@@ -36,13 +36,14 @@ class Holdout:
         return float(np.mean(1 / np.log2(1 + ranks)))
 
 
-def hold_out(links: Sparse, rng: np.random.Generator) -> Holdout | None:
+def hold_out(links: Sparse, seed: int) -> Holdout | None:
     """Hide a tenth of the linked pairs, both ways. None when that is too few to judge by."""
     both = either_way(links)
     pairs = sparse.triu(both, k=1, format="coo")
     count = min(pairs.nnz // _SHARE, _MOST_PAIRS)
     if count < _FEWEST_PAIRS:
         return None
+    rng = np.random.default_rng(seed)
     chosen = rng.choice(pairs.nnz, count, replace=False)
     low, high = pairs.row[chosen], pairs.col[chosen]
     forward = links[low, high] > 0

@@ -28,12 +28,17 @@ def with_values(matrix: Sparse, values: Floats) -> Sparse:
     return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
+def presence(matrix: Sparse) -> Sparse:
+    return with_values(matrix, np.ones(matrix.nnz, np.float32))
+
+
 def row_sizes(matrix: Sparse) -> Ints:
     return np.diff(matrix.indptr)
 
 
 def scale_rows(matrix: Sparse, factors: Floats) -> Sparse:
-    return with_values(matrix, matrix.data * np.repeat(np.float32(factors), row_sizes(matrix)))
+    by_entry = np.repeat(factors.astype(np.float32), row_sizes(matrix))
+    return with_values(matrix, np.multiply(by_entry, matrix.data, out=by_entry))
 
 
 def either_way(links: Sparse) -> Sparse:

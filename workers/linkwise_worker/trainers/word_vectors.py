@@ -2,12 +2,19 @@
 
 import numpy as np
 
-from linkwise.arrays import Floats, Sparse
+from linkwise.arrays import Floats
 from linkwise.models.settings import GeldSettings
 from linkwise_worker.trainers.interface import FitContext, Network
-from linkwise_worker.trainers.spectral import lsa_vectors, pmi_vectors
+from linkwise_worker.trainers.spectral import (
+    centred,
+    inverse_frequency,
+    lsa_directions,
+    pmi_directions,
+)
 
-CENTRE = 1.0
+_IDF_POWER = 1.5
+"""GELD averages a document's words, so a word counts for the length of its vector."""
+
 
 def word_vectors(network: Network, settings: GeldSettings, context: FitContext) -> Floats:
     """(V, dimensions), from the source that `settings` names. A word without one has zeros."""
@@ -23,23 +30,12 @@ def word_vectors(network: Network, settings: GeldSettings, context: FitContext) 
 
         vectors = word2vec_vectors(network, settings, context)
     else:
-        method = pmi_vectors if source == "pmi" else lsa_vectors
-        vectors = method(counts, settings.dimensions, np.random.default_rng(context.seed))
-    return _standardised(vectors, counts)
-
-
-def _standardised(vectors: Floats, counts: Sparse) -> Floats:
-    """Centre on the average word of the corpus, and scale so that variances are near 1.
-
-    Uncentred, all means share one large component and cosines say little. The centre is shrunk
-    as if by one more, empty, document: otherwise a lone document would land on zero.
-    """
-    known = vectors.any(axis=1)
-    uses = counts.sum(axis=0) * known
-    if not uses.any():
-        return vectors
-    uses /= uses.sum()
-    documents = counts.shape[0]
-    vectors[known] -= CENTRE * (uses @ vectors) * documents / (documents + 1)
-    vectors /= np.sqrt(uses @ np.einsum("ij,ij->i", vectors, vectors))
+        directions = pmi_directions if source == "pmi" else lsa_directions
+        vectors = directions(counts, settings.dimensions, np.random.default_rng(context.seed))
+        vectors *= inverse_frequency(counts)[:, None] ** _IDF_POWER
+    vectors = centred(vectors, counts)
+    # The average word has length 1, so a typical document's variances add up to about 1.
+    uses = counts.sum(axis=0) * vectors.any(axis=1)
+    if uses.any():
+        vectors /= np.sqrt(np.average(np.einsum("ij,ij->i", vectors, vectors), weights=uses))
     return vectors
