@@ -4,6 +4,7 @@ from fastapi import APIRouter
 
 from linkwise.api import (
     collections,
+    console,
     documents,
     embeddings,
     export,
@@ -28,4 +29,5 @@ ROUTERS: list[APIRouter] = [
     insights.router,
     training.router,
     operations.router,
+    console.router,
 ]

@@ -1,0 +1,41 @@
+// Builds elements. Strings become text nodes, so nothing from a document is ever parsed.
+
+/**
+ * `el("a.button.small", { href }, "Open")`. An `onclick` property adds a listener, and `--name`
+ * sets a CSS variable. Null and false leave a property or a child out.
+ */
+export function el(selector, ...rest) {
+  const [tag, ...classes] = selector.split(".");
+  const node = document.createElement(tag);
+  if (classes.length) node.className = classes.join(" ");
+  const properties = rest[0]?.constructor === Object ? rest.shift() : {};
+  for (const [name, value] of Object.entries(properties)) {
+    if (value == null || value === false) continue;
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (name.startsWith("--")) node.style.setProperty(name, value);
+    else node.setAttribute(name, value === true ? "" : value);
+  }
+  return fill(node, rest);
+}
+
+/** Replaces the children. Keyboard focus moves to the new element of the same `data-key`. */
+export function fill(node, ...children) {
+  const focused = node.contains(document.activeElement) && document.activeElement.dataset.key;
+  node.replaceChildren();
+  for (const child of children.flat(Infinity)) {
+    if (child != null && child !== false) node.append(child);
+  }
+  if (focused) {
+    node.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+  }
+  return node;
+}
+
+/** Runs `action` once calls have paused, unless `signal` has ended by then. */
+export function debounced(action, milliseconds, signal) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => signal.aborted || action(), milliseconds);
+  };
+}

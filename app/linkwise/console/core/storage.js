@@ -1,0 +1,28 @@
+// What the browser keeps for the console.
+
+function store(open) {
+  const unsaved = new Map(); // storage may be blocked or full: then a value lasts until a reload
+  return {
+    get(name) {
+      try {
+        return unsaved.has(name)
+          ? unsaved.get(name)
+          : JSON.parse(open().getItem(`linkwise.${name}`));
+      } catch {
+        return null;
+      }
+    },
+    set(name, value) {
+      try {
+        if (value === null) open().removeItem(`linkwise.${name}`);
+        else open().setItem(`linkwise.${name}`, JSON.stringify(value));
+        unsaved.delete(name);
+      } catch {
+        unsaved.set(name, value);
+      }
+    },
+  };
+}
+
+export const forThisTab = store(() => sessionStorage);
+export const forThisBrowser = store(() => localStorage);

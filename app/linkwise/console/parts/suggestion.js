@@ -1,0 +1,65 @@
+// A suggested link: its score, where it could go, and why.
+
+import { el } from "../core/dom.js";
+import { capitalised, chance, percent } from "../core/format.js";
+import { markedContext } from "./anchors.js";
+import { documentLink, documentName, scoreBar } from "./documents.js";
+import { note } from "./layout.js";
+
+const NEIGHBOURS_SHOWN = 3;
+
+export function suggestionScore(score, calibrated) {
+  return scoreBar(score, calibrated ? chance(score) : undefined);
+}
+
+export function scoreNote(calibrated) {
+  return note(
+    calibrated
+      ? "A percentage is the chance that the pair is a link that was hidden from the model, " +
+          "not the chance that an editor will want it."
+      : "These scores only give an order. They become probabilities once a training has " +
+          "enough links to learn from.",
+  );
+}
+
+/** `titles` maps ids to titles, for the documents that are linked with both. */
+export function reasons({ words, neighbours, signals }, titles = new Map()) {
+  const others = neighbours.length - NEIGHBOURS_SHOWN;
+  const linked = neighbours
+    .slice(0, NEIGHBOURS_SHOWN)
+    .map((id) => el("span", documentLink(id, titles.get(id))));
+  const weighed = Object.entries(signals).map(([name, share]) =>
+    el("span", capitalised(name.replace(/[_-]/g, " ")), " ", el("span.muted", percent(share))),
+  );
+  const rows = [
+    ["Signals", weighed],
+    ["Shared words", words.map((word) => el("span", word))],
+    ["Both linked with", others > 0 ? [...linked, el("span.muted", `${others} more`)] : linked],
+  ];
+  return el(
+    "dl.reasons",
+    rows.map(([label, items]) => items.length > 0 && [el("dt", label), el("dd", items)]),
+  );
+}
+
+/** With `reveal`, the quotation is a button that shows the anchor in the whole text. */
+export function quotation(anchor, reveal) {
+  const content = el("span", { dir: "auto" }, markedContext(anchor));
+  if (!reveal) return el("blockquote.quotation", content);
+  const properties = { type: "button", title: "Show in the text", onclick: () => reveal(anchor) };
+  return el("button.quotation", properties, content);
+}
+
+export function suggestion(hit, { calibrated, titles, reveal, actions }) {
+  return el(
+    "article.suggestion",
+    el(
+      "div.line",
+      documentName(hit.id, hit.title),
+      suggestionScore(hit.score, calibrated),
+      el("div.actions", actions),
+    ),
+    hit.anchor && quotation(hit.anchor, reveal),
+    reasons(hit.evidence, titles),
+  );
+}

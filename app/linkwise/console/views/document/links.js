@@ -1,0 +1,42 @@
+// The links that a document has, and the verdicts given on it.
+
+import { el } from "../../core/dom.js";
+import { number } from "../../core/format.js";
+import { iconButton } from "../../parts/controls.js";
+import { documentName, titleOf } from "../../parts/documents.js";
+import { badge, card, note } from "../../parts/layout.js";
+import { foldedList } from "../../parts/paged-list.js";
+
+const SHOWN = 5;
+
+export function linkCards(stored, decide) {
+  const titles = new Map(Object.entries(stored.titles));
+  const accepted = new Set(stored.accepted);
+
+  const name = (id) =>
+    titles.has(id)
+      ? documentName(id, titles.get(id))
+      : [el("div.name", el("span.id", id)), badge("Not stored", "warning")];
+  const undo = (target) =>
+    iconButton("undo", `Undo the verdict on ${titleOf(target, titles.get(target))}`, () =>
+      decide({ source: stored.id, target }, "clear"),
+    );
+  const list = (title, ids, ifEmpty, extra) =>
+    card(
+      title,
+      badge(number(ids.length)),
+      ids.length
+        ? foldedList(ids, SHOWN, (id) => el("div.line", name(id), extra?.(id)))
+        : note(ifEmpty),
+    );
+
+  // Accepted links first, or a new one would land out of sight.
+  const links = stored.links.toSorted((a, b) => accepted.has(b) - accepted.has(a));
+  return [
+    list("Links", links, "It links to nothing yet.", (id) =>
+      accepted.has(id) ? [badge("Accepted", "good"), undo(id)] : null,
+    ),
+    list("Backlinks", stored.backlinks, "Nothing links here. “To here” suggests what could."),
+    stored.rejected.length > 0 && list("Rejected", stored.rejected, null, undo),
+  ];
+}

@@ -1,0 +1,20 @@
+// Every view, by its name in the address. One with a `section` is reached through that one.
+
+import { documentView } from "./document/view.js";
+import { draftView } from "./draft.js";
+import { mapView } from "./map/view.js";
+import { modelsView } from "./models/view.js";
+import { reviewView } from "./review/view.js";
+import { searchView } from "./search.js";
+import { topicsView, topicView } from "./topics.js";
+
+export const VIEWS = new Map([
+  ["search", { label: "Search", render: searchView }],
+  ["document", { label: "Document", render: documentView, section: "search" }],
+  ["review", { label: "Review", render: reviewView }],
+  ["draft", { label: "Draft", render: draftView }],
+  ["map", { label: "Map", render: mapView }],
+  ["topics", { label: "Topics", render: topicsView }],
+  ["topic", { label: "Topic", render: topicView, section: "topics" }],
+  ["models", { label: "Models", render: modelsView }],
+]);

@@ -1,0 +1,90 @@
+// Ways to divide the map's points into coloured groups.
+
+import { metadataText, rounded, shortened } from "../../core/format.js";
+import { topicName } from "../../parts/topic-name.js";
+
+const MOST_VALUES = 40;
+const MOST_FIELDS = 50;
+const STEPS = 6;
+const GREY = "oklch(0.68 0.01 250)";
+
+/** `[name, label]` for each colouring that these points allow. */
+export function colouringsOf(points) {
+  const uses = new Map();
+  for (const { metadata } of points) {
+    for (const field of Object.keys(metadata)) uses.set(field, (uses.get(field) ?? 0) + 1);
+  }
+  const fields = [...uses.keys()]
+    .filter((field) => !field.startsWith("_"))
+    .sort((a, b) => uses.get(b) - uses.get(a))
+    .slice(0, MOST_FIELDS);
+  return [
+    points.some((point) => point.topic !== null) && ["topic", "Topic"],
+    ...fields.map((field) => [`metadata.${field}`, shortened(field, 40)]),
+    points.some((point) => point.variance !== null) && ["variance", "Variance"],
+  ].filter(Boolean);
+}
+
+/** Groups of `{key, label, colour, points}`. One that `isNamed` has its label drawn on the map. */
+export function groupsOf(points, colouring, topics) {
+  if (colouring === "variance") return ranges(points, (point) => point.variance);
+  if (colouring === "topic") {
+    const words = new Map(topics.map((topic) => [String(topic.topic), topic.words]));
+    const labelOf = (key) => (words.has(key) ? topicName(words.get(key)) : `Topic ${key}`);
+    return categories(points, (point) => point.topic, labelOf, Infinity);
+  }
+  const field = colouring.replace(/^metadata\./, "");
+  // A list goes by its first element.
+  const valueOf = ({ metadata }) =>
+    Object.hasOwn(metadata, field) ? [metadata[field]].flat()[0] : null;
+  const values = new Set(points.map(valueOf).filter((value) => value != null));
+  if (values.size > 2 * STEPS && [...values].every(Number.isFinite)) return ranges(points, valueOf);
+  return categories(points, valueOf, (key) => shortened(key, 60), MOST_VALUES);
+}
+
+function categories(points, valueOf, labelOf, most) {
+  const known = points.filter((point) => valueOf(point) != null);
+  const largest = [...Map.groupBy(known, (point) => metadataText(valueOf(point)))].sort(
+    ([a, first], [b, second]) => second.length - first.length || a.localeCompare(b),
+  );
+  const groups = largest.slice(0, most).map(([key, members], place) => ({
+    key,
+    label: labelOf(key),
+    // Steps of the golden angle keep the largest groups' hues furthest apart.
+    colour: `oklch(${[0.63, 0.74, 0.55][place % 3]} 0.15 ${(255 + place * 137.508) % 360})`,
+    points: members,
+    isNamed: true,
+  }));
+  const others = largest.slice(most).flatMap(([, members]) => members);
+  return withLeftovers(groups, points, valueOf, others);
+}
+
+/** Ranges that hold about as many points each. */
+function ranges(points, valueOf) {
+  const known = points
+    .filter((point) => valueOf(point) != null)
+    .sort((a, b) => valueOf(a) - valueOf(b));
+  const limits = Array.from({ length: STEPS }, (_, step) =>
+    valueOf(known[Math.floor((known.length * step) / STEPS)]),
+  );
+  const shown = (value) => (Number.isInteger(value) ? String(value) : rounded(value));
+  const byStep = Map.groupBy(known, (point) =>
+    limits.findLastIndex((limit) => limit <= valueOf(point)),
+  );
+  const groups = [...byStep].map(([step, members]) => ({
+    key: String(step),
+    label: `${shown(valueOf(members[0]))} to ${shown(valueOf(members.at(-1)))}`,
+    colour: `oklch(${0.5 + step * 0.06} 0.15 ${(290 + step * 31) % 360})`,
+    points: members,
+  }));
+  return withLeftovers(groups, points, valueOf, []);
+}
+
+function withLeftovers(groups, points, valueOf, others) {
+  const lacking = points.filter((point) => valueOf(point) == null);
+  return [
+    ...groups,
+    { key: "(other)", label: "Other values", colour: GREY, points: others },
+    { key: "(none)", label: "No value", colour: GREY, points: lacking },
+  ].filter((group) => group.points.length);
+}

@@ -1,0 +1,66 @@
+// Asks before training and before changing version.
+
+import { el } from "../../core/dom.js";
+import { capitalised, modelName } from "../../core/format.js";
+import { optionsOf } from "../../parts/controls.js";
+import { openDialog } from "../../parts/dialog.js";
+
+const MODEL_USES = {
+  geld: "Vectors and variance",
+  "adjenc-x": "Vectors and topics, from words and links",
+  adjenc: "Vectors and topics, from words",
+};
+
+/** Starts from the active version's settings, so that what the form leaves out stays as it is. */
+export async function openTrainDialog(api, previous, submit) {
+  const schema = (await api.get("openapi.json")).components.schemas.TrainingSettings.properties;
+  const settings = previous ?? {
+    models: { geld: {}, "adjenc-x": {} },
+    language: schema.language.default,
+  };
+  const boxes = Object.keys(MODEL_USES).map((name) =>
+    el("input", { type: "checkbox", value: name, checked: name in settings.models }),
+  );
+  const languages = schema.language.enum.map((name) => [name, capitalised(name)]);
+  const language = el("select", optionsOf(languages, settings.language));
+  const choice = (box) =>
+    el(
+      "label.check",
+      box,
+      el("strong", modelName(box.value)),
+      el("span.muted", MODEL_USES[box.value]),
+    );
+
+  openDialog({
+    title: "Train a new version",
+    content: [
+      el(
+        "p.muted",
+        "Answers keep coming while it trains. Automatic training will then use the same choices.",
+      ),
+      el("fieldset", el("legend", "Models"), boxes.map(choice)),
+      el("label.labelled", "Language", language),
+    ],
+    submitLabel: "Start training",
+    submit() {
+      const chosen = boxes
+        .filter((box) => box.checked)
+        .map(({ value }) => [value, settings.models[value] ?? {}]);
+      if (!chosen.length) throw new Error("Choose at least one model");
+      return submit({ ...settings, models: Object.fromEntries(chosen), language: language.value });
+    },
+  });
+}
+
+export function openActivateDialog({ version }, submit) {
+  openDialog({
+    title: `Switch to version ${version}?`,
+    content: el(
+      "p.muted",
+      "Only the models change: today's documents and links stay. Unfinished trainings are " +
+        "cancelled, and automatic training pauses until you train again.",
+    ),
+    submitLabel: "Switch",
+    submit,
+  });
+}

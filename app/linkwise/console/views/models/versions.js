@@ -1,0 +1,53 @@
+// The versions that are kept, to inspect, pin or go back to.
+
+import { el } from "../../core/dom.js";
+import { count, dateAndTime, modelName } from "../../core/format.js";
+import { button } from "../../parts/controls.js";
+import { badge, card, note } from "../../parts/layout.js";
+
+/** `on` has `inspect`, `pin` and `activate`, each given a version. */
+export function versionsCard({ results, active }, shown, on) {
+  const row = (each) => {
+    const action = (label, name, kind = "") =>
+      button(label, () => on[name](each), `.small${kind}`, {
+        "data-key": `${name} ${each.version}`,
+      });
+    const models = Object.entries(each.models).map(
+      ([name, { dimensions }]) => `${modelName(name)} (${count(dimensions, "dimension")})`,
+    );
+    return el(
+      "li.version",
+      el(
+        "div.name",
+        el(
+          "div.chips",
+          el("strong", `Version ${each.version}`),
+          each.active && badge("Active", "good"),
+          each.pinned && badge("Pinned"),
+          each.damaged && badge("Damaged", "bad"),
+        ),
+        el(
+          "span.note",
+          [
+            dateAndTime(each.created_at),
+            count(each.documents, "document"),
+            count(each.links, "link"),
+          ].join(" · "),
+        ),
+        el("span.note", models.join(", ")),
+      ),
+      el(
+        "div.actions",
+        each !== shown && action("Show quality", "inspect", ".quiet"),
+        action(each.pinned ? "Unpin" : "Pin", "pin"),
+        !each.active && action(each.version < active ? "Roll back" : "Activate", "activate"),
+      ),
+    );
+  };
+  return card(
+    "Versions",
+    null,
+    el("ol.rows", results.map(row)),
+    note("Old versions are pruned unless pinned. Pin one whose vectors you keep elsewhere."),
+  );
+}
