@@ -25,11 +25,15 @@ class TfidfQuery:
 
     def nearest(self, selection: Selection, count: int) -> Ints:
         """About the `count` most similar documents, unordered, among those that share a word."""
+        return self.estimates(selection, count)[0]
+
+    def estimates(self, selection: Selection, count: int) -> tuple[Ints, Floats]:
+        """The `nearest` documents with their cosines, which may leave out common words."""
         words = self._words
         budget = max(_POSTINGS, _POSTINGS_PER_RESULT * count)
         if selection.is_filtered and selection.count * words.mean_lengths[0] <= 4 * budget:
             scores = self.scores(selection.rows)
-            return best(selection.rows[scores > 0], scores[scores > 0], count)[0]
+            return best(selection.rows[scores > 0], scores[scores > 0], count)
         wanted = self._scaled > 0
         found = [(NO_ROWS, np.empty(0, np.float32))]
         for postings in read_postings(
@@ -43,7 +47,7 @@ class TfidfQuery:
             kept = (selection.mask.take(rows) & (scores > 0)).nonzero()[0]
             found.append((rows[kept], scores[kept]))
         rows, scores = map(np.concatenate, zip(*found, strict=True))
-        return best(rows, scores, count)[0]
+        return best(rows, scores, count)
 
     def scores(self, rows: Ints) -> Floats:
         """Exact cosines with live rows."""
