@@ -11,13 +11,12 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.papers.datasets import Dataset
+from benchmarks.papers.methods import Method
 from linkwise.arrays import Floats, Ints, Mask, Sparse
-from linkwise.models.interface import Batch, Model
-from linkwise_worker.trainers.interface import Network
+from linkwise.models.interface import Batch
 from linkwise_worker.trainers.matrices import either_way
 
-Method = Callable[[Network, int], Model]
-"""Fits a network with a seed."""
+Task = Callable[[Method, Dataset, int], dict[str, float]]
 
 
 def transductive(method: Method, data: Dataset, seed: int) -> dict[str, float]:
@@ -84,7 +83,7 @@ def _mean_average_precision(distances: Floats, wanted: Mask) -> float:
 
 
 def _hide_one_link_each(links: Mask, rng: np.random.Generator) -> tuple[Mask, list[int]]:
-    """Each document with three neighbours or more loses one, unless that would split the network."""
+    """Each document with three or more neighbours loses one, unless that splits the network."""
     known, asking = sparse.lil_array(links), []
     pieces = connected_components(known, return_labels=False)
     for source in rng.permutation(np.flatnonzero(links.sum(axis=1) >= 3)):

@@ -66,7 +66,7 @@ def fit_adjenc_x(network: Network, settings: AdjEncSettings, context: FitContext
 def _fit(
     network: Network, settings: AdjEncSettings, context: FitContext, *, reads_links: bool
 ) -> Fit:
-    device = choose_device(context.device)
+    device = choose_device(context.device, network.counts.shape[0])
     links = either_way(network.links)
     holdout = hold_out(network.links, context.seed) if settings.epochs == "auto" else None
     visible = either_way(holdout.links) if holdout else links

@@ -4,9 +4,14 @@ import torch
 
 from linkwise.errors import TrainingError
 
+_CORES = torch.get_num_threads()
+_THREADS_FROM = 20_000
+"""Documents. Below it a step is so short that threads gain nothing, and on a busy machine stall."""
 
-def choose_device(name: str) -> torch.device:
+
+def choose_device(name: str, documents: int) -> torch.device:
     """`auto` is the GPU where CUDA has one, and otherwise the CPU."""
+    torch.set_num_threads(_CORES if documents >= _THREADS_FROM else 1)
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     try:

@@ -20,13 +20,14 @@ _USUAL_LINK_WEIGHT = _LINK_WEIGHTS.index(1)
 _TRIAL_STEPS = 6
 _SHORT_TEXT = 40
 """Mean distinct words up to which PMI is worth trying. It costs the square of the length."""
-_TOKENS_FOR_WORD2VEC = 20_000_000
+_WORD2VEC_TOKENS = {"skip-gram": 3_000_000, "cbow": 20_000_000}
+"""What automatic passes add up to. Skip-gram does much more work for each token."""
 
 
 def fit_geld(network: Network, settings: GeldSettings, context: FitContext) -> Fit:
-    if settings.word_vectors in ("skip-gram", "cbow") and settings.word_epochs == "auto":
-        passes = min(max(_TOKENS_FOR_WORD2VEC // max(len(network.tokens), 1), 3), 200)
-        settings = settings.model_copy(update={"word_epochs": passes})
+    if settings.word_vectors in _WORD2VEC_TOKENS and settings.word_epochs == "auto":
+        passes = _WORD2VEC_TOKENS[settings.word_vectors] // max(len(network.tokens), 1)
+        settings = settings.model_copy(update={"word_epochs": min(max(passes, 3), 200)})
     links = network.links if settings.directed else either_way(network.links)
     automatic = "auto" in (settings.eta, settings.word_vectors)
     holdout = hold_out(links, context.seed) if automatic else None

@@ -2,8 +2,9 @@
 
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -13,9 +14,10 @@ from linkwise.arrays import Floats
 from linkwise.errors import TrainingError
 from linkwise.text.analyser import fold
 
-_MOST_ENTRIES = 500_000
+_MOST_BINARY_ENTRIES = 500_000
 """Published files list frequent words first; the rest would cost gigabytes and add little."""
-_HEADER = re.compile(r"\d+\s+\d+\s*")
+_HEADER = re.compile(r"\s*\d+\s+\d+\s*")
+_NUMBER = re.compile(r"\s*[-+]?(\.?\d|nan\b|inf\b)")
 
 
 def pretrained_vectors(path: Path | None, words: Sequence[str], dimensions: int) -> Floats:
@@ -24,7 +26,7 @@ def pretrained_vectors(path: Path | None, words: Sequence[str], dimensions: int)
         raise TrainingError(
             'word_vectors is "pretrained", but the server has no LINKWISE_WORD_VECTORS file'
         )
-    entries = _load(path)
+    entries = _load(path, set(map(fold, words)))
     # The word as written; failing that, the file's commonest form that differs in case or accents.
     folded = {fold(key): key for key in reversed(entries.index_to_key) if key}
     keys = [word if word in entries else folded.get(fold(word)) for word in words]
@@ -43,21 +45,52 @@ def pretrained_vectors(path: Path | None, words: Sequence[str], dimensions: int)
     return vectors
 
 
-def _load(path: Path) -> KeyedVectors:
+def _load(path: Path, wanted: set[str]) -> KeyedVectors:
     try:
-        with open_compressed(str(path), encoding="utf-8-sig", errors="replace") as text:
-            has_header = _HEADER.fullmatch(text.readline(100))
-        return KeyedVectors.load_word2vec_format(
-            str(path),
-            binary=".bin" in path.suffixes,
-            no_header=not has_header,
-            limit=_MOST_ENTRIES,
-            encoding="utf-8-sig",
-            unicode_errors="replace",  # word2vec cuts long words in the middle of a character
-        )
+        if ".bin" in path.suffixes:
+            # word2vec cuts long words in the middle of a character.
+            return KeyedVectors.load_word2vec_format(
+                str(path), binary=True, limit=_MOST_BINARY_ENTRIES, unicode_errors="replace"
+            )
+        with (
+            open_compressed(str(path), encoding="utf-8-sig", errors="replace") as lines,
+            NamedTemporaryFile("w", encoding="utf-8") as excerpt,
+        ):
+            excerpt.writelines(_wanted_lines(lines, wanted))
+            excerpt.flush()
+            return KeyedVectors.load_word2vec_format(excerpt.name)
     except (OSError, EOFError, ValueError, MemoryError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise TrainingError(
             f"cannot read {path.name} (LINKWISE_WORD_VECTORS) as word2vec, GloVe or fastText .vec "
             f"word vectors: {reason!s:.200}"
         ) from error
+
+
+def _wanted_lines(lines: Iterable[str], wanted: set[str]) -> list[str]:
+    """A word2vec text file of the wanted words alone.
+
+    Given a whole file, gensim parses every number in Python, and stops at GloVe's phrases.
+    """
+    kept: list[str] = []
+    promised = width = entries = 0
+    for number, line in enumerate(lines, start=1):
+        word, _, rest = line.strip(" \t\n").replace("\t", " ").partition(" ")
+        if not word:
+            continue
+        if not width and _HEADER.fullmatch(line):
+            promised, width = map(int, line.split())
+            continue
+        if not width and not _NUMBER.match(rest):
+            raise ValueError(f"line {number} is not a word followed by numbers")
+        entries, width = entries + 1, width or len(rest.split())
+        if fold(word) not in wanted:
+            continue
+        values = rest.split()
+        if len(values) == width:
+            kept.append(f"{word} {' '.join(values)}\n")
+        elif len(values) < width or _NUMBER.match(rest):  # otherwise a phrase
+            raise ValueError(f"line {number} has {len(values)} values, not {width}")
+    if entries < max(promised, 1):
+        raise EOFError(f"unexpected end after {entries} words")
+    return [f"{len(kept)} {width}\n", *kept]

@@ -3,6 +3,7 @@
 from pkgutil import resolve_name
 
 from pydantic import BaseModel
+from threadpoolctl import threadpool_limits
 
 from linkwise_worker.trainers.interface import Fit, FitContext, Network
 
@@ -14,6 +15,9 @@ _TRAINERS = {
 
 
 def fit_model(name: str, network: Network, settings: BaseModel, context: FitContext) -> Fit:
-    fit: Fit = resolve_name(_TRAINERS[name])(network, settings, context)
+    trainer = resolve_name(_TRAINERS[name])
+    # The trainers split their own work among cores; BLAS threads on top only wait for each other.
+    with threadpool_limits(1, user_api="blas"):
+        fit: Fit = trainer(network, settings, context)
     context.progress(1.0)
     return fit

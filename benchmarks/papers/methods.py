@@ -1,0 +1,67 @@
+"""The methods compared: Linkwise's models, and two controls that see no links."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+from scipy import sparse
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer
+
+from linkwise.models.interface import Batch, Embedding, Model
+from linkwise.models.settings import TrainingSettings
+from linkwise_worker.trainers.interface import FitContext, Network
+from linkwise_worker.trainers.registry import fit_model
+
+
+class Encoder(Protocol):
+    @property
+    def fitted(self) -> Embedding: ...
+
+    def embed(self, batch: Batch) -> Embedding: ...
+
+
+Method = Callable[[Network, int], Encoder]
+"""Fits a network with a seed."""
+
+
+def model(name: str, **given: Any) -> Callable[[Network, int], Model]:
+    settings = TrainingSettings.model_validate({"models": {name: given}}).chosen()[name]
+
+    def fit(network: Network, seed: int) -> Model:
+        context = FitContext(seed, device="cpu")
+        first = fit_model(name, network, settings, context)
+        if getattr(settings, "epochs", None) != "auto" or not network.links.nnz:
+            return first.model
+        # As in a job: once held-out links have chosen the epoch, train again on every link.
+        return fit_model(name, network, first.settings, context).model
+
+    return fit
+
+
+def auto_encoder(topics: int = 64) -> Method:
+    """With no links, Adjacent-Encoder is a plain auto-encoder."""
+    fit = model("adjenc", topics=topics)
+    return lambda network, seed: fit(
+        replace(network, links=sparse.csr_array(network.links.shape, dtype="float32")), seed
+    )
+
+
+@dataclass(frozen=True)
+class _Lsa:
+    pipeline: Any
+    fitted: Embedding
+
+    def embed(self, batch: Batch) -> Embedding:
+        return Embedding(self.pipeline.transform(batch.counts))
+
+
+def lsa(dimensions: int = 64) -> Method:
+    def fit(network: Network, seed: int) -> _Lsa:
+        svd = TruncatedSVD(dimensions, random_state=seed)
+        pipeline = make_pipeline(TfidfTransformer(), svd, Normalizer())
+        return _Lsa(pipeline, Embedding(pipeline.fit_transform(network.counts)))
+
+    return fit
