@@ -27,14 +27,14 @@ def read_csv_documents(
     on_error: OnError = refuse,
 ) -> Iterator[Row]:
     """Columns that are no document field become metadata. The stream must be seekable."""
-    fields = _fields_by_column(DOCUMENT_FIELDS, columns)
-    table = find_table(stream, fields, encoding)
+    fields = columns_of(DOCUMENT_FIELDS, columns)
+    table = find_table(stream, fields.values(), encoding)
     if table is None:
         return
-    _require(table, fields, any, ("title", "text"))
-    for field in set(columns or ()).intersection(DOCUMENT_FIELDS):
-        _require(table, fields, all, (field,))
-    others = [name for name in table.names if name not in fields]
+    _require(table, any, fields["title"], fields["text"])
+    _require(table, all, *(fields[field] for field in columns or () if field in fields))
+    fields = {field: name for field, name in fields.items() if name in table.names}
+    others = [name for name in table.names if name not in fields.values()]
     types = infer_types(table.rows(lambda _: None), others, decimal)
     for number, cells in table.rows(on_error):
         try:
@@ -53,36 +53,33 @@ def read_csv_links(
     on_error: OnError = refuse,
 ) -> Iterator[Row]:
     """`{"source", "target"}` rows. Other columns, such as a weight, are left out."""
-    fields = _fields_by_column(LINK_FIELDS, columns)
-    table = find_table(stream, fields, encoding)
+    fields = columns_of(LINK_FIELDS, columns)
+    table = find_table(stream, fields.values(), encoding)
     if table is None:
         return
-    _require(table, fields, all, LINK_FIELDS)
+    _require(table, all, *fields.values())
     for number, cells in table.rows(on_error):
-        yield Row(number, {field: cells[name] for name, field in fields.items()})
+        yield Row(number, {field: cells[name] for field, name in fields.items()})
 
 
-def parse_list(field: str, cell: str) -> list[Any]:
+def _parse_list(field: str, cell: str) -> list[Any]:
     """A JSON array, or ids between vertical bars."""
     if cell.startswith("[") and cell.endswith("]"):
+        if '"' not in cell and "\\" not in cell:
+            cell = cell.replace("'", '"')  # pandas writes a list as Python prints it
         return list(_parse_json(field, cell))
     return [item.strip() for item in cell.split("|") if item.strip()]
 
 
-def _fields_by_column(fields: Collection[str], columns: Columns | None) -> dict[str, str]:
-    renamed = {column_name(name): f for f, name in (columns or {}).items() if f in fields}
-    return {field: field for field in fields if field not in renamed.values()} | renamed
+def columns_of(fields: Collection[str], columns: Columns | None) -> dict[str, str]:
+    """Each field's column, as a header would spell it. One column may fill two fields."""
+    return {field: column_name((columns or {}).get(field, field)) for field in fields}
 
 
-def _require(
-    table: Table,
-    fields: Mapping[str, str],
-    enough: Callable[[Iterator[bool]], bool],
-    needed: Collection[str],
-) -> None:
-    names = [name for name, field in fields.items() if field in needed]
+def _require(table: Table, enough: Callable[[Iterator[bool]], bool], *names: str) -> None:
     if not enough(name in table.names for name in names):
-        wanted = (" or " if enough is any else " and ").join(map(repr, names))
+        absent = [name for name in names if name not in table.names]
+        wanted = (" or " if enough is any else " and ").join(map(repr, absent))
         found = ", ".join(repr(name[:40]) for name in table.names[:20])
         raise InvalidInputError(
             f"no header names {wanted}; row {table.header_row} has {found}. "
@@ -94,21 +91,23 @@ def _document(
     cells: Mapping[str, str], fields: Mapping[str, str], types: Mapping[str, Convert]
 ) -> dict[str, Any]:
     document: dict[str, Any] = {}
-    metadata: dict[str, Any] = {}
-    for name, cell in cells.items():
-        field = fields.get(name)
+    for field, name in fields.items():
+        cell = cells[name]
         if field in LIST_FIELDS:
-            document[field] = parse_list(field, cell)
+            document[field] = _parse_list(field, cell)
         elif not cell:
             continue
-        elif field is None:
-            metadata[name.removeprefix("metadata.")] = types[name](cell)
         elif field in ("anchors", "metadata"):
             document[field] = _parse_json(field, cell)
             if not isinstance(document[field], dict):
                 raise InvalidInputError(f"{field}: expected a JSON object, not {cell[:40]!r}")
         else:
             document[field] = cell
+    metadata = {
+        name.removeprefix("metadata."): convert(cells[name])
+        for name, convert in types.items()
+        if cells[name]
+    }
     if metadata:
         document["metadata"] = document.get("metadata", {}) | metadata
     return document

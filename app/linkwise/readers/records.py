@@ -1,12 +1,13 @@
 """A file of records, gzipped or not, as documents or as links."""
 
+import csv
 import gzip
-import re
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -15,6 +16,7 @@ from linkwise.readers.csv import (
     DOCUMENT_FIELDS,
     LINK_FIELDS,
     Columns,
+    columns_of,
     read_csv_documents,
     read_csv_links,
 )
@@ -25,7 +27,7 @@ from linkwise.readers.rows import OnError, Row, RowError
 from linkwise.readers.table import column_name, find_table
 
 _JSON = (".json", *NDJSON)
-_PAIR_SEPARATORS = [re.compile(pattern) for pattern in ("\t", ",", ";", r"\s+")]
+_LINES_SAMPLED = 50
 
 
 @dataclass
@@ -64,7 +66,11 @@ class RecordFile:
         with self._open() as stream:
             if format_of(self.path) in _JSON:
                 for number, record in self._json_rows(stream, on_error):
-                    yield Row(number, self._document(record))
+                    document = self._document(record)
+                    if "id" in self.columns and "id" not in document:
+                        on_error(RowError(number, f"there is no {self.columns['id']!r}"))
+                    else:
+                        yield Row(number, document)
             else:
                 yield from read_csv_documents(
                     stream,
@@ -98,11 +104,16 @@ class RecordFile:
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
                 raise InvalidInputError(f"the gzip data is damaged or cut short: {error}") from None
 
+    @cached_property
+    def _column_of(self) -> dict[str, str]:
+        return columns_of((*DOCUMENT_FIELDS, *LINK_FIELDS), self.columns)
+
     def _names(self, *fields: str) -> set[str]:
-        return {column_name(self.columns.get(name, name)) for name in fields}
+        return {self._column_of[name] for name in fields}
 
     def _json_rows(self, stream: IO[bytes], on_error: OnError) -> Iterator[Row]:
-        if format_of(self.path) in NDJSON:
+        is_array = stream.read(100).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"[")
+        if format_of(self.path) in NDJSON and not is_array:
             yield from read_ndjson(stream, encoding=self.encoding, on_error=on_error)
             return
         for row in read_json(stream, encoding=self.encoding, on_error=on_error):
@@ -130,23 +141,27 @@ class RecordFile:
 
     def _take(self, record: dict[str, Any], fields: tuple[str, ...]) -> dict[str, Any]:
         """Move the fields out of a record. Names match as a table's headers do."""
-        taken = {name: _pop(record, self.columns.get(name, name)) for name in fields}
-        for key in list(record):
-            for name in fields:
-                if taken[name] is None and column_name(key) in self._names(name):
-                    taken[name] = record.pop(key)
-                    break
+        keys = {column_name(key): key for key in record} | {key: key for key in record}
+        used = {name: keys[column] for name in fields if (column := self._column_of[name]) in keys}
+        taken = {name: record[key] for name, key in used.items()}
+        for key in used.values():
+            record.pop(key, None)
+        for name in self.columns.keys() & fields - used.keys():
+            taken[name] = _pop(record, self.columns[name])
         return {name: value for name, value in taken.items() if value is not None}
 
     def _pairs(self, stream: IO[bytes], on_error: OnError) -> Iterator[Row]:
-        separator = None
         with open_text(stream, self.encoding or detect_encoding(stream)) as text:
-            for number, raw in enumerate(text, 1):
-                line = raw.strip()
-                if not line or line.startswith(("#", "%")):
-                    continue
-                separator = separator or next((s for s in _PAIR_SEPARATORS if s.search(line)), None)
-                cells = [cell.strip('" ') for cell in separator.split(line)] if separator else []
+            numbered = enumerate(map(str.strip, text), 1)
+            lines = ((n, line) for n, line in numbered if line.strip(",;") and line[0] not in "#%")
+            head = list(islice(lines, _LINES_SAMPLED))
+            common = (
+                mark for mark in "\t,;" if 2 * sum(mark in line for _, line in head) > len(head)
+            )
+            delimiter = next(common, " ")
+            for number, line in chain(head, lines):
+                parsed = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
+                cells = [cell.strip() for cell in next(parsed)]
                 if len(cells) < 2:
                     on_error(RowError(number, f"expected a source and a target, not {line[:40]!r}"))
                 else:

@@ -36,11 +36,13 @@ class Resolver:
         self._name = name
         self._paths = set(paths)
         self._folded: dict[str, str] = {}
-        self._by_file_name: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        self._by_ending: dict[str, list[str]] = defaultdict(list)
         for path in sorted(self._paths, key=lambda path: (path.count("/"), path)):
             folded = _fold(path)
             self._folded.setdefault(folded, path)
-            self._by_file_name[posixpath.basename(folded)].append(("/" + folded, path))
+            while "/" in folded:
+                folded = folded.partition("/")[2]
+                self._by_ending[folded].append(path)
         self._aliases = {_fold(alias).strip("/ "): path for alias, path in aliases}
 
     def resolve(self, page: str, reference: Reference, base: str = "") -> str | None:
@@ -109,8 +111,7 @@ class Resolver:
             ending = _fold(spelling)
             if ending in self._folded:
                 return self._folded[ending]
-            named = self._by_file_name.get(posixpath.basename(ending), ())
-            if matches := [path for folded, path in named if folded.endswith("/" + ending)]:
+            if matches := self._by_ending.get(ending):
                 return next((path for path in matches if path.startswith(folder)), matches[0])
         return self._aliases.get(_fold(name))
 

@@ -31,7 +31,7 @@ def prepare(document: dict[str, Any], prefix: str, mark: str | None) -> dict[str
 
 def is_exported(document: dict[str, Any]) -> bool:
     """Only `linkwise export` writes every field."""
-    return len(document) == len(DOCUMENT_FIELDS)
+    return document.keys() == set(DOCUMENT_FIELDS)
 
 
 def prefixed(field: str, name: object, prefix: str) -> str:

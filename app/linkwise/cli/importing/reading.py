@@ -16,6 +16,7 @@ from linkwise.readers.records import RecordFile
 from linkwise.readers.rows import OnError, Row, RowError
 
 _MOST_BAD_ROWS = 100
+_TEXT_LIKE = ("body", "content", "description", "abstract", "summary")
 
 Edges = dict[str, dict[str, None]]
 """From each source to its targets, in order and once each."""
@@ -51,7 +52,9 @@ class Reading:
     def documents(self, source: Source) -> Iterator[Item]:
         yield from self._pages(source)
         for file in source.tables:
-            for number, document in self._rows(file, file.documents):
+            for count, (number, document) in enumerate(self._rows(file, file.documents)):
+                if count == 0:
+                    self._warn_of_unused_text(file.path, document)
                 # Restoring an export must give back the collection as it was, marks included.
                 options = self._options
                 restoring = is_exported(document) and not (options.source or options.prefix)
@@ -72,6 +75,15 @@ class Reading:
                 f"Not UTF-8: {counted(len(self._guessed), 'file')}. {path} was read as {encoding}; "
                 "if its text looks wrong, use --encoding"
             )
+
+    def _warn_of_unused_text(self, path: Path, document: dict[str, Any]) -> None:
+        metadata = document.get("metadata")
+        if "text" not in document and isinstance(metadata, dict):
+            for name in [name for name in metadata if name.lower() in _TEXT_LIKE][:1]:
+                self._report.warnings.append(
+                    f"{path} has no text, and {name!r} became metadata, which is not searched. "
+                    f"To search it, use --column text={name}"
+                )
 
     def _pages(self, source: Source) -> Iterator[Item]:
         if source.folder is None:
