@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import PlainValidator, WithJsonSchema
+from pydantic import Field, PlainValidator, WithJsonSchema
 
 MAX_ID_BYTES = 512
 COLLECTION_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
@@ -39,3 +39,5 @@ DocumentId = Annotated[
     WithJsonSchema({"anyOf": [_STRING_SCHEMA, {"type": "integer"}]}, mode="validation"),
     WithJsonSchema({"type": "string"}, mode="serialization"),
 ]
+# A report on each of a million bad ids would take far more memory than the request did.
+DocumentIds = Annotated[list[DocumentId], Field(fail_fast=True)]

@@ -40,6 +40,8 @@ def configure_logging(settings: Settings) -> None:
     handler.setFormatter(JsonFormatter())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
+    # Every request makes a record, and none of these is shown.
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     for name in ("linkwise", "linkwise_worker"):
         logging.getLogger(name).setLevel(settings.log_level.upper())
     for name in ("uvicorn", "uvicorn.error", "uvicorn.access"):

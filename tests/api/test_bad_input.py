@@ -1,7 +1,9 @@
 import json
+import tempfile
 
 import pytest
 
+from linkwise.api import bodies
 from tests.support.api import assert_problem, exported, open_client, store
 
 JSON = {"content-type": "application/json"}
@@ -133,3 +135,13 @@ def test_limits_on_a_body(sqlite_settings):
                     assert_problem(response, 413, "too_large", "100 bytes", "MAX_BODY_BYTES")
         response = client.post("/documents", json=[{"title": "T"}] * 3)
         assert_problem(response, 413, "too_large", "MAX_ROWS")
+
+
+def test_a_large_body_passes_through_the_temporary_folder(sqlite_client, monkeypatch, tmp_path):
+    monkeypatch.setattr(bodies, "_IN_MEMORY", 10)
+    assert store(sqlite_client, {"id": "a"})["created"] == 1
+    assert sqlite_client.patch("/documents/a", json={"title": "Longer"}).json()["title"] == "Longer"
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+    response = sqlite_client.post("/documents", json={"title": "No room"})
+    assert_problem(response, 503, "unavailable", "temporary folder")

@@ -82,6 +82,12 @@ def test_a_newer_schema_is_refused(database):
             check()
 
 
+def test_a_database_that_cannot_hold_every_script_is_refused(postgres):
+    settings = Settings(database_url=postgres.url(postgres.create_database(encoding="LATIN1")))
+    with closing(Database(settings)) as database, pytest.raises(InvalidInputError, match="LATIN1"):
+        database.migrate()
+
+
 def test_a_reader_keeps_its_snapshot_and_cannot_write(database):
     with database.reading() as connection:
         assert get_collection(connection, "default").revision == 0

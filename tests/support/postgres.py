@@ -54,10 +54,10 @@ class Postgres:
     def url(self, name):
         return f"postgresql://linkwise@127.0.0.1:{self.port}/{name}"
 
-    def create_database(self, template="template0"):
+    def create_database(self, template="template0", encoding="UTF8"):
         """Returns the new database's name."""
         name = f"test_{next(self._numbers)}"
-        self._execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        self._execute(f"CREATE DATABASE {name} TEMPLATE {template} ENCODING '{encoding}'")
         return name
 
     def drop_database(self, name):

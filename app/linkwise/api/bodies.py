@@ -2,11 +2,11 @@
 
 from codecs import BOM_UTF8
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from email.message import Message
 from functools import partial
 from tempfile import SpooledTemporaryFile
-from typing import Any
+from typing import IO, Any
 
 import orjson
 from fastapi import Request
@@ -36,7 +36,9 @@ _SYNONYMS = {
 
 async def read_json_body(request: Request) -> Any:
     """The body's one JSON value; None if there is no body."""
-    body = b"".join([chunk async for chunk in _chunks(request)])
+    async with _spooled(request) as spool:
+        spool.seek(0)
+        body = spool.read()
     if not body.strip():
         return None
     _media_type(request, JSON)
@@ -56,21 +58,11 @@ def parse_json(source: bytes | str, field: str) -> Any:
 async def read_rows(
     request: Request, read_csv: Callable[..., Iterator[Row]]
 ) -> AsyncIterator[Callable[[], Iterator[Row]]]:
-    """Takes in a JSON, NDJSON or CSV body, and gives a function that reads it from the start.
-
-    A large body waits on disk, so memory grows neither with it nor with a slow sender.
-    """
+    """Takes in a JSON, NDJSON or CSV body, and gives a function that reads it from the start."""
     media_type = _media_type(request, JSON, NDJSON, CSV)
     header = Message()
     header["content-type"] = request.headers.get("content-type", "")
-    with SpooledTemporaryFile(_IN_MEMORY) as spool:
-        try:
-            async for chunk in _chunks(request):
-                spool.write(chunk)
-            spool.flush()
-        except OSError as error:
-            detail = f"The body cannot be put in the temporary folder: {error.strerror}"
-            raise UnavailableError(detail) from error
+    async with _spooled(request) as spool:
         if media_type == CSV:
             yield partial(read_csv, spool, encoding=header.get_content_charset())
         elif media_type == NDJSON:
@@ -103,17 +95,28 @@ def _media_type(request: Request, *accepted: str) -> str:
     return media_type
 
 
-async def _chunks(request: Request) -> AsyncIterator[bytes]:
+@asynccontextmanager
+async def _spooled(request: Request) -> AsyncIterator[IO[bytes]]:
+    """A large body waits on disk, so one that is slow or proves too large costs no memory."""
     if request.headers.get("content-encoding", "identity").lower() != "identity":
         raise UnsupportedMediaError("Send the body uncompressed, without Content-Encoding")
     limit = request.app.state.backend.settings.max_body_bytes
     declared = request.headers.get("content-length", "")
     _check_size(int(declared) if declared.isdecimal() else 0, limit)
-    received = 0
-    async for chunk in request.stream():
-        received += len(chunk)
-        _check_size(received, limit)
-        yield chunk
+    spool = SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
+    try:
+        try:
+            async for chunk in request.stream():
+                _check_size(spool.tell() + len(chunk), limit)
+                spool.write(chunk)
+            spool.flush()
+        except OSError as error:
+            detail = f"The body cannot be put in the temporary folder: {error.strerror}"
+            raise UnavailableError(detail) from error
+        yield spool
+    finally:
+        with suppress(OSError):  # on a full disk, closing fails to flush once more
+            spool.close()
 
 
 def _check_size(size: int, limit: int) -> None:

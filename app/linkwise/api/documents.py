@@ -9,7 +9,7 @@ from linkwise.api.bodies import describe_rows, read_rows
 from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.options import FilterText, read_filter
 from linkwise.api.writes import run_write
-from linkwise.ids import DocumentId
+from linkwise.ids import DocumentId, DocumentIds
 from linkwise.index.filters import parse_filter
 from linkwise.readers.csv import read_csv_documents
 from linkwise.services import documents, ingest
@@ -42,7 +42,7 @@ class Deletion(BaseModel):
         json_schema_extra={"examples": [{"ids": ["glossary"]}, {"filter": {"team": "infra"}}]},
     )
 
-    ids: list[DocumentId] | None = Field(None, description="Those not stored are passed over")
+    ids: DocumentIds | None = Field(None, description="Those not stored are passed over")
     filter: dict[str, Any] | None = None
 
     @model_validator(mode="after")

@@ -46,15 +46,15 @@ def upsert_documents(backend: Backend, collection: str, read: ReadRows) -> Upser
         for batch in rows.batches():
             given = {ids[row]: document for row, document in batch if last_rows[ids[row]] == row}
             stored = editor.load(given)
-            revisions = []
+            edits = []
             for id, document in given.items():
                 try:
                     revised = _revise(id, stored.get(id, _NOTHING_STORED), document, settings)
                 except InvalidInputError as error:
                     raise in_row(last_rows[id], error) from None
-                revisions.append((stored.get(id), revised))
+                edits.append((stored.get(id), revised))
             created += len(given) - len(stored)
-            saved += editor.save(revisions, {id: new.text or "" for id, new in given.items()})
+            saved += editor.save(edits, {id: new.text or "" for id, new in given.items()})
     return Upserted(
         ids=list(ids.values()),
         created=created,

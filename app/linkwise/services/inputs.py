@@ -7,7 +7,7 @@ import orjson
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from linkwise.errors import InvalidInputError
-from linkwise.ids import DocumentId
+from linkwise.ids import DocumentId, DocumentIds
 from linkwise.records import Metadata
 from linkwise.settings import Settings
 from linkwise.store.documents import Document
@@ -17,7 +17,6 @@ Input = TypeVar("Input", bound=BaseModel)
 
 # PostgreSQL cannot store NUL. A space keeps every offset into the text.
 Text = Annotated[str, AfterValidator(lambda text: text.replace("\0", " "))]
-Names = list[DocumentId] | None
 
 EXAMPLE_DOCUMENT: dict[str, Any] = {
     "id": "runbooks/failover",
@@ -35,10 +34,18 @@ class DocumentFields(BaseModel):
     id: DocumentId | None = Field(None, description="Generated if absent")
     title: Text | None = None
     text: Text | None = None
-    links: Names = Field(None, description="Absent keeps the stored ones; `[]` clears them")
-    aliases: Names = Field(None, description="Former ids and redirects. Kept like `links`")
-    accepted: Names = Field(None, description="Links accepted as feedback. Kept like `links`")
-    rejected: Names = Field(None, description="Suggestions turned down. Kept like `links`")
+    links: DocumentIds | None = Field(
+        None, description="Absent keeps the stored ones; `[]` clears them"
+    )
+    aliases: DocumentIds | None = Field(
+        None, description="Former ids and redirects. Kept like `links`"
+    )
+    accepted: DocumentIds | None = Field(
+        None, description="Links accepted as feedback. Kept like `links`"
+    )
+    rejected: DocumentIds | None = Field(
+        None, description="Suggestions turned down. Kept like `links`"
+    )
     metadata: Metadata | None = None
 
 
@@ -101,10 +108,11 @@ def validate(model: type[Input], value: object) -> Input:
 
 def validate_document(value: dict[str, Any], settings: Settings) -> DocumentInput:
     _refuse_unknown_fields(value)
+    for field in ("links", "anchors", "aliases", "accepted", "rejected"):
+        if isinstance(names := value.get(field), list | dict):  # first, to refuse quickly
+            check_count(field, names, settings)
     document = validate(DocumentInput, value)
     check_text(document.title or "", document.text or "", settings)
-    for field in ("links", "aliases", "accepted", "rejected"):
-        check_count(field, getattr(document, field) or (), settings)
     if document.metadata:
         check_depth(document.metadata, settings)
         size = len(orjson.dumps(document.metadata))

@@ -58,7 +58,7 @@ def _add_batch(editor: Editor, rows: Sequence[tuple[int, LinkInput]], settings: 
             detail = f"source: there is no document {shorten(link.source)!r}"
             raise in_row(number, InvalidInputError(detail, code="source_not_found"))
         by_source.setdefault(source_ids[link.source], []).append((number, link))
-    revisions = []
+    edits = []
     for id, stored in editor.load(by_source).items():
         links = [link for _, link in by_source[id] if link.target not in (id, link.source)]
         revised = stored._replace(
@@ -66,11 +66,11 @@ def _add_batch(editor: Editor, rows: Sequence[tuple[int, LinkInput]], settings: 
             anchors=stored.anchors | {link.target: link.anchor for link in links if link.anchor},
         )
         try:
-            revisions.append((stored, settle(revised, settings)))
+            edits.append((stored, settle(revised, settings)))
         except InvalidInputError as error:
             raise in_row(by_source[id][-1][0], error) from None
-    editor.save(revisions)
-    return sum(len(new.targets) - len(old.targets) for old, new in revisions)
+    editor.save(edits)
+    return sum(len(new.targets) - len(old.targets) for old, new in edits)
 
 
 def remove_link(backend: Backend, collection: str, source: str, target: str) -> None:

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
-from linkwise.errors import UnavailableError
+from linkwise.errors import InvalidInputError, UnavailableError
 from linkwise.settings import Settings
 from linkwise.store import revisions
 from linkwise.store.engines import (
@@ -111,6 +111,8 @@ class Database:
         with self.reading() as connection:
             if revisions.is_current(connection):
                 return
+            if not self.is_sqlite:
+                _require_unicode(connection)
         try:
             with _transaction(self._writers, *begin) as connection:
                 revisions.upgrade(connection)
@@ -133,6 +135,15 @@ class Database:
         except OSError as error:
             detail = f"The database's folder {folder} cannot be made: {error.strerror}"
             raise UnavailableError(detail, code="database_unavailable") from error
+
+
+def _require_unicode(connection: sa.Connection) -> None:
+    encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+    if encoding not in ("UTF8", "SQL_ASCII"):  # the second stores bytes as they come
+        raise InvalidInputError(
+            f"The database is in {encoding}, which cannot hold every text: "
+            "create it with ENCODING 'UTF8'"
+        )
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from linkwise.store.collections import Collection, lock_collection
 from linkwise.store.database import Database, now
 from linkwise.store.documents import Document, load_documents, resolve_names
 
-Revision = tuple[Document | None, Document]
+Edit = tuple[Document | None, Document]
 """A document as it is stored, if it is, and as it should become."""
 
 
@@ -34,12 +34,12 @@ class Editor:
     def resolve(self, names: Iterable[str]) -> dict[str, str]:
         return resolve_names(self.connection, self.collection_id, names)
 
-    def save(self, revisions: Iterable[Revision], texts: Mapping[str, str] | None = None) -> int:
+    def save(self, edits: Iterable[Edit], texts: Mapping[str, str] | None = None) -> int:
         """Store those that differ, and return their number. `texts` has each new text, by id."""
-        changed = [(old, new) for old, new in revisions if old is None or not _same(old, new)]
+        changed = [(old, new) for old, new in edits if old is None or not _same(old, new)]
         if not changed:
             return 0
-        changed.sort(key=lambda revision: revision[1].id)  # fewer index pages are touched
+        changed.sort(key=lambda edit: edit[1].id)  # fewer index pages are touched
         created = [new.id for old, new in changed if old is None]
         rewritten = [new.id for old, new in changed if old and old.text_hash != new.text_hash]
         # Replacing rows costs about what updating them does, and lets PostgreSQL use COPY.
@@ -76,7 +76,7 @@ class Editor:
                 )
             )
 
-    def _follow(self, changed: Sequence[Revision]) -> None:
+    def _follow(self, changed: Sequence[Edit]) -> None:
         self._changed = True
         self._link_count += self._update_lookup(
             tables.backlinks,
