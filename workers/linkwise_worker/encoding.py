@@ -58,7 +58,9 @@ def encode(task: Task) -> Products:
         if has_more := time.monotonic() > deadline:
             break
     all_hashes, all_vectors = map(np.concatenate, zip(*parts, strict=True))
-    if not np.isin(hashes, all_hashes).all():
+    if np.isin(hashes, all_hashes).all():
+        has_more = False
+    else:
         contents = ""
     folder = task.scratch / "encodings"
     Encodings(name, encoder.fingerprint, all_hashes, all_vectors, contents).save(folder)

@@ -30,7 +30,7 @@ class Bm25Query:
         stop, counts = words.lexicon.stop, words.document_counts
         wanted = [term for term in written if term < 0 or not stop[term]] or written
         known = [term for term in wanted if term >= 0 and counts[term]]
-        self.knows_every_word = len(known) == len(wanted)
+        self.known_share = len(known) / max(len(wanted), 1)
         self.terms: Ints = np.array(sorted(known, key=counts.item)[:MOST_TERMS], np.int32)
         """The rarest first. Stop words count only in a query that has no other word."""
         self.document_counts: Ints = counts.take(self.terms)

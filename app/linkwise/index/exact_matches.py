@@ -29,7 +29,9 @@ _SHORTEST_CODE = 3
 _CODE_MARK = re.compile(r"[\d_]")
 _CHUNK = re.compile(r"[!-~]+")
 _MOST_COMPOUNDS = 3
-_COMPOUND_CANDIDATES = 30
+_MOST_PARTS = 8
+_COMPOUND_CANDIDATES = 100
+_MOST_POSTINGS = 100_000
 _COMPARED_TITLES = 20_000
 _MOST_TITLED = 100
 
@@ -41,7 +43,7 @@ def exact_matches(
     found = Counter[int]()
     if not len(query.terms):
         return found
-    if query.knows_every_word:
+    if query.known_share == 1:
         titled = _titled(view.words, terms[terms != PUNCTUATION], query.terms[:1], selection)
         found.update(titled)
         found.update(_spelt_alike(view.catalogue, titled, text))
@@ -49,8 +51,10 @@ def exact_matches(
         found.update(selection.keep(_holders(view.words, term)).tolist())
     for parts in islice(_compounds(view.words, text), _MOST_COMPOUNDS):
         holders = _compound_holders(view.words, parts, selection)
-        if len(holders) <= RARE_UP_TO or len(text.split()) == 1:
+        if len(text.split()) == 1:
             found.update(holders)
+        elif len(few := list(islice(holders, RARE_UP_TO + 1))) <= RARE_UP_TO:
+            found.update(few)
     return found
 
 
@@ -98,7 +102,7 @@ def _rare_terms(words: Words, query: Bm25Query) -> Iterator[int]:
     """Codes, and a word that is far rarer than all the others. A sentence has some rare words
     by chance, so rarity alone is not enough."""
     counts = query.document_counts.tolist()
-    stands_out = query.knows_every_word and all(n >= RARITY_RATIO * counts[0] for n in counts[1:])
+    stands_out = query.known_share == 1 and all(n >= RARITY_RATIO * counts[0] for n in counts[1:])
     for place, term in enumerate(query.terms.tolist()):
         if counts[place] > RARE_UP_TO:
             return
@@ -114,7 +118,7 @@ def _holders(words: Words, term: int) -> Ints:
     found = [NO_ROWS]
     for number, segment in enumerate(words.segments):
         ((start,), (length,)) = segment.posting_spans(np.array([term]))
-        rows = segment.rows.take(segment.posting_slots[start : start + length])
+        rows = segment.rows.take(segment.posting_slots[start : start + length][:_MOST_POSTINGS])
         found.append(rows[words.segment_of.take(rows) == number])
     return np.concatenate(found)
 
@@ -125,16 +129,19 @@ def _compounds(words: Words, text: str) -> Iterator[Ints]:
         for chunk in filter(_is_code, dict.fromkeys(_CHUNK.findall(normalize("NFKC", text)))):
             terms = words.read("", chunk).terms
             parts = terms[terms != PUNCTUATION]
-            if len(parts) > 1 and parts.min() >= 0:
+            if 1 < len(parts) <= _MOST_PARTS and parts.min() >= 0:
                 yield parts
 
 
-def _compound_holders(words: Words, parts: Ints, selection: Selection) -> list[int]:
-    """Of the best matches for the parts, those that have them in a row."""
+def _compound_holders(words: Words, parts: Ints, selection: Selection) -> Iterator[int]:
+    """Selected rows that have the parts side by side."""
+    rarest, *others = sorted(set(parts.tolist()), key=words.document_counts.item)
+    rows = selection.keep(_holders(words, rarest))
+    for term in others:
+        if words.document_counts[term] <= _MOST_POSTINGS:
+            rows = rows[np.isin(rows, _holders(words, term), kind="table")]
     needle = parts.tobytes()  # bytes can be searched for a run, and arrays cannot
-    holders = []
-    for row in Bm25Query(words, parts).nearest(selection, _COMPOUND_CANDIDATES).tolist():
+    for row in rows[:_COMPOUND_CANDIDATES].tolist():
         terms = words.tokens(row).terms
         if terms[terms != PUNCTUATION].tobytes().find(needle) % parts.itemsize == 0:
-            holders.append(row)
-    return holders
+            yield row

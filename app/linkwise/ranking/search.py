@@ -6,7 +6,7 @@ from linkwise.arrays import Floats, Ints, Mask
 from linkwise.index.bm25 import Bm25Query
 from linkwise.index.encodings import ENCODER
 from linkwise.index.exact_matches import exact_matches
-from linkwise.index.ragged import distinct
+from linkwise.index.ragged import NO_ROWS, distinct
 from linkwise.index.selection import Selection
 from linkwise.index.view import View
 from linkwise.ranking.pages import NOTHING, Ranked, Scorer
@@ -16,7 +16,7 @@ from linkwise.ranking.similar import by_vector
 READ_CHARACTERS = 10_000
 # Both were chosen with benchmarks/search.
 TRAINED_ALPHA = 0.2
-ENCODER_ALPHA = 0.5
+ENCODER_ALPHA = 0.6
 # BM25 lies between 0 and 1, so at either default no cosine makes up for an exact match.
 _EXACT_BONUS = 4
 
@@ -46,23 +46,28 @@ class Search:
                 return name
         return None
 
-    def _by_words(self, selection: Selection, depth: int, *others: Ints) -> Ranked:
+    def _by_words(
+        self, selection: Selection, depth: int, others: Ints = NO_ROWS, scale: float = 1
+    ) -> Ranked:
         terms = self._draft.tokens.terms
         exact = exact_matches(self._view, self._text, terms, self.words, selection)
         exact_rows = np.fromiter(exact, np.int64, len(exact))
-        rows = distinct(self.words.nearest(selection, 3 * depth), exact_rows, *others)
+        rows = distinct(self.words.nearest(selection, 3 * depth), exact_rows, others)
         if not len(rows):
             return NOTHING
-        scores = self.words.scores(rows)
+        scores = scale * self.words.scores(rows)
         if exact:
             scores[rows.searchsorted(exact_rows)] += _EXACT_BONUS * np.array([*exact.values()])
         return Ranked(rows, scores)
 
     def _fused(self, name: str, alpha: float) -> Scorer:
         space, vector = self._view.spaces[name], self._draft.vector(name)
+        # Only the encoder understands words that no document has, so it then counts for more.
+        scale = self.words.known_share if name == ENCODER else 1
 
         def score(selection: Selection, depth: int) -> Ranked:
-            rows, words = self._by_words(selection, depth, space.nearest(vector, selection, depth))
+            nearest = space.nearest(vector, selection, depth)
+            rows, words = self._by_words(selection, depth, nearest, scale)
             cosines = _with_stand_ins(space.scores(vector, rows), words, space.placed.take(rows))
             return Ranked(rows, (1 - alpha) * words + alpha * cosines)
 
