@@ -16,6 +16,11 @@ _LONGEST_WORD = 128
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"}
 )
+# Words lose their accents before stemming, but stemmers know these endings only with them.
+_ACCENTED_ENDINGS = {
+    "french": {"ee": "ée", "ees": "ées"},
+    "portuguese": {"cao": "ção", "coes": "ções"},
+}
 
 
 def fold(token: str) -> str:
@@ -60,7 +65,7 @@ class Analyser:
 
     def term(self, token: str) -> str:
         """The token's term; empty for punctuation."""
-        word = fold(token[:_LONGEST_WORD])
+        word = fold(token[:_LONGEST_WORD]).strip("_")  # Markdown's emphasis
         if not (word.isalnum() or any(map(str.isalnum, word))):
             return ""
         if word in self.stop_words:
@@ -77,4 +82,7 @@ class Analyser:
             return word
         if not hasattr(self._local, "stemmer"):  # a stemmer is not thread-safe
             self._local.stemmer = Stemmer.Stemmer(self.language, 0)
+        for plain, accented in _ACCENTED_ENDINGS.get(self.language, {}).items():
+            if word.endswith(plain):
+                return fold(self._local.stemmer.stemWord(word.removesuffix(plain) + accented))
         return str(self._local.stemmer.stemWord(word))

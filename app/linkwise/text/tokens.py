@@ -1,7 +1,9 @@
 """Split text into words and punctuation marks, exactly as they were written."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
+from unicodedata import is_normalized, normalize
 
 from icu4py.breakers import WordBreaker
 
@@ -14,9 +16,19 @@ def split_chunk(chunk: str) -> list[str]:
     """Split a run of text that holds no white space. The tokens add up to the chunk."""
     if chunk.isascii() and chunk.isalnum():
         return [chunk]
-    return [
-        token for word in WordBreaker(chunk, "en") for token in _DOT_IN_NAME.split(word) if token
-    ]
+    words = WordBreaker(chunk, "en") if is_normalized("NFC", chunk) else _as_if_composed(chunk)
+    return [token for word in words for token in _DOT_IN_NAME.split(word) if token]
+
+
+def _as_if_composed(chunk: str) -> Iterator[str]:
+    """ICU's dictionary knows only composed kana, so find the breaks there and carry them over."""
+
+    def ends(parts: Iterable[str]) -> Iterator[int]:
+        return accumulate(len(normalize("NFD", part)) for part in parts)
+
+    breaks = set(ends(WordBreaker(normalize("NFC", chunk), "en")))
+    cuts = [place for place, end in enumerate(ends(chunk), 1) if end in breaks]
+    return (chunk[start:end] for start, end in pairwise([0, *cuts]))
 
 
 def token_spans(text: str) -> Iterator[tuple[int, int]]:
