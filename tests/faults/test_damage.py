@@ -8,6 +8,7 @@ from linkwise.store.artefacts import ArtefactStore
 from linkwise.store.collections import read_collection
 from tests.support import drill
 from tests.support.api import open_client
+from tests.support.jobs import run_jobs
 from tests.support.processes import await_job, serving, wait_for
 
 
@@ -54,7 +55,8 @@ def test_a_lost_base_is_rebuilt_and_a_lost_version_gives_way(
 def test_a_rollback_keeps_the_writes_and_deletions_made_since(settings, trained, gates):
     drill.write(trained, [{"id": "later", "text": "comet orbit albatross"}])
     trained.delete("/documents/sky-1")
-    drill.train_here(trained, settings)
+    drill.ask_training(trained)
+    run_jobs(settings, skip=["digest"])
     trained.delete("/documents/sky-2")
     with gates.worker(settings):
         job = await_job(trained, trained.post("/models/1/activate").json()["id"])

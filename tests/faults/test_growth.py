@@ -1,8 +1,6 @@
 """A real API process holds on to no more after many versions and collections than after a few."""
 
-import shutil
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,7 +8,6 @@ import pytest
 from linkwise.store.artefacts import ArtefactStore
 from linkwise.store.changes import deleted_since
 from linkwise.store.collections import read_collection
-from linkwise_worker.pipeline import TASKS
 from tests.support import drill
 from tests.support.jobs import run_jobs
 from tests.support.processes import serving, wait_for
@@ -27,38 +24,21 @@ def mapped_artefacts(server, settings):
     return {folder.name for folder in folders if folder.parent == ArtefactStore(settings).folder}
 
 
-def training_once(tmp_path):
-    """Fits only the first time, and then publishes that fit as a new version, newly indexed."""
-    kept = []
-
-    def train(task):
-        if not kept:
-            products = TASKS["train"](task)
-            shutil.copytree(products.version.folder, tmp_path / "fitted")
-            kept.append(products.version)
-            return products
-        folder = shutil.copytree(tmp_path / "fitted", task.scratch / "copy")
-        return replace(TASKS["fold"](task), version=replace(kept[0], folder=folder))
-
-    return {**TASKS, "train": train}
-
-
-def test_50_model_swaps(settings, database, tmp_path, gates):
-    tasks = training_once(tmp_path)
+def test_50_model_swaps(settings, database, gates):
     with serving(settings, "--no-worker") as server:
         client = server.client
         drill.write(client, drill.pages())
-        for version in range(1, 51):
+        drill.train_here(client, settings)
+        assert client.patch("/models/1", json={"pinned": True}).is_success
+        for version in range(2, 52):
             drill.write(client, [{"id": f"note-{version}", "text": "comet"}])
             client.delete(f"/documents/note-{version - 1}")
-            drill.ask_training(client)
-            run_jobs(settings, tasks=tasks, skip=["digest"])
+            drill.train_here(client, settings)
             assert drill.served_version(client) == version
-            assert client.patch("/models/1", json={"pinned": True}).is_success
             assert len(mapped_artefacts(server, settings)) <= 4
         collection = read_collection(database, "default")
         assert {collection.base_key, collection.version_key} <= mapped_artefacts(server, settings)
-        assert [v["version"] for v in client.get("/models").json()["results"]] == [50, 49, 48, 1]
+        assert [v["version"] for v in client.get("/models").json()["results"]] == [51, 50, 49, 1]
 
         with gates.worker(settings.model_copy(update={"lease_seconds": 2})):
             folder = ArtefactStore(settings).folder
@@ -66,7 +46,7 @@ def test_50_model_swaps(settings, database, tmp_path, gates):
             wait_for(lambda: read_collection(database, "default").pruned_revision, "pruning")
         with database.reading() as connection:
             assert deleted_since(connection, collection.id, 0) == []
-        assert drill.served_version(client) == 50
+        assert drill.served_version(client) == 51
 
 
 def test_200_collections(settings):

@@ -1,7 +1,13 @@
 """A small collection of three linked subjects, and the checks that fault tests share."""
 
 import random
+import shutil
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
 
+from linkwise_worker.pipeline import TASKS
 from tests.support.jobs import run_jobs
 
 CHEAP = {"models": {"geld": {"dimensions": 8, "epochs": 3, "eta": 0.5, "word_vectors": "lsa"}}}
@@ -10,6 +16,9 @@ SUBJECTS = {
     "bread": "flour yeast oven dough crust loaf rye",
     "sky": "comet orbit nebula telescope eclipse planet meteor",
 }
+
+_first = []
+_folder = tempfile.TemporaryDirectory(prefix="linkwise-drill-")
 
 
 def pages(each=8):
@@ -38,8 +47,25 @@ def ask_training(client, collection="default"):
 
 
 def train_here(client, settings):
+    """Publish a version of `pages()`, without a worker."""
     ask_training(client)
-    run_jobs(settings, skip=["digest"])
+    run_jobs(settings, tasks={**TASKS, "train": _train_once}, skip=["digest"])
+
+
+def _train_once(task):
+    """Fitting takes a process of its own, so later versions are the first one, newly indexed."""
+    if not _first:
+        products = TASKS["train"](task)
+        kept = Path(shutil.copytree(products.version.folder, Path(_folder.name, "version")))
+        _first.append(replace(products.version, folder=kept))
+        return products
+    folder = shutil.copytree(_first[0].folder, task.scratch / "copy")
+    key = "copy"
+    reading_the_copy = SimpleNamespace(
+        fetch=lambda k: folder if k == key else task.artefacts.fetch(k)
+    )
+    indexed = TASKS["activate"](replace(task, version_key=key, artefacts=reading_the_copy))
+    return replace(indexed, version=replace(_first[0], folder=folder))
 
 
 def search(client, word, collection="default"):

@@ -45,8 +45,9 @@ def test_serve_trains_by_itself_restarts_its_worker_and_stops_on_ctrl_c(tmp_path
         assert "Traceback" not in server.log()
 
 
-def test_no_child_outlives_a_killed_supervisor(sqlite_settings):
-    with serving(sqlite_settings) as server:
+def test_children_get_the_flags_and_do_not_outlive_a_killed_supervisor(sqlite_settings):
+    with serving(sqlite_settings, "--allow-anonymous") as server:
+        assert server.client.get("/jobs", headers={"Host": "linkwise.example"}).status_code == 200
         family = server.descendants()
         server.process.kill()
         wait_for(lambda: not any(map(is_alive, family)), "every child to end")
@@ -71,11 +72,6 @@ def test_without_a_key_only_loopback_is_served(sqlite_settings, monkeypatch):
     monkeypatch.delattr(socket, "create_server")  # so that not even a failing test listens there
     with pytest.raises(InvalidInputError, match="LINKWISE_API_KEY, or pass --allow-anonymous"):
         running_service(sqlite_settings, host="0.0.0.0", port=0).__enter__()
-
-
-def test_allow_anonymous_reaches_the_api(sqlite_settings):
-    with serving(sqlite_settings, "--no-worker", "--allow-anonymous") as server:
-        assert server.client.get("/jobs", headers={"Host": "linkwise.example"}).status_code == 200
 
 
 @pytest.mark.parametrize(

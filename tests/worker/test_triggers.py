@@ -7,6 +7,9 @@ from linkwise.store.tables import collections
 from linkwise_worker.task import Products
 from linkwise_worker.triggers import PATIENCE_SECONDS, Triggers
 
+# The rules are the same on both databases, and every other test of jobs runs their queries.
+pytestmark = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+
 
 def age(queue, column, seconds):
     with queue.database.writing() as connection:
@@ -141,6 +144,7 @@ def test_encodings_follow_writes_and_the_setting_and_a_fold_picks_them_up(queue)
     queue.configure(encoder="two")
     assert queue.run() == ["encode", "fold"]
     queue.configure(encoder=None)
+    queue.write([1], text="edited")
     assert queue.run(fold=True) == ["fold"]
     queue.configure(encoder="two")
     assert queue.run() == ["fold"]
