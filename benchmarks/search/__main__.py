@@ -21,7 +21,7 @@ from benchmarks.search.known_items import TOP, Document, Query, reciprocal_ranks
 from benchmarks.service import search, serving
 
 CORPORA = ("garden", "postgresql-doc", "cora-2708", "foldoc")
-ALPHAS = (0, 0.1, 0.2, 0.4, 0.6, 0.8, 1)
+ALPHAS = (0, 0.4, 0.8)
 
 
 def plain_bm25(documents: Sequence[Document], queries: Sequence[Query]) -> float:

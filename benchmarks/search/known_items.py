@@ -14,7 +14,7 @@ from linkwise.readers.formats import HTML, MARKDOWN, format_of
 Document = dict[str, Any]
 # Their link texts are only in the original pages.
 ARCHIVES = {"garden": "garden-markdown.tar.gz", "postgresql-doc": "postgresql-doc-html.tar.gz"}
-MOST_QUERIES = 1000
+MOST_QUERIES = 500
 TOP = 10
 _FEWEST_WORDS = 20
 

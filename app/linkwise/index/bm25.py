@@ -16,8 +16,9 @@ K1 = 1.2
 B = 0.5
 TITLE_WEIGHT = 4
 MOST_TERMS = 32
-_POSTINGS = 20_000
+_POSTINGS = 50_000
 _POSTINGS_PER_RESULT = 100
+_SPARE = 5  # sums over cut lists misorder the candidates, so more are kept
 
 
 class Bm25Query:
@@ -38,14 +39,14 @@ class Bm25Query:
         self.weights: Floats = (idf / idf.sum()).astype(np.float32)
 
     def nearest(self, selection: Selection, count: int) -> Ints:
-        """About the `count` best matches, unordered. Fewer only if no more hold a term."""
+        """Rows that hold about the `count` best matches. Fewer only if no more hold a term."""
         if not len(self.terms):
             return NO_ROWS
         budget = max(_POSTINGS, _POSTINGS_PER_RESULT * count)
         while not self._is_quicker_to_scan(selection, budget):
             rows, scores, is_complete = self._read(selection, budget)
             if is_complete or len(rows) >= count:
-                return best(rows, scores, count)[0]
+                return best(rows, scores, count if is_complete else _SPARE * count)[0]
             budget *= 8
         scores = self.scores(selection.rows)
         return best(selection.rows[scores > 0], scores[scores > 0], count)[0]
@@ -75,7 +76,7 @@ class Bm25Query:
         if not selection.is_filtered:
             return False
         postings = self.document_counts.sum()
-        return bool(selection.count * self._words.mean_lengths[0] <= 4 * min(budget, postings))
+        return bool(selection.count * self._words.mean_lengths[0] <= 2 * min(budget, postings))
 
     def _read(self, selection: Selection, budget: int) -> tuple[Ints, Floats, bool]:
         words = self._words
