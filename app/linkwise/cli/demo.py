@@ -1,5 +1,6 @@
 """`linkwise demo`."""
 
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,10 +14,12 @@ from linkwise.errors import ConflictError
 
 if TYPE_CHECKING:
     from linkwise.client import Client
+    from linkwise.client.replies import MissingLinks
 
 _EXAMPLE = "numpy.linalg.svd"
 _DRAFT = "We smooth the noisy signal with a low-pass filter, and then look for its peaks."
 _QUERY = "shortest path in a graph"
+_PATIENCE_SECONDS = 300
 _OWNER_FILE = "linkwise-demo.txt"
 
 
@@ -47,6 +50,7 @@ def demo(
         running_service(settings, port=port) as service,
         Client(service.url) as client,
     ):
+        say(f"It listens at {service.url}, and keeps its data in {data_dir}.")
         _load_and_train(client)
         _tour(client, service.url)
         service.wait()
@@ -92,13 +96,25 @@ def _tour(client: "Client", url: str) -> None:
     say(f'Links for the draft "{_DRAFT}"')
     show(client.suggest_links({"text": _DRAFT}, limit=5), DOCUMENT_COLUMNS)
     say()
-    say("See Also entries that seem to be missing:")
-    show(client.missing_links(limit=5), LINK_COLUMNS)
-    say()
     say("Try these in another terminal:")
     say(f"  curl '{url}/search?q={_QUERY.replace(' ', '+')}&limit=3'")
     say(f"  curl '{url}/similar/{_EXAMPLE}?limit=3'")
     say(f"  curl '{url}/suggest-links?id={_EXAMPLE}&explain=true&limit=3'")
     say(f"  curl '{url}/words?word=matrix'")
     say()
+    say("See Also entries that seem to be missing:")
+    show(_await_missing_links(client), LINK_COLUMNS)
+    say()
     say(f"The console is at {url}/ and the API's reference at {url}/docs. Ctrl-C stops.")
+
+
+def _await_missing_links(client: "Client") -> "MissingLinks":
+    """The worker looks for them in a job of its own, after the training."""
+    from linkwise.cli.output import progress_bar
+
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    with progress_bar() as bar:
+        bar.add_task("Looking through the whole collection", total=None)
+        while not (reply := client.missing_links(limit=5))["ready"] and time.monotonic() < deadline:
+            time.sleep(0.25)
+    return reply

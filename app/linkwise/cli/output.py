@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -54,7 +54,7 @@ def progress_bar() -> Progress:
     """Shown only on a terminal, and gone when it ends."""
     return Progress(
         BarColumn(),
-        TextColumn("{task.percentage:3.0f}%"),
+        TaskProgressColumn(),
         TimeElapsedColumn(),
         TextColumn("{task.description}", markup=False),
         console=Console(stderr=True),

@@ -127,6 +127,8 @@ def show(reply: Mapping[str, Any], columns: Columns, *, as_json: bool = False) -
         print_table(list(columns), ([get(row) for get in columns.values()] for row in results))
     else:
         say("No results.", aside=True)
+    if reply.get("ready") is False:
+        say("The worker has yet to look through the latest version. Try again soon.", aside=True)
     if reply.get("pending"):
         say(
             f"Left out, since not indexed yet: {counted(reply['pending'], 'document')}.", aside=True

@@ -57,7 +57,8 @@ class MissingLink(TypedDict):
 class MissingLinks(TypedDict):
     results: list[MissingLink]
     version: int | None
-    calibrated: NotRequired[bool]
+    calibrated: bool
+    ready: bool
 
 
 class Embedding(TypedDict):
