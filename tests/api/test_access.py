@@ -57,6 +57,7 @@ def test_probes_and_pages_need_no_key(sqlite_settings):
             "/docs/assets/swagger-ui.css",
         ):
             assert client.get(path).status_code == 200, path
+        assert client.head("/healthz").status_code == client.head("/readyz").status_code == 200
         assert "://" not in client.get("/docs").text
         for path in ("/docsx", "/healthz/x", "/documents/healthz", "/nothing"):
             assert client.get(path).status_code == 401, path

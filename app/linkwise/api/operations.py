@@ -17,12 +17,14 @@ class Health(BaseModel):
     status: Literal["ok"]
 
 
+@router.head("/healthz", include_in_schema=False)
 @router.get("/healthz")
 async def check_alive() -> Health:
     """The process answers. This looks at nothing else, so a database outage restarts nothing."""
     return Health(status="ok")
 
 
+@router.head("/readyz", include_in_schema=False)
 @router.get("/readyz")
 def check_ready(backend: CurrentBackend) -> Health:
     """The database is up and migrated, and the default collection is loaded. Needs no worker."""
