@@ -1,0 +1,32 @@
+import shutil
+
+import pytest
+
+from linkwise.settings import Settings
+from tests.support.api import open_client, store
+from tests.support.jobs import train
+from tests.support.wiki import pages
+
+
+@pytest.fixture
+def api(sqlite_settings):
+    with open_client(sqlite_settings) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def _geld_settings(tmp_path_factory, _sqlite_template):
+    folder = shutil.copytree(_sqlite_template, tmp_path_factory.mktemp("geld") / "data")
+    settings = Settings(data_dir=folder, auto_train=False)
+    with open_client(settings) as client:
+        store(client, *pages())
+        train(client, settings)
+    return settings
+
+
+@pytest.fixture
+def trained(tmp_path, _geld_settings):
+    """A client on its own copy of the wiki, with GELD alone."""
+    copy = shutil.copytree(_geld_settings.data_dir, tmp_path / "trained")
+    with open_client(_geld_settings, data_dir=copy) as client:
+        yield client

@@ -1,0 +1,76 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.api import open_client, store
+from tests.support.jobs import run_jobs
+from tests.support.wiki import get
+
+FILLER = "Nothing much happens in this sentence. "
+
+
+def snippet(client, text, q, title="Page"):
+    store(client, {"id": "a", "title": title, "text": text})
+    (hit,) = get(client, "/search", q=q)["results"]
+    return hit["snippet"]
+
+
+def test_it_shows_where_most_words_meet_and_cuts_between_words(api):
+    text = (
+        f"A backup. {FILLER * 20} Restoring. {FILLER * 20} We RESTORED two backups. {FILLER * 20}"
+    )
+    shown = snippet(api, text, "restore backup")
+    assert "We RESTORED two backups." in shown
+    assert shown[0] == shown[-1] == "…" and 150 < len(shown) <= 202
+    assert f" {shown[1:-1]} " in " ".join(text.split())
+
+
+def test_a_word_inside_another_is_no_match(api):
+    shown = snippet(api, f"Concatenate the catalogue. {FILLER * 20} A cat sat.", "cat")
+    assert shown.endswith("A cat sat.")
+
+
+def test_a_match_in_the_title_alone_shows_the_opening(api):
+    assert snippet(api, f"It opens so. {FILLER * 20}", "zeppelin", "Zeppelin").startswith(
+        "It opens"
+    )
+    assert snippet(api, "", "zeppelin", "Zeppelin") == ""
+
+
+def test_markup_stays_as_written(api):
+    text = "<script>alert('x')</script> &amp; **bold**"
+    assert snippet(api, text, "alert") == text
+
+
+@pytest.mark.parametrize(
+    ("filler", "match"),
+    [("今天天气很好。", "数据库备份"), ("วันนี้อากาศดี", "สำรองข้อมูล"), ("😀", "E4711"), (" ", "E4711")],
+)
+def test_text_without_spaces_is_cut_around_the_match(api, filler, match):
+    shown = snippet(api, filler * 500 + match + filler * 500, match)
+    assert match in shown and len(shown) <= 202
+
+
+def test_a_match_at_the_end_of_a_text_of_two_megabytes(api):
+    assert snippet(api, FILLER * 50_000 + "It gave E4711.", "e4711").endswith("It gave E4711.")
+
+
+def test_a_text_that_waits_for_indexing_is_not_shown(sqlite_settings):
+    with open_client(sqlite_settings, backlog_documents=1) as api:
+        store(api, {"id": "z", "text": "harbour"})
+        run_jobs(sqlite_settings, fold=True, skip=["digest"])
+        store(api, {"id": "a", "text": "first"}, {"id": "z", "text": "rewritten"})
+        reply = get(api, "/search", q="harbour")
+        assert (reply["pending"], reply["results"][0]["snippet"]) == (1, "")
+
+
+around = st.lists(
+    st.sampled_from([" ", " " * 90, "\n", "x" * 70, "y", "é", "語", "."]), max_size=12
+)
+
+
+@given(around, around)
+def test_it_is_always_a_piece_of_the_text_that_holds_the_match(api, before, after):
+    text = f"{''.join(before)} needle {''.join(after)}"
+    shown = snippet(api, text, "needle").strip("…")
+    assert "needle" in shown and shown in " ".join(text.split())
