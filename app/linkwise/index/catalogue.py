@@ -117,6 +117,10 @@ class Catalogue:
             return order
         return np.lexsort((self._id_ranks[rows], -scores))
 
+    def id_places(self, rows: Ints) -> Array:
+        """Numbers that sort as the ids of these live rows do."""
+        return rows if rows.max(initial=-1) < self.base_documents else self._id_ranks[rows]
+
     @cached_property
     def _id_ranks(self) -> Floats:
         """Places documents newer than the base between its rows."""

@@ -19,7 +19,7 @@ from linkwise.index.phrases.names import (
     names_in_strings,
     written_names,
 )
-from linkwise.index.phrases.stream import Stream, marks_of
+from linkwise.index.phrases.stream import Stream, laid_out, marks_of
 from linkwise.index.phrases.table import NameTable
 from linkwise.index.phrases.usage import Cues, count_usage, without_idle
 from linkwise.index.ragged import NO_ROWS, Ragged, offsets_of, padded, span_positions
@@ -101,7 +101,7 @@ class Phrases:
         marks, rows = marks_of(words.lexicon), np.fromiter(records, np.int64, len(records))
         named = {name for record in records.values() for name in (record.id, *record.anchors)}
         numbers = {name: row for name in named if (row := catalogue.name_row(name)) is not None}
-        openings = Stream.of([_opening(words.tokens(row)) for row in records], marks)
+        openings = Stream(*laid_out([_opening(words.tokens(row)) for row in records]), marks)
         parts = (
             names_in_openings(openings, rows, words.lexicon.stop),
             _written(list(records.values()), numbers, words, marks),
@@ -122,7 +122,7 @@ class Phrases:
 
     def names_of_draft(self, tokens: Tokens, row: int, words: Words) -> Names:
         """`row` stands for the draft among the targets."""
-        opening = Stream.of([_opening(tokens)], self.marks)
+        opening = Stream(*laid_out([_opening(tokens)]), self.marks)
         return self._counted(names_in_openings(opening, np.array([row]), words.lexicon.stop))
 
     def match(self, stream: Stream, *others: NameTable) -> Matches:

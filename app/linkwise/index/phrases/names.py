@@ -10,7 +10,7 @@ import numpy as np
 
 from linkwise.arrays import Array, Ints, Mask
 from linkwise.index.lexicon import UNSEEN, Lexicon
-from linkwise.index.phrases.stream import CLOSING, OPENING, Stream
+from linkwise.index.phrases.stream import CLOSING, OPENING, Stream, laid_out
 from linkwise.index.ragged import distinct, offsets_of, run_starts
 from linkwise.records import Record
 
@@ -86,7 +86,7 @@ _COLUMNS = [column.name for column in fields(Names)]
 
 
 def names_in_openings(stream: Stream, rows: Ints, stop: Mask) -> Names:
-    """`stream` has each row's title and the start of its text, as `Stream.of` lays them out."""
+    """`stream` has each row's title and the start of its text, as `laid_out` gives them."""
     breaks = stream.breaks
     starts = distinct(stream.bounds[:-1], breaks + 1)
     starts = np.setdiff1d(starts[starts < len(stream)], breaks, assume_unique=True)
@@ -131,7 +131,7 @@ def names_in_strings(
     strings: Sequence[str], kinds: Ints, targets: Ints, holders: Ints, lexicon: Lexicon, marks: Ints
 ) -> Names:
     numbers = {string: number for number, string in enumerate(dict.fromkeys(strings))}
-    stream = Stream.of([lexicon.read(string, "") for string in numbers], marks)
+    stream = Stream(*laid_out([lexicon.read(string, "") for string in numbers]), marks)
     sections = 2 * np.fromiter(map(numbers.__getitem__, strings), np.int64, len(strings))
     starts, ends = stream.bounds[sections], stream.bounds[sections + 1]
     return _names(stream, starts, ends, kinds, targets, holders, lexicon.stop)

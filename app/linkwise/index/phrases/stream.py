@@ -6,7 +6,6 @@ A symbol is a term, or a mark that breaks a phrase. Other punctuation is skipped
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
@@ -35,6 +34,14 @@ def marks_of(lexicon: Lexicon) -> Ints:
     return marks
 
 
+def laid_out(texts: Sequence[Tokens]) -> tuple[Ints, Ints, Ints]:
+    """Forms, terms and bounds: text `i` has its title in section `2 * i`, the rest in the next."""
+    lengths = [n for t in texts for n in (t.title_length, len(t.forms) - t.title_length)]
+    forms = np.concatenate([NO_ROWS, *(text.forms for text in texts)])
+    terms = np.concatenate([NO_ROWS, *(text.terms for text in texts)])
+    return forms, terms, offsets_of(np.array(lengths, np.int64))
+
+
 class Stream:
     def __init__(self, forms: Ints, terms: Ints, bounds: Ints, marks: Ints) -> None:
         """Section `i` is the tokens `bounds[i]:bounds[i + 1]`. No phrase leaves its section."""
@@ -47,14 +54,6 @@ class Stream:
         self.token_bounds = bounds
         self.bounds = self.tokens.searchsorted(bounds)
         self.sections = np.arange(len(bounds) - 1).repeat(self.bounds[1:] - self.bounds[:-1])
-
-    @classmethod
-    def of(cls, texts: Sequence[Tokens], marks: Ints) -> Self:
-        """Text `i` has its title in section `2 * i`, and the rest in the next."""
-        lengths = [n for t in texts for n in (t.title_length, len(t.forms) - t.title_length)]
-        forms = np.concatenate([NO_ROWS, *(text.forms for text in texts)])
-        terms = np.concatenate([NO_ROWS, *(text.terms for text in texts)])
-        return cls(forms, terms, offsets_of(np.array(lengths, np.int64)), marks)
 
     def __len__(self) -> int:
         return len(self.tokens)

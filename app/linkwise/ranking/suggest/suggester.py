@@ -1,62 +1,77 @@
 """Score and explain the links that one document could gain."""
 
-from typing import Literal
+from functools import cache, cached_property
 
 import numpy as np
 
-from linkwise.arrays import Ints
-from linkwise.index.lexicon import Tokens
-from linkwise.index.ragged import distinct, sum_by_row
-from linkwise.index.selection import Selection, best
-from linkwise.ranking.pages import Ranked
+from linkwise.arrays import Floats, Ints, section
+from linkwise.index.encodings import ENCODER
+from linkwise.index.selection import Selection
+from linkwise.ranking.pages import Ranked, filled
 from linkwise.ranking.query import Query
-from linkwise.ranking.similar import by_blend
-from linkwise.ranking.suggest.reasons import Anchor, ReadText, Reason, anchor_at
-
-Direction = Literal["out", "in"]
+from linkwise.ranking.similar import encoder_of
+from linkwise.ranking.suggest.blend import blend_parts, blend_scores
+from linkwise.ranking.suggest.paths import Direction
+from linkwise.ranking.suggest.ranker import Ranker, query_terms
+from linkwise.ranking.suggest.reasons import AnchorFinder, ReadText, Reason, heaviest, shared_words
+from linkwise.ranking.suggest.signals import Signals
 
 
 class Suggester:
     def __init__(self, query: Query, direction: Direction = "out") -> None:
-        self._query = query
-        self._direction = direction
-        self.calibrated = False
+        self._query, self._view, self._direction = query, query.view, direction
+
+    @property
+    def calibrated(self) -> bool:
+        """Whether a learnt ranker gives the scores, which are then probabilities."""
+        return self._ranker is not None
 
     def score(self, selection: Selection, depth: int) -> Ranked:
-        query, view = self._query, self._query.view
-        near = query.neighbours[:100]
-        owners, reached = view.graph.neighbours.gather(near, cap=200)
-        weights = 1 / np.log(2 + view.graph.neighbours.lengths(near))
-        linked, shared = sum_by_row(reached, weights[owners])
-        kept = selection.mask[linked]
-        alike = by_blend(query)(selection, depth)
-        rows = distinct(alike.rows, best(linked[kept], shared[kept], depth)[0])
-        scores = np.zeros(len(rows), np.float32)
-        scores[rows.searchsorted(alike.rows)] = 0.7 * alike.scores.clip(0, 1)
-        scores[np.isin(rows, linked)] += 0.3 * np.tanh(shared[np.isin(linked, rows)])
-        return Ranked(rows, scores)
+        signals, ranker = self._signals, self._ranker
+        rows = filled(signals.candidates(selection, depth), selection, self._view.catalogue, depth)
+        features = signals.features(rows)
+        if ranker is None:
+            return Ranked(rows, blend_scores(self._view, features))
+        pool_logits = ranker.logits(signals.pool_features)
+        logits = pool_logits if features is signals.pool_features else ranker.logits(features)
+        terms = query_terms(pool_logits, signals.own_links)
+        return Ranked(rows, ranker.probabilities(logits, terms, signals.is_unseen))
 
     def explain(self, rows: Ints, selection: Selection, read_text: ReadText) -> list[Reason]:
-        query, view = self._query, self._query.view
+        query, neighbours = self._query, self._view.graph.neighbours
+        contributions, mentions = self._contributions(rows), self._signals.mentions(rows)
+        finder = cache(lambda source: AnchorFinder(read_text(source)))
         reasons = []
-        for row in rows.tolist():
-            tokens = view.words.tokens(row)
-            terms = query.bag.terms[np.argsort(-query.bag.weights)]
-            shared = terms[np.isin(terms, tokens.terms) & (view.words.idf[terms] > 0)][:5]
-            forms = [tokens.forms[tokens.terms == term][0] for term in shared]
-            common = np.intersect1d(query.neighbours, view.graph.neighbours[row])
-            if self._direction == "out":
-                anchor = _anchor(query.tokens, tokens, read_text(query.row))
-            else:
-                anchor = _anchor(tokens, query.tokens, read_text(row))
-            words = [view.words.lexicon.forms[form] for form in forms]
-            reasons.append(Reason(words, selection.scope.keep(common), [("words", 1.0)], anchor))
+        for position, row in enumerate(rows.tolist()):
+            common = np.intersect1d(query.neighbours, neighbours[row], assume_unique=True)
+            signals = heaviest(
+                {name: float(all_[position]) for name, all_ in contributions.items()}
+            )
+            span = mentions.anchor_tokens(row)
+            source = query.row if self._direction == "out" else row
+            anchor = finder(source).anchor(*span) if span else None
+            visible = selection.scope.keep(common)
+            reasons.append(Reason(shared_words(query, row), visible, signals, anchor))
         return reasons
 
+    def _contributions(self, rows: Ints) -> dict[str, Floats]:
+        features = self._signals.features(rows)
+        if self._ranker is None:
+            return blend_parts(self._view, features)
+        return self._ranker.contributions(features, self._signals.pool_features)
 
-def _anchor(source: Tokens, target: Tokens, text: str) -> Anchor | None:
-    title, body = target.terms[: target.title_length], source.terms[source.title_length :]
-    for start in (body == title[0]).nonzero()[0].tolist() if len(title) else ():
-        if np.array_equal(body[start : start + len(title)], title):
-            return anchor_at(text, start, len(title))
-    return None
+    @cached_property
+    def _signals(self) -> Signals:
+        return Signals(self._query, self._direction)
+
+    @cached_property
+    def _ranker(self) -> Ranker | None:
+        version = self._view.version
+        facts = version.ranking_facts.get("rankers", {}).get(self._direction) if version else None
+        if version is None or facts is None:
+            return None
+        ranker = Ranker.restore(facts, section(self._direction, version.ranking_arrays))
+        if ranker is None or not ranker.can_read(self._signals.pool_features):
+            return None
+        is_same_encoder = encoder_of(self._view) == version.ranking_facts["encoder"]
+        return ranker if is_same_encoder else ranker.ignoring(ENCODER)

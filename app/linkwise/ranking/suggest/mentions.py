@@ -1,0 +1,118 @@
+"""Judge how likely each sighting of a name is to be meant as a link."""
+
+import numpy as np
+
+from linkwise.arrays import Array, Floats, Ints, Mask
+from linkwise.index.phrases.names import Kind
+from linkwise.index.phrases.table import are_covered
+from linkwise.index.ragged import run_starts
+from linkwise.index.view import View
+from linkwise.ranking.suggest.sightings import Sightings
+from linkwise.ranking.suggest.tally import Tally
+
+# By kind: the chance that a mention is a link, until the collection's own links say better.
+_PRIORS = np.array([0.4, 0.3, 0.15, 0.15, 0.1, 0.3], np.float32)
+_PRIOR_WEIGHT = 2
+_INEXACT = 0.6
+_DOUBT = 0.2
+_TELLING_IDF = 4.0
+_NEARBY_SYMBOLS = 8
+
+
+class Mentions:
+    def __init__(self, view: View, seen: Sightings) -> None:
+        self._view, self._seen = view, seen
+        names, starts, ends = seen.names, seen.starts, seen.ends
+        self._covered = are_covered(starts, ends, len(seen.stream))
+        self._exact = seen.stream.spellings(starts, ends) == names.spellings
+
+        # The base's counts include the source itself, unless it is a draft or has been rewritten.
+        counted = view.words.segment_of.take(seen.sources, mode="clip") == 0
+        counted &= (seen.sources >= 0) & ~self._covered
+        self._links = np.maximum(names.links - (counted & seen.linked), 0)
+        self._uses = np.maximum(names.mentions - counted, self._links)
+        self._idf = view.words.idf.take(names.first_terms, mode="clip")
+        rarity = np.minimum((self._idf + 0.1) * (ends - starts) / _TELLING_IDF, 1)
+        self._priors = _PRIORS.take(names.kinds) * rarity * np.where(self._exact, 1, _INEXACT)
+        self._rates = (self._links + _PRIOR_WEIGHT * self._priors) / (self._uses + _PRIOR_WEIGHT)
+
+        # The words may be spoken for: by a link that is there, or as the source's own name.
+        self._spent = self._within(seen.linked & (self._rates > 0.02)) & ~seen.linked
+        self._own = self._within(seen.sources == seen.targets)
+        self._doubts = _DOUBT ** (1.0 * self._covered + self._spent + self._own)
+        self._strengths = self._rates * self._doubts
+
+        order = np.lexsort((starts, -self._strengths, seen.others))
+        self._order = order[seen.others.take(order) >= 0]
+        self._firsts = run_starts(seen.others.take(self._order))
+        self._strongest = self._order.take(self._firsts)
+        self.tally = Tally(seen.others.take(self._strongest), self._strengths.take(self._strongest))
+        """Each other row's strongest mention."""
+
+    def anchor_tokens(self, row: int) -> tuple[int, int] | None:
+        """The span of the source's text that names the target best, if any does plainly."""
+        seen = self._seen
+        is_plain = ((seen.names.kinds <= Kind.ID) & (self._idf > 0)) | (self._rates >= 0.05)
+        chosen = ((seen.others == row) & is_plain).nonzero()[0]
+        chosen = chosen[seen.token_spans(chosen)[0] >= 0]
+        if not len(chosen):
+            return None
+        starts, ends = seen.starts[chosen], seen.ends[chosen]
+        order = np.lexsort((starts, -self._strengths[chosen], starts - ends, self._covered[chosen]))
+        firsts, lasts = seen.token_spans(chosen[order[:1]])
+        return int(firsts[0]), int(lasts[0])
+
+    def features(self, rows: Ints) -> dict[str, Floats]:
+        """Mostly of each row's strongest mention. All are 0 for a row with none."""
+        seen, at = self._seen, self._strongest
+        starts, ends, strengths = seen.starts.take(at), seen.ends.take(at), self.tally.values
+        kinds, free = seen.names.kinds, ~self._covered
+        kind, first_token = kinds.take(at), seen.token_spans(at)[0]
+        rivals = np.zeros(len(seen.stream))
+        np.maximum.at(rivals, seen.starts, self._strengths)
+        spelling, before, after = self._view.phrases.cues.of(seen.stream, starts, ends)
+        links_at = np.sort(seen.starts[seen.linked & (self._strengths > 0.05)])
+        nearby = links_at.searchsorted(starts + _NEARBY_SYMBOLS)
+        nearby -= links_at.searchsorted(starts - _NEARBY_SYMBOLS)
+
+        def most(values: Array) -> Array:
+            return np.maximum.reduceat(values.take(self._order), self._firsts)
+
+        columns = {
+            "found": np.ones(len(at)),
+            "odds": np.log1p(strengths * 1e4),
+            "rate": self._rates.take(at),
+            "prior": most(self._priors * self._doubts),
+            "uses": np.log1p(self._uses.take(at)),
+            "links": np.log1p(self._links.take(at)),
+            "exact": most(self._exact & free),
+            "covered": self._covered.take(at),
+            "spent": self._spent.take(at),
+            "own-name": self._own.take(at),
+            "share": strengths / rivals.take(starts),
+            "length": np.log(ends - starts),
+            "idf": self._idf.take(at),
+            "title": most((kinds == Kind.TITLE) & free),
+            "id": kind == Kind.ID,
+            "part": kind == Kind.PART,
+            "synonym": kind == Kind.SYNONYM,
+            "anchor": most((kinds == Kind.ANCHOR) & free),
+            "count": np.log(np.concatenate([self._firsts[1:], [len(self._order)]]) - self._firsts),
+            "position": np.log1p(np.maximum(first_token, 0)),
+            "in-title": first_token < 0,
+            "spelling": spelling,
+            "token-before": before,
+            "token-after": after,
+            "links-nearby": np.log1p(nearby),
+        }
+        table = np.zeros((len(columns), len(at) + 1), np.float32)
+        table[:, 1:] = list(columns.values())
+        places = Tally(self.tally.rows, np.arange(1.0, len(at) + 1)).at(rows).astype(np.int64)
+        return dict(zip(columns, table.take(places, axis=1), strict=True))
+
+    def _within(self, claims: Mask) -> Mask:
+        """Whether each sighting lies within one of the claiming ones."""
+        seen = self._seen
+        furthest = np.zeros(len(seen.stream), np.int64)
+        np.maximum.at(furthest, seen.starts[claims], seen.ends[claims])
+        return np.maximum.accumulate(furthest).take(seen.starts) >= seen.ends

@@ -1,0 +1,118 @@
+"""The learnt ranker: a network with one hidden layer, and a calibration of its output."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import expit
+
+from linkwise.arrays import Array, Arrays, Floats, Ints
+from linkwise.index.encodings import ENCODER
+from linkwise.ranking.suggest.signals import CONTEXT, Features
+
+FORMAT = 1
+_MOST_DEVIATIONS = 6
+
+
+@dataclass(frozen=True)
+class Network:
+    hidden: Floats
+    """(features, units)"""
+    hidden_bias: Floats
+    output: Floats
+    """(units,)"""
+    direct: Floats
+    """(features,) a linear path beside the hidden layer."""
+    bias: Floats
+
+    def units(self, inputs: Floats) -> Floats:
+        units: Floats = inputs @ self.hidden
+        units += self.hidden_bias
+        return np.maximum(units, 0, out=units)
+
+    def logits(self, inputs: Floats) -> Floats:
+        return np.asarray(self.units(inputs) @ self.output + inputs @ self.direct + self.bias)
+
+
+def standardised(values: Floats, means: Floats, scales: Floats) -> Floats:
+    """(rows, features). A missing value counts as an average one."""
+    inputs: Floats = (values - means) / scales
+    inputs[np.isnan(inputs)] = 0
+    return inputs.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=inputs)
+
+
+def query_terms(pool_logits: Floats, own_links: float) -> list[float]:
+    """What calibration knows of a query: how many links the network expects, and how many it has.
+
+    The network learns from queries that do have a hidden link. Most stored documents have none.
+    """
+    expected = float(expit(pool_logits).sum())
+    return [np.log(expected + 0.05), own_links, float(own_links == 0)]
+
+
+@dataclass(frozen=True)
+class Ranker:
+    features: tuple[str, ...]
+    means: Floats
+    scales: Floats
+    network: Network
+    calibration: Floats
+    """(stored and unseen, 5): the weights of a logit, of the `query_terms`, and of 1."""
+
+    @classmethod
+    def restore(cls, facts: dict[str, Any], arrays: Arrays) -> Self | None:
+        """None for a ranker that another release wrote in a form unknown to this one."""
+        if facts["format"] != FORMAT:
+            return None
+        network = Network(*(arrays[part.name] for part in fields(Network)))
+        features = tuple(facts["features"])
+        return cls(features, arrays["means"], arrays["scales"], network, arrays["calibration"])
+
+    def export(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        own = {"means": self.means, "scales": self.scales, "calibration": self.calibration}
+        return {"format": FORMAT, "features": list(self.features)}, own | vars(self.network)
+
+    def ignoring(self, signal: str) -> Self:
+        ignored = [name.startswith(f"{signal}.") for name in self.features]
+        return replace(self, scales=np.where(ignored, np.inf, self.scales))
+
+    def can_read(self, features: Features) -> bool:
+        return _places(self.features, features.names) is not None
+
+    def inputs(self, features: Features) -> Floats:
+        places = _places(self.features, features.names)
+        assert places is not None
+        # In double precision, so that a row's score does not depend on its place in the matrix.
+        values = features.values.take(places, axis=0).T.astype(np.float64)
+        values[:, places < 0] = np.nan
+        return standardised(values, self.means, self.scales)
+
+    def logits(self, features: Features) -> Floats:
+        return self.network.logits(self.inputs(features))
+
+    def probabilities(self, logits: Floats, terms: Sequence[float], is_unseen: bool) -> Floats:
+        weights = self.calibration[int(is_unseen)]
+        return np.asarray(expit(weights[0] * logits + weights[1:] @ [*terms, 1]), np.float32)
+
+    def contributions(self, features: Features, pool: Features) -> dict[str, Floats]:
+        """By signal: how far each row's logit falls if that signal is as for a poor candidate."""
+        inputs, pool_inputs = self.inputs(features), self.inputs(pool)
+        poorest = self.network.logits(pool_inputs).argsort()[: len(pool_inputs) // 4 + 1]
+        poor = pool_inputs[poorest].sum(axis=0) / max(len(poorest), 1)
+        signals = np.array([name.partition(".")[0] for name in self.features])
+        logits = self.network.logits(inputs)
+        return {
+            signal: logits - self.network.logits(np.where(signals == signal, poor, inputs))
+            for signal in dict.fromkeys(signals.tolist())
+            if signal != CONTEXT
+        }
+
+
+@lru_cache(maxsize=64)
+def _places(wanted: tuple[str, ...], offered: tuple[str, ...]) -> Ints | None:
+    """The ranker has learnt to do without the encoder, but needs every other feature."""
+    if any(name not in offered and not name.startswith(f"{ENCODER}.") for name in wanted):
+        return None
+    return np.array([offered.index(name) if name in offered else -1 for name in wanted])

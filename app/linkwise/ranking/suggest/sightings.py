@@ -1,0 +1,113 @@
+"""Find the names in the texts that a link would start from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkwise.arrays import Ints, Mask
+from linkwise.index.lexicon import UNSEEN, Tokens
+from linkwise.index.phrases.names import LONGEST, Names
+from linkwise.index.phrases.stream import Stream, laid_out
+from linkwise.index.phrases.table import NameTable
+from linkwise.index.ragged import offsets_of, span_positions
+from linkwise.ranking.query import Query
+
+READ_TOKENS = 30_000
+"""Names further into a text are not looked for."""
+DRAFT = -2
+"""Stands for the row of a draft."""
+_WINDOWS_PER_TEXT = 6
+_TOKENS_BEFORE = 6
+_LINKS_PER_SOURCE = 1000
+
+
+@dataclass(frozen=True)
+class Sightings:
+    stream: Stream
+    section_starts: Ints
+    """By section: its first token's place in the source's text; negative within the title."""
+    # By sighting
+    starts: Ints
+    ends: Ints
+    names: Names
+    sources: Ints
+    targets: Ints
+    linked: Mask
+    """Whether the source links to the target already."""
+    others: Ints
+    """The source or target that is not the query; negative if the query is neither."""
+
+    def token_spans(self, chosen: Ints) -> tuple[Ints, Ints]:
+        """The first token of each in its source's text, and the one after its last."""
+        stream, starts = self.stream, self.starts.take(chosen)
+        sections = stream.sections.take(starts)
+        shifts = self.section_starts.take(sections) - stream.token_bounds.take(sections)
+        lasts = stream.tokens.take(self.ends.take(chosen) - 1)
+        return stream.tokens.take(starts) + shifts, lasts + shifts + 1
+
+
+def names_in_query(query: Query) -> Sightings:
+    view, tokens = query.view, _read_part(query.tokens)
+    stream = Stream(*laid_out([tokens]), view.phrases.marks)
+    starts, ends, names = view.phrases.match(stream)
+    targets = view.graph.resolved.take(names.targets)
+    sources = np.full(len(targets), _row_of(query))
+    linked = _among(targets, query.outgoing)
+    section_starts = np.array([-tokens.title_length, 0])
+    return Sightings(stream, section_starts, starts, ends, names, sources, targets, linked, targets)
+
+
+def names_of_query(query: Query) -> Names:
+    phrases = query.view.phrases
+    if query.row is None:
+        return phrases.names_of_draft(query.tokens, DRAFT, query.view.words)
+    return phrases.names_of(query.row)
+
+
+def query_named_in(rows: Ints, query: Query, own_names: Names) -> Sightings:
+    """Only the stretches around the query's names are read, with the rival names in them."""
+    view = query.view
+    forms, terms, bounds = laid_out([_read_part(view.words.tokens(row)) for row in rows.tolist()])
+    sections, firsts, lengths = _windows(terms, bounds, own_names.first_terms)
+    read = span_positions(firsts, lengths)
+    stream = Stream(forms[read], terms[read], offsets_of(lengths), view.phrases.marks)
+    drafted = [NameTable.of(own_names)] if query.row is None else []
+    starts, ends, names = view.phrases.match(stream, *drafted)
+
+    stored = view.graph.resolved.take(names.targets, mode="clip")
+    targets = np.where(names.targets == DRAFT, DRAFT, stored)
+    positions = sections[stream.sections[starts]] // 2
+    owners, reached = view.graph.outgoing.gather(rows, _LINKS_PER_SOURCE)
+    linked = _among(positions << 32 | targets, np.sort(owners << 32 | reached))
+    sources = rows[positions]
+    others = np.where(targets == _row_of(query), sources, -1)
+    section_starts = firsts - bounds[sections | 1]
+    return Sightings(stream, section_starts, starts, ends, names, sources, targets, linked, others)
+
+
+def _row_of(query: Query) -> int:
+    return DRAFT if query.row is None else query.row
+
+
+def _read_part(tokens: Tokens) -> Tokens:
+    title_length = min(tokens.title_length, READ_TOKENS)
+    return Tokens(tokens.forms[:READ_TOKENS], tokens.terms[:READ_TOKENS], title_length)
+
+
+def _among(values: Ints, ascending: Ints) -> Mask:
+    return ascending.searchsorted(values, "right") > ascending.searchsorted(values)
+
+
+def _windows(terms: Ints, bounds: Ints, wanted: Ints) -> tuple[Ints, Ints, Ints]:
+    """The section, start and length of each stretch around one of the `wanted` terms."""
+    is_wanted = np.zeros(wanted.max(initial=0) - UNSEEN + 2, bool)
+    is_wanted[wanted[wanted >= 0] - UNSEEN] = True
+    hits = is_wanted.take(terms - UNSEEN, mode="clip").nonzero()[0]
+    sections = bounds.searchsorted(hits, "right") - 1
+    kept = np.arange(len(hits)) - sections.searchsorted(sections) < _WINDOWS_PER_TEXT
+    hits, sections = hits[kept], sections[kept]
+    firsts = np.maximum(hits - _TOKENS_BEFORE, bounds[sections])
+    ends = np.minimum(hits + LONGEST, bounds[sections + 1])
+    opens = np.ones(len(hits), bool)
+    opens[1:] = (firsts[1:] > ends[:-1]) | (sections[1:] != sections[:-1])
+    return sections[opens], firsts[opens], ends[np.roll(opens, -1)] - firsts[opens]

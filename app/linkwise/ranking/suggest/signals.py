@@ -1,0 +1,185 @@
+"""The candidates for one query, and their features: the same code for training and serving.
+
+A feature is named `signal.detail`. Versions store these names with their rankers, so a feature
+whose meaning changes must change its name.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from linkwise.arrays import Floats, Ints, unit_rows
+from linkwise.index.encodings import ENCODER
+from linkwise.index.phrases.names import Names
+from linkwise.index.ragged import distinct
+from linkwise.index.selection import Selection
+from linkwise.index.tfidf import TfidfQuery
+from linkwise.ranking.pages import FIRST_TIER
+from linkwise.ranking.query import Query
+from linkwise.ranking.suggest.mentions import Mentions
+from linkwise.ranking.suggest.overlap import Overlap, title_terms
+from linkwise.ranking.suggest.paths import Direction, Paths
+from linkwise.ranking.suggest.sightings import names_in_query, names_of_query, query_named_in
+
+CONTEXT = "context"
+"""The features that are no reason for a link, but tell how to read the others."""
+_NEARBY_IDS = np.arange(-2, 3)
+
+
+class Features(NamedTuple):
+    names: Sequence[str]
+    values: Floats
+    """(features, rows). NaN where a document has no position in a space."""
+
+    def named(self, name: str) -> Floats:
+        values: Floats = self.values[self.names.index(name)]
+        return values
+
+
+class Signals:
+    """Some features compare a row with the best of the query's *pool*: its first candidates among
+    all documents. So a pair has the same features under any filter and on any page."""
+
+    def __init__(self, query: Query, direction: Direction) -> None:
+        self.query, self._view, self._direction = query, query.view, direction
+        others = query.view.everything.without(query.own_rows)
+        self._paths = Paths(query, direction, others)
+        unlinked = others.without(query.neighbours)
+        self.pool = self._search(unlinked, FIRST_TIER, self._paths.texts.top(40, unlinked).rows)
+        plain, amounts = self._measure(self.pool)
+        self._pool_best = np.sqrt(np.array(list(amounts.values())).max(axis=1, initial=1e-12))
+        self.pool_features = self._features(plain, amounts)
+
+    def candidates(self, selection: Selection, depth: int) -> Ints:
+        """Ascending. Fewer than `depth` only if the query reaches no more."""
+        linked = selection.keep(self.query.neighbours)[: 10 * depth]
+        rows = selection.keep(self.pool)
+        if selection.is_filtered or depth > FIRST_TIER or len(rows) < depth:
+            rows = self._search(selection, depth, self.query.tfidf.nearest(selection, 2 * depth))
+        if len(rows) < depth and (version := self._view.version):
+            rows = distinct(rows, self._nearest(version.best_model, selection, depth))
+        return distinct(rows, linked) if len(linked) else rows
+
+    def features(self, rows: Ints) -> Features:
+        if np.array_equal(rows, self.pool):
+            return self.pool_features
+        return self._features(*self._measure(rows))
+
+    def mentions(self, rows: Ints) -> Mentions:
+        """It covers at least `rows`."""
+        if self._direction == "out":
+            return self._mentions_by_query
+        return Mentions(self._view, query_named_in(rows, self.query, self._own_names))
+
+    def _search(self, selection: Selection, depth: int, similar: Ints) -> Ints:
+        paths, query = self._paths, self.query
+        tallies = (paths.two_steps, paths.three_steps, paths.votes, paths.word_votes)
+        found = [tally.top(depth, selection).rows for tally in tallies]
+        found.append(paths.telling_word.top(depth // 2, selection).rows)
+        if self._direction == "out":
+            found.append(self._mentions_by_query.tally.top(2 * depth, selection).rows)
+        else:
+            terms = distinct(title_terms(query), self._own_names.first_terms.clip(0))
+            named = TfidfQuery(self._view.words, terms, unit_rows(self._view.words.idf[terms]))
+            found.append(named.nearest(selection, 3 * depth))
+        if ENCODER in self._view.spaces:
+            found.append(self._nearest(ENCODER, selection, depth))
+        if query.row is not None:
+            found.append(selection.keep((query.row + _NEARBY_IDS) % len(selection.mask)))
+        return distinct(similar, *found)
+
+    def _nearest(self, space: str, selection: Selection, count: int) -> Ints:
+        return self._view.spaces[space].nearest(self.query.vector(space), selection, count)
+
+    def _measure(self, rows: Ints) -> tuple[dict[str, Floats], dict[str, Floats]]:
+        """Features to use as they are, and amounts, which are also set against the pool's best."""
+        paths, query = self._paths, self.query
+        words, mentions = Overlap(query, rows), self.mentions(rows)
+        behind, ahead = paths.behind.lengths(rows), paths.ahead.lengths(rows)
+        votes, word_votes = paths.votes.at(rows), paths.word_votes.at(rows)
+        amounts = {
+            "mention.strength": mentions.tally.at(rows),
+            "shared-words.cosine": words.cosine,
+            "shared-words.top": words.top_word,
+            "shared-words.coverage": words.coverage,
+            "shared-words.rarity": words.rarity,
+            "shared-words.title": words.title_cosine,
+            "shared-neighbours.onward": paths.onward.at(rows),
+            "shared-neighbours.coupled": paths.coupled.at(rows),
+            "shared-neighbours.cocited": paths.cocited.at(rows),
+            "shared-neighbours.backward": paths.backward.at(rows),
+            "shared-neighbours.two-steps": paths.two_steps.at(rows),
+            "shared-neighbours.three-steps": paths.three_steps.at(rows),
+            "similar-documents.votes": votes,
+            "similar-documents.mean-vote": votes / (behind + 1),
+            "similar-documents.votes-behind": paths.votes_behind.at(rows),
+            "similar-documents.word-votes": word_votes,
+            "similar-documents.mean-word-vote": word_votes / np.sqrt(behind + 1),
+            "similar-documents.telling-word": paths.telling_word.at(rows),
+        }
+        plain = {
+            **{f"mention.{name}": values for name, values in mentions.features(rows).items()},
+            "shared-words.title-share": words.title_share,
+            "shared-words.title-rarest": words.title_rarest,
+            "shared-words.own-title-share": words.own_title_share,
+            "shared-words.both-titles": words.both_titles,
+            "popularity.behind": np.log1p(behind),
+            "popularity.ahead": np.log1p(ahead),
+            "popularity.any": np.minimum(behind, 1.0),
+            "nearby-id.own": self._closeness(rows, query.own_rows),
+            "nearby-id.linked": self._closeness(rows, paths.own_ahead[:1000]),
+            "context.length": np.log1p(words.lengths),
+            "context.title": np.log1p(words.title_weights),
+        }
+        for name, space in self._view.spaces.items():
+            vector = query.vector(name)
+            placed = space.placed.take(rows) & vector.any()
+            plain[f"{name}.cosine"] = np.where(placed, space.scores(vector, rows), np.nan)
+        return plain, amounts
+
+    def _features(self, plain: dict[str, Floats], amounts: dict[str, Floats]) -> Features:
+        roots = np.sqrt(np.array(list(amounts.values()), np.float32))
+        shares = np.minimum(roots / self._pool_best[:, None], 1)
+        context = np.array(list(self._context.values()))[:, None].repeat(roots.shape[1], axis=1)
+        blocks = (np.array(list(plain.values()), np.float32), np.log1p(roots), shares, context)
+        names = (*plain, *amounts, *(f"{name}-of-best" for name in amounts), *self._context)
+        return Features(names, np.concatenate(blocks, dtype=np.float32))
+
+    @cached_property
+    def is_unseen(self) -> bool:
+        """Whether all of the query's links are to be found, rather than the few that it lacks."""
+        return self.query.row is None and not len(self._paths.own_ahead)
+
+    @cached_property
+    def own_links(self) -> float:
+        return float(np.log1p(len(self._paths.own_ahead)))
+
+    @cached_property
+    def _context(self) -> dict[str, float]:
+        return {
+            "context.unseen": float(self.is_unseen),
+            "context.own-ahead": self.own_links,
+            "context.own-behind": np.log1p(len(self._paths.own_behind)),
+            "context.own-length": np.log1p(len(self.query.tokens.forms)),
+        }
+
+    def _closeness(self, rows: Ints, others: Ints) -> Floats:
+        """How near each id sorts to one of the others': pages of a folder, tickets of a week."""
+        if not len(others):
+            return np.zeros(len(rows), np.float32)
+        catalogue = self._view.catalogue
+        places, marks = catalogue.id_places(rows), np.sort(catalogue.id_places(others))
+        marks = np.concatenate([[-np.inf], marks, [np.inf]])
+        below, above = marks.searchsorted(places) - 1, marks.searchsorted(places, "right")
+        gaps = np.minimum(places - marks.take(below), marks.take(above) - places)
+        return np.asarray(1 / np.sqrt(np.maximum(gaps, 1)))
+
+    @cached_property
+    def _mentions_by_query(self) -> Mentions:
+        return Mentions(self._view, names_in_query(self.query))
+
+    @cached_property
+    def _own_names(self) -> Names:
+        return names_of_query(self.query)
