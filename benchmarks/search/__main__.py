@@ -1,27 +1,30 @@
-"""Known-item search through a running service, beside plain BM25 from bm25s.
+"""Known-item search beside plain BM25 from bm25s: MRR@10 of each vector space at its default alpha.
 
-    python -m benchmarks.search DATA_FOLDER [CORPUS...]
+    python -m benchmarks.search DATA_FOLDER [CORPUS...] [--encoder NAME] [--alphas 0.1 0.4]
 
-It prints MRR@10 at the default alpha and at others, and fails if the default loses. The service
-inherits this process's environment, so set LINKWISE_ENCODER to measure an encoder.
+It fails if a default loses.
 """
 
 import argparse
 import tempfile
 from collections.abc import Sequence
-from contextlib import closing
 from pathlib import Path
 from statistics import fmean
 
 import bm25s
 import Stemmer
 
-from benchmarks.client import Connection
 from benchmarks.search.known_items import TOP, Document, Query, reciprocal_ranks, workloads
-from benchmarks.service import search, serving
+from benchmarks.search.views import build_view
+from linkwise.index.encodings import ENCODER
+from linkwise.index.view import View
+from linkwise.models.encoder.drafts import DraftEncoder
+from linkwise.ranking.pages import rank
+from linkwise.ranking.search import Search
+from linkwise.settings import Settings
+from linkwise_worker.fitter import start_fitter
 
 CORPORA = ("garden", "postgresql-doc", "cora-2708", "foldoc")
-ALPHAS = (0, 0.4, 0.8)
 
 
 def plain_bm25(documents: Sequence[Document], queries: Sequence[Query]) -> float:
@@ -38,38 +41,56 @@ def plain_bm25(documents: Sequence[Document], queries: Sequence[Query]) -> float
     return max(scores)
 
 
-def ours(port: int, queries: Sequence[Query], **options: float) -> float:
-    with closing(Connection(port)) as connection:
-        replies = [search(query.text, **options)(connection) for query in queries]
-    rankings = ([hit["id"] for hit in reply["results"]] for reply in replies)
-    return fmean(reciprocal_ranks(queries, rankings))
+def ours(
+    view: View, queries: Sequence[Query], settings: Sequence[tuple[str | None, float | None]]
+) -> list[float]:
+    """For each space and alpha, ranked as `/search` ranks."""
+    searches = [Search(view, query.text) for query in queries]
+    scores = []
+    for space, alpha in settings:
+        found = (
+            rank(s.scorer(space, alpha), view.everything, view.catalogue, TOP) for s in searches
+        )
+        rankings = ([*map(view.catalogue.id, ranked.rows.tolist())] for ranked in found)
+        scores.append(fmean(reciprocal_ranks(queries, rankings)))
+    return scores
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("corpora", nargs="*", default=CORPORA)
-    parser.add_argument("--alphas", type=float, nargs="*", default=ALPHAS)
+    parser.add_argument("--models", nargs="*", default=["geld", "adjenc-x"])
+    parser.add_argument("--encoder", help="as in LINKWISE_ENCODER")
+    parser.add_argument("--alphas", type=float, nargs="*", default=[], help="others to try")
     arguments = parser.parse_args()
+    encoder = DraftEncoder(arguments.encoder) if arguments.encoder else None
+    spaces = [*arguments.models, *[ENCODER] * bool(encoder)]
+    defaults = [(None, 0), *((space, None) for space in spaces)]
+    others = [(space, alpha) for space in spaces for alpha in arguments.alphas]
 
-    columns = ["Corpus", "Queries", "bm25s", "Default", *(f"{a:g}" for a in arguments.alphas)]
+    columns = ["Corpus", "Queries", "bm25s", "Words alone", *spaces]
+    columns += [f"{space} at {alpha:g}" for space, alpha in others]
     print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
     losses = []
-    for name in arguments.corpora:
-        for documents, tasks in workloads(arguments.data, name):
-            with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as service:
-                service.call("POST", "/documents", documents)
-                service.train()
-                service.settle()
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        start_fitter(Settings(), Path(scratch)) as fitter,
+    ):
+        for name in arguments.corpora:
+            for documents, tasks in workloads(arguments.data, name):
+                view = build_view(documents, fitter, arguments.models, encoder)
                 for task, queries in tasks.items():
-                    scores = [plain_bm25(documents, queries), ours(service.port, queries)]
-                    scores += [ours(service.port, queries, alpha=a) for a in arguments.alphas]
+                    scores = [
+                        plain_bm25(documents, queries),
+                        *ours(view, queries, defaults + others),
+                    ]
                     cells = [f"`{name}`", f"{len(queries)} {task}", *(f"{s:.3f}" for s in scores)]
                     print("|", " | ".join(cells), "|", flush=True)
-                    if scores[1] < scores[0]:
+                    if min(scores[1 : len(defaults) + 1]) < scores[0]:
                         losses.append(f"{name} ({task})")
     if losses:
-        raise SystemExit(f"The default lost to bm25s on {', '.join(losses)}.")
+        raise SystemExit(f"A default lost to bm25s on {', '.join(losses)}.")
 
 
 if __name__ == "__main__":
