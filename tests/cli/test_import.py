@@ -136,3 +136,13 @@ def test_an_export_restores_exactly(linkwise, remote, wiki, tmp_path):
         assert remote.delete(ids(remote)) == 4
         linkwise("import", path, stdin=stdin)
         assert linkwise("export") == exported
+
+
+@pytest.mark.parametrize("damage", [{"2.csv": "id,title"}, {"e.csv": 'source,target\nb,a\n"a'}])
+def test_a_failed_export_among_good_files_removes_nothing(linkwise, remote, tmp_path, damage):
+    files = {"1.csv": "id,title\na,A", "2.csv": "id,title\nb,B", "e.csv": "source,target\na,b"}
+    linkwise("import", write_files(tmp_path, files))
+    assert "Nothing was pruned" in linkwise(
+        "import", write_files(tmp_path, damage), "--prune", code=3
+    )
+    assert (ids(remote), remote.get("a")["links"]) == (["a", "b"], ["b"])

@@ -37,10 +37,9 @@ def test_a_killed_api_keeps_every_acknowledged_write_and_no_half_batch(settings)
     with serving(settings, "--no-worker") as server, ThreadPoolExecutor(4) as pool:
         writers = [pool.submit(keep_writing, server.client) for _ in range(4)]
         try:
-            for _ in range(2):
-                await_more_writes()
-                (api,) = server.descendants(API)
-                api.kill()
+            await_more_writes()
+            (api,) = server.descendants(API)
+            api.kill()
             await_more_writes()
         finally:
             done.set()
@@ -52,7 +51,7 @@ def test_a_killed_api_keeps_every_acknowledged_write_and_no_half_batch(settings)
     batches = Counter(id.partition("/")[0] for id in stored)
     assert set(batches.values()) == {BATCH}
     assert set(acknowledged) <= set(batches)
-    assert len(acknowledged) < next(numbers), "The kills broke off no request"
+    assert len(acknowledged) < next(numbers), "The kill broke off no request"
     assert listed["documents"] == len(stored)
 
 

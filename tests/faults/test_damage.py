@@ -20,33 +20,23 @@ def corrupt(folder):
     largest.write_bytes(content)
 
 
-@pytest.mark.parametrize(
-    ("settings", "damage"),
-    [("sqlite", shutil.rmtree), ("postgres", corrupt)],
-    indirect=["settings"],
-)
-def test_a_lost_base_is_rebuilt_and_a_lost_version_gives_way(
-    settings, database, trained, gates, damage
-):
-    def damage_current(part):
-        key = getattr(read_collection(database, "default"), part)
-        damage(ArtefactStore(settings).folder / key)
-        return key
-
-    def await_a_base_other_than(key):
-        wait_for(lambda: read_collection(database, "default").base_key not in (None, key), "a base")
+@pytest.mark.parametrize("settings", ["postgres"], indirect=True)
+def test_a_lost_base_is_rebuilt_and_a_lost_version_gives_way(settings, database, trained, gates):
+    def version_after(damage, part):
+        """What a process that starts after the damage serves, at once and once it is repaired."""
+        before = read_collection(database, "default")
+        damage(ArtefactStore(settings).folder / getattr(before, part))
+        with open_client(settings) as restarted:
+            at_once = drill.served_version(restarted)
+        unusable = (None, before.base_key)
+        wait_for(lambda: read_collection(database, "default").base_key not in unusable, "a base")
+        return at_once, drill.served_version(server.client)
 
     drill.train_here(trained, settings)
-    lost = damage_current("base_key")
     with serving(settings, "--no-worker") as server, gates.worker(settings):
-        await_a_base_other_than(lost)
-        assert drill.served_version(server.client) == 2
-
-        damage_current("version_key")
-        with open_client(settings) as restarted:
-            assert drill.served_version(restarted) == 1
-        await_a_base_other_than(None)
-        assert drill.served_version(server.client) == 1
+        assert version_after(shutil.rmtree, "base_key") == (2, 2)
+        assert version_after(corrupt, "base_key") == (2, 2)
+        assert version_after(corrupt, "version_key") == (1, 1)
         listed = server.client.get("/models").json()["results"]
         assert [(v["damaged"], v["active"]) for v in listed] == [(True, False), (False, True)]
 

@@ -43,7 +43,7 @@ def test_32_clients_on_two_replicas_read_their_writes_across_retrains(unmigrated
             reply = there.get("/similar/sea-0")
             assert reply.status_code == 200, reply.text
             versions_seen[1 - turn % 2].add(reply.json()["version"])
-            if done.wait(0.5):  # a pause leaves the worker some CPU
+            if done.wait(1.5):  # a pause leaves the worker some CPU
                 return
 
     with ExitStack() as stack:

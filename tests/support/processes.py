@@ -20,7 +20,7 @@ def wait_for(condition, what="a condition"):
     deadline = time.monotonic() + DEADLINE
     while not (value := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}"
-        time.sleep(0.05)
+        time.sleep(0.1)
     return value
 
 
@@ -81,6 +81,7 @@ def started(command, settings, environment=None, kind=Running):
     """On leaving, the process and all below it are killed. A failing test shows their log."""
     variables = settings_environment(settings) | {"OMP_NUM_THREADS": "1"}
     variables["PYTHONPATH"] = str(Path(__file__).parents[2])
+    variables.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process compiles the project anew
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
         variables |= {"TMPDIR": folder, **(environment or {})}
         running = kind(psutil.Popen(command, env=variables, stdout=log, stderr=log), Path(log.name))

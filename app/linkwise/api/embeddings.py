@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.options import DraftFields, json_reply, merged
 from linkwise.errors import InvalidInputError
-from linkwise.ids import DocumentId
+from linkwise.ids import DocumentId, DocumentIds
 from linkwise.records import Metadata
 from linkwise.services.inputs import Text
 from linkwise.services.queries import Draft
@@ -30,9 +30,9 @@ class Unseen(DraftFields):
 
     id: DocumentId | None = None
     anchors: dict[str, str] | None = None
-    aliases: list[DocumentId] | None = None
-    accepted: list[DocumentId] | None = None
-    rejected: list[DocumentId] | None = None
+    aliases: DocumentIds | None = None
+    accepted: DocumentIds | None = None
+    rejected: DocumentIds | None = None
     metadata: Metadata | None = None
 
 

@@ -8,8 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
 from linkwise.api.bodies import parse_json
 from linkwise.errors import InvalidInputError
-from linkwise.ids import DocumentId
+from linkwise.ids import DocumentIds
 from linkwise.index.filters import Filter, parse_filter
+from linkwise.ranking.pages import FIRST_TIER
 from linkwise.services.backend import Backend
 from linkwise.services.inputs import Text
 from linkwise.services.queries import Draft, ModelName, Page
@@ -28,6 +29,11 @@ class Paging(BaseModel):
     limit: int = Field(10, ge=1, le=1000)
     offset: int = Field(0, ge=0, lt=2**31)
     filter: FilterText = None
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether answering takes milliseconds, so that it need not leave the event loop."""
+        return self.offset + self.limit <= FIRST_TIER
 
     def page(self, backend: Backend) -> Page:
         min_score = getattr(self, "min_score", None)
@@ -49,7 +55,7 @@ class QueryBody(BaseModel):
 class DraftFields(BaseModel):
     title: Text | None = None
     text: Text | None = None
-    links: list[DocumentId] | None = Field(None, description="The links that it has already")
+    links: DocumentIds | None = Field(None, description="The links that it has already")
 
     def draft(self) -> Draft | None:
         if self.title is None and self.text is None and self.links is None:

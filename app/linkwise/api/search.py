@@ -6,13 +6,14 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import ConfigDict, Field, FiniteFloat
 
 from linkwise.api.dependencies import CollectionName, CurrentBackend
+from linkwise.api.hot_route import HotRoute
 from linkwise.api.options import Model, QueryBody, RankingOptions, json_reply, merged
 from linkwise.errors import InvalidInputError
 from linkwise.services.backend import Backend
 from linkwise.services.inputs import Text
 from linkwise.services.search import SearchResults, search
 
-router = APIRouter(tags=["Queries"])
+router = APIRouter(tags=["Queries"], route_class=HotRoute)
 
 _Q_HELP = "The words to look for"
 

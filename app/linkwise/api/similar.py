@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import ConfigDict, Field
 
 from linkwise.api.dependencies import CollectionName, CurrentBackend
+from linkwise.api.hot_route import HotRoute
 from linkwise.api.options import (
     DraftFields,
     Model,
@@ -16,12 +17,12 @@ from linkwise.api.options import (
     the_one,
 )
 from linkwise.errors import InvalidInputError
-from linkwise.ids import DocumentId
+from linkwise.ids import DocumentId, DocumentIds
 from linkwise.services.backend import Backend
 from linkwise.services.queries import Draft, Ranking
 from linkwise.services.similar import Examples, similar
 
-router = APIRouter(tags=["Queries"])
+router = APIRouter(tags=["Queries"], route_class=HotRoute)
 
 MAX_EXAMPLES = 100
 
@@ -41,8 +42,8 @@ class SimilarQuery(QueryBody, DraftFields, SimilarOptions):  # type: ignore[misc
     )
 
     id: DocumentId | None = None
-    positive: list[DocumentId] | None = Field(None, min_length=1, max_length=MAX_EXAMPLES)
-    negative: list[DocumentId] | None = Field(None, max_length=MAX_EXAMPLES)
+    positive: DocumentIds | None = Field(None, min_length=1, max_length=MAX_EXAMPLES)
+    negative: DocumentIds | None = Field(None, max_length=MAX_EXAMPLES)
 
 
 @router.get("/similar/{id:path}", response_model=Ranking)

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import ConfigDict, Field
 
 from linkwise.api.dependencies import CollectionName, CurrentBackend
+from linkwise.api.hot_route import HotRoute
 from linkwise.api.options import (
     DraftFields,
     Model,
@@ -22,7 +23,7 @@ from linkwise.services.overview import CollectionSuggestions, collection_suggest
 from linkwise.services.queries import Draft
 from linkwise.services.suggest import Direction, Suggestions, suggest_links
 
-router = APIRouter(tags=["Queries"])
+router = APIRouter(tags=["Queries"], route_class=HotRoute)
 
 _OPTIONS_OF_ONE_DOCUMENT = ("model", "direction", "include_linked", "explain")
 
@@ -33,6 +34,10 @@ class SuggestOptions(RankingOptions):
     direction: Direction = Field("out", description="`in` asks who should link to the document")
     include_linked: bool = Field(False, description="True keeps documents linked either way")
     explain: bool = Field(False, description="Adds `evidence` and `anchor` to each result")
+
+    @property
+    def is_quick(self) -> bool:
+        return super().is_quick and self.id is not None and not self.explain
 
 
 class SuggestQuery(QueryBody, DraftFields, SuggestOptions):  # type: ignore[misc]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from linkwise.client.replies import MissingLinks
 
 _EXAMPLE = "numpy.linalg.svd"
-_DRAFT = "We smooth the noisy signal with a low-pass filter, and then look for its peaks."
+_DRAFT = "Smooth the signal with a low-pass filter, then find its peaks."
 _QUERY = "shortest path in a graph"
 _PATIENCE_SECONDS = 300
 _OWNER_FILE = "linkwise-demo.txt"
@@ -105,7 +105,8 @@ def _tour(client: "Client", url: str) -> None:
     say("See Also entries that seem to be missing:")
     show(_await_missing_links(client), LINK_COLUMNS)
     say()
-    say(f"The console is at {url}/ and the API's reference at {url}/docs. Ctrl-C stops.")
+    say(f"Every route is described at {url}/docs")
+    say(f"The console is at {url}/ (Ctrl-C stops).")
 
 
 def _await_missing_links(client: "Client") -> "MissingLinks":

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-from rich.table import Column, Table
+from rich.table import Table
 from rich.text import Text
 
 # Control characters, the marks that reorder a line, and file names' undecodable bytes.
@@ -39,12 +39,20 @@ def print_json(value: Any) -> None:
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
-    """In a pipe, each row stays on one line."""
-    columns = [Column(header, overflow="fold", no_wrap=header == "Score") for header in headers]
-    table = Table(*columns, box=None, pad_edge=False, header_style="bold")
-    for row in rows:
-        table.add_row(*(Text(_cell(value)) for value in row))
+    """In a pipe, each row stays on one line. On a terminal, a snippet goes under its title."""
     console = Console(width=None if sys.stdout.isatty() else _UNWRAPPED)
+    cells = [[Text(_cell(value)) for value in row] for row in rows]
+    if headers[-1] == "Snippet" and sys.stdout.isatty():
+        headers = headers[:-1]
+        cells = [[*row[:-2], Text.assemble(row[-2], "\n", (row[-1].plain, "dim"))] for row in cells]
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for position, header in enumerate(headers):
+        widest = max(row[position].cell_len for row in cells)
+        # Scores and ids come first, and are of no use when folded.
+        whole = position < 2 and widest < console.width // 2
+        table.add_column(header, overflow="fold", no_wrap=whole)
+    for row in cells:
+        table.add_row(*row)
     with console.capture() as capture:
         console.print(table)
     print("\n".join(line.rstrip() for line in capture.get().splitlines()), flush=True)

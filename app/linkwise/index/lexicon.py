@@ -5,8 +5,10 @@ as forms, which do not depend on the language, so no setting makes us tokenise a
 """
 
 import struct
+import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -62,8 +64,10 @@ class Lexicon:
         self.terms = GrowingIndex(StringIndex(section("terms", arrays)))
         self._form_terms: Ints = arrays["form_terms"]
         self._stop: Mask = arrays["stop"]
-        self._stored_chunks = _ChunkCache(self._add_token, cached_chunks)
-        self._draft_chunks = _ChunkCache(self._find_token, cached_chunks)
+        # A cycle would keep a replaced base mapped until the next full garbage collection.
+        weak_self = weakref.proxy(self)
+        self._stored_chunks = _ChunkCache(partial(Lexicon._add_token, weak_self), cached_chunks)
+        self._draft_chunks = _ChunkCache(partial(Lexicon._find_token, weak_self), cached_chunks)
 
     @staticmethod
     def pack(forms: list[str], form_terms: Ints, terms: list[str]) -> dict[str, Array]:

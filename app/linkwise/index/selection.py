@@ -13,9 +13,13 @@ class Selection:
         self.mask = mask
         """By row."""
         self.is_filtered = is_filtered
-        self.scope: Self = wider.scope if wider else self
-        """The selection before any `without`: what the reader may see. Indexes cache on it."""
+        self._scope = wider.scope if wider else None
         self.cache: dict[object, Any] = {}
+
+    @property
+    def scope(self) -> Self:
+        """The selection before any `without`: what the reader may see. Indexes cache on it."""
+        return self._scope or self
 
     def without(self, *excluded: Ints) -> Self:
         mask = self.mask.copy()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,7 +12,7 @@ from scipy import sparse
 from linkwise.arrays import Array, Arrays, Floats, Ints, Sparse, prefixed, section
 from linkwise.bundle import read_bundle, write_bundle
 from linkwise.index.lexicon import Lexicon
-from linkwise.index.ragged import Ragged
+from linkwise.index.ragged import Ragged, run_starts
 from linkwise.index.strings import StringIndex, Strings
 from linkwise.models.interface import Batch, Model
 from linkwise.models.registry import MODELS
@@ -136,7 +136,20 @@ def restore_models(facts: dict[str, Any], arrays: Arrays) -> dict[str, Model]:
     return {name: MODELS[name].restore(own, section(name, arrays)) for name, own in facts.items()}
 
 
+@lru_cache(maxsize=16)
+def _empty_matrix(shape: tuple[int, int]) -> Sparse:
+    return sparse.csr_array(shape, dtype=np.float32)
+
+
 def _matrix(shape: tuple[int, int], rows: Ints, columns: Ints, values: Array) -> Sparse:
-    known = columns >= 0
-    entries = values[known].astype(np.float32), (rows[known], columns[known])
-    return sparse.csr_array(entries, shape=shape)
+    """Sums repeated entries. Going through scipy's COO form would cost a draft more than GELD."""
+    known = (columns >= 0).nonzero()[0]
+    if not len(known):
+        return _empty_matrix(shape)
+    keys = rows[known].astype(np.int64) << 32 | columns[known]
+    order = keys.argsort()
+    starts = run_starts(keys[order])
+    sums = np.add.reduceat(values[known[order]].astype(np.float32), starts)
+    keys = keys[order[starts]]
+    offsets = keys.searchsorted(np.arange(shape[0] + 1) << 32).astype(np.int32)
+    return sparse.csr_array((sums, keys.astype(np.int32), offsets), shape=shape)

@@ -87,7 +87,8 @@ class Geld:
         first, second = (lasting * path).sum(axis=0), (lasting * path**2).sum(axis=0)
 
         def scatter(own_spread: Floats, point: Floats) -> Floats:
-            return np.maximum(total * (own_spread + point**2) - 2 * point * first + second, 0)
+            squares: Floats = total * (own_spread + point**2) - 2 * point * first + second
+            return np.maximum(squares, 0)
 
         return (
             centre + offset,

@@ -98,7 +98,7 @@ class AdjEncSettings(_Settings):
         default=64, description="Hidden units, and so the length of vectors."
     )
     epochs: EpochsOrAuto = Field(default="auto", description="`auto` stops on held-out links.")
-    learning_rate: Step = Field(default=0.004, description="Adam's step size.")
+    learning_rate: Step = Field(default=0.006, description="Adam's step size.")
     noise: Share = Field(default=0.0, description="Denoising variant: the input noise's deviation.")
     contraction: Annotated[float, Field(ge=0, le=10), _must_be("a number from 0 to 10")] = Field(
         default=0.0, description="Contractive variant: the weight of the Jacobian's squared norm."

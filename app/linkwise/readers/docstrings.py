@@ -17,7 +17,7 @@ _MODULES = [
     *(f"scipy.{name}" for name in ("spatial", "spatial.distance", "special", "stats")),
 ]
 _HEADING = re.compile(r"^ *(\w[\w ]*)\n *-{3,} *$", re.MULTILINE)
-_MARKUP = re.compile(r"(?:\.\. )?:?\b(?:math|func|class|ref|meth|obj|mod):{1,2}|[`~]|\[\d+\]_")
+_MARKUP = re.compile(r"\.\. version\w+:: \S+|\.\. [\w-]+::|:[\w:]+:(?=`)|[`~]|\[\d+\]_")
 _PROSE_SECTIONS = ("", "notes")
 _SHORTEST_DOCSTRING = 100
 

@@ -13,12 +13,12 @@ from linkwise.index.selection import Selection
 from linkwise.index.version import Version
 from linkwise.ranking.pages import NOTHING, Ranked, Scorer, rank
 from linkwise.ranking.query import DraftQuery, Query, StoredQuery
-from linkwise.records import Metadata, hash_text
+from linkwise.records import Metadata
 from linkwise.services.backend import Backend
 from linkwise.services.catch_up import Live
 from linkwise.services.documents import no_such_document
 from linkwise.services.inputs import check_count, check_text
-from linkwise.store.changes import read_records, read_texts
+from linkwise.store.changes import peek_texts, read_records, read_texts
 
 ModelName = Literal["auto", "adjenc", "adjenc-x", "geld"]
 AUTO = "auto"
@@ -136,12 +136,12 @@ def indexed_texts(backend: Backend, live: Live, rows: Sequence[int]) -> dict[int
     not fit it, and it may have become a text that the reader's filter hides."""
     catalogue = live.view.catalogue
     rows_by_id = {catalogue.id(row): row for row in rows}
-    with backend.database.reading() as connection:
-        return {
-            rows_by_id[found]: text
-            for found, title, text in read_texts(connection, live.collection.id, list(rows_by_id))
-            if hash_text(title, text) == catalogue.text_hash(rows_by_id[found])
-        }
+    found = peek_texts(backend.database, live.collection.id, list(rows_by_id))
+    return {
+        rows_by_id[id]: text
+        for id, text_hash, text in found
+        if text_hash == catalogue.text_hash(rows_by_id[id])
+    }
 
 
 def trained(version: Version | None, model: str) -> tuple[Version, str]:

@@ -60,6 +60,18 @@ class Views:
                 continue  # reported, so the collection now names what serves instead
         raise UnavailableError(f"The indexes of collection {name!r} are being replaced.")
 
+    def answers_at_once(self, name: str) -> bool:
+        """Whether a query would wait for nothing: no network, no encoder, no catching up."""
+        if self._encoder or not self._database.is_sqlite:
+            return False
+        collection = read_collection(self._database, name)
+        live = self._slot(collection.id).live
+        return (
+            live is not None
+            and _maps(live, collection)
+            and live.collection.revision == collection.revision
+        )
+
     def load(self, collection_id: int, key: str, read: Callable[[Path], T]) -> T:
         """Another artefact of the collection, kept mapped for as long as its view is."""
         kept = self._slot(collection_id).artefacts

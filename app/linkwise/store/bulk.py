@@ -19,13 +19,16 @@ def batches(items: Iterable[Item], size: int = BATCH) -> Iterator[list[Item]]:
         yield batch
 
 
-def owned(table: sa.Table, collection_id: int) -> sa.ColumnElement[bool]:
+def owned(table: sa.Table, collection_id: int | sa.BindParameter[int]) -> sa.ColumnElement[bool]:
     """The rows of one collection.
 
     The subquery hides which. PostgreSQL takes a collection that is newer than its statistics
     for empty, and would read all of it to find one id.
     """
-    return table.c.collection_id == sa.select(sa.literal(collection_id)).scalar_subquery()
+    return (
+        table.c.collection_id
+        == sa.select(sa.type_coerce(collection_id, sa.Integer)).scalar_subquery()
+    )
 
 
 def among(

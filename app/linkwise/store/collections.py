@@ -51,7 +51,7 @@ def get_collection(connection: sa.Connection, name: str) -> Collection:
 
 def read_collection(database: Database, name: str) -> Collection:
     """`get_collection` without a transaction: cheap enough to precede every query."""
-    return _found(database.fetch_row(_BY_NAME, name=name), name)
+    return _found(next(iter(database.fetch_rows(_BY_NAME, name=name)), None), name)
 
 
 def find_collection(connection: sa.Connection, collection_id: int) -> Collection | None:

@@ -1,7 +1,7 @@
 """Transactions on SQLite or PostgreSQL, with the same guarantees on both."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -78,11 +78,11 @@ class Database:
         """
         return _transaction(self._writers, self._begin_write)
 
-    def fetch_row(self, statement: sa.Select[*tuple[Any, ...]], **values: Any) -> Any:
-        """The first row, or None, of a constant statement, in one round trip and no transaction.
+    def fetch_rows(self, statement: sa.Select[*tuple[Any, ...]], **values: Any) -> Sequence[Any]:
+        """The rows of a constant statement, in one round trip and no transaction.
 
-        This is for the check that precedes every query, where SQLAlchemy would cost more than
-        the database. Give `values` in the order in which the statement uses them.
+        This is for what every query reads, where SQLAlchemy would cost more than the
+        database. Give `values` in the order in which the statement uses them.
         """
         if statement not in self._compiled:
             self._compiled[statement] = str(statement.compile(self._readers))
@@ -91,14 +91,13 @@ class Database:
             pooled = self._readers.raw_connection()
             try:
                 driver: Any = pooled.driver_connection
-                rows = driver.execute(self._compiled[statement], parameters).fetchall()
-                return rows[0] if rows else None
+                return list(driver.execute(self._compiled[statement], parameters).fetchall())
             except DRIVER_ERRORS:
                 pooled.invalidate()
             finally:
                 pooled.close()
         with self.reading() as connection:  # reconnects, or names the cause
-            return connection.execute(statement, values).first()
+            return connection.execute(statement, values).all()
 
     def migrate(self) -> None:
         """Bring the schema up to date. Of several processes that start at once, one does it."""

@@ -27,9 +27,9 @@ _EXACT_CELLS = 5_000_000
 _EXACT_LINKS = 100_000
 _SAMPLED_NEIGHBOURS = 10
 _SAMPLED_COLUMNS = 1024
-_BATCHES = 16
-_BATCH_SIZES = (32, 4096)
-_MOST_EPOCHS = 40
+_BATCHES = 8
+_BATCH_SIZES = (48, 4096)
+_MOST_EPOCHS = 30
 _DOCUMENT_VISITS = 200_000
 """What automatic stopping may spend. A large corpus takes many steps an epoch, and needs few."""
 _DIVERGED = 3
@@ -108,7 +108,7 @@ def _stop_early(
 ) -> int:
     """Leave `weights` as they were after the best epoch, and return its number."""
     judged = features[holdout.rows]
-    patience = max(plan.most_epochs // 4, 2)
+    patience = max(plan.most_epochs // 5, 2)
     best_score, best_epoch, best = -1.0, 1, (weights.tied, weights.bias)
     for epoch in epochs:
         score = holdout.score(weights.encode(judged))

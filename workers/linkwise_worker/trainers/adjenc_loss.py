@@ -78,7 +78,7 @@ def _projected_noise(inputs: LossInputs, generator: torch.Generator) -> Tensor:
     jitter = 1e-8 * (1 + covariance.detach().trace())  # there may be fewer features than topics
     root, _ = torch.linalg.cholesky_ex(covariance + torch.diag(jitter.expand(len(covariance))))
     unit = torch.empty_like(inputs.projections).normal_(generator=generator)
-    return unit @ root.T.to(unit.dtype)
+    return torch.mm(unit, root.T.to(unit.dtype))
 
 
 def keep_strongest(topics: Tensor, count: int) -> Tensor:

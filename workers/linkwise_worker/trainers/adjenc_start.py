@@ -12,7 +12,6 @@ from linkwise_worker.trainers.spectral import centred, inverse_frequency, lsa_di
 _NOISE = 0.01
 _NEIGHBOUR_SHARE = 0.2
 _ROTATIONS = 20
-_GAIN = 1.0
 
 
 def starting_weights(
@@ -26,7 +25,7 @@ def starting_weights(
     texts = features[:, :words]
     of_words = _one_subject_each(lsa_directions(counts, topics, rng))
     of_words *= inverse_frequency(counts)[:, None]
-    of_words *= _GAIN / np.sqrt(np.mean((texts @ of_words) ** 2))  # where tanh is still steep
+    of_words /= np.sqrt(np.mean((texts @ of_words) ** 2))  # where tanh is still steep
     of_words = centred(of_words, texts)
     weights[:words] += of_words
     if len(weights) > words:

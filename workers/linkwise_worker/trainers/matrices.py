@@ -33,7 +33,7 @@ def presence(matrix: Sparse) -> Sparse:
 
 
 def row_sizes(matrix: Sparse) -> Ints:
-    return np.diff(matrix.indptr)
+    return np.asarray(np.diff(matrix.indptr))
 
 
 def scale_rows(matrix: Sparse, factors: Floats) -> Sparse:

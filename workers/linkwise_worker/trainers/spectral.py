@@ -23,7 +23,7 @@ _MOST_WORD_PAIRS = 20_000_000
 def inverse_frequency(counts: Sparse) -> Floats:
     """(V,) IDF. It stays above zero for a word in every document."""
     documents_with = np.bincount(counts.indices, minlength=counts.shape[1])
-    return np.log((counts.shape[0] + 1) / (documents_with + 0.5)).astype(np.float32)
+    return np.asarray(np.log((counts.shape[0] + 1) / (documents_with + 0.5)), np.float32)
 
 
 def lsa_directions(counts: Sparse, dimensions: int, rng: np.random.Generator) -> Floats:

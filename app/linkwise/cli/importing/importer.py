@@ -33,7 +33,6 @@ class Importer:
         self._aliases: set[str] = set()
         self._sent_with_edges: set[str] = set()
         self._targets: Counter[str] = Counter()
-        self._empty: list[Path] = []
 
     def run(self, paths: Sequence[Path], edge_paths: Sequence[Path]) -> Report:
         with ExitStack() as cleanup:
@@ -44,8 +43,11 @@ class Importer:
             files = [file.path for source in sources for file in source.tables]
             files += [file.path for file in edge_lists]
             self._bar.update(self._task, total=_size(files + [p for s in sources for p in s.pages]))
+            self._bar.update(self._task, description="Importing")
             for file in edge_lists:
                 self._reading.load_edges(file)
+            if self._options.prune and self._report.edges and not self._report.skipped:
+                self._reading.edges_are_complete = True
             self._store_documents(sources)
         self._bar.update(self._task, description="Checking links")
         self._store_edges()
@@ -54,7 +56,7 @@ class Importer:
         self._count_links()
         self._reading.warn_of_encodings()
         if not self._report.skipped:
-            for path in self._empty:
+            for path in self._reading.empty:
                 self._report.skip(path, "no documents found")
         return self._report
 
@@ -85,19 +87,15 @@ class Importer:
         read: set[str] = set()
         repeated = []
         for source in sources:
-            empty = bool(source.tables) or not source.edge_lists
             for item in self._reading.documents(source):
-                empty = False
                 if item.value["id"] in read:
-                    repeated.append(item)
+                    repeated.append(f"{item.value['id']} in {item.path}")
                 read.add(item.value["id"])
                 yield item
-            if empty:
-                self._empty.append(source.path)
         if repeated:
             self._report.warnings.append(
                 f"{counted(len(repeated), 'row')} repeated an id and replaced the earlier one, "
-                f"such as {repeated[0].value['id']} in {repeated[0].path}"
+                f"such as {repeated[0]}"
             )
 
     def _foreign_pages(self, sources: Sequence[Source]) -> dict[str, str]:
@@ -136,7 +134,7 @@ class Importer:
         report = self._report
         if report.skipped:
             report.prune_refused = "what was skipped would look deleted. Fix it, or --exclude it"
-        elif self._empty or not self._ids:
+        elif self._reading.empty or not self._ids:
             report.prune_refused = (
                 "a path holds no documents, as happens when a mount or a build fails"
             )

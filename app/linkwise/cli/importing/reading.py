@@ -34,6 +34,9 @@ class Reading:
         self.edges: Edges = {}
         self.edge_files: dict[str, Path] = {}
         """Where each source of an edge was first seen."""
+        self.edges_are_complete = False
+        """Whether they stand for all of the documents' links, and so replace the stored ones."""
+        self.empty: list[Path] = []
 
     def load_edges(self, file: RecordFile) -> None:
         prefix = self._options.prefix
@@ -50,8 +53,11 @@ class Reading:
                 self._report.edges += 1
 
     def documents(self, source: Source) -> Iterator[Item]:
+        if not (source.pages or source.tables or source.edge_lists):
+            self.empty.append(source.path)
         yield from self._pages(source)
         for file in source.tables:
+            count = None
             for count, (number, document) in enumerate(self._rows(file, file.documents)):
                 if count == 0:
                     self._warn_of_unused_text(file.path, document)
@@ -64,6 +70,8 @@ class Reading:
                     )
                 except InvalidInputError as error:
                     self.skip_row(str(file.path), number, error.detail)
+            if count is None:
+                self.empty.append(file.path if source.path.is_dir() else source.path)
 
     def skip_row(self, path: str, number: int | None, reason: str) -> None:
         self._bad_rows[path] += 1
@@ -107,7 +115,7 @@ class Reading:
     def _item(self, path: Path, row: int | None, read: dict[str, Any], mark: str | None) -> Item:
         document = prepare(read, self._options.prefix, mark)
         # Edges ride with a document that sets its links, or each run would drop and add them again.
-        if "links" in document or (self._options.prune and self._report.edges):
+        if "links" in document or self.edges_are_complete:
             document["links"] = [*document.get("links", ()), *self.edges.get(document["id"], ())]
         return Item(row, str(path), document, encode(document))
 

@@ -5,7 +5,9 @@ import { icon } from "./icons.js";
 
 /** `kind` is a list of classes, such as ".primary.small". */
 export function button(label, onclick, kind = "", properties = {}) {
-  return el(`button.button${kind}`, { type: "button", onclick, ...properties }, label);
+  // Held down, Enter would give one verdict after another.
+  const onkeydown = (event) => event.key === "Enter" && event.repeat && event.preventDefault();
+  return el(`button.button${kind}`, { type: "button", onclick, onkeydown, ...properties }, label);
 }
 
 export function iconButton(name, label, onclick, properties = {}) {

@@ -36,10 +36,13 @@ export function scoredRow({ id, title, score }) {
   return el("div.line", documentName(id, title), scoreBar(score));
 }
 
-/** Each field leads to the documents that share its value. Fields named `_…` are bookkeeping. */
-export function metadataChips(metadata, { most = Infinity, q } = {}) {
+/** `linkwise import` marks its documents with a field that says nothing to a reader. */
+export const isWorthShowing = (field) => field !== "_import";
+
+/** Each field leads to the documents that share its value. */
+export function metadataChips(metadata, { most, q }) {
   const chips = Object.entries(metadata)
-    .filter(([field]) => !field.startsWith("_"))
+    .filter(([field]) => isWorthShowing(field))
     .flatMap(([field, value]) => [value].flat().map((each) => [field, each]))
     .slice(0, most)
     .map(([field, value]) => {

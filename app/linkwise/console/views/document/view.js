@@ -36,7 +36,7 @@ export async function documentView({ api, collection, params, signal, setTitle }
       el(
         "div",
         el("h1", { dir: "auto" }, title),
-        el("div.chips", el("code.id", id), metadataChips(stored.metadata, { most: 30 })),
+        el("div.chips", el("code.id", id), metadataChips(stored.metadata, { most: 8 })),
       ),
       el("a.button", { href: addressOf("map", { id }) }, icon("map"), "On the map"),
     ),
@@ -46,13 +46,22 @@ export async function documentView({ api, collection, params, signal, setTitle }
         suggestions.node,
         collection.version === null ? untrained() : modelCards(subject),
       ],
-      [links, similarCard(subject)],
+      [links, similarCard(subject), metadataCard(stored.metadata)],
     ),
   );
 }
 
 function modelCards(subject) {
   return [wordsCard(subject), el("div.halves", topicsCard(subject), varianceCard(subject))];
+}
+
+function metadataCard(metadata) {
+  if (!Object.keys(metadata).length) return null;
+  return el(
+    "details.card",
+    el("summary", "All metadata"),
+    el("pre", JSON.stringify(metadata, null, 2)),
+  );
 }
 
 function untrained() {

@@ -1,6 +1,7 @@
 // Ways to divide the map's points into coloured groups.
 
 import { metadataText, rounded, shortened } from "../../core/format.js";
+import { isWorthShowing } from "../../parts/documents.js";
 import { topicName } from "../../parts/topic-name.js";
 
 const MOST_VALUES = 40;
@@ -15,7 +16,7 @@ export function colouringsOf(points) {
     for (const field of Object.keys(metadata)) uses.set(field, (uses.get(field) ?? 0) + 1);
   }
   const fields = [...uses.keys()]
-    .filter((field) => !field.startsWith("_"))
+    .filter(isWorthShowing)
     .sort((a, b) => uses.get(b) - uses.get(a))
     .slice(0, MOST_FIELDS);
   return [

@@ -4,13 +4,16 @@ import { el, fill } from "../../core/dom.js";
 import { number } from "../../core/format.js";
 import { onKeys } from "../../core/shortcuts.js";
 import { button } from "../../parts/controls.js";
-import { titleAndId, titleOf } from "../../parts/documents.js";
+import { titleOf } from "../../parts/documents.js";
 import { icon } from "../../parts/icons.js";
 import { card } from "../../parts/layout.js";
 import { Region } from "../../parts/region.js";
 import { notice, skeleton } from "../../parts/states.js";
 import { scoreNote, suggestionScore } from "../../parts/suggestion.js";
 import { pairEvidence, pairHeading } from "./pair.js";
+import { queueList } from "./queue-list.js";
+
+const PASSING_MILLISECONDS = 80;
 
 export function reviewDesk(api, queue, calibrated, signal) {
   const actions = {
@@ -34,15 +37,18 @@ export function reviewDesk(api, queue, calibrated, signal) {
 
   const score = el("div");
   const heading = el("div", { "aria-live": "polite" });
-  const evidence = new Region(
-    signal,
-    (current) => queue.current && pairEvidence(api, queue.current, current),
-    "evidence",
-  );
+  const evidence = new Region(signal, loadEvidence, "evidence");
   const outcome = el("p.outcome", { role: "status" });
   const tally = el("span.muted");
-  const list = el("ol.queue");
+  const list = queueList(queue, calibrated);
   let shown = null;
+
+  async function loadEvidence(current) {
+    // Someone running down the queue needs no evidence for the pairs that they pass.
+    await new Promise((resolve) => setTimeout(resolve, PASSING_MILLISECONDS));
+    current.throwIfAborted();
+    return queue.current && pairEvidence(api, queue.current, current);
+  }
 
   function draw() {
     const { current, history } = queue;
@@ -60,22 +66,7 @@ export function reviewDesk(api, queue, calibrated, signal) {
     fill(outcome, history.length > 0 && lastOutcome(history.at(-1)));
     const accepted = history.filter((step) => step.verdict === "accept").length;
     fill(tally, `${number(accepted)} accepted · ${number(history.length - accepted)} rejected`);
-    fill(list, queue.items.map(row));
-    const selected = list.children[queue.position];
-    if (selected) list.scrollTop = selected.offsetTop - 2 * selected.offsetHeight;
-  }
-
-  function row(item, position) {
-    const properties = {
-      type: "button",
-      tabindex: -1, // J and K move through them, so Tab need not
-      "aria-current": position === queue.position && "true",
-      onclick: () => queue.moveTo(position),
-    };
-    return el(
-      "li",
-      el("button", properties, names(item, titleAndId), suggestionScore(item.score, calibrated)),
-    );
+    list.update();
   }
 
   queue.onchange = draw;
@@ -87,20 +78,17 @@ export function reviewDesk(api, queue, calibrated, signal) {
       el("div.desk", heading, evidence.node),
       el("div.verdicts", verdicts, outcome, undo),
     ),
-    card("Queue", tally, list, scoreNote(calibrated)),
+    card("Queue", tally, list.node, scoreNote(calibrated)),
   ];
 }
 
-function names({ source, source_title, target, target_title }, name) {
-  return [name(source, source_title), icon("arrow"), name(target, target_title)];
-}
-
-function titleAlone(id, title) {
-  return el("bdi", titleOf(id, title));
-}
-
 function lastOutcome({ item, verdict }) {
-  return [el("strong", verdict === "accept" ? "Accepted " : "Rejected "), names(item, titleAlone)];
+  return [
+    el("strong", verdict === "accept" ? "Accepted " : "Rejected "),
+    el("bdi", titleOf(item.source, item.source_title)),
+    icon("arrow"),
+    el("bdi", titleOf(item.target, item.target_title)),
+  ];
 }
 
 function finished() {

@@ -16,7 +16,7 @@ function inTurn(request) {
   return result;
 }
 
-export const pairKey = ({ source, target }) => JSON.stringify([source, target]);
+const pairKey = ({ source, target }) => JSON.stringify([source, target]);
 const reversedKey = ({ source, target }) => pairKey({ source: target, target: source });
 
 export class Queue {

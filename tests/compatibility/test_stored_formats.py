@@ -1,0 +1,45 @@
+import gzip
+import json
+import tarfile
+from contextlib import closing
+
+import pytest
+
+from linkwise.settings import Settings
+from linkwise.store.database import Database
+from tests.compatibility.make_fixture import FIXTURES, ask
+from tests.support.api import open_client
+from tests.support.jobs import run_jobs, train
+from tests.support.wiki import get, ids
+
+
+def assert_holds(found, expected):
+    """A later release may add fields, and round differently."""
+    if isinstance(expected, dict):
+        for name, value in expected.items():
+            assert_holds(found[name], value)
+    elif isinstance(expected, list):
+        for pair in zip(found, expected, strict=True):
+            assert_holds(*pair)
+    else:
+        assert found == (pytest.approx(expected, abs=1e-4) if type(expected) is float else expected)
+
+
+@pytest.mark.parametrize("name", ["format-1"])
+def test_a_released_data_folder_opens_whole_and_trains_on(tmp_path, name):
+    with tarfile.open(FIXTURES / name / "data.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    answers = json.loads(gzip.decompress((FIXTURES / name / "answers.json.gz").read_bytes()))
+    settings = Settings(data_dir=tmp_path / "data", auto_train=False)
+    with closing(Database(settings)) as database:
+        database.migrate()
+    with open_client(settings) as client:
+        for _ in ("as stored", "with its indexes rebuilt"):
+            for method, path, expected in answers:
+                assert_holds(ask(client, method, path), expected)
+            suggestions = get(client, "/suggest-links", id="sea/mast-sail", limit=1000)
+            assert suggestions["calibrated"]
+            assert "海/Ünïcode" in ids(suggestions)
+            assert not {"sky/comet-orbit", "oven/loaf-crust"} & {*ids(suggestions)}
+            run_jobs(settings, fold=True, skip=["digest"])
+        assert train(client, settings)["version"] == 3

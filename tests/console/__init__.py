@@ -1,0 +1,1 @@
+"""A package, so that the browser and the server stop when these tests are done."""

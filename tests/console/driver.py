@@ -1,0 +1,70 @@
+"""One browser tab on the console, beside a client that asks the same server for the truth."""
+
+from urllib.parse import parse_qsl, urlencode
+
+from tests.support.api import fetch
+from tests.support.processes import wait_for
+
+API_KEY = "console-write-key"
+READ_KEY = "console-read-key"
+COLLECTION = "handbook"
+
+_REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
+    console.error(`Violated ${event.violatedDirective}`))"""
+
+
+class Console:
+    def __init__(self, page, server):
+        self.page = page
+        self.server = server
+        self.faults = []
+        page.add_init_script(_REPORT_VIOLATIONS)
+        page.on("pageerror", lambda error: self.faults.append(error.stack))
+        page.on("console", self._note_message)
+        page.on("request", self._note_request)
+
+    def _note_message(self, message):
+        # The browser logs each 4xx of the API, which several tests provoke.
+        is_api_error = message.text.startswith("Failed to load resource")
+        if message.type == "error" and (not is_api_error or "/console/" in message.location["url"]):
+            self.faults.append(message.text)
+
+    def _note_request(self, request):
+        if not request.url.startswith(self.server.url) or "-key" in request.url:
+            self.faults.append(f"Asked for {request.url}")
+
+    def open(self, view, key=API_KEY, collection=COLLECTION, **values):
+        if key and self.page.url == "about:blank":
+            self.page.add_init_script(f"""sessionStorage["linkwise.key"] ??= '"{key}"'""")
+        self.page.goto(
+            f"{self.server.url}/#/{view}?{urlencode({'collection': collection, **values})}"
+        )
+        return self.page
+
+    @property
+    def address(self):
+        return dict(parse_qsl(self.page.evaluate("location.hash").partition("?")[2]))
+
+    def card(self, title):
+        return self.page.get_by_role("region", name=title, exact=True)
+
+    def button(self, name, within=None):
+        return (within or self.page).get_by_role("button", name=name, exact=True)
+
+    def ask(self, path, **parameters):
+        reply = self.server.client.get(path, params={"collection": COLLECTION, **parameters})
+        assert reply.status_code == 200, reply.text
+        return reply.json()
+
+    def stored(self, id):
+        return fetch(self.server.client, id, COLLECTION)
+
+    def until(self, condition):
+        """Playwright delivers events and routed requests only while it is being called."""
+        return wait_for(lambda: self.page.evaluate("null") or condition())
+
+    def hold(self, pattern):
+        """Keeps the next matching request from the server. Returns a list that will hold it."""
+        held = []
+        self.page.route(pattern, lambda route: held.append(route), times=1)
+        return held
