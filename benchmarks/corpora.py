@@ -9,6 +9,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+Document = dict[str, Any]
+
 _ADJACENT_ENCODER = "Zhang and Lauw, from McCallum's Cora: github.com/cezhang01/Adjacent-Encoder"
 _GELD = "github.com/AntoineGourru/DNEmbedding"
 
@@ -26,7 +28,7 @@ SOURCES = {
 }
 
 
-def read_corpus(folder: Path | str, name: str) -> list[dict[str, Any]]:
+def read_corpus(folder: Path | str, name: str) -> list[Document]:
     path = Path(folder) / f"{name}.jsonl.gz"
     if not path.is_file():
         source = f" It is published by {SOURCES[name]}" if name in SOURCES else ""

@@ -91,10 +91,12 @@ class Service:
 
 
 @contextmanager
-def serving(folder: Path, *options: str) -> Iterator[Service]:
+def serving(folder: Path, *options: str, encoder: str | None = None) -> Iterator[Service]:
     """With default settings, except that it trains only when asked."""
     port = free_port()
     settings = {"LINKWISE_DATA_DIR": str(folder / "linkwise"), "LINKWISE_AUTO_TRAIN": "false"}
+    if encoder:
+        settings["LINKWISE_ENCODER"] = encoder
     command = [sys.executable, "-m", "linkwise", "serve", "--port", port, *options]
     with running(command, folder / "linkwise.log", env=os.environ | settings) as process:
         await_server(port, "/readyz")

@@ -7,7 +7,8 @@ from itertools import zip_longest
 from benchmarks.papers import adjenc_tasks as tasks
 from benchmarks.papers.datasets import Dataset, load
 from benchmarks.papers.methods import Method, auto_encoder, lsa, model
-from benchmarks.papers.report import Run, cell, print_table
+from benchmarks.papers.report import Run, cell
+from benchmarks.tables import print_table
 from linkwise_worker.coherence import top_words, topic_coherence
 
 METHODS = {

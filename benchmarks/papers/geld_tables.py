@@ -8,7 +8,8 @@ import numpy as np
 from benchmarks.papers import geld_tasks as tasks
 from benchmarks.papers.datasets import load
 from benchmarks.papers.methods import lsa, model
-from benchmarks.papers.report import Run, cell, print_table
+from benchmarks.papers.report import Run, cell
+from benchmarks.tables import print_table
 from linkwise.arrays import unit_rows
 
 PAPER_SETTINGS = {

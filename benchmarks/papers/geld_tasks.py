@@ -22,7 +22,9 @@ def accuracy(vectors: Floats, labels: Ints, share: float, seed: int) -> float:
     order = np.random.default_rng(seed).permutation(len(labels))
     train, test = np.split(order, [int(share * len(order))])
     units, tuning = unit_rows(vectors), train[:_MOST_FOR_TUNING]
-    search = GridSearchCV(LinearSVC(dual=False, tol=1e-3), {"C": [0.1, 0.5, 2.5]}, cv=KFold(4), refit=False)
+    search = GridSearchCV(
+        LinearSVC(dual=False, tol=1e-3), {"C": [0.1, 0.5, 2.5]}, cv=KFold(4), refit=False
+    )
     svm = LinearSVC(dual=False, tol=1e-3, **search.fit(units[tuning], labels[tuning]).best_params_)
     return 100 * float(svm.fit(units[train], labels[train]).score(units[test], labels[test]))
 

@@ -1,6 +1,6 @@
-"""What a run is given, and the Markdown tables it prints."""
+"""What a run is given, and how it writes a figure."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,10 +29,3 @@ def cell(values: Sequence[float], digits: int, paper: float | None = None) -> st
     if len(values) > 1:
         ours += f" ± {np.std(values, ddof=1):.{digits}f}"
     return ours if paper is None else f"{ours} ({paper:.{digits}f})"
-
-
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Each row is printed as soon as it is measured."""
-    print(f"\n### {title}\n\n| {' | '.join(header)} |\n{'|---' * len(header)}|", flush=True)
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)

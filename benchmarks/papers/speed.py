@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 
 from benchmarks.papers.datasets import load
-from benchmarks.papers.report import Run, print_table
+from benchmarks.papers.report import Run
+from benchmarks.tables import print_table
 from linkwise.models.interface import Batch
 from linkwise.models.settings import TrainingSettings
 from linkwise_worker.trainers.interface import FitContext

@@ -11,7 +11,8 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.papers.datasets import Dataset, load
 from benchmarks.papers.geld_tasks import hide_links
 from benchmarks.papers.methods import model
-from benchmarks.papers.report import Run, cell, print_table
+from benchmarks.papers.report import Run, cell
+from benchmarks.tables import print_table
 from linkwise.arrays import Array, Mask, Sparse, unit_rows
 from linkwise.models.interface import Batch, Embedding
 from linkwise_worker.trainers.matrices import either_way, row_sizes

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from benchmarks.client import Call, Connection, await_server, call_once, free_port, throughput
-from benchmarks.peers.workload import Document, Figures, Workload, warm_latency
+from benchmarks.corpora import Document
+from benchmarks.peers.workload import Figures, Workload, load_rate, warm_latency
 from benchmarks.service import MB, running
 
 _COLLECTIONS = "/api/v2/tenants/default_tenant/databases/default_database/collections"
@@ -47,7 +48,7 @@ def measure(
 
         similar = [like(id) for id in workload.ids]
         return {
-            "load": workload.load(port, add),
+            "load": load_rate(port, workload.documents, add),
             "named": warm_latency(port, similar),
             "throughput-named": throughput(port, similar),
             "memory": process.memory_info().rss / MB,

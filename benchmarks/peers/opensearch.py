@@ -2,13 +2,16 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import orjson
+import psutil
 
 from benchmarks.client import Call, Connection, await_server, call_once, free_port, throughput
-from benchmarks.peers.workload import Document, Figures, Workload, warm_latency
+from benchmarks.corpora import Document
+from benchmarks.peers.workload import Figures, Workload, load_rate, warm_latency
 from benchmarks.service import MB, running
 
 _TEXT = {"type": "text", "analyzer": "english"}
@@ -19,7 +22,8 @@ _INDEX = {
 _RETURNED = ["title", "metadata"]
 
 
-def measure(prefix: Path, folder: Path, workload: Workload) -> Figures:
+@contextmanager
+def serving(prefix: Path, folder: Path) -> Iterator[tuple[int, psutil.Process]]:
     """`prefix` is a conda environment that holds conda-forge's `opensearch`."""
     home, port = folder / "opensearch", free_port()
     shutil.copytree(prefix / "libexec" / "opensearch", home)
@@ -36,20 +40,36 @@ def measure(prefix: Path, folder: Path, workload: Workload) -> Figures:
         "cluster.routing.allocation.disk.threshold_enabled": "false",
     }
     command = [home / "bin" / "opensearch", *(f"-E{k}={v}" for k, v in settings.items())]
-    java = {"OPENSEARCH_JAVA_HOME": str(prefix / "lib" / "jvm")}
+    java = {"OPENSEARCH_JAVA_HOME": str(prefix.resolve() / "lib" / "jvm")}
     with running(
         command, folder / "opensearch.log", env=os.environ | java, user=user, cwd=home
     ) as process:
         await_server(port, "/_cluster/health")
-        for index in ("warm-up", "documents"):
-            call_once(port, "PUT", f"/{index}", _INDEX)
-            loaded = workload.load(port, lambda to, batch, index=index: _bulk(to, index, batch))
+        yield port, process
+
+
+def load(port: int, index: str, documents: Sequence[Document]) -> float:
+    """Documents a second. Afterwards, the index is merged into one segment."""
+
+    def send(connection: Connection, batch: Sequence[Document]) -> None:
+        lines = (orjson.dumps(part) for d in batch for part in ({"index": {"_id": d["id"]}}, d))
+        if connection.call("POST", f"/{index}/_bulk", b"\n".join(lines) + b"\n")["errors"]:
+            raise SystemExit("OpenSearch refused some documents")
+
+    call_once(port, "PUT", f"/{index}", _INDEX)
+    rate = load_rate(port, documents, send)
+    call_once(port, "POST", f"/{index}/_forcemerge", max_num_segments=1)
+    call_once(port, "POST", f"/{index}/_refresh")
+    return rate
+
+
+def measure(prefix: Path, folder: Path, workload: Workload) -> Figures:
+    with serving(prefix, folder) as (port, process):
+        load(port, "warm-up", workload.documents)
         call_once(port, "DELETE", "/warm-up")
-        call_once(port, "POST", "/documents/_forcemerge", max_num_segments=1)
-        call_once(port, "POST", "/documents/_refresh")
-        similar = [_like(id) for id in workload.ids]
+        similar = [_search(more_like({"_id": id})) for id in workload.ids]
         return {
-            "load": loaded,
+            "load": load(port, "documents", workload.documents),
             "similar": warm_latency(port, similar),
             "search": warm_latency(port, [_match(phrase) for phrase in workload.phrases]),
             "throughput": throughput(port, similar),
@@ -57,25 +77,14 @@ def measure(prefix: Path, folder: Path, workload: Workload) -> Figures:
         }
 
 
-def _bulk(connection: Connection, index: str, batch: Sequence[Document]) -> None:
-    lines = (orjson.dumps(part) for d in batch for part in ({"index": {"_id": d["id"]}}, d))
-    if connection.call("POST", f"/{index}/_bulk", b"\n".join(lines) + b"\n")["errors"]:
-        raise SystemExit("OpenSearch refused some documents")
+def more_like(like: object) -> dict[str, object]:
+    options = {"fields": ["title", "text"], "min_term_freq": 1, "min_doc_freq": 1}
+    return {"more_like_this": {"like": [like], **options}}
 
 
 def _search(query: object) -> Call:
     body = {"query": query, "_source": _RETURNED, "track_total_hits": False}
     return lambda connection: connection.call("POST", "/documents/_search", body)
-
-
-def _like(id: str) -> Call:
-    like = {
-        "fields": ["title", "text"],
-        "like": [{"_id": id}],
-        "min_term_freq": 1,
-        "min_doc_freq": 1,
-    }
-    return _search({"more_like_this": like})
 
 
 def _match(phrase: str) -> Call:

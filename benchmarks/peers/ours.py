@@ -7,7 +7,7 @@ from typing import Any
 from urllib.request import urlopen
 
 from benchmarks.client import Call, latency, throughput
-from benchmarks.peers.workload import QUERIES, Figures, Workload, warm_latency
+from benchmarks.peers.workload import QUERIES, Figures, Workload, load_rate, warm_latency
 from benchmarks.service import Service, search, serving, similar, suggest
 from linkwise.settings import Settings
 
@@ -25,7 +25,9 @@ def measure(folder: Path, workload: Workload) -> tuple[Figures, dict[str, list[f
     with serving(folder, "--workers", "2") as service:
         port = service.port
         figures: Figures = {
-            "load": workload.load(port, lambda to, batch: to.call("POST", "/documents", batch))
+            "load": load_rate(
+                port, workload.documents, lambda to, batch: to.call("POST", "/documents", batch)
+            )
         }
         figures["training"] = service.train()
         service.settle()

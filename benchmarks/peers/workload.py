@@ -5,15 +5,15 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 from benchmarks.client import Call, Connection, Latency, latency
+from benchmarks.corpora import Document
 
 BATCH = 500
 QUERIES = 1000
 WARM_UPS = 3  # passes over other queries first, which a JIT compiler needs
 
-Document = dict[str, Any]
 Figures = dict[str, object]
 
 
@@ -30,13 +30,18 @@ class Workload:
         phrases = [" ".join((d.get("title") or d["text"]).split()[:4]) for d in asked]
         return cls(documents, [document["id"] for document in asked], phrases)
 
-    def load(self, port: int, send: Callable[[Connection, Sequence[Document]], object]) -> float:
-        """Documents a second."""
-        started = time.perf_counter()
-        with closing(Connection(port)) as connection:
-            for first in range(0, len(self.documents), BATCH):
-                send(connection, self.documents[first : first + BATCH])
-        return len(self.documents) / (time.perf_counter() - started)
+
+def load_rate(
+    port: int,
+    documents: Sequence[Document],
+    send: Callable[[Connection, Sequence[Document]], object],
+) -> float:
+    """Documents a second."""
+    started = time.perf_counter()
+    with closing(Connection(port)) as connection:
+        for first in range(0, len(documents), BATCH):
+            send(connection, documents[first : first + BATCH])
+    return len(documents) / (time.perf_counter() - started)
 
 
 def warm_latency(port: int, calls: Sequence[Call]) -> Latency:

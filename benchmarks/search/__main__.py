@@ -14,11 +14,14 @@ from statistics import fmean
 import bm25s
 import Stemmer
 
-from benchmarks.search.known_items import TOP, Document, Query, reciprocal_ranks, workloads
-from benchmarks.search.views import build_view
+from benchmarks.corpora import Document
+from benchmarks.search.known_items import TOP, Query, reciprocal_ranks, workloads
+from benchmarks.views import indexed
+from linkwise.index.base import with_version
 from linkwise.index.encodings import ENCODER
 from linkwise.index.view import View
 from linkwise.models.encoder.drafts import DraftEncoder
+from linkwise.models.settings import TrainingSettings
 from linkwise.ranking.pages import rank
 from linkwise.ranking.search import Search
 from linkwise.settings import Settings
@@ -60,12 +63,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("corpora", nargs="*", default=CORPORA)
-    parser.add_argument("--models", nargs="*", default=["geld", "adjenc-x"])
     parser.add_argument("--encoder", help="as in LINKWISE_ENCODER")
     parser.add_argument("--alphas", type=float, nargs="*", default=[], help="others to try")
     arguments = parser.parse_args()
     encoder = DraftEncoder(arguments.encoder) if arguments.encoder else None
-    spaces = [*arguments.models, *[ENCODER] * bool(encoder)]
+    training = TrainingSettings()
+    spaces = [*training.chosen(), *[ENCODER] * bool(encoder)]
     defaults = [(None, 0), *((space, None) for space in spaces)]
     others = [(space, alpha) for space in spaces for alpha in arguments.alphas]
 
@@ -79,7 +82,8 @@ def main() -> None:
     ):
         for name in arguments.corpora:
             for documents, tasks in workloads(arguments.data, name):
-                view = build_view(documents, fitter, arguments.models, encoder)
+                _, view = indexed(documents, encoder)
+                view = with_version(view, fitter.fit(view, training, lambda _: None).version)
                 for task, queries in tasks.items():
                     scores = [
                         plain_bm25(documents, queries),

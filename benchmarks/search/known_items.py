@@ -5,13 +5,12 @@ import tarfile
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from benchmarks.corpora import read_corpus
+from benchmarks.corpora import Document, read_corpus
 from linkwise.readers.folder import Folder, walk
 from linkwise.readers.formats import HTML, MARKDOWN, format_of
 
-Document = dict[str, Any]
 # Their link texts are only in the original pages.
 ARCHIVES = {"garden": "garden-markdown.tar.gz", "postgresql-doc": "postgresql-doc-html.tar.gz"}
 MOST_QUERIES = 500

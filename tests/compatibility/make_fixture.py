@@ -67,8 +67,18 @@ def fill(client, settings):
     ok(client.patch("/models/1", json={"pinned": True}))
     for target, verdict in (("sky/comet-orbit", "accept"), ("oven/loaf-crust", "reject")):
         post(client, "/feedback", {"source": "sea/mast-sail", "target": target, "verdict": verdict})
-    train(client, settings, {"models": {"geld": {"dimensions": 6}, "adjenc-x": {"topics": 4}}}, skip=())
-    late = {"id": "海/Ünïcode", "text": "tide ferry", "aliases": ["sea/tide-tide"], "links": ["absent"]}
+    train(
+        client,
+        settings,
+        {"models": {"geld": {"dimensions": 6}, "adjenc-x": {"topics": 4}}},
+        skip=(),
+    )
+    late = {
+        "id": "海/Ünïcode",
+        "text": "tide ferry",
+        "aliases": ["sea/tide-tide"],
+        "links": ["absent"],
+    }
     post(client, "/documents", late)
     ok(client.delete("/documents/sea/tide-tide"))
     post(client, "/documents", {"id": "007", "title": "Never trained"}, collection="notes")

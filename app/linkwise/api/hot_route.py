@@ -35,9 +35,7 @@ class HotRoute(APIRoute):
             arguments[field.name], faults = field.validate(value, loc=place)
             if faults:
                 raise RequestValidationError(faults)
-        reply: Response
+        endpoint: Callable[..., Response] = self.endpoint
         if arguments["options"].is_quick and backend.views.answers_at_once(collection):
-            reply = self.endpoint(backend, collection, **arguments)
-        else:
-            reply = await run_in_threadpool(self.endpoint, backend, collection, **arguments)
-        return reply
+            return endpoint(backend, collection, **arguments)
+        return await run_in_threadpool(endpoint, backend, collection, **arguments)

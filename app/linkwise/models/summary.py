@@ -24,8 +24,12 @@ class TaskQuality(BaseModel):
 
 
 class QualityReport(BaseModel):
-    stored: TaskQuality | None = Field(None, description="Hidden links of stored documents.")
-    unseen: TaskQuality | None = Field(None, description="Links of documents known by text alone.")
+    stored: TaskQuality | None = Field(
+        default=None, description="Hidden links of stored documents."
+    )
+    unseen: TaskQuality | None = Field(
+        default=None, description="Links of documents known by text alone."
+    )
 
 
 class VersionSummary(BaseModel):

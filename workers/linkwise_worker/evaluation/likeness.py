@@ -42,7 +42,7 @@ class _Cosines:
                 self._cosines[name][number, : len(rows)] = values
 
     def gain(self, weights: Weights) -> float:
-        """Recall, averaged over cuts from 5 to 15: it peaks where recall@10 does, with less noise."""
+        """Mean recall at cuts from 5 to 15: it peaks where recall@10 does, with less noise."""
         scores = sum((w * self._cosines[name] for name, w in weights.items()), self._padding)
         order = (-scores).argsort(axis=1, kind="stable")
         recalls = np.take_along_axis(self._gains, order, axis=1).mean(axis=0).cumsum()

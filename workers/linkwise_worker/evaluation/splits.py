@@ -92,7 +92,7 @@ def linked_part(base: View, size: int, seed: int) -> Ints:
     taken = np.zeros(count, bool)
     room = size
     for starts in np.array_split(np.random.default_rng(seed).permutation(count), _GATHERINGS):
-        reached = starts
+        reached: Ints = starts
         while room and len(reached := np.unique(reached[~taken[reached]])[:room]):
             taken[reached] = True
             room -= len(reached)

@@ -60,7 +60,7 @@ class Stream:
 
     @property
     def breaks(self) -> Ints:
-        return ((self.marks > 0) & (self.marks <= CLOSING)).nonzero()[0]
+        return np.flatnonzero((self.marks > 0) & (self.marks <= CLOSING))
 
     def keys(self, starts: Ints, ends: Ints) -> Ints:
         """Alike for phrases that differ only in case, accents or inflection."""
@@ -106,4 +106,4 @@ class Stream:
 
     @cached_property
     def _inverse_powers(self) -> Ints:
-        return np.full(len(self), _INVERSE, np.uint64).cumprod() * np.uint64(_BASE)
+        return np.asarray(np.full(len(self), _INVERSE, np.uint64).cumprod() * np.uint64(_BASE))

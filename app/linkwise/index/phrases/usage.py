@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from linkwise.arrays import Floats, Ints, Mask
+from linkwise.arrays import Array, Floats, Ints, Mask
 from linkwise.index.graph import Graph
 from linkwise.index.phrases.names import Kind, Names
 from linkwise.index.phrases.stream import Stream
@@ -62,7 +62,9 @@ def count_usage(
     named = (targets >= 0).nonzero()[0]
     entries_of = Ragged.from_pairs(targets[named], named, len(graph.resolved))
     mentions, linked_mentions, links = np.zeros((3, len(names)), np.int32)
-    samples = [(np.empty((3, 0), np.uint64), np.empty(0, np.int64), np.empty(0, bool), np.empty(0))]
+    samples: list[tuple[Array, ...]] = [
+        (np.empty((3, 0), np.uint64), np.empty(0, np.int64), np.empty(0, bool), np.empty(0))
+    ]
 
     for rows, stream in blocks:
         starts, ends, phrases = table.find(stream)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkwise.arrays import Floats, Ints
+from linkwise.arrays import Array, Floats, Ints
 from linkwise.index.ragged import distinct
 from linkwise.ranking.query import Query
 
@@ -31,7 +31,7 @@ class Overlap:
         idf, weights = words.idf.take(terms), bag.weights.take(places)
         products = weights * idf * frequencies.take(shared)
 
-        def total(values: Floats) -> Floats:
+        def total(values: Floats) -> Array:
             return np.bincount(owners, values, count)
 
         def most(values: Floats) -> Floats:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.search.known_items import Document
-from linkwise.index.base import build_base, with_encodings, with_version
+from benchmarks.corpora import Document
+from linkwise.index.base import build_base, with_encodings
 from linkwise.index.corpus import Corpus
 from linkwise.index.encodings import ENCODER, Encodings
 from linkwise.index.lexicon import Lexicon
@@ -14,18 +14,12 @@ from linkwise.index.ragged import Ragged
 from linkwise.index.view import View
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.encoder.network import open_encoder
-from linkwise.models.settings import TrainingSettings
 from linkwise.records import Record, hash_text
 from linkwise.text.analyser import Analyser
-from linkwise_worker.fitter import Fitter
 
 
-def build_view(
-    documents: Sequence[Document],
-    fitter: Fitter,
-    models: Sequence[str],
-    drafts: DraftEncoder | None,
-) -> View:
+def indexed(documents: Sequence[Document], drafts: DraftEncoder | None) -> tuple[Corpus, View]:
+    """The view has no trained model."""
     documents = sorted(documents, key=lambda document: document["id"])
     texts = [(document.get("title", ""), document.get("text", "")) for document in documents]
     records = [
@@ -39,15 +33,13 @@ def build_view(
     tokens = [lexicon.add(*text) for text in texts]
     forms = Ragged.of([some.forms for some in tokens])
     title_lengths = np.array([some.title_length for some in tokens])
-    view = build_base(Corpus.compacted(records, forms, title_lengths, lexicon.forms, analyser))
-    if models:
-        training = TrainingSettings.model_validate({"models": {name: {} for name in models}})
-        view = with_version(view, fitter.fit(view, training, lambda _: None).version)
+    corpus = Corpus.compacted(records, forms, title_lengths, lexicon.forms, analyser)
+    view = build_base(corpus)
     if drafts is None:
-        return view
+        return corpus, view
     encoder = open_encoder(drafts.name, download=True)
     vectors = np.array([encoder.encode(*text) for text in texts], np.float16)
     hashes = view.catalogue.base_text_hashes
     view = with_encodings(view, Encodings(drafts.name, encoder.fingerprint, hashes, vectors))
     space = replace(view.spaces[ENCODER], drafts=drafts)
-    return replace(view, spaces={**view.spaces, ENCODER: space})
+    return corpus, replace(view, spaces={**view.spaces, ENCODER: space})

@@ -1,0 +1,28 @@
+"""How many hidden links the suggestions find, and which signals find them."""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.corpora import read_corpus
+from benchmarks.quality import ablation, served
+
+CORPORA = ("cora-2708", "foldoc", "postgresql-doc", "garden")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks.quality", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of corpora")
+    parser.add_argument("corpora", nargs="*", default=CORPORA)
+    parser.add_argument("--encoder", help="as in LINKWISE_ENCODER")
+    parser.add_argument("--opensearch", type=Path, help="a conda environment with `opensearch`")
+    parser.add_argument("--ablation", action="store_true", help="leave out each signal instead")
+    arguments = parser.parse_args()
+    corpora = {name: read_corpus(arguments.data, name) for name in arguments.corpora}
+    if arguments.ablation:
+        ablation.report(corpora, arguments.encoder)
+    else:
+        served.report(corpora, arguments.encoder, arguments.opensearch)
+
+
+if __name__ == "__main__":
+    main()

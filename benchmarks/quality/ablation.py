@@ -1,0 +1,75 @@
+"""Learn the ranker again without each signal. The candidates stay the same."""
+
+import tempfile
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from benchmarks.corpora import Document
+from benchmarks.tables import print_table
+from benchmarks.views import indexed
+from linkwise.models.encoder.drafts import DraftEncoder
+from linkwise.models.settings import TrainingSettings
+from linkwise.ranking.suggest.signals import CONTEXT, Features
+from linkwise.settings import Settings
+from linkwise_worker.evaluation.cases import hold_out
+from linkwise_worker.evaluation.examples import Example, score_rankings
+from linkwise_worker.evaluation.learner import learn_ranker
+from linkwise_worker.fitter import Fitter, start_fitter
+
+_FOLDS = 3
+
+
+def report(corpora: Mapping[str, Sequence[Document]], encoder: str | None) -> None:
+    drafts = DraftEncoder(encoder) if encoder else None
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        start_fitter(Settings(), Path(scratch)) as fitter,
+    ):
+        columns = [_column(_examples(corpus, fitter, drafts)) for corpus in corpora.values()]
+    print_table(
+        "Recall@10, as stored document / unseen text, and its change",
+        ["Signals", *(f"`{name}`" for name in corpora)],
+        ([label, *(column[label] for column in columns)] for label in columns[0]),
+    )
+
+
+def _examples(
+    documents: Sequence[Document], fitter: Fitter, drafts: DraftEncoder | None
+) -> list[Example]:
+    corpus, base = indexed(documents, drafts)
+    cases, _ = hold_out(corpus, base, TrainingSettings(), fitter, None, lambda _: None)
+    return [Example.of(case) for case in cases if case.direction == "out"]
+
+
+@threadpool_limits.wrap(1)
+def _column(examples: Sequence[Example]) -> dict[str, str]:
+    signals = sorted({name.partition(".")[0] for name in examples[0].features.names} - {CONTEXT})
+    whole = _recalls(examples)
+    column = {"All": " / ".join(f"{value:.3f}" for value in whole)}
+    for dropped in (*([signal] for signal in signals), list(TrainingSettings().chosen())):
+        found = _recalls([_without(example, dropped) for example in examples])
+        label = "Without " + " and ".join(f"`{signal}`" for signal in dropped)
+        column[label] = " / ".join(f"{a - b:+.3f}" for a, b in zip(found, whole, strict=True))
+    return column
+
+
+def _without(example: Example, signals: Collection[str]) -> Example:
+    names, values = example.features
+    kept = [place for place, name in enumerate(names) if name.partition(".")[0] not in signals]
+    return replace(example, features=Features(tuple(names[place] for place in kept), values[kept]))
+
+
+def _recalls(examples: Sequence[Example]) -> list[float]:
+    """Each query is scored by a ranker that never saw its document."""
+    scored = []
+    for fold in range(_FOLDS):
+        learnt = learn_ranker([e for e in examples if e.case.document % _FOLDS != fold], fold)
+        if learnt is None:
+            raise SystemExit("The corpus has too few links to learn a ranker from.")
+        asked = [e for e in examples if e.case.document % _FOLDS == fold and len(e.case.wanted)]
+        scored += [(e.case, e.top(learnt.ranker.logits(e.features))) for e in asked]
+    tasks = ([pair for pair in scored if pair[0].is_unseen == unseen] for unseen in (False, True))
+    return [score_rankings(*zip(*task, strict=True)).recall_at_10 for task in tasks]
