@@ -17,6 +17,9 @@ PAPER_SETTINGS = {
     "dblp": {"eta": 0.8, "window": 5},
     "nyt": {"eta": 0.95, "window": 10},
 }
+# Like the paper's `eta`, these were chosen for classification.
+_WORD_VECTORS = {"cora": "lsa", "dblp": "pmi", "nyt": "lsa"}
+_BREADTH = 0.25
 _MEASURES = (
     "Accuracy, 10% labelled",
     "Accuracy, 50% labelled",
@@ -33,8 +36,10 @@ _PUBLISHED = {
 
 def scores(run: Run, corpus: str) -> None:
     data, seeds = load(run.data, corpus), 10 if corpus == "cora" else 3
-    methods = (model("geld", **PAPER_SETTINGS[corpus]), lsa(160))
-    published = [dict(zip(_MEASURES, figures, strict=True)) for figures in _PUBLISHED[corpus]]
+    geld = partial(model, "geld", **PAPER_SETTINGS[corpus])
+    methods = (geld(word_vectors=_WORD_VECTORS[corpus], breadth=_BREADTH), geld(), lsa(160))
+    of_geld, of_lsa = (dict(zip(_MEASURES, row, strict=True)) for row in _PUBLISHED[corpus])
+    published = (of_geld, of_geld, of_lsa)
 
     def rows() -> Iterator[list[str]]:
         for task in (tasks.classification, tasks.link_prediction):
@@ -46,7 +51,9 @@ def scores(run: Run, corpus: str) -> None:
                     pairs = zip(found, published, strict=True)
                     yield [measure, *(cell(ours[measure], 1, its[printed]) for ours, its in pairs)]
 
-    print_table(f"{corpus.title()} (Tables 1 and 2)", ["Measure", "GELD", "LSA"], rows())
+    tuned = f"GELD, `{_WORD_VECTORS[corpus]}`, `breadth` {_BREADTH}"
+    header = ["Measure", tuned, "GELD, default word vectors", "LSA"]
+    print_table(f"{corpus.title()} (Tables 1 and 2)", header, rows())
 
 
 def class_words(run: Run) -> None:

@@ -2,6 +2,7 @@
 
 import signal
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 
@@ -100,7 +101,9 @@ def test_a_worker_that_wakes_without_its_lease_cannot_publish(settings, database
     assert (job["state"], job["version"]) == ("succeeded", 2)
     assert job["attempts"] >= 2
     assert trained.get(f"/jobs/{job_id}").json() == job
-    assert read_collection(database, "default") == published
+    # Pruning goes on by itself.
+    now = read_collection(database, "default")
+    assert replace(now, pruned_revision=published.pruned_revision) == published
 
 
 @on_sqlite

@@ -114,6 +114,15 @@ def test_each_source_groups_the_words_of_a_subject(source):
     assert purity(found.model.word_vectors, np.arange(60) % 4) > 0.95
 
 
+def test_breadth_shrinks_each_dimension_by_a_power_of_its_rank():
+    plain, broad = (
+        fit("geld", planted()[0], word_vectors="lsa", dimensions=4, eta=0.5, breadth=breadth)
+        for breadth in (0, 1)
+    )
+    ratios = broad.model.word_vectors.std(axis=0) / plain.model.word_vectors.std(axis=0)
+    assert ratios / ratios[0] == pytest.approx([1, 1 / 2, 1 / 3, 1 / 4], rel=1e-3)
+
+
 def test_word2vec_reads_past_the_ten_thousandth_word():
     from linkwise_worker.trainers.word2vec import _Sentences
 

@@ -7,6 +7,9 @@ PAGES = [
     {"id": "street", "title": "Große Straße", "text": "A wide road."},
     {"id": "wal", "title": "Write-ahead log", "text": "Changes are recorded first."},
     {"id": "log", "title": "Log", "text": "A piece of a tree."},
+    {"id": "scipy.signal.butter", "title": "Design a filter"},
+    {"id": "scipy.signal.find_peaks", "title": "Locate maxima", "text": "Use find_peaks."},
+    {"id": "guides/hot-standby.md", "title": "Replicas", "text": "A hot standby is no butter."},
     {"id": "tokyo", "title": "東京", "text": "首都"},
 ]
 
@@ -23,6 +26,9 @@ def explained(client, text, target, title=""):
         ("Maße und Füße: die GROSSE STRASSE, bitte", "street", "GROSSE STRASSE"),
         ("Cafe\u0301 notes on write-ahead\nlogs and more", "wal", "write-ahead\nlogs"),
         ("The write-ahead log is not a log of wood", "log", "log"),
+        ("In scipy.signal, call butter first", "scipy.signal.butter", "butter"),
+        ("Then call find_peaks on it", "scipy.signal.find_peaks", "find_peaks"),
+        ("Promote the Hot Standby now", "guides/hot-standby.md", "Hot Standby"),
         ("私は東京に住んでいます", "tokyo", "東京"),
     ],
 )

@@ -167,7 +167,7 @@ def test_links_never_leave_the_folder(read, pieces):
 def test_the_demo_corpus():
     documents = {document["id"]: document for document in read_docstrings()}
     svd = documents["numpy.linalg.svd"]
-    assert svd["title"] == "Singular Value Decomposition"
+    assert svd["title"] == "svd: Singular Value Decomposition"
     assert svd["metadata"] == {"module": "numpy.linalg"}
     assert "scipy.linalg.svd" in svd["links"]
     links = [link for document in documents.values() for link in document["links"]]

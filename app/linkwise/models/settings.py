@@ -82,6 +82,10 @@ class GeldSettings(_Settings):
     word_vectors: WordVectorSource = Field(
         default="auto", description="`auto` picks `lsa` or `pmi` on held-out links."
     )
+    breadth: Share = Field(
+        default=0.0,
+        description="For `lsa` and `pmi`: how far broad subjects outweigh fine distinctions.",
+    )
     window: Annotated[int, Field(ge=1, le=50), _whole(1, 50)] = Field(
         default=10, description="Context words on each side, for `skip-gram` and `cbow`."
     )

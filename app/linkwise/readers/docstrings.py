@@ -4,6 +4,7 @@ import importlib
 import inspect
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,6 +19,11 @@ _MODULES = [
 ]
 _HEADING = re.compile(r"^ *(\w[\w ]*)\n *-{3,} *$", re.MULTILINE)
 _MARKUP = re.compile(r"\.\. version\w+:: \S+|\.\. [\w-]+::|:[\w:]+:(?=`)|[`~]|\[\d+\]_")
+# Tables, and the signature that functions written in C open with
+_NOT_PROSE = re.compile(r"===|[\w.]+\(.*\)( -> .*)?$")
+_SENTENCE_END = re.compile(r"(?<=[a-z)])\.(?:\s|$)|\.?\n")
+# Generated notes differ in the function's name, but end alike.
+_ENDING, _MOST_REPEATS = 40, 12
 _PROSE_SECTIONS = ("", "notes")
 _SHORTEST_DOCSTRING = 100
 
@@ -31,7 +37,17 @@ def read_docstrings() -> list[dict[str, Any]]:
         names[name] = ids.setdefault(id(member), name)
         if names[name] == name:
             docstrings[name] = _sections(inspect.cleandoc(member.__doc__))
-    return [_document(name, sections, names) for name, sections in docstrings.items()]
+    prose = {name: _paragraphs(sections) for name, sections in docstrings.items()}
+    endings = Counter(text[-_ENDING:] for paragraphs in prose.values() for text in paragraphs)
+    return [
+        _document(
+            name,
+            [text for text in prose[name] if endings[text[-_ENDING:]] <= _MOST_REPEATS],
+            sections.get("see also", ""),
+            names,
+        )
+        for name, sections in docstrings.items()
+    ]
 
 
 def _members() -> list[tuple[str, Any]]:
@@ -56,21 +72,25 @@ def _sections(docstring: str) -> dict[str, str]:
     return {"": summary, **dict(zip(headings, rest[1::2], strict=True))}
 
 
-def _document(name: str, sections: dict[str, str], names: dict[str, str]) -> dict[str, Any]:
-    module = name.rpartition(".")[0]
+def _paragraphs(sections: dict[str, str]) -> list[str]:
     prose = _MARKUP.sub("", "\n\n".join(sections.get(key, "") for key in _PROSE_SECTIONS))
-    paragraphs = [" ".join(part.split()) for part in re.split(r"\n\s*\n", prose) if part.strip()]
-    # Functions written in C open with their signature.
-    paragraphs = [text for text in paragraphs if not re.match(r"[\w.]+\(.*\)( -> .*)?$", text)]
+    paragraphs = (" ".join(part.split()) for part in re.split(r"\n\s*\n", prose))
+    return [text for text in paragraphs if text and not _NOT_PROSE.match(text)]
+
+
+def _document(
+    name: str, paragraphs: list[str], see_also: str, names: dict[str, str]
+) -> dict[str, Any]:
+    module, _, short_name = name.rpartition(".")
     scopes = (f"{module}.", f"{module.rpartition('.')[0]}.", f"{module.partition('.')[0]}.", "")
     links = []
-    for entry in _see_also(sections.get("see also", "")):
+    for entry in _see_also(see_also):
         links += [names[scope + entry] for scope in scopes if scope + entry in names][:1]
-    title = re.split(r"(?<=[a-z)])\.(?: |$)", paragraphs[0])[0] if paragraphs else name
+    summary, *rest = _SENTENCE_END.split("\n\n".join(paragraphs), maxsplit=1)
     return {
         "id": name,
-        "title": title,
-        "text": "\n".join([name.replace(".", " "), *paragraphs]),
+        "title": f"{short_name}: {summary}" if summary else short_name,
+        "text": "".join(rest).strip() or summary,
         "links": [link for link in dict.fromkeys(links) if link != name],
         "metadata": {"module": module},
     }

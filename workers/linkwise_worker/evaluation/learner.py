@@ -21,6 +21,8 @@ _NETWORKS = 3
 _FEWEST_QUERIES = 20
 """Of each task, with a hidden link among their candidates."""
 _LEAST_SCALE = 0.05
+_TIE = 0.03
+"""About 0.01 of recall and of MRR. A tie goes to the ranker, since its scores are calibrated."""
 
 
 @dataclass(frozen=True)
@@ -97,4 +99,4 @@ def _beats_blend(scored: Sequence[tuple[Example, Floats]]) -> bool:
     cases = [example.case for example, _ in scored]
     learnt = score_rankings(cases, [example.top(logits) for example, logits in scored])
     blended = score_rankings(cases, [example.top(example.blended()) for example, _ in scored])
-    return merit(learnt) >= merit(blended)
+    return merit(learnt) >= merit(blended) - _TIE

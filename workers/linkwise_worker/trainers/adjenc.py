@@ -111,6 +111,9 @@ def _stop_early(
     patience = max(plan.most_epochs // 5, 2)
     best_score, best_epoch, best = -1.0, 1, (weights.tied, weights.bias)
     for epoch in epochs:
+        # A few hundred links give a noisy score, which the start from LSA can win by chance.
+        if epoch < plan.most_epochs // 2:
+            continue
         score = holdout.score(weights.encode(judged))
         if score >= best_score:
             best_score, best_epoch = score, epoch

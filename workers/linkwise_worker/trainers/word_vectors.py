@@ -12,7 +12,7 @@ from linkwise_worker.trainers.spectral import (
     pmi_directions,
 )
 
-_IDF_POWER = 1.5
+_IDF_POWERS = {"lsa": 1.5, "pmi": 1.0}
 """GELD averages a document's words, so a word counts for the length of its vector."""
 
 
@@ -32,7 +32,8 @@ def word_vectors(network: Network, settings: GeldSettings, context: FitContext) 
     else:
         directions = pmi_directions if source == "pmi" else lsa_directions
         vectors = directions(counts, settings.dimensions, np.random.default_rng(context.seed))
-        vectors *= inverse_frequency(counts)[:, None] ** _IDF_POWER
+        vectors *= inverse_frequency(counts)[:, None] ** _IDF_POWERS[source]
+        vectors *= np.arange(1, settings.dimensions + 1, dtype=np.float32) ** -settings.breadth
     vectors = centred(vectors, counts)
     # The average word has length 1, so a typical document's variances add up to about 1.
     uses = counts.sum(axis=0) * vectors.any(axis=1)

@@ -1,12 +1,15 @@
 // A suggested link: its score, where it could go, and why.
 
 import { el } from "../core/dom.js";
-import { capitalised, chance, percent } from "../core/format.js";
+import { capitalised, chance, modelName, MODELS, percent } from "../core/format.js";
 import { markedContext } from "./anchors.js";
 import { documentLink, documentName, scoreBar } from "./documents.js";
 import { note } from "./layout.js";
 
 const NEIGHBOURS_SHOWN = 3;
+
+const signalName = (name) =>
+  MODELS.includes(name) ? modelName(name) : capitalised(name.replaceAll("-", " "));
 
 export function suggestionScore(score, calibrated) {
   return scoreBar(score, calibrated ? chance(score) : undefined);
@@ -29,7 +32,7 @@ export function reasons({ words, neighbours, signals }, titles = new Map()) {
     .slice(0, NEIGHBOURS_SHOWN)
     .map((id) => el("span", documentLink(id, titles.get(id))));
   const weighed = Object.entries(signals).map(([name, share]) =>
-    el("span", capitalised(name.replace(/[_-]/g, " ")), " ", el("span.muted", percent(share))),
+    el("span", signalName(name), " ", el("span.muted", percent(share))),
   );
   const rows = [
     ["Signals", weighed],

@@ -20,7 +20,10 @@ LONGEST = 24
 OPENING_TOKENS = 24
 """How far into a text its synonyms are looked for."""
 _LONGEST_STRING = 200
-_PATH = re.compile(r"^.*/(?=.)|\.[A-Za-z]{2,8}$|/$")
+_PATH = re.compile(
+    r"(?i)^.*/(?=.)|\.(mdx?|markdown|[sx]?html?|txt|rst|adoc|php|aspx?|pdf|docx?)$|/$"
+)
+_QUALIFIERS = re.compile(r"^(?:[^\W\d]\w+\.)+(?=[^\W\d]\w{2,}$)")  # `scipy.signal.` of a function
 _WORD = re.compile(r"[^\W_]+")
 _JOINERS = str.maketrans("-_", "  ")
 
@@ -117,9 +120,10 @@ def names_in_openings(stream: Stream, rows: Ints, stop: Mask) -> Names:
 def written_names(record: Record) -> Iterator[tuple[str, Kind, str]]:
     """The names that a record holds as strings: each with its kind and the id that it names."""
     for name in (record.id, *record.aliases):
-        stem = _PATH.sub("", name).translate(_JOINERS)
-        if stem != record.title and not stem.isdigit():
-            yield stem, Kind.ID, record.id
+        stem = _PATH.sub("", name)
+        for spelling in dict.fromkeys((stem.translate(_JOINERS), _QUALIFIERS.sub("", stem))):
+            if spelling != record.title and not spelling.isdigit():
+                yield spelling, Kind.ID, record.id
     if 3 <= len(words := _WORD.findall(record.title[:_LONGEST_STRING])) <= 6:
         yield "".join([word[0] for word in words]).upper(), Kind.INITIALS, record.id
     for target, anchor in record.anchors.items():
