@@ -77,8 +77,8 @@ def measure(prefix: Path, folder: Path, workload: Workload) -> Figures:
         }
 
 
-def more_like(like: object) -> dict[str, object]:
-    options = {"fields": ["title", "text"], "min_term_freq": 1, "min_doc_freq": 1}
+def more_like(like: object, **options: object) -> dict[str, object]:
+    options |= {"fields": ["title", "text"], "min_term_freq": 1, "min_doc_freq": 1}
     return {"more_like_this": {"like": [like], **options}}
 
 

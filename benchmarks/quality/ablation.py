@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.corpora import Document
@@ -58,8 +59,8 @@ def _column(examples: Sequence[Example]) -> dict[str, str]:
 
 def _without(example: Example, signals: Collection[str]) -> Example:
     names, values = example.features
-    kept = [place for place, name in enumerate(names) if name.partition(".")[0] not in signals]
-    return replace(example, features=Features(tuple(names[place] for place in kept), values[kept]))
+    kept = np.array([name.partition(".")[0] not in signals for name in names])
+    return replace(example, features=Features(names, np.where(kept[:, None], values, 0)))
 
 
 def _recalls(examples: Sequence[Example]) -> list[float]:

@@ -82,7 +82,9 @@ def _peer(prefix: Path, folder: Path, exam: Exam) -> str:
         def ask(question: Question) -> Any:
             like = {"doc": question.draft} if question.id is None else {"_id": question.id}
             linked = {"ids": {"values": sorted(question.linked)}}
-            query = {"bool": {"must": opensearch.more_like(like), "must_not": linked}}
+            # By default it would drop every document that has under 30% of 25 words.
+            wanted = opensearch.more_like(like, minimum_should_match=1, max_query_terms=100)
+            query = {"bool": {"must": wanted, "must_not": linked}}
             reply = call_once(
                 port, "POST", "/documents/_search", {"query": query, "_source": False}
             )

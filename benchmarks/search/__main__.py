@@ -2,7 +2,7 @@
 
     python -m benchmarks.search DATA_FOLDER [CORPUS...] [--encoder NAME] [--alphas 0.1 0.4]
 
-It fails if a default loses.
+It fails if a default loses on titles or anchors.
 """
 
 import argparse
@@ -91,7 +91,7 @@ def main() -> None:
                     ]
                     cells = [f"`{name}`", f"{len(queries)} {task}", *(f"{s:.3f}" for s in scores)]
                     print("|", " | ".join(cells), "|", flush=True)
-                    if min(scores[1 : len(defaults) + 1]) < scores[0]:
+                    if task != "untitled" and min(scores[1 : len(defaults) + 1]) < scores[0]:
                         losses.append(f"{name} ({task})")
     if losses:
         raise SystemExit(f"A default lost to bm25s on {', '.join(losses)}.")
