@@ -28,5 +28,5 @@ def section(prefix: str, arrays: Arrays) -> dict[str, Array]:
 
 def unit_rows(vectors: Floats) -> Floats:
     """Scale each vector to length 1. A zero vector stays zero."""
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), dtype=np.float32)
+    lengths = np.sqrt(np.vecdot(vectors, vectors))[..., None]
+    return np.asarray(vectors / (lengths + (lengths == 0)), dtype=np.float32)

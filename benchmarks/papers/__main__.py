@@ -24,9 +24,7 @@ PARTS: dict[str, Callable[[Run], None]] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.papers", description=papers.__doc__)
-    parser.add_argument(
-        "data", type=Path, help="folder of NAME.jsonl.gz: see docs/benchmarks.md"
-    )
+    parser.add_argument("data", type=Path, help="folder of NAME.jsonl.gz: see docs/benchmarks.md")
     parser.add_argument("parts", nargs="*", help=f"all, unless some of: {', '.join(PARTS)}")
     parser.add_argument("--seeds", type=int, default=10, choices=range(1, 11), help="at most")
     parser.add_argument("--pictures", type=Path, default=Path("docs/images"), help="where they go")

@@ -5,6 +5,7 @@ threads that take turns at the interpreter answer fewer of them than one loop do
 """
 
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from typing import Any
 
 from fastapi import Request, Response
@@ -13,6 +14,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 
 from linkwise.services.backend import Backend
+from linkwise.services.views import WouldWaitError, without_waiting
 from linkwise.store.collections import DEFAULT_COLLECTION
 
 
@@ -36,6 +38,7 @@ class HotRoute(APIRoute):
             if faults:
                 raise RequestValidationError(faults)
         endpoint: Callable[..., Response] = self.endpoint
-        if arguments["options"].is_quick and backend.views.answers_at_once(collection):
-            return endpoint(backend, collection, **arguments)
+        if arguments["options"].is_quick and backend.views.is_local:
+            with suppress(WouldWaitError), without_waiting():
+                return endpoint(backend, collection, **arguments)
         return await run_in_threadpool(endpoint, backend, collection, **arguments)

@@ -83,18 +83,17 @@ class Bm25Query:
         found = [(NO_ROWS, np.empty(0, np.float32))]
         is_complete = True
         for postings in read_postings(words, self.terms, self.weights, selection, budget):
-            segment = postings.segment
-            rows = segment.rows.take(postings.slots)
-            is_current = words.segment_of.take(rows) == postings.number
-            kept = (selection.mask.take(rows) & is_current).nonzero()[0]
-            entries = postings.entries.take(kept)
+            segment, entries = postings.segment, postings.entries
             shares = self._saturated(
                 segment,
-                postings.slots.take(kept),
+                postings.slots,
                 segment.posting_counts.take(entries),
                 segment.posting_title_counts.take(entries),
             )
-            found.append(sum_by_row(rows.take(kept), shares * postings.weights.take(kept)))
+            slots, scores = sum_by_row(postings.slots, shares * postings.weights)
+            rows = segment.rows.take(slots)
+            kept = selection.mask.take(rows) & (words.segment_of.take(rows) == postings.number)
+            found.append((rows[kept], scores[kept]))
             is_complete &= bool(postings.is_complete)
         rows, scores = map(np.concatenate, zip(*found, strict=True))
         return rows, scores, is_complete

@@ -11,8 +11,8 @@ from linkwise.arrays import Floats, Ints, Mask
 from linkwise.errors import DamagedArtefactError
 from linkwise.index.selection import Selection
 
-# Below this, one list holds everything: a full scan is as quick as probing, and misses nothing.
-CLUSTERED_FROM = 15_000
+# Below this, one list holds everything: a full scan is about as quick, and misses nothing.
+CLUSTERED_FROM = 6500
 _TARGET_RECALL = 0.98
 _TUNING_QUERIES = 300
 # A query may lie far from all that a filter admits, and then its nearest are spread more thinly.

@@ -17,7 +17,7 @@ from linkwise.index.ragged import NO_ROWS, Ragged
 from linkwise.index.strings import GrowingIndex, StringIndex
 from linkwise.index.version import Version
 from linkwise.index.words import Bag, Words
-from linkwise.models.interface import Batch, Embedding
+from linkwise.models.interface import Embedding, Row
 
 _PARTS = [part.name for part in fields(Embedding)]
 _BLOCK = 20_000
@@ -134,13 +134,11 @@ class Placement:
         values[list(self.moved)] = [own[model].vectors[0, dimension] for own in self.moved.values()]
         return values
 
-    def draft_batch(self, bag: Bag, outgoing: Ints) -> Batch:
-        return self.version.batch(
-            (np.zeros_like(bag.terms), self.columns[bag.terms], bag.counts),
-            (np.zeros_like(outgoing), self.fitted_rows[outgoing]),
-            (NO_ROWS, NO_ROWS),
-            np.array([-1]),
-        )
+    def draft_row(self, bag: Bag, outgoing: Ints) -> Row:
+        columns, targets = self.columns.take(bag.terms), self.fitted_rows.take(outgoing)
+        known = columns >= 0
+        counts = bag.counts[known].astype(np.float32)
+        return Row(columns[known], counts, np.sort(targets[targets >= 0]), NO_ROWS, -1)
 
     def _as_fitted(self, rows: Ints, signatures: Ints) -> Array:
         fitted_rows = self.fitted_rows[rows]

@@ -23,7 +23,7 @@ class Bags:
     title_counts: Ints
 
 
-def count_terms(offsets: Ints, terms: Ints, title_lengths: Ints) -> Bags:
+def _count_terms(offsets: Ints, terms: Ints, title_lengths: Ints) -> Bags:
     """`terms` holds every document's tokens; negative ones are left out."""
     blocks = [
         _count_block(offsets[first : first + _BLOCK + 1], terms, title_lengths[first:][:_BLOCK])
@@ -87,7 +87,7 @@ class Segment:
     def build(
         cls, rows: Ints, tokens: Ragged, title_lengths: Ints, form_terms: Ints, stop: Mask
     ) -> Self:
-        bags = count_terms(tokens.offsets, form_terms[tokens.values], title_lengths)
+        bags = _count_terms(tokens.offsets, form_terms[tokens.values], title_lengths)
         frequencies = term_frequency(bags.counts, bags.title_counts)
         slots = np.arange(len(rows), dtype=np.int32).repeat(np.diff(bags.offsets))
         is_content = (~stop).astype(np.float32)

@@ -9,8 +9,8 @@ import numpy as np
 
 from linkwise.arrays import Array, Arrays, Floats, Ints, prefixed, section, unit_rows
 from linkwise.index.lexicon import UNSEEN, Lexicon, Tokens
-from linkwise.index.ragged import NO_ROWS, Ragged, padded, span_positions
-from linkwise.index.segment import Segment, count_terms, term_frequency
+from linkwise.index.ragged import NO_ROWS, Ragged, distinct, padded, span_positions
+from linkwise.index.segment import Segment, term_frequency
 
 # A new segment absorbs the one before it unless that is this many times larger. So a write costs
 # little however full the delta is, and a query visits few segments.
@@ -158,6 +158,10 @@ class Words:
         forms = segment.forms_of(slot)
         return Tokens(forms, self.lexicon.form_terms.take(forms), int(segment.title_lengths[slot]))
 
+    def text_forms(self, row: int) -> Ints:
+        segment, slot = self.segments[self.segment_of.item(row)], self.slot_of.item(row)
+        return segment.forms_of(slot)[segment.title_lengths.item(slot) :]
+
     def bag(self, row: int) -> Bag:
         segment = self.segments[self.segment_of[row]]
         entries = segment.entries_of(self.slot_of[row])
@@ -166,9 +170,13 @@ class Words:
         )
 
     def bag_of(self, tokens: Tokens) -> Bag:
-        offsets = np.array([0, len(tokens.terms)])
-        bags = count_terms(offsets, tokens.terms, np.array([tokens.title_length]))
-        return self._bag(bags.terms, bags.counts, term_frequency(bags.counts, bags.title_counts))
+        written, title = np.sort(tokens.terms), np.sort(tokens.terms[: tokens.title_length])
+        terms = distinct(written[written >= 0])
+        counts, title_counts = (
+            some.searchsorted(terms, "right") - some.searchsorted(terms)
+            for some in (written, title)
+        )
+        return self._bag(terms, counts, term_frequency(counts, title_counts))
 
     def _bag(self, terms: Ints, counts: Ints, frequencies: Floats) -> Bag:
         return Bag(terms, counts, unit_rows(frequencies * self.idf.take(terms)))

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from linkwise.arrays import Array, Arrays, Floats
-from linkwise.models.interface import Batch, Embedding
+from linkwise.models.interface import Batch, Embedding, Row
 from linkwise.models.rows import evenly_thinned, rows_of
 
 
@@ -25,20 +25,22 @@ class AdjacentEncoder:
         return Embedding(self.vectors)
 
     def embed(self, batch: Batch) -> Embedding:
-        vectors = np.zeros((len(batch.own_rows), len(self.bias)), np.float32)
-        for vector, row in zip(vectors, rows_of(batch), strict=True):
-            total = self.bias.copy()
-            if len(row.words):
-                weights = np.log1p(row.counts)
-                total += (weights / weights.max()) @ self.word_vectors[row.words]
-            neighbours = row.neighbours if len(self.link_vectors) else row.outgoing[:0]
-            if len(neighbours):
-                total += self.link_vectors[evenly_thinned(neighbours)].sum(axis=0)
-            if len(self.link_vectors) and row.own_row >= 0:
-                total += self.link_vectors[row.own_row]  # a document is its own neighbour
-            if len(row.words) or len(neighbours):
-                np.tanh(total, out=vector)
+        vectors = np.empty((len(batch.own_rows), len(self.bias)), np.float32)
+        for index, row in enumerate(rows_of(batch)):
+            vectors[index] = self.vector(row)
         return Embedding(vectors)
+
+    def vector(self, row: Row) -> Floats:
+        total = self.bias.copy()
+        if len(row.words):
+            weights = np.log1p(row.counts)
+            total += (weights / weights.max()) @ self.word_vectors[row.words]
+        neighbours = row.neighbours if len(self.link_vectors) else row.outgoing[:0]
+        if len(neighbours):
+            total += self.link_vectors[evenly_thinned(neighbours)].sum(axis=0)
+        if len(self.link_vectors) and row.own_row >= 0:
+            total += self.link_vectors[row.own_row]  # a document is its own neighbour
+        return np.tanh(total) if len(row.words) or len(neighbours) else np.zeros_like(total)
 
     def export(self) -> tuple[dict[str, Any], dict[str, Array]]:
         return {}, dict(vars(self))

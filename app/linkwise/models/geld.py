@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 
 from linkwise.arrays import Array, Arrays, Floats, Ints
-from linkwise.models.interface import Batch, Embedding
-from linkwise.models.rows import Row, evenly_thinned, rows_of
+from linkwise.models.interface import Batch, Embedding, Row
+from linkwise.models.rows import evenly_thinned, rows_of
 
 LEAST_TEXT_WEIGHT = 1e-6
 """Keeps Equations 6 and 7 defined for a document that neither words nor links pull on."""
@@ -52,6 +52,16 @@ class Geld:
             chunk = list(islice(rows, _ROWS_AT_ONCE))
             result[:, start : start + len(chunk)] = self._embed_rows(chunk)
         return Embedding(*result)
+
+    def vector(self, row: Row) -> Floats:
+        if len(row.outgoing) or len(row.incoming):
+            return self._embed_rows([row])[0].ravel()
+        vectors, counts = self._known_words(row)
+        return counts / max(counts.sum(), 1) @ vectors  # with no link, Equation 9 is the answer
+
+    def _known_words(self, row: Row) -> tuple[Floats, Floats]:
+        vectors = self.word_vectors.take(row.words, axis=0)
+        return vectors, row.counts * vectors.any(axis=1)
 
     def _embed_rows(self, rows: Sequence[Row]) -> tuple[Floats, Floats, Floats]:
         summary = np.zeros((9, len(rows), len(self.vocabulary_variance)), np.float32)
@@ -99,8 +109,7 @@ class Geld:
     def _summarise(self, row: Row, out: Floats) -> None:
         """Reduce a document's words and neighbours to the sums that Equations 6, 7 and 9 need."""
         mean, spread, start, link_share, link_mean, link_spread, centre, pull, inertia = out
-        vectors = self.word_vectors[row.words]
-        counts = row.counts * vectors.any(axis=1)
+        vectors, counts = self._known_words(row)
         length = float(counts.sum())
         if length:
             shares = counts / length

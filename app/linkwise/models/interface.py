@@ -1,7 +1,9 @@
 """What every trained model offers. V is the size of its vocabulary, N its fitted documents."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
 
 from linkwise.arrays import Array, Arrays, Floats, Ints, Sparse
 
@@ -18,6 +20,23 @@ class Batch:
     """(n, N) ones at the fitted documents that link to each."""
     own_rows: Ints
     """(n,) the fitted row of an edited document; -1 for one that the model never saw."""
+
+
+class Row(NamedTuple):
+    """One document of a `Batch`. Its links ascend."""
+
+    words: Ints
+    counts: Floats
+    outgoing: Ints
+    incoming: Ints
+    own_row: int
+
+    @property
+    def neighbours(self) -> Ints:
+        if not len(self.outgoing) or not len(self.incoming):
+            return self.outgoing if len(self.outgoing) else self.incoming
+        both = np.sort(np.concatenate([self.outgoing, self.incoming]))
+        return np.concatenate([both[:1], both[1:][both[1:] != both[:-1]]])
 
 
 @dataclass(frozen=True)
@@ -42,6 +61,9 @@ class Model(Protocol):
 
     def embed(self, batch: Batch) -> Embedding:
         """Each row of the result depends on that row of the batch alone."""
+
+    def vector(self, row: Row) -> Floats:
+        """The vector that `embed` gives one document, without the cost of a batch."""
 
     def export(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """JSON facts and named arrays, from which `restore` makes the same model."""

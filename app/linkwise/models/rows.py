@@ -1,30 +1,14 @@
 """A batch, one document at a time: plain slices cost far less than sparse-matrix calls."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
-from linkwise.arrays import Floats, Ints
-from linkwise.models.interface import Batch
+from linkwise.arrays import Ints
+from linkwise.models.interface import Batch, Row
 
 MAX_NEIGHBOURS = 256
 """A hub is embedded from this many of its neighbours."""
-
-
-class Row(NamedTuple):
-    words: Ints
-    counts: Floats
-    outgoing: Ints
-    incoming: Ints
-    own_row: int
-
-    @property
-    def neighbours(self) -> Ints:
-        if not len(self.outgoing) or not len(self.incoming):
-            return self.outgoing if len(self.outgoing) else self.incoming
-        both = np.sort(np.concatenate([self.outgoing, self.incoming]))
-        return np.concatenate([both[:1], both[1:][both[1:] != both[:-1]]])
 
 
 def rows_of(batch: Batch) -> Iterator[Row]:

@@ -12,7 +12,6 @@ from linkwise.index.ragged import NO_ROWS, distinct
 from linkwise.index.tfidf import TfidfQuery
 from linkwise.index.view import View
 from linkwise.index.words import Bag
-from linkwise.models.interface import Batch
 
 _NEGATIVE_SHARE = 0.5  # at 1, examples on one subject would cancel out to noise
 
@@ -95,13 +94,10 @@ class DraftQuery(Query):
     def _embed(self, name: str) -> Floats:
         if isinstance(space := self.view.spaces.get(name), EncodedSpace):
             return space.encode(*self._written)
-        assert self.view.version is not None
-        return unit_rows(self.view.version.models[name].embed(self._batch).vectors[0])
-
-    @cached_property
-    def _batch(self) -> Batch:
-        assert self.view.placement is not None
-        return self.view.placement.draft_batch(self.bag, self.outgoing)
+        placement = self.view.placement
+        assert placement is not None
+        row = placement.draft_row(self.bag, self.outgoing)
+        return unit_rows(placement.version.models[name].vector(row))
 
 
 class ExampleQuery(Query):

@@ -6,12 +6,12 @@ from linkwise.arrays import Floats, Ints, Mask
 from linkwise.index.bm25 import Bm25Query
 from linkwise.index.encodings import ENCODER
 from linkwise.index.exact_matches import exact_matches
-from linkwise.index.ragged import NO_ROWS, distinct
+from linkwise.index.ragged import distinct
 from linkwise.index.selection import Selection
 from linkwise.index.view import View
 from linkwise.ranking.pages import NOTHING, Ranked, Scorer
 from linkwise.ranking.query import DraftQuery
-from linkwise.ranking.similar import by_vector
+from linkwise.ranking.similar import REORDERS_UP_TO, by_vector
 
 READ_CHARACTERS = 10_000
 # Both were chosen with benchmarks/search.
@@ -46,13 +46,15 @@ class Search:
                 return name
         return None
 
-    def _by_words(
-        self, selection: Selection, depth: int, others: Ints = NO_ROWS, scale: float = 1
-    ) -> Ranked:
+    def _by_words(self, selection: Selection, depth: int) -> Ranked:
+        return self._scored(selection, self.words.nearest(selection, 3 * depth))
+
+    def _scored(self, selection: Selection, *candidates: Ints, scale: float = 1) -> Ranked:
+        """The `words` part of the score, for the candidates and for every exact match."""
         terms = self._draft.tokens.terms
         exact = exact_matches(self._view, self._text, terms, self.words, selection)
         exact_rows = np.fromiter(exact, np.int64, len(exact))
-        rows = distinct(self.words.nearest(selection, 3 * depth), exact_rows, others)
+        rows = distinct(exact_rows, *candidates)
         if not len(rows):
             return NOTHING
         scores = scale * self.words.scores(rows)
@@ -66,8 +68,10 @@ class Search:
         scale = self.words.known_share if name == ENCODER else 1
 
         def score(selection: Selection, depth: int) -> Ranked:
-            nearest = space.nearest(vector, selection, depth)
-            rows, words = self._by_words(selection, depth, nearest, scale)
+            found = [self.words.nearest(selection, 3 * depth)]
+            if alpha > REORDERS_UP_TO or len(found[0]) < depth:
+                found.append(space.nearest(vector, selection, depth))
+            rows, words = self._scored(selection, *found, scale=scale)
             cosines = _with_stand_ins(space.scores(vector, rows), words, space.placed.take(rows))
             return Ranked(rows, (1 - alpha) * words + alpha * cosines)
 

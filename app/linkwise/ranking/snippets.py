@@ -1,9 +1,14 @@
 """Cut out the part of a text that shows best why it matched."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
+from operator import itemgetter
+
+import numpy as np
 
 from linkwise.arrays import Ints
+from linkwise.index.lexicon import PUNCTUATION
+from linkwise.index.ragged import NO_ROWS
 from linkwise.index.words import Words
 
 LENGTH = 200
@@ -14,19 +19,28 @@ _MOST_TRIES = 1000
 _FIRST_UNSPACED_SCRIPT = "\u0e00"  # Thai
 
 
-def snippet(words: Words, row: int, text: str, terms: Ints) -> str:
-    """`text` is the row's, and `terms` are the query's, the rarest first."""
-    if len(text) <= LENGTH:
-        return " ".join(text.split())
-    return _cut(text, _best_start(text, _spellings(words, row, terms)))
+def snippets(words: Words, texts: Mapping[int, str], terms: Ints) -> dict[int, str]:
+    """`texts` and the result are by row. `terms` are the query's, the rarest first."""
+    spellings = _spellings(words, [row for row in texts if len(texts[row]) > LENGTH], terms)
+    return {
+        row: _cut(text, _best_start(text, spellings.get(row, ()))) for row, text in texts.items()
+    }
 
 
-def _spellings(words: Words, row: int, terms: Ints) -> list[list[str]]:
-    """How the text writes each of the terms that it has. So we need not tokenise it again."""
-    tokens = words.tokens(row)
-    forms, found = tokens.forms[tokens.title_length :], tokens.terms[tokens.title_length :]
-    written = (dict.fromkeys(forms[found == term].tolist()) for term in terms.tolist())
-    return [[words.lexicon.forms[form] for form in some] for some in written if some]
+def _spellings(words: Words, rows: list[int], terms: Ints) -> dict[int, list[list[str]]]:
+    """How each text writes each of the terms that it has. So we need not tokenise it again."""
+    texts = [words.text_forms(row) for row in rows]
+    forms = np.concatenate([NO_ROWS, *texts])
+    ranks = np.zeros(terms.max(initial=0) - PUNCTUATION + 2, np.int8)  # later terms clip to a 0
+    ranks[terms - PUNCTUATION] = np.arange(1, len(terms) + 1)
+    ranks = ranks.take(words.lexicon.form_terms.take(forms) - PUNCTUATION, mode="clip")
+    places = ranks.nonzero()[0]
+    owners = np.array(rows).repeat([len(text) for text in texts])
+    matches = zip(*(column.take(places).tolist() for column in (ranks, owners, forms)), strict=True)
+    found: dict[int, dict[int, list[str]]] = {}
+    for rank, row, form in sorted(dict.fromkeys(matches), key=itemgetter(0)):
+        found.setdefault(row, {}).setdefault(rank, []).append(words.lexicon.forms[form])
+    return {row: list(by_term.values()) for row, by_term in found.items()}
 
 
 def _best_start(text: str, spellings: Sequence[Sequence[str]]) -> int:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from linkwise.arrays import Ints
 from linkwise.ranking.search import Search
-from linkwise.ranking.snippets import snippet
+from linkwise.ranking.snippets import snippets
 from linkwise.services.backend import Backend
 from linkwise.services.catch_up import Live
 from linkwise.services.inputs import check_text
@@ -52,10 +52,10 @@ def search(
     query = Search(view, text)
     scorer = query.scorer(None if model == AUTO else trained(view.version, model)[1], alpha)
     ranked = page_of(scorer, view.select(page.filter), live, page)
-    snippets = _snippets(backend, live, ranked.rows.tolist(), query.words.terms)
+    shown = _snippets(backend, live, ranked.rows.tolist(), query.words.terms)
     results = [
-        SearchHit(**vars(hit), snippet=found)
-        for hit, found in zip(hits(live, ranked), snippets, strict=True)
+        SearchHit(hit.id, hit.title, hit.score, hit.metadata, snippet)
+        for hit, snippet in zip(hits(live, ranked), shown, strict=True)
     ]
     return SearchResults(model, live.version, live.pending, results)
 
@@ -63,6 +63,5 @@ def search(
 def _snippets(backend: Backend, live: Live, rows: list[int], terms: Ints) -> Iterator[str]:
     """A text that has changed since it was indexed gets an empty one."""
     for batch in batches(rows, _TEXTS_AT_ONCE):
-        texts = indexed_texts(backend, live, batch)
-        for row in batch:
-            yield snippet(live.view.words, row, texts.get(row, ""), terms)
+        found = snippets(live.view.words, indexed_texts(backend, live, batch), terms)
+        yield from (found.get(row, "") for row in batch)

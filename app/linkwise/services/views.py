@@ -2,7 +2,9 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -26,6 +28,22 @@ T = TypeVar("T")
 # Each try can lose a race with the worker, or uncover one damaged artefact.
 _TRIES = 6
 _KEPT_ARTEFACTS = 4
+
+_may_wait = ContextVar("may_wait", default=True)
+
+
+class WouldWaitError(Exception):
+    pass
+
+
+@contextmanager
+def without_waiting() -> Iterator[None]:
+    """Inside, asking for a view that must load or catch up first raises `WouldWaitError`."""
+    token = _may_wait.set(False)
+    try:
+        yield
+    finally:
+        _may_wait.reset(token)
 
 
 @dataclass
@@ -60,17 +78,10 @@ class Views:
                 continue  # reported, so the collection now names what serves instead
         raise UnavailableError(f"The indexes of collection {name!r} are being replaced.")
 
-    def answers_at_once(self, name: str) -> bool:
-        """Whether a query would wait for nothing: no network, no encoder, no catching up."""
-        if self._encoder or not self._database.is_sqlite:
-            return False
-        collection = read_collection(self._database, name)
-        live = self._slot(collection.id).live
-        return (
-            live is not None
-            and _maps(live, collection)
-            and live.collection.revision == collection.revision
-        )
+    @property
+    def is_local(self) -> bool:
+        """Whether a query on a current view waits for nothing: no network, and no encoder."""
+        return self._database.is_sqlite and not self._encoder
 
     def load(self, collection_id: int, key: str, read: Callable[[Path], T]) -> T:
         """Another artefact of the collection, kept mapped for as long as its view is."""
@@ -86,7 +97,12 @@ class Views:
     def _follow(self, slot: _Slot, collection: Collection) -> Live | None:
         """None if the collection moved on in a way that takes a new start."""
         live = slot.live
-        if live is None or not _maps(live, collection):
+        is_mapped = live is not None and _maps(live, collection)
+        if live and is_mapped and live.collection.revision >= collection.revision:
+            return live
+        if not _may_wait.get():
+            raise WouldWaitError
+        if not is_mapped:
             # A fold changes no answer, so other requests need not wait while one loads it.
             can_serve = live is not None and _can_serve(live, collection)
             if slot.loading.acquire(blocking=not can_serve):

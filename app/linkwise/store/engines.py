@@ -53,6 +53,7 @@ def database_url(settings: Settings) -> sa.URL:
 def open_engine(url: sa.URL, timeout: float, *, writes: bool) -> sa.Engine:
     """A pool of connections in autocommit mode: `Database` begins each transaction itself."""
     options: dict[str, Any] = {"pool_timeout": timeout, "hide_parameters": True}
+    options["pool_use_lifo"] = True  # the connection that was used last has the warmest cache
     if url.get_backend_name() == "sqlite":
         # One writer a process: the others queue at the pool, which is fairer than polling the file.
         options |= {"pool_size": 1, "max_overflow": 0} if writes else {"max_overflow": -1}
@@ -74,6 +75,7 @@ def open_engine(url: sa.URL, timeout: float, *, writes: bool) -> sa.Engine:
 
 
 def _prepare_sqlite(connection: Any, timeout: float, writes: bool) -> None:
+    connection.execute("PRAGMA cache_size = -16384")
     if not writes:
         connection.execute("PRAGMA query_only = ON")
         return
@@ -90,7 +92,6 @@ def _prepare_sqlite(connection: Any, timeout: float, writes: bool) -> None:
     connection.executescript("""
         PRAGMA synchronous = FULL;
         PRAGMA foreign_keys = ON;
-        PRAGMA cache_size = -16384;
         PRAGMA wal_autocheckpoint = 12000;
         PRAGMA journal_size_limit = 67108864;
     """)
