@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from linkwise.arrays import unit_rows
 from linkwise.models.registry import MODELS
+from linkwise.models.rows import rows_of
 from linkwise_worker.trainers.interface import FitContext
 from linkwise_worker.trainers.registry import fit_model
 from tests.models.networks import NAMES, batch_of, fit, network_of, planted, purity, unseen
@@ -58,6 +59,14 @@ def test_a_row_does_not_depend_on_its_batch(name):
             if value is not None:
                 assert_array_equal(value[0], getattr(together, part)[row])
     assert model.embed(batch_of(NETWORK, slice(0))).vectors.shape == (0, 8)
+
+
+def test_one_document_gets_the_vector_that_a_batch_gives_it(name):
+    model = trained(name).model
+    linkless = unseen(np.vstack([np.arange(200) % 3, np.zeros(200)]), np.zeros((2, 240)))
+    for batch in (batch_of(NETWORK, [0, 239]), linkless):
+        alone = [model.vector(row) for row in rows_of(batch)]
+        assert_allclose(alone, model.embed(batch).vectors, atol=1e-6)
 
 
 def test_restores_from_json_and_read_only_arrays(name):
