@@ -53,6 +53,14 @@ class Service:
             raise SystemExit(f"A {job['kind']} job failed: {job['error']}")
         return job["finished_at"] is None
 
+    def await_job(self, kind: str) -> Any:
+        """The latest job of that kind, once there is one and it has finished."""
+        while not (jobs := self.call("GET", "/jobs", kind=kind)["results"]) or self.is_running(
+            jobs[0]
+        ):
+            time.sleep(0.25)
+        return self.call("GET", f"/jobs/{jobs[0]['id']}")
+
     def settle(self) -> None:
         """Wait until the worker is idle."""
         quiet_checks = 0

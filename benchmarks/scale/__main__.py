@@ -81,9 +81,7 @@ def _load_and_train(folder: Path, corpus: Generated) -> Iterator[tuple[str, obje
     # The job starts from nothing: no base holds any tokens yet.
     with serving(folder) as service, service.worker_memory() as memory:
         started = time.perf_counter()
-        (job,) = service.call("GET", "/jobs")["results"]
-        while service.is_running(job):
-            time.sleep(0.25)
+        service.await_job("train")
         yield "Default job, s", f"{time.perf_counter() - started:,.0f}"
         yield "Worker's peak, MB", f"{max(memory):,.0f}"
 

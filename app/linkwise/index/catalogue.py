@@ -35,8 +35,8 @@ class Catalogue:
         return cls.restore(
             {
                 **prefixed("names", StringIndex.of(names).arrays),
-                **prefixed("titles", Strings.pack([r.title.encode() for r in records])),
-                **prefixed("metadatas", Strings.pack([orjson.dumps(r.metadata) for r in records])),
+                **prefixed("titles", Strings.pack(r.title.encode() for r in records)),
+                **prefixed("metadatas", Strings.pack(orjson.dumps(r.metadata) for r in records)),
                 "text_hashes": np.array([record.text_hash for record in records], np.int64),
                 "signatures": np.array([signature_of(record) for record in records], np.int64),
             }

@@ -1,13 +1,12 @@
 """Lists of strings held in arrays, so that processes can map and share them."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from linkwise.arrays import Array, Arrays
-from linkwise.index.ragged import offsets_of
 
 
 class Strings:
@@ -18,9 +17,13 @@ class Strings:
         self._offsets = arrays["offsets"].data
 
     @staticmethod
-    def pack(strings: Sequence[bytes]) -> dict[str, Array]:
-        lengths = np.fromiter(map(len, strings), np.int64, len(strings))
-        return {"bytes": np.frombuffer(b"".join(strings), np.uint8), "offsets": offsets_of(lengths)}
+    def pack(strings: Iterable[bytes]) -> dict[str, Array]:
+        """One at a time, since orjson leaves kilobytes of spare room in each `bytes` it makes."""
+        joined, offsets = bytearray(), [0]
+        for string in strings:
+            joined += string
+            offsets.append(len(joined))
+        return {"bytes": np.frombuffer(bytes(joined), np.uint8), "offsets": np.array(offsets, np.int64)}
 
     def __len__(self) -> int:
         return len(self._offsets) - 1

@@ -6,6 +6,7 @@ and cores share the work with no effect on the result.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from linkwise.models.geld import LEAST_TEXT_WEIGHT, variance_floor
 from linkwise.models.interface import Embedding
 from linkwise_worker.trainers.matrices import in_parallel, presence, row_sizes, scale_rows
 
-_DIMENSIONS_AT_ONCE = 32
+_DIMENSIONS_AT_ONCE = 16
+_ROWS_AT_ONCE = 2048  # so that a step's temporary arrays stay in the processor's cache
 _DENSE_FROM = 0.1  # share of pairs linked; BLAS is over ten times faster for each entry
 
 
@@ -29,6 +31,15 @@ class Texts:
     vocabulary_variance: Floats
 
 
+class _Block(NamedTuple):
+    """Some documents' part of both equations, which are divided by a document's total weight."""
+
+    rows: slice
+    text_share: Floats
+    cited: Sparse
+    citing: Sparse
+
+
 def summarise_texts(counts: Sparse, word_vectors: Floats) -> Texts:
     known, nothing = word_vectors.any(axis=1), np.zeros((1, word_vectors.shape[1]), np.float32)
     vocabulary_variance = (word_vectors[known] if known.any() else nothing).var(axis=0)
@@ -36,15 +47,14 @@ def summarise_texts(counts: Sparse, word_vectors: Floats) -> Texts:
     distinct = presence(counts) @ known.astype(np.float32)
     shares = scale_rows(counts, 1 / np.where(lengths > 0, lengths, 1))
     means, spreads = in_parallel(shares.__matmul__, [word_vectors, word_vectors**2])
-    for columns in _slabs(word_vectors.shape[1]):
+    for columns in _slices(word_vectors.shape[1], _DIMENSIONS_AT_ONCE):
         spreads[:, columns] = np.maximum(spreads[:, columns] - means[:, columns] ** 2, 0)
     spreads[lengths == 0] = vocabulary_variance
     return Texts(lengths, means, spreads, distinct < 2, vocabulary_variance)
 
 
-def _slabs(dimensions: int) -> list[slice]:
-    starts = range(0, dimensions, _DIMENSIONS_AT_ONCE)
-    return [slice(start, start + _DIMENSIONS_AT_ONCE) for start in starts]
+def _slices(length: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, length, size)]
 
 
 def solve(
@@ -70,47 +80,68 @@ def solve(
     if links.nnz > _DENSE_FROM * len(linked) ** 2:
         cited, citing = cited.toarray(), citing.toarray()
     text_share = (text_weight / weight).astype(np.float32)[:, None]
+    blocks = [
+        _Block(rows, text_share[rows], cited[rows], citing[rows])
+        for rows in _slices(len(linked), _ROWS_AT_ONCE)
+    ]
+    del cited, citing
     floor = variance_floor(texts.vocabulary_variance)
 
     def solve_slab(columns: slice) -> None:
         mean, spread = texts.means[linked, columns], texts.spreads[linked, columns]
         start = np.where(short[linked, None], texts.vocabulary_variance[columns], spread)
-        solved = _iterate(mean, spread, start, text_share, cited, citing, steps, floor)
+        solved = _iterate(mean, spread, start, blocks, steps, floor)
         for result, part in zip((means, text_variance, link_variance), solved, strict=True):
             result[linked, columns] = part
 
-    slabs = _slabs(means.shape[1])
+    slabs = _slices(means.shape[1], _DIMENSIONS_AT_ONCE)
     for done, _ in enumerate(in_parallel(solve_slab, slabs), start=1):
         progress(done / len(slabs))
     return Embedding(means, text_variance, link_variance)
 
 
 def _iterate(
-    text_mean: Floats,
-    spread: Floats,
+    text_means: Floats,
+    spreads: Floats,
     start: Floats,
-    text_share: Floats,
-    cited: Sparse,
-    citing: Sparse,
+    blocks: list[_Block],
     steps: Floats,
     floor: float,
 ) -> tuple[Floats, Floats, Floats]:
-    """Both equations are divided by a document's total weight, which `cited` and `citing` hold."""
-    mean, of_text, of_links = text_mean.copy(), start, np.zeros_like(start)
+    state = np.stack([text_means, start, np.zeros_like(start)])
+    size, width = start.shape
+    # What its neighbours read of a document, before a step and after it: μ beside μ², and μ/σ²
+    # beside 1/σ². Side by side, since fetching a neighbour's row is what takes the time.
+    before, after = np.empty((2, 2, size, 2 * width), np.float32)
+
+    def show(rows: slice, shown: Floats) -> None:
+        mean, of_text, of_links = state[:, rows]
+        precision = 1 / np.maximum(of_text + of_links, floor)
+        np.concatenate([mean, mean * mean], axis=1, out=shown[0, rows])
+        np.concatenate([mean * precision, precision], axis=1, out=shown[1, rows])
+
+    def halves(sums: Floats) -> Floats:
+        return np.ascontiguousarray(sums.reshape(-1, 2, width).swapaxes(0, 1))
+
+    for block in blocks:
+        show(block.rows, before)
     for step in steps:
-        variance = of_text + of_links
-        precision = 1 / np.maximum(variance, floor)
-        cited_means = cited @ mean
-        squares = mean * mean
-        # Equation 7, its two terms apart
-        text_term = text_share * (spread + (mean - text_mean) ** 2)
-        link_term = cited @ squares - 2 * mean * cited_means + (1 - text_share) * squares
-        # Equation 6, multiplied through by the document's own variance
-        best = text_share * text_mean + cited_means + variance * (citing @ (mean * precision))
-        best /= 1 + variance * (citing @ precision)
-        # Equation 8
-        for value, target in ((mean, best), (of_text, text_term), (of_links, link_term)):
-            target -= value
-            target *= step
-            value += target
-    return mean, of_text, np.maximum(of_links, 0)
+        for rows, text_share, cited, citing in blocks:
+            mean, of_text, of_links = state[:, rows]
+            text_mean, variance = text_means[rows], of_text + of_links
+            cited_means, cited_squares = halves(cited @ before[0])
+            pulls, precisions = halves(citing @ before[1])
+            # Equation 7, its two terms apart
+            text_term = text_share * (spreads[rows] + (mean - text_mean) ** 2)
+            link_term = cited_squares - 2 * mean * cited_means + (1 - text_share) * mean**2
+            # Equation 6, multiplied through by the document's own variance
+            best = text_share * text_mean + cited_means + variance * pulls
+            best /= 1 + variance * precisions
+            # Equation 8
+            for value, target in ((mean, best), (of_text, text_term), (of_links, link_term)):
+                target -= value
+                target *= step
+                value += target
+            show(rows, after)
+        before, after = after, before
+    return state[0], state[1], np.maximum(state[2], 0)
