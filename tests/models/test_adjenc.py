@@ -150,6 +150,14 @@ def test_training_finds_communities_that_its_start_does_not(variant, sampled, mo
     assert purity(model.fitted.vectors, labels) > 0.9
 
 
+def test_rarely_sampled_columns_do_not_run_away(monkeypatch):
+    monkeypatch.setattr(adjenc, "_EXACT_CELLS", 0)
+    monkeypatch.setattr(adjenc, "_SAMPLED_COLUMNS", 1)
+    network, labels = planted()
+    model = fit("adjenc-x", network, topics=8, epochs=40, learning_rate=0.02).model
+    assert purity(model.fitted.vectors, labels) > 0.6  # chance is 0.25; at full steps it diverges
+
+
 def test_a_diverging_run_fails_and_names_the_setting():
     with pytest.raises(TrainingError, match=r"adjenc-x diverged.*learning_rate below 1$"):
         fit("adjenc-x", planted()[0], learning_rate=1, epochs=3)

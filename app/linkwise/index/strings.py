@@ -23,7 +23,10 @@ class Strings:
         for string in strings:
             joined += string
             offsets.append(len(joined))
-        return {"bytes": np.frombuffer(bytes(joined), np.uint8), "offsets": np.array(offsets, np.int64)}
+        return {
+            "bytes": np.frombuffer(bytes(joined), np.uint8),
+            "offsets": np.array(offsets, np.int64),
+        }
 
     def __len__(self) -> int:
         return len(self._offsets) - 1

@@ -31,7 +31,8 @@ _BATCHES = 8
 _BATCH_SIZES = (48, 4096)
 _MOST_EPOCHS = 30
 _DOCUMENT_VISITS = 200_000
-"""What automatic stopping may spend. A large corpus takes many steps an epoch, and needs few."""
+"""What automatic stopping may spend, and the most that an epoch visits. A large corpus takes many
+steps an epoch, and needs few."""
 _DIVERGED = 3
 """How many times worse the loss may end than both its start and word frequencies alone."""
 
@@ -48,8 +49,9 @@ class Plan:
 
 def plan_for(features: Sparse, links: Sparse) -> Plan:
     documents, width = features.shape
-    batches = math.ceil(documents / np.clip(documents / _BATCHES, *_BATCH_SIZES))
-    most_epochs = min(max(_DOCUMENT_VISITS // documents, 1), _MOST_EPOCHS)
+    visited = min(documents, _DOCUMENT_VISITS)
+    batches = math.ceil(visited / np.clip(visited / _BATCHES, *_BATCH_SIZES))
+    most_epochs = min(_DOCUMENT_VISITS // visited, _MOST_EPOCHS)
     if documents * width <= _EXACT_CELLS and links.nnz <= _EXACT_LINKS:
         return Plan(batches, documents, width, most_epochs)
     return Plan(batches, _SAMPLED_NEIGHBOURS, _SAMPLED_COLUMNS, most_epochs)
@@ -144,12 +146,12 @@ class _Training:
         allowed = 0.0
         for epoch in range(epochs):
             loss = baseline = 0.0
-            order = self.rng.permutation(self.features.shape[0])
+            order = self.rng.permutation(self.features.shape[0])[:_DOCUMENT_VISITS]
             for done, targets in enumerate(np.array_split(order, self.plan.batches)):
                 batch = neighbourhoods(
                     self.features, self.links, targets, self.plan.neighbours, self.rng
                 )
-                loss += self.weights.learn(batch, *self.sampler.draw(self.rng))
+                loss += self.weights.learn(batch, *self.sampler.draw(self.rng), self.sampler.paces)
                 baseline += float(by_frequency[batch.documents[batch.pair_neighbours]].sum())
                 allowed = allowed or _DIVERGED * max(1, loss / baseline)
                 context.progress((epoch + done / self.plan.batches) / epochs)

@@ -15,6 +15,8 @@ from linkwise_worker.trainers.matrices import (
     with_values,
 )
 
+_STEPS_BETWEEN_DRAWS = 30
+
 
 def input_features(counts: Sparse, neighbours: Sparse | None) -> Sparse:
     """Each row is d, and for the X variant ε after it: (N, V) or (N, V + N)."""
@@ -74,6 +76,10 @@ class ColumnSampler:
         self._chances = chances / chances.sum()
         self._ends = np.cumsum(self._chances)
         self._count = count
+        # Only a draw pulls a feature's weights back, and Adam takes full steps between two draws.
+        draws = np.ones(len(means)) if count >= len(means) else count * self._chances
+        self.paces: Floats = np.minimum(1, _STEPS_BETWEEN_DRAWS * draws).astype(np.float32)
+        """By column: the share of a step that it may take, so that a rare one cannot run away."""
 
     def draw(self, rng: np.random.Generator) -> tuple[Ints, Floats]:
         if self._count >= len(self._ends):

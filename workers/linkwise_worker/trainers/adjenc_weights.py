@@ -22,14 +22,14 @@ class _RowAdam:
         self._first, self._second = torch.zeros_like(table), torch.zeros_like(table)
         self._steps = 0
 
-    def step(self, rows: Tensor, gradient: Tensor) -> None:
+    def step(self, rows: Tensor, gradient: Tensor, paces: Tensor | float = 1) -> None:
         self._steps += 1
         first = self._first.index_select(0, rows).lerp_(gradient, 1 - _MOMENTUM)
         second = self._second.index_select(0, rows).lerp_(gradient.square(), 1 - _SMOOTHING)
         self._first.index_copy_(0, rows, first)
         self._second.index_copy_(0, rows, second)
         rate = self._rate * (1 - _SMOOTHING**self._steps) ** 0.5 / (1 - _MOMENTUM**self._steps)
-        self._table.index_add_(0, rows, first.div_(second.sqrt_().add_(1e-8)).mul_(-rate))
+        self._table.index_add_(0, rows, first.div_(second.sqrt_().add_(1e-8)).mul_(-rate * paces))
 
 
 class Weights:
@@ -52,12 +52,16 @@ class Weights:
             for table in (self.tied, self.decoder_bias, self.bias)
         ]
 
-    def learn(self, batch: Neighbourhoods, columns: Ints, column_weights: Floats) -> float:
-        """Take one step, and return the loss before it."""
-        loss, rows, gradients = self.gradients(batch, columns, column_weights)
-        topics = torch.arange(len(self.bias), device=self._device)
-        for optimiser, *step in zip(self._optimisers, (rows, rows, topics), gradients, strict=True):
-            optimiser.step(*step)
+    def learn(
+        self, batch: Neighbourhoods, columns: Ints, column_weights: Floats, paces: Floats
+    ) -> float:
+        """Take one step, and return the loss before it. `paces` scales each feature's step."""
+        loss, rows, (tied, decoder_bias, bias) = self.gradients(batch, columns, column_weights)
+        of_rows = self._tensor(paces).index_select(0, rows)
+        of_tied, of_decoder_bias, of_bias = self._optimisers
+        of_tied.step(rows, tied, of_rows[:, None])
+        of_decoder_bias.step(rows, decoder_bias, of_rows)
+        of_bias.step(torch.arange(len(self.bias), device=self._device), bias)
         return loss
 
     def gradients(
