@@ -158,6 +158,13 @@ def test_rarely_sampled_columns_do_not_run_away(monkeypatch):
     assert purity(model.fitted.vectors, labels) > 0.6  # chance is 0.25; at full steps it diverges
 
 
+def test_long_documents_do_not_saturate_the_topics():
+    network, labels = planted(words=4000, length=4000, on_subject=0.05)
+    vectors = fit("adjenc", network, epochs=5).model.fitted.vectors
+    assert np.mean(np.abs(vectors) > 0.99) < 0.01
+    assert purity(vectors, labels) > 0.75
+
+
 def test_a_diverging_run_fails_and_names_the_setting():
     with pytest.raises(TrainingError, match=r"adjenc-x diverged.*learning_rate below 1$"):
         fit("adjenc-x", planted()[0], learning_rate=1, epochs=3)

@@ -33,6 +33,8 @@ _MOST_EPOCHS = 30
 _DOCUMENT_VISITS = 200_000
 """What automatic stopping may spend, and the most that an epoch visits. A large corpus takes many
 steps an epoch, and needs few."""
+_FULL_STEPS_UP_TO = 32
+"""A document's summed features. Adam moves all weights about equally, so a topic by that sum."""
 _DIVERGED = 3
 """How many times worse the loss may end than both its start and word frequencies alone."""
 
@@ -143,6 +145,8 @@ class _Training:
             return
         log_odds = self.weights.decoder_bias.cpu().numpy()
         by_frequency = np.logaddexp(0, log_odds).sum() - self.features @ log_odds
+        summed = float(self.features.sum()) / self.features.shape[0]
+        paces = self.sampler.paces * min(1, _FULL_STEPS_UP_TO / summed)
         allowed = 0.0
         for epoch in range(epochs):
             loss = baseline = 0.0
@@ -151,7 +155,7 @@ class _Training:
                 batch = neighbourhoods(
                     self.features, self.links, targets, self.plan.neighbours, self.rng
                 )
-                loss += self.weights.learn(batch, *self.sampler.draw(self.rng), self.sampler.paces)
+                loss += self.weights.learn(batch, *self.sampler.draw(self.rng), paces)
                 baseline += float(by_frequency[batch.documents[batch.pair_neighbours]].sum())
                 allowed = allowed or _DIVERGED * max(1, loss / baseline)
                 context.progress((epoch + done / self.plan.batches) / epochs)
