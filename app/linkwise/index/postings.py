@@ -25,12 +25,18 @@ class Postings(NamedTuple):
     is_complete: bool
 
 
+def widening(words: Words, selection: Selection) -> int:
+    """How many times further to read, since a filter drops most of what is read."""
+    if not selection.is_filtered:
+        return 1
+    return min(words.count // max(selection.scope.count, 1), _MOST_WIDENING)
+
+
 def read_postings(
     words: Words, terms: Ints, weights: Floats, selection: Selection, budget: int
 ) -> Iterator[Postings]:
     """Entries of replaced texts and of unselected rows are included: the caller drops them."""
-    if selection.is_filtered:  # most of what we read will be dropped, so read further
-        budget *= min(words.count // max(selection.scope.count, 1), _MOST_WIDENING)
+    budget *= widening(words, selection)
     for number, segment in enumerate(words.segments):
         starts, lengths = segment.posting_spans(terms)
         # Later segments are small, and reading them whole keeps replicas in agreement.

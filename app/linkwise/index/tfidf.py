@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from linkwise.arrays import Floats, Ints
-from linkwise.index.postings import read_postings
+from linkwise.index.postings import read_postings, widening
 from linkwise.index.ragged import NO_ROWS, span_positions, sum_by_row
 from linkwise.index.selection import Selection, best
 from linkwise.index.words import Words
@@ -31,7 +31,8 @@ class TfidfQuery:
         """The `nearest` documents with their cosines, which may leave out common words."""
         words = self._words
         budget = max(_POSTINGS, _POSTINGS_PER_RESULT * count)
-        if selection.is_filtered and selection.count * words.mean_lengths[0] <= 4 * budget:
+        most_scanned = 2 * budget * max(widening(words, selection), 2)
+        if selection.is_filtered and selection.count * words.mean_lengths[0] <= most_scanned:
             scores = self.scores(selection.rows)
             return best(selection.rows[scores > 0], scores[scores > 0], count)
         wanted = self._scaled > 0
