@@ -11,7 +11,7 @@ from linkwise.index.selection import Selection
 from linkwise.index.view import View
 from linkwise.ranking.pages import NOTHING, Ranked, Scorer
 from linkwise.ranking.query import DraftQuery
-from linkwise.ranking.similar import REORDERS_UP_TO, by_vector
+from linkwise.ranking.similar import by_vector
 
 READ_CHARACTERS = 10_000
 # Both were chosen with benchmarks/search.
@@ -69,7 +69,8 @@ class Search:
 
         def score(selection: Selection, depth: int) -> Ranked:
             found = [self.words.nearest(selection, 3 * depth)]
-            if alpha > REORDERS_UP_TO or len(found[0]) < depth:
+            # Light vectors only reorder what words find, unless those find too few.
+            if alpha > TRAINED_ALPHA or len(found[0]) < depth:
                 found.append(space.nearest(vector, selection, depth))
             rows, words = self._scored(selection, *found, scale=scale)
             cosines = _with_stand_ins(space.scores(vector, rows), words, space.placed.take(rows))

@@ -15,8 +15,8 @@ from linkwise.ranking.query import DraftQuery, Query
 
 WORDS = "words"
 _FIXED_WEIGHT = 0.3
-# A space this light only reorders what words find, so it is searched only if they find too few.
-REORDERS_UP_TO = 0.2
+# A lighter space only reorders what words find, so searching it would be wasted.
+_SEARCHED_FROM = 0.2
 
 
 def by_vector(space: Space, vector: Floats) -> Scorer:
@@ -42,7 +42,7 @@ def by_weights(query: Query, weights: Mapping[str, float]) -> Scorer:
     total = weights[WORDS] + sum(weights[name] for name in vectors)
 
     def score(selection: Selection, depth: int) -> Ranked:
-        searched = [name for name in vectors if weights[name] > REORDERS_UP_TO * total]
+        searched = [name for name in vectors if weights[name] >= _SEARCHED_FROM * total]
         rows = query.tfidf.nearest(selection, 3 * depth)
         nearest = (
             view.spaces[name].nearest(vectors[name], selection, 2 * depth)
