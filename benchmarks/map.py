@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.scale.generate import Generated
 from benchmarks.service import serving
-from linkwise_worker.map import MAX_POINTS
+from linkwise_worker.jobs.map import MAX_POINTS
 
 _ZOOM = """async (canvas) => {
     const times = [];

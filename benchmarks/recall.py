@@ -6,7 +6,7 @@ import numpy as np
 
 from linkwise.index.filters import parse_filter
 from linkwise.ranking.pages import rank
-from linkwise.ranking.similar import by_vector
+from linkwise.ranking.similar.blend import by_vector
 from linkwise.services.backend import open_backend
 from linkwise.settings import Settings
 

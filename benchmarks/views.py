@@ -8,14 +8,14 @@ import numpy as np
 from benchmarks.corpora import Document
 from linkwise.index.base import build_base, with_encodings
 from linkwise.index.corpus import Corpus
-from linkwise.index.encodings import ENCODER, Encodings
-from linkwise.index.lexicon import Lexicon
-from linkwise.index.ragged import Ragged
+from linkwise.index.vectors import ENCODER, Encodings
 from linkwise.index.view import View
 from linkwise.models.encoder.drafts import DraftEncoder
-from linkwise.models.encoder.network import open_encoder
+from linkwise.models.encoder.onnx import open_encoder
+from linkwise.ragged import Ragged
 from linkwise.records import Record, hash_text
 from linkwise.text.analyser import Analyser
+from linkwise.text.lexicon import Lexicon
 
 
 def indexed(documents: Sequence[Document], drafts: DraftEncoder | None) -> tuple[Corpus, View]:

@@ -37,3 +37,9 @@ def hash_text(title: str, text: str) -> int:
     """A signed 64-bit fingerprint of what gets tokenised. It is stored, so it must not change."""
     digest = xxhash.xxh3_64_digest(f"{title}\0{text}".encode())
     return int.from_bytes(digest, "big", signed=True)
+
+
+def signature_of(record: Record) -> int:
+    """A fingerprint of the text and links. Versions store it, so it must not change."""
+    content = "\n".join([str(record.text_hash), *sorted(record.links)])
+    return int.from_bytes(xxhash.xxh3_64_digest(content.encode()), "big", signed=True)

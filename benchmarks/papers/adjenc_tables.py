@@ -9,7 +9,7 @@ from benchmarks.papers.datasets import Dataset, load
 from benchmarks.papers.methods import Method, auto_encoder, lsa, model
 from benchmarks.papers.report import Run, cell
 from benchmarks.tables import print_table
-from linkwise_worker.coherence import top_words, topic_coherence
+from linkwise_worker.fitting.coherence import top_words, topic_coherence
 
 METHODS = {
     "AdjEnc": model("adjenc"),

@@ -14,7 +14,7 @@ from benchmarks.papers.datasets import Dataset
 from benchmarks.papers.methods import Method
 from linkwise.arrays import Floats, Ints, Mask, Sparse
 from linkwise.models.interface import Batch
-from linkwise_worker.trainers.matrices import either_way
+from linkwise_worker.fitting.matrices import either_way
 
 Task = Callable[[Method, Dataset, int], dict[str, float]]
 

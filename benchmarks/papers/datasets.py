@@ -11,14 +11,14 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from benchmarks.corpora import read_corpus
 from linkwise.arrays import Ints, Sparse
-from linkwise_worker.trainers.interface import Network
+from linkwise_worker.fitting.interface import DocumentNetwork
 
 _ALREADY_COUNTED = ("cora-ds", "cora-ha")
 
 
 @dataclass(frozen=True)
 class Dataset:
-    network: Network
+    network: DocumentNetwork
     labels: Ints
     """Each document's class; all 0 in a corpus without classes."""
 
@@ -38,7 +38,7 @@ def load(folder: Path, name: str) -> Dataset:
     counts = sparse.csr_array(counter.fit_transform(texts))
     split, columns = counter.build_analyzer(), counter.vocabulary_
     tokens = [[columns[word] for word in split(text) if word in columns] for text in texts]
-    network = Network(
+    network = DocumentNetwork(
         counts=counts,
         links=_links(documents),
         words=list(counter.get_feature_names_out()),

@@ -11,7 +11,7 @@ from sklearn.svm import LinearSVC
 from benchmarks.papers.datasets import Dataset
 from benchmarks.papers.methods import Method
 from linkwise.arrays import Floats, Ints, Sparse, unit_rows
-from linkwise_worker.trainers.matrices import either_way
+from linkwise_worker.fitting.matrices import either_way
 
 _MOST_FOR_TUNING = 3000
 _MOST_PAIRS = 50_000

@@ -12,8 +12,8 @@ from sklearn.preprocessing import Normalizer
 
 from linkwise.models.interface import Batch, Embedding, Model
 from linkwise.models.settings import TrainingSettings
-from linkwise_worker.trainers.interface import FitContext, Network
-from linkwise_worker.trainers.registry import fit_model
+from linkwise_worker.fitting.interface import DocumentNetwork, FitContext
+from linkwise_worker.fitting.trainers import fit_model
 
 
 class Encoder(Protocol):
@@ -23,14 +23,14 @@ class Encoder(Protocol):
     def embed(self, batch: Batch) -> Embedding: ...
 
 
-Method = Callable[[Network, int], Encoder]
+Method = Callable[[DocumentNetwork, int], Encoder]
 """Fits a network with a seed."""
 
 
-def model(name: str, **given: Any) -> Callable[[Network, int], Model]:
+def model(name: str, **given: Any) -> Callable[[DocumentNetwork, int], Model]:
     settings = TrainingSettings.model_validate({"models": {name: given}}).chosen()[name]
 
-    def fit(network: Network, seed: int) -> Model:
+    def fit(network: DocumentNetwork, seed: int) -> Model:
         context = FitContext(seed, device="cpu")
         first = fit_model(name, network, settings, context)
         if getattr(settings, "epochs", None) != "auto" or not network.links.nnz:
@@ -59,7 +59,7 @@ class _Lsa:
 
 
 def lsa(dimensions: int = 64) -> Method:
-    def fit(network: Network, seed: int) -> _Lsa:
+    def fit(network: DocumentNetwork, seed: int) -> _Lsa:
         svd = TruncatedSVD(dimensions, random_state=seed)
         pipeline = make_pipeline(TfidfTransformer(), svd, Normalizer())
         return _Lsa(pipeline, Embedding(pipeline.fit_transform(network.counts)))

@@ -18,8 +18,8 @@ from benchmarks.papers.report import Run
 from benchmarks.tables import print_table
 from linkwise.models.interface import Batch
 from linkwise.models.settings import TrainingSettings
-from linkwise_worker.trainers.interface import FitContext
-from linkwise_worker.trainers.registry import fit_model
+from linkwise_worker.fitting.interface import FitContext
+from linkwise_worker.fitting.trainers import fit_model
 
 _CASES: tuple[tuple[str, str, dict[str, Any], str], ...] = (
     ("cora-ds", "adjenc-x", {}, "4 s"),

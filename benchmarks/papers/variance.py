@@ -15,7 +15,7 @@ from benchmarks.papers.report import Run, cell
 from benchmarks.tables import print_table
 from linkwise.arrays import Array, Mask, Sparse, unit_rows
 from linkwise.models.interface import Batch, Embedding
-from linkwise_worker.trainers.matrices import either_way, row_sizes
+from linkwise_worker.fitting.matrices import either_way, row_sizes
 
 _GELD = model("geld")
 _MOST_QUERIES = 2000

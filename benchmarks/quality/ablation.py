@@ -15,10 +15,10 @@ from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.settings import TrainingSettings
 from linkwise.ranking.suggest.signals import CONTEXT, Features
 from linkwise.settings import Settings
-from linkwise_worker.evaluation.cases import hold_out
-from linkwise_worker.evaluation.examples import Example, score_rankings
-from linkwise_worker.evaluation.learner import learn_ranker
-from linkwise_worker.fitter import Fitter, start_fitter
+from linkwise_worker.fitting.fitter import Fitter, start_fitter
+from linkwise_worker.ranker.cases import hold_out
+from linkwise_worker.ranker.examples import Example, score_rankings
+from linkwise_worker.ranker.learner import learn_ranker
 
 _FOLDS = 3
 

@@ -18,14 +18,14 @@ from benchmarks.corpora import Document
 from benchmarks.search.known_items import TOP, Query, reciprocal_ranks, workloads
 from benchmarks.views import indexed
 from linkwise.index.base import with_version
-from linkwise.index.encodings import ENCODER
+from linkwise.index.vectors import ENCODER
 from linkwise.index.view import View
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.settings import TrainingSettings
 from linkwise.ranking.pages import rank
-from linkwise.ranking.search import Search
+from linkwise.ranking.search.scoring import Search
 from linkwise.settings import Settings
-from linkwise_worker.fitter import start_fitter
+from linkwise_worker.fitting.fitter import start_fitter
 
 CORPORA = ("garden", "postgresql-doc", "cora-2708", "foldoc")
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.corpora import Document, read_corpus
-from linkwise.readers.folder import Folder, walk
 from linkwise.readers.formats import HTML, MARKDOWN, format_of
+from linkwise.readers.sites.folder import Folder, walk
 
 # Their link texts are only in the original pages.
 ARCHIVES = {"garden": "garden-markdown.tar.gz", "postgresql-doc": "postgresql-doc-html.tar.gz"}

@@ -3,7 +3,8 @@ import uuid
 
 import pytest
 
-from linkwise.services import documents, rows
+from linkwise.services.documents import bulk_rows as rows
+from linkwise.services.documents import stored as documents
 from tests.support.api import assert_problem, document_path, exported, fetch, store
 
 NDJSON = {"content-type": "application/x-ndjson"}

@@ -11,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from linkwise.api import export
 from linkwise.errors import TrainingError
 from linkwise.logs import JsonFormatter
-from linkwise.services import documents
+from linkwise.services.documents import stored as documents
 from linkwise.store.editing import editing
 from tests.support.api import assert_problem, exported, fetch, open_client, store
 from tests.support.jobs import run_jobs

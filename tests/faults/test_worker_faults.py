@@ -9,7 +9,7 @@ import pytest
 from linkwise.store.artefacts import ArtefactStore
 from linkwise.store.collections import read_collection
 from linkwise.store.leases import MAX_ATTEMPTS
-from linkwise_worker.pruning import prune
+from linkwise_worker.loop.pruning import prune
 from tests.support import drill
 from tests.support.api import open_client
 from tests.support.gates import MODULE, STORED

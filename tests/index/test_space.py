@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from linkwise.arrays import unit_rows
-from linkwise.index.neighbours import CLUSTERED_FROM
-from linkwise.index.ragged import NO_ROWS
 from linkwise.index.selection import Selection
-from linkwise.index.space import Space
+from linkwise.index.vectors.neighbours import CLUSTERED_FROM
+from linkwise.index.vectors.space import Space
+from linkwise.ragged import NO_ROWS
 
 SIZE = CLUSTERED_FROM + 1000
 TOPICS = np.arange(SIZE) % 40

@@ -7,8 +7,8 @@ from linkwise.arrays import unit_rows
 from linkwise.models.interface import Batch
 from linkwise.models.registry import MODELS
 from linkwise.models.settings import TrainingSettings
-from linkwise_worker.trainers.interface import FitContext, Network
-from linkwise_worker.trainers.registry import fit_model
+from linkwise_worker.fitting.interface import DocumentNetwork, FitContext
+from linkwise_worker.fitting.trainers import fit_model
 
 NAMES = tuple(MODELS)
 
@@ -22,7 +22,7 @@ def network_of(counts, links=None, words=None):
     documents, size = counts.shape
     rng = np.random.default_rng(0)
     tokens = [rng.permutation(np.repeat(np.arange(size), row)) for row in counts]
-    return Network(
+    return DocumentNetwork(
         counts=matrix(counts),
         links=matrix(np.zeros((documents, documents)) if links is None else links),
         words=words or [f"word{column}" for column in range(size)],

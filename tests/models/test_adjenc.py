@@ -6,11 +6,11 @@ from scipy import sparse
 
 from linkwise.errors import TrainingError
 from linkwise.models.settings import AdjEncSettings
-from linkwise_worker.trainers import adjenc
-from linkwise_worker.trainers.adjenc_batches import ColumnSampler, input_features, neighbourhoods
-from linkwise_worker.trainers.adjenc_weights import Weights
-from linkwise_worker.trainers.interface import FitContext
-from linkwise_worker.trainers.matrices import either_way
+from linkwise_worker.fitting.adjenc import trainer as adjenc
+from linkwise_worker.fitting.adjenc.batches import ColumnSampler, input_features, neighbourhoods
+from linkwise_worker.fitting.adjenc.weights import Weights
+from linkwise_worker.fitting.interface import FitContext
+from linkwise_worker.fitting.matrices import either_way
 from tests.models.networks import fit, matrix, planted, purity, random_network, unseen
 
 TOPICS = 6

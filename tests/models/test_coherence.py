@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
-from linkwise_worker.coherence import top_words, topic_coherence
+from linkwise_worker.fitting.coherence import top_words, topic_coherence
 from tests.models.networks import fit, matrix, planted
 
 COUNTS = matrix([[1, 3, 0, 1, 1, 1], [2, 1, 0, 0, 1, 1], [0, 0, 1, 0, 1, 1], [0, 0, 1, 0, 1, 1]])

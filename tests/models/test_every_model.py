@@ -10,9 +10,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from linkwise.arrays import unit_rows
 from linkwise.models.registry import MODELS
-from linkwise.models.rows import rows_of
-from linkwise_worker.trainers.interface import FitContext
-from linkwise_worker.trainers.registry import fit_model
+from linkwise.models.unbatching import unbatched
+from linkwise_worker.fitting.interface import FitContext
+from linkwise_worker.fitting.trainers import fit_model
 from tests.models.networks import NAMES, batch_of, fit, network_of, planted, purity, unseen
 
 pytestmark = pytest.mark.parametrize("name", NAMES)
@@ -65,7 +65,7 @@ def test_one_document_gets_the_vector_that_a_batch_gives_it(name):
     model = trained(name).model
     linkless = unseen(np.vstack([np.arange(200) % 3, np.zeros(200)]), np.zeros((2, 240)))
     for batch in (batch_of(NETWORK, [0, 239]), linkless):
-        alone = [model.vector(row) for row in rows_of(batch)]
+        alone = [model.vector(row) for row in unbatched(batch)]
         assert_allclose(alone, model.embed(batch).vectors, atol=1e-6)
 
 

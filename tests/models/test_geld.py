@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from linkwise.models.interface import Batch
-from linkwise_worker.trainers import geld_solver
+from linkwise_worker.fitting.geld import solver as geld_solver
 from tests.models.networks import fit, matrix, network_of, planted, purity, random_network, unseen
 
 ETA, DELTA, GAMMA, EPOCHS = 0.7, 0.3, 0.2, 12
@@ -125,7 +125,7 @@ def test_breadth_shrinks_each_dimension_by_a_power_of_its_rank():
 
 
 def test_word2vec_reads_past_the_ten_thousandth_word():
-    from linkwise_worker.trainers.word2vec import _Sentences
+    from linkwise_worker.fitting.word_vectors.word2vec import _Sentences
 
     network = network_of([[15_000, 6_000], [0, 0], [1, 1]])
     sentences = list(_Sentences(network))

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from linkwise_worker.trainers.holdout import hold_out
-from linkwise_worker.trainers.matrices import either_way
+from linkwise_worker.fitting.holdout import hold_out
+from linkwise_worker.fitting.matrices import either_way
 from tests.models.networks import planted, random_network
 
 

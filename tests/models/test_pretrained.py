@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from linkwise.errors import TrainingError
-from linkwise_worker.trainers.interface import FitContext
-from linkwise_worker.trainers.pretrained import pretrained_vectors
+from linkwise_worker.fitting.interface import FitContext
+from linkwise_worker.fitting.word_vectors.pretrained import pretrained_vectors
 from tests.models.networks import fit, network_of, unseen
 
 ENTRIES = {"cat": [1, 0.5, 0], "Paris": [0, -2, 1e-3], "paris": [0, 3, 0], "café": [4, 0, 1]}

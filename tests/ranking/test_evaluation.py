@@ -3,9 +3,9 @@ import random
 import numpy as np
 import pytest
 
-from linkwise.index.ragged import offsets_of
-from linkwise.ranking.suggest.ranker import Network
-from linkwise_worker.evaluation import descent
+from linkwise.ragged import offsets_of
+from linkwise.ranking.suggest.ranker import Perceptron
+from linkwise_worker.ranker import descent
 from tests.support.glossary import SMALL_MODELS, glossary
 from tests.support.jobs import train
 from tests.support.wiki import get, pages, post
@@ -49,7 +49,7 @@ def test_the_gradients_are_those_of_the_stated_loss():
         weights=np.array([0.7, 1.0]),
         optional=np.zeros(3, bool),
     )
-    network = Network(*(draw.normal(size=shape) for shape in ((3, 4), 4, 4, 3, 1)))
+    network = Perceptron(*(draw.normal(size=shape) for shape in ((3, 4), 4, 4, 3, 1)))
 
     def loss():
         total = 0

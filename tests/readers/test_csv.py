@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linkwise.errors import InvalidInputError
-from linkwise.readers.csv import read_csv_documents, read_csv_links
+from linkwise.readers.tables.csv import read_csv_documents, read_csv_links
 
 CLEAN = 'id,title,text,links,due_year\n007,Café,"One, two\n“three”",b|c,2020\nb,NA,null,,1999\n'
 DOCUMENTS = [

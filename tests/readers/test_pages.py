@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from linkwise.cli.demo.docstrings import read_docstrings
 from linkwise.errors import InvalidInputError
-from linkwise.readers.docstrings import read_docstrings
-from linkwise.readers.folder import Folder, walk
-from linkwise.readers.html import read_html
-from linkwise.readers.markdown import read_markdown
-from linkwise.readers.page import Reference
-from linkwise.readers.resolver import Resolver
+from linkwise.readers.pages.html import read_html
+from linkwise.readers.pages.markdown import read_markdown
+from linkwise.readers.pages.page import Reference
+from linkwise.readers.sites.folder import Folder, walk
+from linkwise.readers.sites.resolver import Resolver
 from tests.support.files import write_files
 
 NEIGHBOURS = {

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linkwise.errors import InvalidInputError
-from linkwise.readers import json as json_reader
-from linkwise.readers.json import read_json, read_ndjson
-from linkwise.readers.records import RecordFile
-from linkwise.readers.rows import refuse
+from linkwise.readers.tables import json as json_reader
+from linkwise.readers.tables.json import read_json, read_ndjson
+from linkwise.readers.tables.records import RecordFile
+from linkwise.readers.tables.rows import refuse
 
 values = st.recursive(
     st.none() | st.booleans() | st.integers(-(2**53), 2**53) | st.text(max_size=8),

@@ -9,9 +9,10 @@ import pytest
 
 from linkwise.models.encoder import drafts, files
 from linkwise.models.encoder.files import EncoderError, find_model
-from linkwise.models.encoder.network import Encoder
+from linkwise.models.encoder.onnx import Encoder
 from linkwise.store.collections import read_collection
-from linkwise_worker import encoding, pipeline
+from linkwise_worker.jobs import encode as encoding
+from linkwise_worker.jobs import train as train_job
 from tests.support.api import open_client, store
 from tests.support.jobs import run_jobs, train
 from tests.support.processes import wait_for
@@ -149,13 +150,13 @@ def test_a_folder_serves_and_other_files_in_it_are_another_encoder(
 
 
 def test_training_waits_for_the_encoder_and_outlives_it(notes, on, sqlite_settings, monkeypatch):
-    seen, evaluate = [], pipeline.evaluate
+    seen, evaluate = [], train_job.evaluate
 
     def watching(corpus, base, *more):
         seen.append(int(base.spaces["encoder"].placed.sum()))
         return evaluate(corpus, base, *more)
 
-    monkeypatch.setattr(pipeline, "evaluate", watching)
+    monkeypatch.setattr(train_job, "evaluate", watching)
     store(notes, *pages())
     with ThreadPoolExecutor() as pool:
         training = pool.submit(train, notes, on)
@@ -233,7 +234,7 @@ def test_an_encoder_that_cannot_load_fails_only_its_job(
 
 
 def test_without_the_setting_its_libraries_stay_unloaded():
-    imports = "import sys, linkwise.api.app, linkwise_worker.pipeline; print(*sys.modules)"
+    imports = "import sys, linkwise.api.app, linkwise_worker.jobs.registry; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", imports], text=True).split()
-    assert "linkwise.models.encoder.network" in loaded
+    assert "linkwise.models.encoder.onnx" in loaded
     assert not {"onnxruntime", "tokenizers", "huggingface_hub"} & set(loaded)

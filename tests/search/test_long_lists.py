@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from linkwise.index import bm25
+from linkwise.index.words import bm25
 from tests.support.api import store
 from tests.support.jobs import run_jobs
 from tests.support.wiki import get, ids

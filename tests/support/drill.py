@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
-from linkwise_worker.pipeline import TASKS
+from linkwise_worker.jobs.registry import TASKS
 from tests.support.jobs import run_jobs
 
 CHEAP = {"models": {"geld": {"dimensions": 8, "epochs": 3, "eta": 0.5, "word_vectors": "lsa"}}}

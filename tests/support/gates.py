@@ -14,8 +14,8 @@ from linkwise.logs import configure_logging
 from linkwise.processes import python_command
 from linkwise.settings import Settings
 from linkwise.store.artefacts import ArtefactStore
-from linkwise_worker import child
-from linkwise_worker.worker import run_worker
+from linkwise_worker.loop import child
+from linkwise_worker.loop.worker import run_worker
 
 MODULE = "tests.support.gates"
 STORED = "stored"  # after a job's first artefact is in the store, before it is published
@@ -51,7 +51,7 @@ def _pass(stage):
 
 
 def _gated_training(task):
-    from linkwise_worker.pipeline import TASKS
+    from linkwise_worker.jobs.registry import TASKS
 
     def report(stage, progress):
         task.report(stage, progress)
@@ -68,8 +68,8 @@ def _gated_training(task):
 
 
 if __name__ == "__main__" and len(sys.argv) > 1:
-    from linkwise_worker.pipeline import TASKS
-    from linkwise_worker.task import Products
+    from linkwise_worker.jobs.registry import TASKS
+    from linkwise_worker.jobs.task import Products
 
     # Digests are no part of any fault, and take longer than all the rest.
     child.run_child({**TASKS, "train": _gated_training, "digest": lambda _: Products()})

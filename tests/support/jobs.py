@@ -5,12 +5,12 @@ from contextlib import closing
 
 from linkwise.store.collections import list_collections
 from linkwise.store.database import Database
-from linkwise.store.jobs import Kind, queue_job, unfinished_jobs
+from linkwise.store.jobs import JobKind, queue_job, unfinished_jobs
 from linkwise.store.leases import LANES, claim_job, drop_job, fail_attempt
 from linkwise.store.upkeep import hold_collection
-from linkwise_worker.attempt import explain, run_attempt
-from linkwise_worker.scratch import scratch_folder
-from linkwise_worker.triggers import Triggers
+from linkwise_worker.loop.attempt import explain, run_attempt
+from linkwise_worker.loop.scratch import scratch_folder
+from linkwise_worker.loop.triggers import Triggers
 
 NEVER = 1e9
 
@@ -25,7 +25,7 @@ def run_jobs(settings, *, fold=False, skip=(), quiet=False, tasks=None, check=Tr
     check: let a task's exception through; otherwise only record it on the job.
     """
     if tasks is None:
-        from linkwise_worker.pipeline import TASKS as tasks
+        from linkwise_worker.jobs.registry import TASKS as tasks
     settings = settings.model_copy(update={"quiet_seconds": 0 if quiet else NEVER})
     done = []
     with closing(Database(settings)) as database:
@@ -45,8 +45,8 @@ def _queue_folds(database):
         for listed in list_collections(connection):
             collection = hold_collection(connection, listed.id)
             queued = {job.kind for job in unfinished_jobs(connection, collection.id)}
-            if collection.revision > collection.base_revision and Kind.FOLD not in queued:
-                queue_job(connection, collection, Kind.FOLD, automatic=True)
+            if collection.revision > collection.base_revision and JobKind.FOLD not in queued:
+                queue_job(connection, collection, JobKind.FOLD, automatic=True)
 
 
 def _run_round(settings, database, tasks, skip, check):

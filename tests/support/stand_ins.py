@@ -4,7 +4,7 @@ import numpy as np
 
 from linkwise.bundle import write_bundle
 from linkwise.store.collections import find_collection
-from linkwise_worker.task import NewBase, NewVersion, Products
+from linkwise_worker.jobs.task import NewBase, NewVersion, Products
 
 
 def sealed(folder):

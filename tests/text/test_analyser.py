@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkwise.index.lexicon import PUNCTUATION, UNSEEN, Lexicon
 from linkwise.text.analyser import Analyser
 from linkwise.text.languages import LANGUAGES
+from linkwise.text.lexicon import PUNCTUATION, UNSEEN, Lexicon
 from linkwise.text.tokens import token_spans
 
 ENGLISH = Analyser.for_language("english")

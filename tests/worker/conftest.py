@@ -5,7 +5,7 @@ import pytest
 from linkwise.store.artefacts import ArtefactStore
 from linkwise.store.collections import read_collection
 from linkwise.store.leases import LANES, claim_job
-from linkwise_worker.pruning import prune
+from linkwise_worker.loop.pruning import prune
 from tests.support.jobs import run_claimed, run_jobs
 from tests.support.stand_ins import STAND_INS
 

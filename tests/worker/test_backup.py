@@ -5,7 +5,7 @@ import pytest
 import sqlalchemy as sa
 
 from linkwise.errors import ConflictError, InvalidInputError, NewerFormatError
-from linkwise.services.backup import back_up, restore_from
+from linkwise.services.documents.backup import back_up, restore_from
 from linkwise.settings import Settings
 from linkwise.store import copying
 from linkwise.store.collections import read_collection

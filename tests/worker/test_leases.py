@@ -6,8 +6,8 @@ import pytest
 from linkwise.errors import TrainingError
 from linkwise.store import leases
 from linkwise.store.changes import prune_deletions
-from linkwise.store.jobs import Kind, queue_job
-from linkwise_worker.task import Products
+from linkwise.store.jobs import JobKind, queue_job
+from linkwise_worker.jobs.task import Products
 from tests.support.stand_ins import STAND_INS
 
 
@@ -36,7 +36,7 @@ def then(action, kind="train"):
 
 def start_fold(queue):
     with queue.database.writing() as connection:
-        queue_job(connection, queue.collection, Kind.FOLD, automatic=True)
+        queue_job(connection, queue.collection, JobKind.FOLD, automatic=True)
     return queue.claim("indexing")
 
 

@@ -1,6 +1,6 @@
 from linkwise.store import jobs
 from linkwise.store.changes import deleted_since
-from linkwise_worker.pruning import prune
+from linkwise_worker.loop.pruning import prune
 from tests.support.api import assert_problem
 from tests.support.stand_ins import sealed
 

@@ -4,8 +4,8 @@ from linkwise.errors import TrainingError
 from linkwise.store.damage import report_damage
 from linkwise.store.job_tables import jobs, upkeep, versions
 from linkwise.store.tables import collections
-from linkwise_worker.task import Products
-from linkwise_worker.triggers import PATIENCE_SECONDS, Triggers
+from linkwise_worker.jobs.task import Products
+from linkwise_worker.loop.triggers import PATIENCE_SECONDS, Triggers
 
 # The rules are the same on both databases, and every other test of jobs runs their queries.
 pytestmark = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)

@@ -3,7 +3,7 @@ import sys
 from linkwise.errors import LinkwiseError
 from linkwise.logs import configure_logging
 from linkwise.settings import Settings
-from linkwise_worker.worker import run_worker
+from linkwise_worker.loop.worker import run_worker
 
 if __name__ == "__main__":
     settings = Settings()

@@ -14,8 +14,8 @@ from pydantic import BaseModel
 
 from linkwise.api.problems import UnsupportedMediaError
 from linkwise.errors import InvalidInputError, TooLargeError, UnavailableError
-from linkwise.readers.json import read_json, read_ndjson
-from linkwise.readers.rows import Row
+from linkwise.readers.tables.json import read_json, read_ndjson
+from linkwise.readers.tables.rows import Row
 from linkwise.settings import MB
 from linkwise.validation import shorten
 

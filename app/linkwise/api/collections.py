@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from linkwise.api.dependencies import CurrentBackend
 from linkwise.api.writes import run_write
 from linkwise.ids import COLLECTION_PATTERN
-from linkwise.services import collections
+from linkwise.services.documents import collections
 
 router = APIRouter(tags=["Collections"])
 

@@ -11,12 +11,12 @@ from linkwise.api.options import FilterText, read_filter
 from linkwise.api.writes import run_write
 from linkwise.ids import DocumentId, DocumentIds
 from linkwise.index.filters import parse_filter
-from linkwise.readers.csv import read_csv_documents
-from linkwise.services import documents, ingest
-from linkwise.services.documents import DocumentPage, LinkedDocument
-from linkwise.services.inputs import DocumentInput, DocumentPatch
-from linkwise.services.topics import DocumentTopic
-from linkwise.services.vectors import StoredEmbedding, VersionedModel, describe_document
+from linkwise.readers.tables.csv import read_csv_documents
+from linkwise.services.documents import ingest, stored
+from linkwise.services.documents.inputs import DocumentInput, DocumentPatch
+from linkwise.services.documents.stored import DocumentPage, LinkedDocument
+from linkwise.services.queries.topics import DocumentTopic
+from linkwise.services.queries.vectors import StoredEmbedding, VersionedModel, describe_document
 
 router = APIRouter(tags=["Documents"])
 
@@ -83,7 +83,7 @@ def list_documents(
     # A filter may be an access rule, and links name documents outside it.
     links = filter is None or include == "links"
     condition = read_filter(filter, backend)
-    return documents.list_documents(backend, collection, limit, after or "", condition, links)
+    return stored.list_documents(backend, collection, limit, after or "", condition, links)
 
 
 @router.get("/documents/{id:path}", response_model_exclude_unset=True)
@@ -101,13 +101,13 @@ def get_document(
     model: Annotated[VersionedModel, Query()] = "auto",
 ) -> DocumentDetails:
     """The document that has this id or alias, with the documents that link to it."""
-    document = documents.get_document(backend, collection, id)
+    document = stored.get_document(backend, collection, id)
     wanted = set(include.split(",") if include else ())
     extras: dict[str, Any] = dict(
         describe_document(backend, collection, document.id, wanted - {"titles"}, model)
     )
     if "titles" in wanted:
-        extras["titles"] = documents.find_titles(backend, collection, document)
+        extras["titles"] = stored.find_titles(backend, collection, document)
     return DocumentDetails(**dict(document), **extras)
 
 
@@ -124,7 +124,7 @@ async def delete_document(
     backend: CurrentBackend, collection: CollectionName, id: DocumentId
 ) -> None:
     """Its own links go with it. Links to it wait, and count again if the id comes back."""
-    await run_write(documents.delete_document, backend, collection, id)
+    await run_write(stored.delete_document, backend, collection, id)
 
 
 @router.post("/delete-documents")
@@ -133,8 +133,8 @@ async def delete_documents(
 ) -> Deleted:
     """Delete the documents that have these ids, or whose metadata matches a filter."""
     if deletion.ids is not None:
-        deleted = await run_write(documents.delete_by_id, backend, collection, deletion.ids)
+        deleted = await run_write(stored.delete_by_id, backend, collection, deletion.ids)
     else:
         condition = parse_filter(deletion.filter, backend.settings.max_filter_depth)
-        deleted = await run_write(documents.delete_by_filter, backend, collection, condition)
+        deleted = await run_write(stored.delete_by_filter, backend, collection, condition)
     return Deleted(deleted=deleted)

@@ -12,9 +12,9 @@ from linkwise.api.options import DraftFields, json_reply, merged
 from linkwise.errors import InvalidInputError
 from linkwise.ids import DocumentId, DocumentIds
 from linkwise.records import Metadata
-from linkwise.services.inputs import Text
-from linkwise.services.queries import Draft
-from linkwise.services.vectors import Embeddings, VersionedModel, embed
+from linkwise.services.documents.inputs import Text
+from linkwise.services.queries.ranked import Draft
+from linkwise.services.queries.vectors import Embeddings, VersionedModel, embed
 
 router = APIRouter(tags=["Vectors and words"])
 

@@ -15,8 +15,8 @@ from starlette.types import Receive, Scope, Send
 from linkwise.api.bodies import NDJSON
 from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.errors import UnavailableError
-from linkwise.services.export import export_rows
-from linkwise.services.vectors import VersionedModel
+from linkwise.services.documents.export import export_rows
+from linkwise.services.queries.vectors import VersionedModel
 
 router = APIRouter(tags=["Documents"])
 

@@ -14,7 +14,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 
 from linkwise.services.backend import Backend
-from linkwise.services.views import WouldWaitError, without_waiting
+from linkwise.services.live.views import WouldWaitError, without_waiting
 from linkwise.store.collections import DEFAULT_COLLECTION
 
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.options import (
     FilterText,
-    Model,
+    ModelOption,
     Paging,
     RankingOptions,
     json_reply,
@@ -16,9 +16,9 @@ from linkwise.api.options import (
     the_one,
 )
 from linkwise.ids import DocumentId
-from linkwise.services import audit, overview, topics, variance, words
-from linkwise.services.inputs import Text
-from linkwise.services.queries import Draft, Ranking
+from linkwise.services.documents.inputs import Text
+from linkwise.services.queries import audit, overview, topics, variance, words
+from linkwise.services.queries.ranked import Draft, Ranking
 
 router = APIRouter(tags=["Insights"])
 
@@ -27,7 +27,7 @@ class WordOptions(RankingOptions):
     word: Text | None = Field(None, examples=["backup"])
     id: DocumentId | None = None
     text: Text | None = None
-    model: Model = "auto"
+    model: ModelOption = "auto"
 
 
 class VarianceModel(BaseModel):
@@ -39,7 +39,7 @@ class VarianceOptions(VarianceModel, RankingOptions):
 
 
 class TopicModel(BaseModel):
-    model: Model = "auto"
+    model: ModelOption = "auto"
 
 
 class TopicOptions(TopicModel, RankingOptions):
@@ -52,7 +52,7 @@ class MapOptions(BaseModel):
 
 
 class AuditOptions(Paging):
-    kind: audit.Kind = "orphans"
+    kind: audit.AuditKind = "orphans"
 
 
 @router.get("/words", response_model=words.NearestWords)

@@ -6,9 +6,9 @@ from linkwise.api.bodies import describe_rows, read_rows
 from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.writes import run_write
 from linkwise.ids import DocumentId
-from linkwise.readers.csv import read_csv_links
-from linkwise.services import links
-from linkwise.services.inputs import LinkInput
+from linkwise.readers.tables.csv import read_csv_links
+from linkwise.services.documents import links
+from linkwise.services.documents.inputs import LinkInput
 
 router = APIRouter(tags=["Links"])
 

@@ -12,8 +12,8 @@ from linkwise.ids import DocumentIds
 from linkwise.index.filters import Filter, parse_filter
 from linkwise.ranking.pages import FIRST_TIER
 from linkwise.services.backend import Backend
-from linkwise.services.inputs import Text
-from linkwise.services.queries import Draft, ModelName, Page
+from linkwise.services.documents.inputs import Text
+from linkwise.services.queries.ranked import Draft, ModelName, ResultPage
 
 Options = TypeVar("Options", bound=BaseModel)
 
@@ -22,7 +22,7 @@ FilterText = Annotated[
     str | None,
     Field(description=_FILTER_HELP, examples=['{"team": "infra", "year": {"$gte": 2020}}']),
 ]
-Model = Annotated[ModelName, Field(description="`auto`, or one model to use alone")]
+ModelOption = Annotated[ModelName, Field(description="`auto`, or one model to use alone")]
 
 
 class Paging(BaseModel):
@@ -35,9 +35,9 @@ class Paging(BaseModel):
         """Whether answering takes milliseconds, so that it need not leave the event loop."""
         return self.offset + self.limit <= FIRST_TIER
 
-    def page(self, backend: Backend) -> Page:
+    def page(self, backend: Backend) -> ResultPage:
         min_score = getattr(self, "min_score", None)
-        return Page(self.limit, self.offset, min_score, read_filter(self.filter, backend))
+        return ResultPage(self.limit, self.offset, min_score, read_filter(self.filter, backend))
 
 
 class RankingOptions(Paging):

@@ -7,11 +7,11 @@ from pydantic import ConfigDict, Field, FiniteFloat
 
 from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.hot_route import HotRoute
-from linkwise.api.options import Model, QueryBody, RankingOptions, json_reply, merged
+from linkwise.api.options import ModelOption, QueryBody, RankingOptions, json_reply, merged
 from linkwise.errors import InvalidInputError
 from linkwise.services.backend import Backend
-from linkwise.services.inputs import Text
-from linkwise.services.search import SearchResults, search
+from linkwise.services.documents.inputs import Text
+from linkwise.services.queries.search import SearchResults, search
 
 router = APIRouter(tags=["Queries"], route_class=HotRoute)
 
@@ -20,7 +20,7 @@ _Q_HELP = "The words to look for"
 
 class SearchOptions(RankingOptions):
     q: Text | None = Field(None, description=_Q_HELP)
-    model: Model = "auto"
+    model: ModelOption = "auto"
     alpha: FiniteFloat | None = Field(
         None, ge=0, le=1, description="From 0 (words alone) to 1 (vectors alone)"
     )

@@ -9,7 +9,7 @@ from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.hot_route import HotRoute
 from linkwise.api.options import (
     DraftFields,
-    Model,
+    ModelOption,
     QueryBody,
     RankingOptions,
     json_reply,
@@ -19,8 +19,8 @@ from linkwise.api.options import (
 from linkwise.errors import InvalidInputError
 from linkwise.ids import DocumentId, DocumentIds
 from linkwise.services.backend import Backend
-from linkwise.services.queries import Draft, Ranking
-from linkwise.services.similar import Examples, similar
+from linkwise.services.queries.ranked import Draft, Ranking
+from linkwise.services.queries.similar import Examples, similar
 
 router = APIRouter(tags=["Queries"], route_class=HotRoute)
 
@@ -28,7 +28,7 @@ MAX_EXAMPLES = 100
 
 
 class SimilarOptions(RankingOptions):
-    model: Model = "auto"
+    model: ModelOption = "auto"
     include_linked: bool = Field(True, description="False hides documents linked either way")
 
 

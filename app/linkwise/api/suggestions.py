@@ -9,7 +9,7 @@ from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.hot_route import HotRoute
 from linkwise.api.options import (
     DraftFields,
-    Model,
+    ModelOption,
     QueryBody,
     RankingOptions,
     json_reply,
@@ -19,9 +19,9 @@ from linkwise.api.options import (
 from linkwise.errors import InvalidInputError
 from linkwise.ids import DocumentId
 from linkwise.services.backend import Backend
-from linkwise.services.overview import CollectionSuggestions, collection_suggestions
-from linkwise.services.queries import Draft
-from linkwise.services.suggest import Direction, Suggestions, suggest_links
+from linkwise.services.queries.overview import CollectionSuggestions, collection_suggestions
+from linkwise.services.queries.ranked import Draft
+from linkwise.services.queries.suggest import Direction, Suggestions, suggest_links
 
 router = APIRouter(tags=["Queries"], route_class=HotRoute)
 
@@ -30,7 +30,7 @@ _OPTIONS_OF_ONE_DOCUMENT = ("model", "direction", "include_linked", "explain")
 
 class SuggestOptions(RankingOptions):
     id: DocumentId | None = Field(None, description="A stored document")
-    model: Model = "auto"
+    model: ModelOption = "auto"
     direction: Direction = Field("out", description="`in` asks who should link to the document")
     include_linked: bool = Field(False, description="True keeps documents linked either way")
     explain: bool = Field(False, description="Adds `evidence` and `anchor` to each result")

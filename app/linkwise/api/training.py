@@ -10,7 +10,7 @@ from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.models.settings import TrainingSettings
 from linkwise.models.summary import VersionSummary
 from linkwise.services import training
-from linkwise.store.jobs import JobRow, Kind, State
+from linkwise.store.jobs import JobKind, JobRow, State
 from linkwise.store.versions import VersionRow
 
 router = APIRouter(tags=["Training"])
@@ -28,7 +28,7 @@ _BODY_EXAMPLES: dict[str, Any] = {
 class Job(BaseModel):
     id: int = Field(examples=[12])
     collection: str = Field(examples=["default"])
-    kind: Kind
+    kind: JobKind
     automatic: bool = Field(description="Whether the worker queued it by itself.", examples=[False])
     state: State = Field(examples=["running"])
     stage: str | None = Field(description="For people; the names may change.", examples=["geld"])
@@ -48,7 +48,7 @@ class Jobs(BaseModel):
     results: list[Job] = Field(description="Newest first.")
 
 
-class Version(VersionSummary):
+class VersionDetails(VersionSummary):
     version: int = Field(examples=[7])
     active: bool
     pinned: bool
@@ -61,7 +61,7 @@ class Version(VersionSummary):
 
 
 class Versions(BaseModel):
-    results: list[Version] = Field(description="Newest first.")
+    results: list[VersionDetails] = Field(description="Newest first.")
     active: int | None = Field(description="The version that reads use.", examples=[7])
     training_paused: bool = Field(
         description="True from a rollback until the next `POST /train`.", examples=[False]
@@ -99,12 +99,14 @@ def list_jobs(
     backend: CurrentBackend,
     collection: CollectionName,
     kind: Annotated[
-        Kind | Literal["all"] | None, Query(description="By default, `train` and `activate`.")
+        JobKind | Literal["all"] | None, Query(description="By default, `train` and `activate`.")
     ] = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
 ) -> Jobs:
     """The collection's latest jobs."""
-    kinds = list(Kind) if kind == "all" else [kind] if kind else [Kind.TRAIN, Kind.ACTIVATE]
+    kinds = (
+        list(JobKind) if kind == "all" else [kind] if kind else [JobKind.TRAIN, JobKind.ACTIVATE]
+    )
     found = training.list_jobs(backend.database, collection, kinds, limit)
     return Jobs(results=[_job(job) for job in found])
 
@@ -135,7 +137,7 @@ def list_versions(backend: CurrentBackend, collection: CollectionName) -> Versio
 @router.patch("/models/{version}")
 def pin_version(
     backend: CurrentBackend, collection: CollectionName, version: Number, pin: Pin
-) -> Version:
+) -> VersionDetails:
     """A pinned version is never pruned, so vectors from it stay usable."""
     row, active = training.pin_version(backend.database, collection, version, pinned=pin.pinned)
     return _version(row, active=active)
@@ -161,8 +163,8 @@ def _job(row: JobRow) -> Job:
     return Job.model_validate(row, from_attributes=True)
 
 
-def _version(row: VersionRow, *, active: bool) -> Version:
-    return Version(
+def _version(row: VersionRow, *, active: bool) -> VersionDetails:
+    return VersionDetails(
         **row.summary,
         version=row.number,
         active=active,

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from linkwise.cli import demo, export, operate, queries, train
+from linkwise.cli import export, operate, queries, train
+from linkwise.cli.demo.command import demo
 from linkwise.cli.importing.command import import_files
 from linkwise.errors import LinkwiseError
 
@@ -35,7 +36,7 @@ def _options(
     """Search, related pages and link suggestions for documents that link to each other."""
 
 
-app.command(rich_help_panel="Run the service")(demo.demo)
+app.command(rich_help_panel="Run the service")(demo)
 for command in (operate.serve, operate.worker, operate.migrate, operate.backup, operate.restore):
     app.command(rich_help_panel="Run the service")(command)
 

@@ -76,7 +76,7 @@ def backup(
     folder: Annotated[Path, typer.Argument(help="A new or empty folder to write to.")],
 ) -> None:
     """Copy all collections, feedback and versions to a folder, while the service runs."""
-    from linkwise.services.backup import back_up
+    from linkwise.services.documents.backup import back_up
 
     copied = back_up(read_settings(), folder)
     typer.echo(f"Backed up {copied} to {folder}.")
@@ -87,7 +87,7 @@ def restore(
     folder: Annotated[Path, typer.Argument(help="A folder that `linkwise backup` wrote.")],
 ) -> None:
     """Load a backup into an empty database, of either kind."""
-    from linkwise.services.backup import restore_from
+    from linkwise.services.documents.backup import restore_from
 
     copied = restore_from(read_settings(), folder)
     typer.echo(f"Restored {copied}. A worker will index them.")

@@ -15,20 +15,24 @@ from linkwise.bundle import read_bundle, write_bundle
 from linkwise.errors import DamagedArtefactError
 from linkwise.index.catalogue import Catalogue
 from linkwise.index.corpus import Corpus
-from linkwise.index.encodings import ENCODER, EncodedSpace, Encodings
-from linkwise.index.filter_cache import FilterCache
-from linkwise.index.filters import FieldIndex
+from linkwise.index.filters import FieldIndex, FilterCache
 from linkwise.index.graph import Graph, Relation
-from linkwise.index.lexicon import Lexicon
-from linkwise.index.phrases.index import Phrases
-from linkwise.index.placement import Placement, total_variance
-from linkwise.index.ragged import NO_ROWS, Ragged, padded
-from linkwise.index.space import Space
-from linkwise.index.version import Version
+from linkwise.index.names import NameIndex
+from linkwise.index.vectors import (
+    ENCODER,
+    EncodedSpace,
+    Encodings,
+    Placement,
+    Space,
+    total_variance,
+)
 from linkwise.index.view import View
 from linkwise.index.words import Words
 from linkwise.models.encoder.drafts import DraftEncoder
+from linkwise.models.version import Version
+from linkwise.ragged import NO_ROWS, Ragged, padded
 from linkwise.text.analyser import Analyser
+from linkwise.text.lexicon import Lexicon
 
 # Raise this with any change to what a base holds. Bases of another layout are rebuilt.
 LAYOUT = 1
@@ -52,7 +56,7 @@ def build_base(corpus: Corpus) -> View:
         catalogue=Catalogue.build(records, list(rows)),
         words=words,
         graph=graph,
-        phrases=Phrases.build(records, rows, words, graph),
+        names=NameIndex.build(records, rows, words, graph),
         filters=FilterCache(FieldIndex.of(record.metadata for record in records)),
     )
 
@@ -108,7 +112,7 @@ def save_base(base: View, revision: int, folder: Path) -> None:
         **prefixed("lexicon", lexicon.arrays),
         **prefixed("words", base.words.export()),
         **prefixed("graph", base.graph.export()),
-        **prefixed("phrases", base.phrases.export()),
+        **prefixed("phrases", base.names.export()),
         **prefixed("fields", base.filters.fields.export()),
     }
     if base.placement:
@@ -142,7 +146,7 @@ def load_base(folder: Path, version: Version | None, encoder: DraftEncoder | Non
         catalogue=catalogue,
         words=Words.restore(lexicon, section("words", arrays), catalogue.size),
         graph=Graph.restore(section("graph", arrays)),
-        phrases=Phrases.restore(section("phrases", arrays)),
+        names=NameIndex.restore(section("phrases", arrays)),
         filters=FilterCache(FieldIndex.restore(section("fields", arrays))),
     )
 

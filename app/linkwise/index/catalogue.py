@@ -10,10 +10,9 @@ import numpy as np
 import orjson
 
 from linkwise.arrays import Array, Arrays, Floats, Ints, Mask, prefixed, section
-from linkwise.index.ragged import padded
-from linkwise.index.signature import signature_of
-from linkwise.index.strings import GrowingIndex, StringIndex, Strings
-from linkwise.records import Metadata, Record
+from linkwise.ragged import padded
+from linkwise.records import Metadata, Record, signature_of
+from linkwise.strings import GrowingIndex, StringIndex, Strings
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 
 from linkwise.arrays import Ints
-from linkwise.index.lexicon import PUNCTUATION, Lexicon
-from linkwise.index.ragged import Ragged
-from linkwise.index.strings import GrowingIndex
+from linkwise.ragged import Ragged
 from linkwise.records import Record
+from linkwise.strings import GrowingIndex
 from linkwise.text.analyser import Analyser
+from linkwise.text.lexicon import PUNCTUATION, Lexicon
 
 
 @dataclass(frozen=True)

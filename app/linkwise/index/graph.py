@@ -11,7 +11,7 @@ import numpy as np
 
 from linkwise.arrays import Array, Arrays, Ints, prefixed, section
 from linkwise.index.catalogue import Catalogue
-from linkwise.index.ragged import NO_ROWS, Ragged, distinct, padded, run_starts
+from linkwise.ragged import NO_ROWS, Ragged, distinct, padded, run_starts
 
 _RELATIONS = ("written", "aliases", "rejections", "links")
 

@@ -9,23 +9,20 @@ import numpy as np
 
 from linkwise.arrays import Floats, Ints
 from linkwise.index.catalogue import Catalogue
-from linkwise.index.encodings import ENCODER, EncodedSpace
-from linkwise.index.filter_cache import FilterCache
-from linkwise.index.filters import Filter
+from linkwise.index.filters import Filter, FilterCache
 from linkwise.index.graph import Graph, Naming
-from linkwise.index.phrases.index import Phrases
-from linkwise.index.placement import Placement, total_variance
-from linkwise.index.ragged import NO_ROWS, padded
+from linkwise.index.names import NameIndex
 from linkwise.index.selection import Selection
-from linkwise.index.space import Space
-from linkwise.index.version import Version
+from linkwise.index.vectors import ENCODER, EncodedSpace, Placement, Space, total_variance
 from linkwise.index.words import Words
+from linkwise.models.version import Version
+from linkwise.ragged import NO_ROWS, padded
 from linkwise.records import Record
 
 _KEPT_SELECTIONS = 16
 
 
-class Edit(NamedTuple):
+class Update(NamedTuple):
     record: Record
     text: str | None
     """None keeps the title and text that the view has indexed."""
@@ -36,7 +33,7 @@ class View:
     catalogue: Catalogue
     words: Words
     graph: Graph
-    phrases: Phrases
+    names: NameIndex
     filters: FilterCache
     placement: Placement | None = None
     """None before the first training."""
@@ -75,7 +72,7 @@ class View:
             return None
         return int(self.graph.resolved[row])
 
-    def updated(self, edits: Sequence[Edit], deleted_ids: Sequence[str]) -> Self:
+    def updated(self, edits: Sequence[Update], deleted_ids: Sequence[str]) -> Self:
         """The next snapshot. One thread updates at a time; this snapshot stays usable."""
         names = self.catalogue.names
         deleted = [row for row in map(self.catalogue.row, deleted_ids) if row is not None]
@@ -92,8 +89,8 @@ class View:
         catalogue = self.catalogue.updated(records, deleted)
         graph, relinked = self.graph.updated(namings, catalogue)
         words = self.words.updated(texts, deleted, catalogue.size)
-        phrases = self.phrases.updated(records, deleted, catalogue, words)
-        view = replace(self, catalogue=catalogue, graph=graph, words=words, phrases=phrases)
+        named = self.names.updated(records, deleted, catalogue, words)
+        view = replace(self, catalogue=catalogue, graph=graph, words=words, names=named)
         if isinstance(encoded := self.spaces.get(ENCODER), EncodedSpace):
             encoded = encoded.rewritten(_sorted_rows({*texts}), catalogue)
             view = replace(view, spaces={**self.spaces, ENCODER: encoded})

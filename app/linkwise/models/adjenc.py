@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from linkwise.arrays import Array, Arrays, Floats
-from linkwise.models.interface import Batch, Embedding, Row
-from linkwise.models.rows import evenly_thinned, rows_of
+from linkwise.models.interface import Batch, Embedding, SparseDocument
+from linkwise.models.unbatching import evenly_thinned, unbatched
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,11 @@ class AdjacentEncoder:
 
     def embed(self, batch: Batch) -> Embedding:
         vectors = np.empty((len(batch.own_rows), len(self.bias)), np.float32)
-        for index, row in enumerate(rows_of(batch)):
+        for index, row in enumerate(unbatched(batch)):
             vectors[index] = self.vector(row)
         return Embedding(vectors)
 
-    def vector(self, row: Row) -> Floats:
+    def vector(self, row: SparseDocument) -> Floats:
         total = self.bias.copy()
         if len(row.words):
             weights = np.log1p(row.counts)

@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 
 from linkwise.arrays import Array, Arrays, Floats, Ints
-from linkwise.models.interface import Batch, Embedding, Row
-from linkwise.models.rows import evenly_thinned, rows_of
+from linkwise.models.interface import Batch, Embedding, SparseDocument
+from linkwise.models.unbatching import evenly_thinned, unbatched
 
 LEAST_TEXT_WEIGHT = 1e-6
 """Keeps Equations 6 and 7 defined for a document that neither words nor links pull on."""
@@ -47,23 +47,23 @@ class Geld:
     def embed(self, batch: Batch) -> Embedding:
         """Start from Equation 9 and replay the training schedule, with the neighbours fixed."""
         result = np.empty((3, len(batch.own_rows), len(self.vocabulary_variance)), np.float32)
-        rows = rows_of(batch)
+        rows = unbatched(batch)
         for start in range(0, len(batch.own_rows), _ROWS_AT_ONCE):
             chunk = list(islice(rows, _ROWS_AT_ONCE))
             result[:, start : start + len(chunk)] = self._embed_rows(chunk)
         return Embedding(*result)
 
-    def vector(self, row: Row) -> Floats:
+    def vector(self, row: SparseDocument) -> Floats:
         if len(row.outgoing) or len(row.incoming):
             return self._embed_rows([row])[0].ravel()
         vectors, counts = self._known_words(row)
         return counts / max(counts.sum(), 1) @ vectors  # with no link, Equation 9 is the answer
 
-    def _known_words(self, row: Row) -> tuple[Floats, Floats]:
+    def _known_words(self, row: SparseDocument) -> tuple[Floats, Floats]:
         vectors = self.word_vectors.take(row.words, axis=0)
         return vectors, row.counts * vectors.any(axis=1)
 
-    def _embed_rows(self, rows: Sequence[Row]) -> tuple[Floats, Floats, Floats]:
+    def _embed_rows(self, rows: Sequence[SparseDocument]) -> tuple[Floats, Floats, Floats]:
         summary = np.zeros((9, len(rows), len(self.vocabulary_variance)), np.float32)
         for index, row in enumerate(rows):
             self._summarise(row, summary[:, index])
@@ -106,7 +106,7 @@ class Geld:
             link_share * scatter(link_spread, link_offset),
         )
 
-    def _summarise(self, row: Row, out: Floats) -> None:
+    def _summarise(self, row: SparseDocument, out: Floats) -> None:
         """Reduce a document's words and neighbours to the sums that Equations 6, 7 and 9 need."""
         mean, spread, start, link_share, link_mean, link_spread, centre, pull, inertia = out
         vectors, counts = self._known_words(row)

@@ -22,7 +22,7 @@ class Batch:
     """(n,) the fitted row of an edited document; -1 for one that the model never saw."""
 
 
-class Row(NamedTuple):
+class SparseDocument(NamedTuple):
     """One document of a `Batch`. Its links ascend."""
 
     words: Ints
@@ -62,7 +62,7 @@ class Model(Protocol):
     def embed(self, batch: Batch) -> Embedding:
         """Each row of the result depends on that row of the batch alone."""
 
-    def vector(self, row: Row) -> Floats:
+    def vector(self, row: SparseDocument) -> Floats:
         """The vector that `embed` gives one document, without the cost of a batch."""
 
     def export(self) -> tuple[dict[str, Any], dict[str, Array]]:

@@ -11,9 +11,9 @@ import numpy as np
 
 from linkwise.arrays import Floats, Ints, prefixed, section
 from linkwise.bundle import read_bundle, write_bundle
-from linkwise.index.ragged import distinct
-from linkwise.index.strings import GrowingIndex, Strings
 from linkwise.index.view import View
+from linkwise.ragged import distinct
+from linkwise.strings import GrowingIndex, Strings
 
 
 class MissingLinks(NamedTuple):

@@ -6,12 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from linkwise.arrays import Floats, Ints, unit_rows
-from linkwise.index.encodings import ENCODER, EncodedSpace
-from linkwise.index.lexicon import Tokens
-from linkwise.index.ragged import NO_ROWS, distinct
-from linkwise.index.tfidf import TfidfQuery
+from linkwise.index.vectors import ENCODER, EncodedSpace
 from linkwise.index.view import View
-from linkwise.index.words import Bag
+from linkwise.index.words import Bag, TfidfQuery
+from linkwise.ragged import NO_ROWS, distinct
+from linkwise.text.lexicon import Tokens
 
 _NEGATIVE_SHARE = 0.5  # at 1, examples on one subject would cancel out to noise
 

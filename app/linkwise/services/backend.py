@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from linkwise.services.views import Views
+from linkwise.services.live.views import Views
 from linkwise.settings import Settings
 from linkwise.store.artefacts import ArtefactStore
 from linkwise.store.database import Database

@@ -8,7 +8,7 @@ from linkwise.models.settings import TrainingSettings
 from linkwise.store import jobs, versions
 from linkwise.store.collections import get_collection, lock_collection
 from linkwise.store.database import Database
-from linkwise.store.jobs import JobRow, Kind, State
+from linkwise.store.jobs import JobKind, JobRow, State
 from linkwise.store.upkeep import is_training_paused, note
 from linkwise.store.versions import VersionRow
 
@@ -33,8 +33,10 @@ def request_training(database: Database, name: str, training: TrainingSettings) 
         asked = [job for job in unfinished if not job.automatic]
         if asked and (asked[-1].state, asked[-1].training) == (State.QUEUED, wanted):
             return asked[-1]
-        job = jobs.queue_job(connection, collection, Kind.TRAIN, automatic=False, training=wanted)
-        unasked = [other for other in unfinished if other.automatic and other.kind == Kind.TRAIN]
+        job = jobs.queue_job(
+            connection, collection, JobKind.TRAIN, automatic=False, training=wanted
+        )
+        unasked = [other for other in unfinished if other.automatic and other.kind == JobKind.TRAIN]
         jobs.cancel_jobs(connection, unasked, f"Superseded by job {job.id}.")
         return job
 
@@ -46,14 +48,21 @@ def request_activation(database: Database, name: str, number: int) -> JobRow:
         key = versions.version_key(connection, collection.id, number)
         unfinished = jobs.unfinished_jobs(connection, collection.id)
         job = jobs.queue_job(
-            connection, collection, Kind.ACTIVATE, automatic=False, version=number, version_key=key
+            connection,
+            collection,
+            JobKind.ACTIVATE,
+            automatic=False,
+            version=number,
+            version_key=key,
         )
-        undoing = [other for other in unfinished if other.kind in (Kind.TRAIN, Kind.ACTIVATE)]
+        undoing = [other for other in unfinished if other.kind in (JobKind.TRAIN, JobKind.ACTIVATE)]
         jobs.cancel_jobs(connection, undoing, f"Superseded by job {job.id}.")
         return job
 
 
-def list_jobs(database: Database, name: str, kinds: Iterable[Kind], limit: int) -> Sequence[JobRow]:
+def list_jobs(
+    database: Database, name: str, kinds: Iterable[JobKind], limit: int
+) -> Sequence[JobRow]:
     with database.reading() as connection:
         return jobs.list_jobs(connection, get_collection(connection, name).id, kinds, limit)
 

@@ -17,7 +17,7 @@ JobRow = sa.Row[*tuple[Any, ...]]
 KEPT_OF_EACH_KIND = 100
 
 
-class Kind(StrEnum):
+class JobKind(StrEnum):
     TRAIN = "train"
     ACTIVATE = "activate"
     FOLD = "fold"
@@ -40,7 +40,7 @@ _JOBS = sa.select(jobs, collections.c.name.label("collection")).join(collections
 def queue_job(
     connection: sa.Connection,
     collection: Collection,
-    kind: Kind,
+    kind: JobKind,
     *,
     automatic: bool,
     **details: Any,
@@ -71,7 +71,7 @@ def get_job(connection: sa.Connection, job_id: int, collection: str | None = Non
 
 
 def list_jobs(
-    connection: sa.Connection, collection_id: int, kinds: Iterable[Kind], limit: int
+    connection: sa.Connection, collection_id: int, kinds: Iterable[JobKind], limit: int
 ) -> Sequence[JobRow]:
     """Newest first."""
     query = _JOBS.where(jobs.c.collection_id == collection_id, jobs.c.kind.in_(kinds))

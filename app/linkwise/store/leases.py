@@ -12,22 +12,22 @@ import sqlalchemy as sa
 from linkwise.store.collections import find_collection
 from linkwise.store.database import Database, now
 from linkwise.store.job_tables import jobs
-from linkwise.store.jobs import UNFINISHED, JobRow, Kind, State
+from linkwise.store.jobs import UNFINISHED, JobKind, JobRow, State
 
 MAX_ATTEMPTS = 3
 RETRY_SECONDS = 1.0
 
 # A worker runs one job of each lane at a time, so that a long training delays no re-indexing.
 LANES = {
-    "training": (Kind.TRAIN,),
-    "indexing": (Kind.ACTIVATE, Kind.FOLD),
-    "digesting": (Kind.DIGEST,),
-    "encoding": (Kind.ENCODE,),
+    "training": (JobKind.TRAIN,),
+    "indexing": (JobKind.ACTIVATE, JobKind.FOLD),
+    "digesting": (JobKind.DIGEST,),
+    "encoding": (JobKind.ENCODE,),
 }
 
 
 def claim_job(
-    database: Database, kinds: Sequence[Kind], lease: str, seconds: float
+    database: Database, kinds: Sequence[JobKind], lease: str, seconds: float
 ) -> JobRow | None:
     """Start the oldest job of a lane, unless an earlier one of its collection is unfinished."""
     earlier = jobs.alias("earlier")
@@ -36,7 +36,7 @@ def claim_job(
         earlier.c.id < jobs.c.id,
         earlier.c.state.in_([State.QUEUED, State.RUNNING]),
         # Whatever was asked for after a rollback also takes effect after it.
-        earlier.c.kind.in_([*kinds, Kind.ACTIVATE]),
+        earlier.c.kind.in_([*kinds, JobKind.ACTIVATE]),
     )
     ready = (jobs.c.state == State.QUEUED) & jobs.c.kind.in_(kinds) & (jobs.c.held_until <= now())
     oldest = jobs.select().where(ready, ~blocked).order_by(jobs.c.automatic, jobs.c.id).limit(1)
@@ -58,7 +58,7 @@ def claim_job(
             held_until=now() + seconds,
             revision=collection.revision,
             base_revision=collection.base_revision,
-            version_key=job.version_key if job.kind == Kind.ACTIVATE else collection.version_key,
+            version_key=job.version_key if job.kind == JobKind.ACTIVATE else collection.version_key,
             base_key=collection.base_key,
             encodings_key=collection.encodings_key,
         )

@@ -126,7 +126,7 @@ def import_files(
 
 
 def _parse_columns(pairs: list[str]) -> dict[str, str]:
-    from linkwise.readers.csv import DOCUMENT_FIELDS, LINK_FIELDS
+    from linkwise.readers.tables.csv import DOCUMENT_FIELDS, LINK_FIELDS
 
     fields = (*DOCUMENT_FIELDS, *LINK_FIELDS)
     columns = {}

@@ -6,7 +6,7 @@ from typing import Any
 from linkwise.cli.importing.stored import MARK
 from linkwise.errors import InvalidInputError
 from linkwise.ids import check_id
-from linkwise.readers.csv import DOCUMENT_FIELDS, LIST_FIELDS
+from linkwise.readers.tables.csv import DOCUMENT_FIELDS, LIST_FIELDS
 
 
 def prepare(document: dict[str, Any], prefix: str, mark: str | None) -> dict[str, Any]:

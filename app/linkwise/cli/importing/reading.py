@@ -12,8 +12,8 @@ from linkwise.cli.importing.sources import Options, Source
 from linkwise.cli.output import counted
 from linkwise.client.batching import encode
 from linkwise.errors import InvalidInputError
-from linkwise.readers.records import RecordFile
-from linkwise.readers.rows import OnError, Row, RowError
+from linkwise.readers.tables.records import RecordFile
+from linkwise.readers.tables.rows import OnError, Row, RowError
 
 _MOST_BAD_ROWS = 100
 _TEXT_LIKE = ("body", "content", "description", "abstract", "summary")

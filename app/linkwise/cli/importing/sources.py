@@ -13,9 +13,9 @@ from pathlib import Path
 from linkwise.cli.importing.report import Report
 from linkwise.cli.output import printable
 from linkwise.errors import InvalidInputError
-from linkwise.readers.folder import Folder, walk
 from linkwise.readers.formats import PAGES, RECORDS, format_of
-from linkwise.readers.records import RecordFile
+from linkwise.readers.sites.folder import Folder, walk
+from linkwise.readers.tables.records import RecordFile
 
 
 @dataclass(frozen=True)

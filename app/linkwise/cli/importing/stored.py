@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from linkwise.client import ApiError, Client
-from linkwise.readers.csv import LIST_FIELDS
+from linkwise.readers.tables.csv import LIST_FIELDS
 
 MARK = "_import"
 """The metadata key that names the source of an imported document."""

@@ -6,7 +6,7 @@ import time
 
 from linkwise.arrays import Floats
 from linkwise.models.encoder.files import EncoderError
-from linkwise.models.encoder.network import Encoder, open_encoder
+from linkwise.models.encoder.onnx import Encoder, open_encoder
 
 log = logging.getLogger(__name__)
 

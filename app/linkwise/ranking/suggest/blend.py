@@ -4,7 +4,7 @@ import numpy as np
 
 from linkwise.arrays import Floats
 from linkwise.index.view import View
-from linkwise.ranking.similar import WORDS, fixed_weights
+from linkwise.ranking.similar.blend import WORDS, fixed_weights
 from linkwise.ranking.suggest.signals import Features
 
 _NEIGHBOUR_PATHS = ("onward", "coupled", "cocited", "backward")

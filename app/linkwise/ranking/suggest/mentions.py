@@ -3,10 +3,9 @@
 import numpy as np
 
 from linkwise.arrays import Array, Floats, Ints, Mask
-from linkwise.index.phrases.names import Kind
-from linkwise.index.phrases.table import are_covered
-from linkwise.index.ragged import run_starts
+from linkwise.index.names import NameKind, are_covered
 from linkwise.index.view import View
+from linkwise.ragged import run_starts
 from linkwise.ranking.suggest.sightings import Sightings
 from linkwise.ranking.suggest.tally import Tally
 
@@ -27,7 +26,7 @@ class Mentions:
         self._exact = seen.stream.spellings(starts, ends) == names.spellings
 
         # The base's counts include the source itself, unless it is a draft or has been rewritten.
-        counted = view.words.segment_of.take(seen.sources, mode="clip") == 0
+        counted = view.words.is_as_in_base(seen.sources)
         counted &= (seen.sources >= 0) & ~self._covered
         self._links = np.maximum(names.links - (counted & seen.linked), 0)
         self._uses = np.maximum(names.mentions - counted, self._links)
@@ -52,7 +51,7 @@ class Mentions:
     def anchor_tokens(self, row: int) -> tuple[int, int] | None:
         """The span of the source's text that names the target best, if any does plainly."""
         seen = self._seen
-        is_plain = ((seen.names.kinds <= Kind.ID) & (self._idf > 0)) | (self._rates >= 0.05)
+        is_plain = ((seen.names.kinds <= NameKind.ID) & (self._idf > 0)) | (self._rates >= 0.05)
         chosen = ((seen.others == row) & is_plain).nonzero()[0]
         chosen = chosen[seen.token_spans(chosen)[0] >= 0]
         if not len(chosen):
@@ -70,7 +69,7 @@ class Mentions:
         kind, first_token = kinds.take(at), seen.token_spans(at)[0]
         rivals = np.zeros(len(seen.stream))
         np.maximum.at(rivals, seen.starts, self._strengths)
-        spelling, before, after = self._view.phrases.cues.of(seen.stream, starts, ends)
+        spelling, before, after = self._view.names.cues.of(seen.stream, starts, ends)
         links_at = np.sort(seen.starts[seen.linked & (self._strengths > 0.05)])
         nearby = links_at.searchsorted(starts + _NEARBY_SYMBOLS)
         nearby -= links_at.searchsorted(starts - _NEARBY_SYMBOLS)
@@ -92,11 +91,11 @@ class Mentions:
             "share": strengths / rivals.take(starts),
             "length": np.log(ends - starts),
             "idf": self._idf.take(at),
-            "title": most((kinds == Kind.TITLE) & free),
-            "id": kind == Kind.ID,
-            "part": kind == Kind.PART,
-            "synonym": kind == Kind.SYNONYM,
-            "anchor": most((kinds == Kind.ANCHOR) & free),
+            "title": most((kinds == NameKind.TITLE) & free),
+            "id": kind == NameKind.ID,
+            "part": kind == NameKind.PART,
+            "synonym": kind == NameKind.SYNONYM,
+            "anchor": most((kinds == NameKind.ANCHOR) & free),
             "count": np.log(np.concatenate([self._firsts[1:], [len(self._order)]]) - self._firsts),
             "position": np.log1p(np.maximum(first_token, 0)),
             "in-title": first_token < 0,

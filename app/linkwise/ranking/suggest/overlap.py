@@ -3,7 +3,7 @@
 import numpy as np
 
 from linkwise.arrays import Array, Floats, Ints
-from linkwise.index.ragged import distinct
+from linkwise.ragged import distinct
 from linkwise.ranking.query import Query
 
 
@@ -12,10 +12,7 @@ class Overlap:
 
     def __init__(self, query: Query, rows: Ints) -> None:
         words, bag, count = query.view.words, query.bag, len(rows)
-        inverse_norms, self.lengths = np.zeros((2, count), np.float32)
-        for number, positions, slots in words.by_segment(rows):
-            inverse_norms[positions] = words.inverse_norms[number].take(slots)
-            self.lengths[positions] = words.segments[number].word_counts.take(slots)
+        self.lengths, inverse_norms = words.sizes(rows)
 
         owners, terms, frequencies, in_titles = words.entries(
             rows, "terms", "frequencies", "title_counts"

@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 
 from linkwise.arrays import Floats, Ints
-from linkwise.index.ragged import run_starts, span_positions
 from linkwise.index.selection import Selection
+from linkwise.ragged import run_starts
 from linkwise.ranking.query import Query
 from linkwise.ranking.suggest.tally import EMPTY, Tally
 
@@ -59,15 +59,8 @@ class Paths:
         that is most particular to the row.
         """
         words, bag = query.view.words, query.bag
-        segment = words.segments[0]
         usable = bag.weights.nonzero()[0]
-        starts, lengths = segment.posting_spans(bag.terms.take(usable))
-        rarest = lengths.argsort(kind="stable")
-        lengths = np.minimum(lengths.take(rarest), _USERS_PER_WORD)
-        lengths = lengths[: lengths.cumsum().searchsorted(_USERS) + 1]
-        rarest = rarest[: len(lengths)]
-        users = segment.posting_slots.take(span_positions(starts.take(rarest), lengths))
-        numbers = np.arange(len(lengths)).repeat(lengths)
+        numbers, users = words.heaviest_users(bag.terms.take(usable), _USERS_PER_WORD, _USERS)
         is_other = users != (-1 if query.row is None else query.row)
         users, numbers = users[is_other], numbers[is_other]
         if not len(users):
@@ -83,7 +76,7 @@ class Paths:
         pairs = pairs.take(firsts)
         rows, pair_numbers = pairs >> 32, pairs & 0xFFFFFFFF
         shares: Floats = (counts - 0.5) / (np.bincount(numbers) + 1).take(pair_numbers)
-        weights = bag.weights.take(usable.take(rarest)).take(pair_numbers)
+        weights = bag.weights.take(usable).take(pair_numbers)
         firsts = run_starts(rows)
         rows = rows.take(firsts)
         particular = np.maximum.reduceat(shares * np.sqrt(counts), firsts)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from linkwise.arrays import Array, Arrays, Floats, Ints
-from linkwise.index.encodings import ENCODER
+from linkwise.index.vectors import ENCODER
 from linkwise.ranking.suggest.signals import CONTEXT, Features
 
 FORMAT = 1
@@ -17,7 +17,7 @@ _MOST_DEVIATIONS = 6
 
 
 @dataclass(frozen=True)
-class Network:
+class Perceptron:
     hidden: Floats
     """(features, units)"""
     hidden_bias: Floats
@@ -57,7 +57,7 @@ class Ranker:
     features: tuple[str, ...]
     means: Floats
     scales: Floats
-    network: Network
+    network: Perceptron
     calibration: Floats
     """(stored and unseen, 5): the weights of a logit, of the `query_terms`, and of 1."""
 
@@ -66,7 +66,7 @@ class Ranker:
         """None for a ranker that another release wrote in a form unknown to this one."""
         if facts["format"] != FORMAT:
             return None
-        network = Network(*(arrays[part.name] for part in fields(Network)))
+        network = Perceptron(*(arrays[part.name] for part in fields(Perceptron)))
         features = tuple(facts["features"])
         return cls(features, arrays["means"], arrays["scales"], network, arrays["calibration"])
 

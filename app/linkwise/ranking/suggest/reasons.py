@@ -20,7 +20,7 @@ _LEAST_SHARE = 0.02
 
 
 @dataclass(frozen=True)
-class Anchor:
+class AnchorSpan:
     text: str
     start: int
     end: int
@@ -36,7 +36,7 @@ class Reason:
     """Visible documents that are linked with both."""
     signals: list[tuple[str, float]]
     """The signals that raised the score most, each with its share of the rise."""
-    anchor: Anchor | None
+    anchor: AnchorSpan | None
 
 
 def shared_words(query: Query, row: int) -> list[str]:
@@ -66,10 +66,12 @@ class AnchorFinder:
         self._unread = token_spans(text)
         self._spans: list[tuple[int, int]] = []
 
-    def anchor(self, first_token: int, end_token: int) -> Anchor | None:
+    def anchor(self, first_token: int, end_token: int) -> AnchorSpan | None:
         """None if the text has been replaced by one that is too short."""
         self._spans += islice(self._unread, max(end_token - len(self._spans), 0))
         if len(self._spans) < end_token:
             return None
         text, start, end = self._text, self._spans[first_token][0], self._spans[end_token - 1][1]
-        return Anchor(text[start:end], start, end, text[max(start - _CONTEXT, 0) : end + _CONTEXT])
+        return AnchorSpan(
+            text[start:end], start, end, text[max(start - _CONTEXT, 0) : end + _CONTEXT]
+        )

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkwise.arrays import Ints, Mask
-from linkwise.index.lexicon import UNSEEN, Tokens
-from linkwise.index.phrases.names import LONGEST, Names
-from linkwise.index.phrases.stream import Stream, laid_out
-from linkwise.index.phrases.table import NameTable
-from linkwise.index.ragged import offsets_of, span_positions
+from linkwise.index.names import LONGEST, Names, NameTable, Stream, laid_out
+from linkwise.ragged import offsets_of, span_positions
 from linkwise.ranking.query import Query
+from linkwise.text.lexicon import UNSEEN, Tokens
 
 READ_TOKENS = 30_000
 """Names further into a text are not looked for."""
@@ -48,8 +46,8 @@ class Sightings:
 
 def names_in_query(query: Query) -> Sightings:
     view, tokens = query.view, _read_part(query.tokens)
-    stream = Stream(*laid_out([tokens]), view.phrases.marks)
-    starts, ends, names = view.phrases.match(stream)
+    stream = Stream(*laid_out([tokens]), view.names.marks)
+    starts, ends, names = view.names.match(stream)
     targets = view.graph.resolved.take(names.targets)
     sources = np.full(len(targets), _row_of(query))
     linked = _among(targets, query.outgoing)
@@ -58,10 +56,10 @@ def names_in_query(query: Query) -> Sightings:
 
 
 def names_of_query(query: Query) -> Names:
-    phrases = query.view.phrases
+    index = query.view.names
     if query.row is None:
-        return phrases.names_of_draft(query.tokens, DRAFT, query.view.words)
-    return phrases.names_of(query.row)
+        return index.names_of_draft(query.tokens, DRAFT, query.view.words)
+    return index.names_of(query.row)
 
 
 def query_named_in(rows: Ints, query: Query, own_names: Names) -> Sightings:
@@ -70,9 +68,9 @@ def query_named_in(rows: Ints, query: Query, own_names: Names) -> Sightings:
     forms, terms, bounds = laid_out([_read_part(view.words.tokens(row)) for row in rows.tolist()])
     sections, firsts, lengths = _windows(terms, bounds, own_names.first_terms)
     read = span_positions(firsts, lengths)
-    stream = Stream(forms[read], terms[read], offsets_of(lengths), view.phrases.marks)
+    stream = Stream(forms[read], terms[read], offsets_of(lengths), view.names.marks)
     drafted = [NameTable.of(own_names)] if query.row is None else []
-    starts, ends, names = view.phrases.match(stream, *drafted)
+    starts, ends, names = view.names.match(stream, *drafted)
 
     stored = view.graph.resolved.take(names.targets, mode="clip")
     targets = np.where(names.targets == DRAFT, DRAFT, stored)

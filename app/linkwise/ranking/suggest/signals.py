@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from linkwise.arrays import Floats, Ints, unit_rows
-from linkwise.index.encodings import ENCODER
-from linkwise.index.phrases.names import Names
-from linkwise.index.ragged import distinct
+from linkwise.index.names import Names
 from linkwise.index.selection import Selection
-from linkwise.index.tfidf import TfidfQuery
+from linkwise.index.vectors import ENCODER
+from linkwise.index.words import TfidfQuery
+from linkwise.ragged import distinct
 from linkwise.ranking.pages import FIRST_TIER
 from linkwise.ranking.query import Query
 from linkwise.ranking.suggest.mentions import Mentions

@@ -5,11 +5,11 @@ from functools import cache, cached_property
 import numpy as np
 
 from linkwise.arrays import Floats, Ints, section
-from linkwise.index.encodings import ENCODER
 from linkwise.index.selection import Selection
+from linkwise.index.vectors import ENCODER
 from linkwise.ranking.pages import Ranked, filled
 from linkwise.ranking.query import Query
-from linkwise.ranking.similar import encoder_of
+from linkwise.ranking.similar.blend import encoder_of
 from linkwise.ranking.suggest.blend import blend_parts, blend_scores
 from linkwise.ranking.suggest.paths import Direction
 from linkwise.ranking.suggest.ranker import Ranker, query_terms

@@ -1,0 +1,1 @@
+"""`linkwise demo` and its corpus."""

@@ -1,0 +1,140 @@
+"""The filter language.
+
+Every (field, value) pair becomes a string key that sorts as the value does. A comparison is then a
+range of keys, and a range of keys is one slice of rows.
+"""
+
+import math
+import struct
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from linkwise.errors import InvalidInputError
+
+MAX_CONDITIONS = 1000
+_RANGE_OPERATORS = ("$gt", "$gte", "$lt", "$lte")
+
+
+@dataclass(frozen=True)
+class HasKey:
+    keys: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class InRange:
+    operator: str
+    key: str
+    kind: str
+    """The prefix of every key with this field and type."""
+
+
+@dataclass(frozen=True)
+class All:
+    parts: tuple["Filter", ...]
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Filter"
+
+
+Filter: TypeAlias = HasKey | InRange | All | Not
+
+
+def parse_filter(value: object, max_depth: int) -> Filter:
+    return _Parser(max_depth).filter(value, 1)
+
+
+def field_key(field: str, rest: str) -> str:
+    return f"{len(field)}:{field}{rest}"
+
+
+def sortable(value: str | float | bool | None) -> str:
+    """A letter for the type, then text that sorts as values of that type do."""
+    if isinstance(value, str):
+        return "s" + value
+    if value is None or isinstance(value, bool):
+        return f"c{value}"
+    rounded = float(value) + 0.0  # adding zero turns -0.0 into 0.0
+    (bits,) = struct.unpack(">Q", struct.pack(">d", rounded))
+    bits ^= (1 << 64) - 1 if rounded < 0 else 1 << 63
+    # A float cannot tell neighbouring 64-bit integers apart, and those may be access groups.
+    lost = value - int(rounded) if isinstance(value, int) and abs(value) < 1 << 64 else 0
+    return f"n{bits:016x}{lost + 0x8000:04x}"
+
+
+def _refusal(detail: str) -> InvalidInputError:
+    return InvalidInputError(f"filter: {detail}", code="invalid_filter")
+
+
+class _Parser:
+    def __init__(self, max_depth: int) -> None:
+        self._max_depth = max_depth
+        self._conditions = 0
+
+    def filter(self, value: object, depth: int) -> Filter:
+        self._enter(depth)
+        if not isinstance(value, dict):
+            raise _refusal('expected an object, such as {"team": "infra"}.')
+        return All(tuple(self._entry(name, operand, depth) for name, operand in value.items()))
+
+    def _enter(self, depth: int) -> None:
+        if depth > self._max_depth:
+            raise _refusal(f"nested deeper than {self._max_depth} levels (max_filter_depth).")
+        self._conditions += 1
+        if self._conditions > MAX_CONDITIONS:
+            raise _refusal(f"more than {MAX_CONDITIONS} conditions. Use $in for a list of values.")
+
+    def _entry(self, name: str, operand: object, depth: int) -> Filter:
+        if name == "$not":
+            return Not(self.filter(operand, depth + 1))
+        if name in ("$and", "$or"):
+            if not isinstance(operand, list) or not operand:
+                raise _refusal(f"{name} takes a list of one or more filters.")
+            parts = tuple(self.filter(part, depth + 1) for part in operand)
+            return All(parts) if name == "$and" else Not(All(tuple(map(Not, parts))))
+        if name.startswith("$"):
+            raise _refusal(f"expected a field, $and, $or or $not, but found {name!r}.")
+        return self._field(name, operand, depth)
+
+    def _field(self, field: str, operand: object, depth: int) -> Filter:
+        self._enter(depth)
+        operators = operand if isinstance(operand, dict) else {"$eq": operand}
+        if not operators:
+            raise _refusal(f"{field!r} has no operator.")
+        return All(tuple(self._test(field, *entry, depth) for entry in operators.items()))
+
+    def _test(self, field: str, operator: str, operand: object, depth: int) -> Filter:
+        if operator == "$not":
+            return Not(self._field(field, operand, depth + 1))
+        if operator == "$exists":
+            if not isinstance(operand, bool):
+                raise _refusal(f"$exists on {field!r} takes true or false.")
+            exists = HasKey((field_key(field, "e"),))
+            return exists if operand else Not(exists)
+        if operator in _RANGE_OPERATORS:
+            if isinstance(operand, bool) or not isinstance(operand, str | int | float):
+                raise _refusal(f"{operator} on {field!r} takes a number or a string.")
+            encoded = self._scalar(field, operand)
+            return InRange(operator, field_key(field, encoded), field_key(field, encoded[0]))
+        if operator in ("$eq", "$ne"):
+            operand = [operand]
+        elif operator not in ("$in", "$nin"):
+            raise _refusal(
+                f"unknown operator {operator!r} on {field!r}. Use $eq, $ne, $gt, $gte, $lt, $lte, "
+                '$in, $nin, $exists or $not, and name a nested field as "outer.inner".'
+            )
+        if not isinstance(operand, list):
+            raise _refusal(f"{operator} on {field!r} takes a list.")
+        found = HasKey(tuple(field_key(field, self._scalar(field, value)) for value in operand))
+        return found if operator in ("$eq", "$in") else Not(found)
+
+    @staticmethod
+    def _scalar(field: str, value: object) -> str:
+        if value is not None and not isinstance(value, str | int | float):
+            raise _refusal(
+                f"{field!r} is compared with a list or an object. Use $in for several values."
+            )
+        if isinstance(value, int | float) and not abs(value) <= math.nextafter(math.inf, 0):
+            raise _refusal(f"{field!r} is compared with a number that is out of range.")
+        return sortable(value)

@@ -1,0 +1,204 @@
+"""The names of every live document: the base's table, and a small one of those written since."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from linkwise.arrays import Array, Arrays, Ints, prefixed, section
+from linkwise.index.catalogue import Catalogue
+from linkwise.index.graph import Graph
+from linkwise.index.names.sources import (
+    OPENING_TOKENS,
+    NameKind,
+    Names,
+    names_in_openings,
+    names_in_strings,
+    written_names,
+)
+from linkwise.index.names.stream import Stream, laid_out, marks_of
+from linkwise.index.names.table import NameTable
+from linkwise.index.names.usage import Cues, count_usage, without_idle
+from linkwise.index.words import Words
+from linkwise.ragged import NO_ROWS, Ragged, offsets_of, padded, span_positions
+from linkwise.records import Record
+from linkwise.text.lexicon import Tokens
+
+_BLOCK_TOKENS = 250_000
+_BLOCK_RECORDS = 50_000
+_MOST_MATCHES = 20_000
+_MOST_TARGETS = 32
+
+
+class Matches(NamedTuple):
+    """Each place where a name stands, once for each document that it may mean."""
+
+    starts: Ints
+    ends: Ints
+    names: Names
+
+
+@dataclass(frozen=True)
+class NameIndex:
+    base: NameTable
+    entries_of: Ragged
+    """By document: the base's entries that name it."""
+    cues: Cues
+    marks: Ints
+    recent: Names
+    rewritten: Array
+    """By row: whether the base's names for it, anchors apart, are out of date."""
+
+    @classmethod
+    def build(
+        cls, records: Sequence[Record], rows: Mapping[str, int], words: Words, graph: Graph
+    ) -> Self:
+        marks, everything = marks_of(words.lexicon), np.arange(len(records))
+        parts = []
+        for first in range(0, max(len(records), 1), _BLOCK_RECORDS):
+            block = everything[first : first + _BLOCK_RECORDS]
+            opening = _base_stream(words, block, marks, OPENING_TOKENS)
+            parts.append(names_in_openings(opening, block, words.lexicon.stop))
+            parts.append(_written(records[first : first + _BLOCK_RECORDS], rows, words, marks))
+        table = NameTable.of(Names.joined(parts).without_repeats())
+        counted, cues = count_usage(table, _base_blocks(words, marks), graph)
+        table = NameTable.of(without_idle(counted, words.lexicon.stop))
+        targets = graph.resolved[table.names.targets]
+        named = (targets >= 0).nonzero()[0]
+        entries_of = Ragged.from_pairs(targets[named], named, len(records))
+        return cls(table, entries_of, cues, marks, table.names[NO_ROWS], np.zeros(1, bool))
+
+    @classmethod
+    def restore(cls, arrays: Arrays) -> Self:
+        table = NameTable.restore(section("table", arrays))
+        return cls(
+            base=table,
+            entries_of=Ragged.restore(section("entries", arrays)),
+            cues=Cues(**section("cues", arrays)),
+            marks=arrays["marks"],
+            recent=table.names[NO_ROWS],
+            rewritten=np.zeros(1, bool),
+        )
+
+    def export(self) -> dict[str, Array]:
+        return {
+            **prefixed("table", self.base.export()),
+            **prefixed("entries", self.entries_of.export()),
+            **prefixed("cues", vars(self.cues)),
+            "marks": self.marks,
+        }
+
+    def updated(
+        self,
+        records: Mapping[int, Record],
+        deleted: Sequence[int],
+        catalogue: Catalogue,
+        words: Words,
+    ) -> Self:
+        """`catalogue` and `words` already hold the change."""
+        marks, rows = marks_of(words.lexicon), np.fromiter(records, np.int64, len(records))
+        named = {name for record in records.values() for name in (record.id, *record.anchors)}
+        numbers = {name: row for name in named if (row := catalogue.name_row(name)) is not None}
+        openings = Stream(*laid_out([_opening(words.tokens(row)) for row in records]), marks)
+        parts = (
+            names_in_openings(openings, rows, words.lexicon.stop),
+            _written(list(records.values()), numbers, words, marks),
+        )
+        changed = np.zeros(catalogue.size + 1, bool)
+        changed[rows] = changed[list(deleted)] = True
+        kept = self.recent[~changed[self.recent.holders]]
+        return replace(
+            self,
+            marks=marks,
+            recent=Names.joined([kept, self._counted(Names.joined(parts).without_repeats())]),
+            rewritten=padded(self.rewritten, len(changed)) | changed,
+        )
+
+    def names_of(self, row: int) -> Names:
+        in_base = self._current(self.entries_of[row][:_MOST_TARGETS])
+        return Names.joined([self.base.names[in_base], self.recent[self.recent.targets == row]])
+
+    def names_of_draft(self, tokens: Tokens, row: int, words: Words) -> Names:
+        """`row` stands for the draft among the targets."""
+        opening = Stream(*laid_out([_opening(tokens)]), self.marks)
+        return self._counted(names_in_openings(opening, np.array([row]), words.lexicon.stop))
+
+    def match(self, stream: Stream, *others: NameTable) -> Matches:
+        parts = []
+        for table in (self.base, *self._recent_tables, *others):
+            starts, ends, firsts = table.find(stream)
+            keys = table.names.keys
+            counts = keys.searchsorted(keys.take(firsts), "right") - firsts
+            if counts.sum() > _MOST_MATCHES:
+                counts = counts.clip(max=_MOST_MATCHES // len(counts) + 1)
+            counts = np.minimum(counts, _MOST_TARGETS)
+            entries, which = span_positions(firsts, counts), np.arange(len(firsts)).repeat(counts)
+            if table is self.base and len(self.rewritten) > 1:
+                current = self._is_current(entries)
+                entries, which = entries[current], which[current]
+            parts.append(Matches(starts.take(which), ends.take(which), table.names[entries]))
+        if len(parts) == 1:
+            return parts[0]
+        all_starts, all_ends, names = zip(*parts, strict=True)
+        return Matches(np.concatenate(all_starts), np.concatenate(all_ends), Names.joined(names))
+
+    @cached_property
+    def _recent_tables(self) -> list[NameTable]:
+        return [NameTable.of(self.recent)] if len(self.recent) else []
+
+    def _current(self, entries: Ints) -> Ints:
+        return entries[self._is_current(entries)]
+
+    def _is_current(self, entries: Ints) -> Array:
+        names = self.base.names
+        outdated = self.rewritten.take(names.holders.take(entries), mode="clip")
+        return np.asarray(~outdated | (names.kinds.take(entries) == NameKind.ANCHOR))
+
+    def _counted(self, names: Names) -> Names:
+        """Give new entries the base's counts, so that an edit does not forget a page's past."""
+        known = self.base.names
+        mentions, links = np.zeros((2, len(names)), np.int32)
+        firsts = known.keys.searchsorted(names.keys)
+        counts = np.minimum(known.keys.searchsorted(names.keys, "right") - firsts, _MOST_TARGETS)
+        which, entries = np.arange(len(names)).repeat(counts), span_positions(firsts, counts)
+        same = known.targets[entries] == names.targets[which]
+        mentions[which[same]] = known.mentions[entries[same]]
+        links[which[same]] = known.links[entries[same]]
+        return replace(names, mentions=mentions, links=links)
+
+
+def _opening(tokens: Tokens) -> Tokens:
+    end = tokens.title_length + OPENING_TOKENS
+    return Tokens(tokens.forms[:end], tokens.terms[:end], tokens.title_length)
+
+
+def _written(
+    records: Sequence[Record], rows: Mapping[str, int], words: Words, marks: Ints
+) -> Names:
+    found = [
+        (string, (kind, rows[target], rows[record.id]))
+        for record in records
+        for string, kind, target in written_names(record)
+        if target in rows
+    ]
+    kinds, targets, holders = np.array([numbers for _, numbers in found], np.int32).reshape(-1, 3).T
+    strings = [string for string, _ in found]
+    return names_in_strings(strings, kinds, targets, holders, words.lexicon, marks)
+
+
+def _base_blocks(words: Words, marks: Ints) -> Iterator[tuple[Ints, Stream]]:
+    offsets = words.base_texts[0].offsets
+    cuts = np.unique(offsets[:-1] // _BLOCK_TOKENS, return_index=True)[1]
+    for rows in np.split(np.arange(len(offsets) - 1), cuts[1:]):
+        yield rows, _base_stream(words, rows, marks, np.iinfo(np.int32).max)
+
+
+def _base_stream(words: Words, rows: Ints, marks: Ints, text_tokens: int) -> Stream:
+    tokens, title_lengths = words.base_texts
+    starts, titles = tokens.offsets[rows], title_lengths[rows]
+    texts = np.minimum(tokens.offsets[rows + 1] - starts - titles, text_tokens)
+    forms = tokens.values.take(span_positions(starts, titles + texts))
+    bounds = offsets_of(np.column_stack([titles, texts]).ravel())
+    return Stream(forms, words.lexicon.form_terms.take(forms), bounds, marks)

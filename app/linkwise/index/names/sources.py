@@ -1,0 +1,171 @@
+"""Work out what each document may be called."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from enum import IntEnum
+from typing import Self
+
+import numpy as np
+
+from linkwise.arrays import Array, Ints, Mask
+from linkwise.index.names.stream import CLOSING, OPENING, Stream, laid_out
+from linkwise.ragged import distinct, offsets_of, run_starts
+from linkwise.records import Record
+from linkwise.text.lexicon import UNSEEN, Lexicon
+
+HEAD = 4
+"""A name longer than this many symbols is looked for only where its first ones are found."""
+LONGEST = 24
+OPENING_TOKENS = 24
+"""How far into a text its synonyms are looked for."""
+_LONGEST_STRING = 200
+_PATH = re.compile(
+    r"(?i)^.*/(?=.)|\.(mdx?|markdown|[sx]?html?|txt|rst|adoc|php|aspx?|pdf|docx?)$|/$"
+)
+_QUALIFIERS = re.compile(r"^(?:[^\W\d]\w+\.)+(?=[^\W\d]\w{2,}$)")  # `scipy.signal.` of a function
+_WORD = re.compile(r"[^\W_]+")
+_JOINERS = str.maketrans("-_", "  ")
+
+
+class NameKind(IntEnum):
+    """Where a name comes from, the surest first."""
+
+    TITLE = 0
+    ID = 1
+    """The last part of an id or an alias."""
+    PART = 2
+    """Of a title with punctuation: `Backups` and `4.2` of `4.2: Backups`."""
+    SYNONYM = 3
+    """In brackets, as the text opens."""
+    INITIALS = 4
+    ANCHOR = 5
+    """The text of a link to it."""
+
+
+@dataclass(frozen=True)
+class Names:
+    """Columns, with an entry for each phrase and document that it names."""
+
+    keys: Ints
+    heads: Ints
+    """The key of the first `HEAD` symbols."""
+    spellings: Ints
+    first_terms: Ints
+    """The first term that is no stop word, if any is."""
+    kinds: Ints
+    targets: Ints
+    """The row of a name: for an anchor it may be an alias, or not have arrived."""
+    holders: Ints
+    """The document that the entry was read from."""
+    mentions: Ints
+    """How many of the base's documents use the phrase, other than inside a longer name."""
+    links: Ints
+    """How many of those link to the target."""
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(part, c) for part in parts]) for c in _COLUMNS))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __getitem__(self, entries: Ints | Mask) -> Self:
+        return type(self)(*(getattr(self, column)[entries] for column in _COLUMNS))
+
+    def export(self) -> dict[str, Array]:
+        return {column: getattr(self, column) for column in _COLUMNS}
+
+    def without_repeats(self) -> Self:
+        """A document's own names stay apart from anchors, which outlive an edit to it."""
+        owners = self.targets.astype(np.uint64) << 1 | (self.kinds == NameKind.ANCHOR)
+        by_kind = self.kinds.argsort(kind="stable")
+        pairs = (self.keys + owners)[by_kind]
+        order = pairs.argsort(kind="stable")
+        return self[by_kind[order[run_starts(pairs[order])]]]
+
+
+_COLUMNS = [column.name for column in fields(Names)]
+
+
+def names_in_openings(stream: Stream, rows: Ints, stop: Mask) -> Names:
+    """`stream` has each row's title and the start of its text, as `laid_out` gives them."""
+    breaks = stream.breaks
+    starts = distinct(stream.bounds[:-1], breaks + 1)
+    starts = np.setdiff1d(starts[starts < len(stream)], breaks, assume_unique=True)
+    stops = distinct(stream.bounds[1:], breaks)
+    ends = stops[stops.searchsorted(starts, "right")]  # now the runs between breaks
+    sections = stream.sections[starts]
+
+    in_title = sections % 2 == 0
+    title_starts = starts[sections.searchsorted(sections)]
+    is_last = np.append(sections[1:] != sections[:-1], True)[: len(sections)]
+    depths = offsets_of((stream.marks == OPENING).astype(np.int8) - (stream.marks == CLOSING))
+    bracketed = depths[starts] > depths[stream.bounds[sections]]
+    is_synonym = ~in_title & bracketed & (ends < stream.bounds[sections + 1])
+    after_stop_word = starts + (_are_stop_words(stream.terms[starts], stop) & (ends > starts + 1))
+    spans = (
+        (NameKind.TITLE, title_starts, in_title & is_last),
+        (NameKind.PART, title_starts, in_title & ~is_last),
+        (NameKind.PART, starts, in_title & (starts > title_starts)),
+        (NameKind.SYNONYM, after_stop_word, is_synonym),
+    )
+    kinds = np.concatenate([np.full(np.count_nonzero(kept), kind) for kind, _, kept in spans])
+    firsts = np.concatenate([first[kept] for _, first, kept in spans])
+    runs = np.concatenate([kept.nonzero()[0] for _, _, kept in spans])
+    holders = rows[sections[runs] // 2]
+    return _names(stream, firsts, ends[runs], kinds, holders, holders, stop)
+
+
+def written_names(record: Record) -> Iterator[tuple[str, NameKind, str]]:
+    """The names that a record holds as strings: each with its kind and the id that it names."""
+    for name in (record.id, *record.aliases):
+        stem = _PATH.sub("", name)
+        for spelling in dict.fromkeys((stem.translate(_JOINERS), _QUALIFIERS.sub("", stem))):
+            if spelling != record.title and not spelling.isdigit():
+                yield spelling, NameKind.ID, record.id
+    if 3 <= len(words := _WORD.findall(record.title[:_LONGEST_STRING])) <= 6:
+        yield "".join([word[0] for word in words]).upper(), NameKind.INITIALS, record.id
+    for target, anchor in record.anchors.items():
+        if len(anchor) <= _LONGEST_STRING:
+            yield anchor, NameKind.ANCHOR, target
+
+
+def names_in_strings(
+    strings: Sequence[str], kinds: Ints, targets: Ints, holders: Ints, lexicon: Lexicon, marks: Ints
+) -> Names:
+    numbers = {string: number for number, string in enumerate(dict.fromkeys(strings))}
+    stream = Stream(*laid_out([lexicon.read(string, "") for string in numbers]), marks)
+    sections = 2 * np.fromiter(map(numbers.__getitem__, strings), np.int64, len(strings))
+    starts, ends = stream.bounds[sections], stream.bounds[sections + 1]
+    return _names(stream, starts, ends, kinds, targets, holders, lexicon.stop)
+
+
+def _are_stop_words(terms: Ints, stop: Mask) -> Mask:
+    found = terms >= 0
+    found[found] = stop[terms[found]]
+    return found
+
+
+def _names(
+    stream: Stream, starts: Ints, ends: Ints, kinds: Ints, targets: Ints, holders: Ints, stop: Mask
+) -> Names:
+    """A phrase needs a word, and cannot be found if it has one that no document uses."""
+    unseen, words = offsets_of(stream.terms == UNSEEN), offsets_of(stream.terms >= 0)
+    kept = (unseen[ends] == unseen[starts]) & (words[ends] > words[starts])
+    kept &= ends - starts <= LONGEST
+    starts, ends = starts[kept], ends[kept]
+    is_content = (stream.terms >= 0) & ~_are_stop_words(stream.terms, stop)
+    content = np.append(is_content.nonzero()[0], len(stream))
+    firsts = content[content.searchsorted(starts)]
+    return Names(
+        keys=stream.keys(starts, ends),
+        heads=stream.keys(starts, np.minimum(ends, starts + HEAD)),
+        spellings=stream.spellings(starts, ends),
+        first_terms=stream.terms[np.where(firsts < ends, firsts, starts)],
+        kinds=kinds[kept].astype(np.uint8),
+        targets=targets[kept].astype(np.int32),
+        holders=holders[kept].astype(np.int32),
+        mentions=np.zeros(len(starts), np.int32),
+        links=np.zeros(len(starts), np.int32),
+    )

@@ -1,1 +1,0 @@
-"""The phrases that name documents, and how the collection uses them."""

@@ -1,0 +1,16 @@
+"""Vector spaces, and where each document lies in them."""
+
+from linkwise.index.vectors.encodings import ENCODER, EncodedSpace, Encodings
+from linkwise.index.vectors.placement import Placement, joined, rows_of, total_variance
+from linkwise.index.vectors.space import Space
+
+__all__ = [
+    "ENCODER",
+    "EncodedSpace",
+    "Encodings",
+    "Placement",
+    "Space",
+    "joined",
+    "rows_of",
+    "total_variance",
+]

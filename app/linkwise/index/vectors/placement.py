@@ -1,0 +1,173 @@
+"""Where a version's models put each live document.
+
+A document that is as it was in training has its fitted position. Any other is embedded from its
+words and its neighbours' *fitted* positions, so the result does not depend on the order of writes.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Self
+
+import numpy as np
+
+from linkwise.arrays import Array, Arrays, Floats, Ints, prefixed, section
+from linkwise.index.catalogue import Catalogue
+from linkwise.index.graph import Graph
+from linkwise.index.words import Bag, Words
+from linkwise.models.interface import Embedding, SparseDocument
+from linkwise.models.version import Version
+from linkwise.ragged import NO_ROWS, Ragged
+from linkwise.strings import GrowingIndex, StringIndex
+
+_PARTS = [part.name for part in fields(Embedding)]
+_BLOCK = 20_000
+
+
+def rows_of(embedding: Embedding, rows: Ints | slice) -> Embedding:
+    return Embedding(**{name: array[rows] for name, array in _arrays(embedding).items()})
+
+
+def joined(embeddings: Sequence[Embedding]) -> Embedding:
+    names = _arrays(embeddings[0])
+    return Embedding(**{n: np.concatenate([getattr(e, n) for e in embeddings]) for n in names})
+
+
+def _arrays(embedding: Embedding) -> dict[str, Array]:
+    return {name: array for name in _PARTS if (array := getattr(embedding, name)) is not None}
+
+
+def _numbers_in(index: StringIndex, strings: GrowingIndex, known: Ints, size: int) -> Ints:
+    """Extend `known`, which gives the number in `index` of each of `strings`, to `size`."""
+    if len(known) == size:
+        return known
+    added = [index.find(strings[number]) for number in range(len(known), size)]
+    return np.concatenate([known, np.array(added, np.int32)])
+
+
+@dataclass(frozen=True)
+class Placement:
+    version: Version
+    columns: Ints
+    """By term: its column in the version's vocabulary, or -1."""
+    fitted_rows: Ints
+    """By row: the version's row for that id, or -1."""
+    inferred_rows: Ints
+    """Ascending: the base's documents that have no fitted position."""
+    inferred: Mapping[str, Embedding]
+    moved: Mapping[int, Mapping[str, Embedding]] = field(default_factory=dict)
+    """By row and model: documents whose text or links have changed since the base."""
+
+    @classmethod
+    def build(cls, version: Version, catalogue: Catalogue, words: Words, graph: Graph) -> Self:
+        placement = cls(version, NO_ROWS, NO_ROWS, NO_ROWS, {}).extended(catalogue, words)
+        rows = np.arange(catalogue.base_documents)
+        inferred_rows = rows[~placement._as_fitted(rows, catalogue.base_signatures)]
+        inferred = placement._infer(inferred_rows, words, graph)
+        return replace(placement, inferred_rows=inferred_rows, inferred=inferred)
+
+    @classmethod
+    def restore(cls, version: Version, arrays: Arrays) -> Self:
+        inferred = {name: Embedding(**section(name, arrays)) for name in version.models}
+        return cls(version, arrays["columns"], arrays["fitted_rows"], arrays["inferred"], inferred)
+
+    def export(self) -> dict[str, Array]:
+        arrays = {
+            "columns": self.columns,
+            "fitted_rows": self.fitted_rows,
+            "inferred": self.inferred_rows,
+        }
+        for name, embedding in self.inferred.items():
+            arrays |= prefixed(name, _arrays(embedding))
+        return arrays
+
+    def extended(self, catalogue: Catalogue, words: Words) -> Self:
+        """Cover the terms and names that are new."""
+        vocabulary, term_count = self.version.vocabulary.terms.frozen, len(words.document_counts)
+        return replace(
+            self,
+            columns=_numbers_in(vocabulary, words.lexicon.terms, self.columns, term_count),
+            fitted_rows=_numbers_in(
+                self.version.ids, catalogue.names, self.fitted_rows, catalogue.size
+            ),
+        )
+
+    def updated(
+        self, rows: Ints, signatures: Ints, dropped: Ints, words: Words, graph: Graph
+    ) -> Self:
+        """Place `rows` anew, and forget what had moved of the `dropped` rows."""
+        moved = dict(self.moved)
+        for row in dropped.tolist():
+            moved.pop(row, None)
+        as_fitted = self._as_fitted(rows, signatures)
+        fitted = {
+            name: rows_of(model.fitted, self.fitted_rows[rows[as_fitted]])
+            for name, model in self.version.models.items()
+        }
+        inferred = self._infer(rows[~as_fitted], words, graph)
+        for group, embeddings in ((rows[as_fitted], fitted), (rows[~as_fitted], inferred)):
+            for position, row in enumerate(group.tolist()):
+                one = slice(position, position + 1)
+                moved[row] = {name: rows_of(found, one) for name, found in embeddings.items()}
+        return replace(self, moved=moved)
+
+    def embedding(self, model: str, rows: Ints) -> Embedding:
+        """The model's own vectors, and variances if it has them, for live rows."""
+        fitted = self.version.models[model].fitted
+        result = rows_of(fitted, self.fitted_rows[rows].clip(0))
+        is_inferred = np.isin(rows, self.inferred_rows)
+        slots = self.inferred_rows.searchsorted(rows[is_inferred])
+        moved = [
+            (at, self.moved[row][model])
+            for at, row in enumerate(rows.tolist())
+            if row in self.moved
+        ]
+        for name, array in _arrays(result).items():
+            array[is_inferred] = getattr(self.inferred[model], name)[slots]
+            for position, embedding in moved:
+                array[position] = getattr(embedding, name)[0]
+        return result
+
+    def coordinates(self, model: str, dimension: int) -> Floats:
+        """By row: one entry of the model's own vector. Only live rows mean anything."""
+        values = self.version.models[model].fitted.vectors[:, dimension][self.fitted_rows]
+        values[self.inferred_rows] = self.inferred[model].vectors[:, dimension]
+        values[list(self.moved)] = [own[model].vectors[0, dimension] for own in self.moved.values()]
+        return values
+
+    def draft_row(self, bag: Bag, outgoing: Ints) -> SparseDocument:
+        columns, targets = self.columns.take(bag.terms), self.fitted_rows.take(outgoing)
+        known = columns >= 0
+        counts = bag.counts[known].astype(np.float32)
+        return SparseDocument(columns[known], counts, np.sort(targets[targets >= 0]), NO_ROWS, -1)
+
+    def _as_fitted(self, rows: Ints, signatures: Ints) -> Array:
+        fitted_rows = self.fitted_rows[rows]
+        return np.asarray((fitted_rows >= 0) & (self.version.signatures[fitted_rows] == signatures))
+
+    def _infer(self, rows: Ints, words: Words, graph: Graph) -> dict[str, Embedding]:
+        models = self.version.models
+        parts = {name: [rows_of(model.fitted, NO_ROWS)] for name, model in models.items()}
+        for first in range(0, len(rows), _BLOCK):
+            block = rows[first : first + _BLOCK]
+            owners, terms, counts = words.entries(block, "terms", "counts")
+            batch = self.version.batch(
+                (owners, self.columns[terms], counts),
+                self._fitted_links(graph.outgoing, block),
+                self._fitted_links(graph.incoming, block),
+                self.fitted_rows[block],
+            )
+            for name, model in models.items():
+                parts[name].append(model.embed(batch))
+        return {name: joined(embeddings) for name, embeddings in parts.items()}
+
+    def _fitted_links(self, links: Ragged, rows: Ints) -> tuple[Ints, Ints]:
+        owners, linked = links.gather(rows)
+        return owners, self.fitted_rows[linked]
+
+
+def total_variance(embedding: Embedding) -> Floats:
+    """By document; NaN for one with no position."""
+    assert embedding.text_variance is not None and embedding.link_variance is not None
+    shares = (embedding.text_variance, embedding.link_variance)
+    totals = sum(share.sum(axis=1, dtype=np.float64) for share in shares)
+    return np.where(embedding.vectors.any(axis=1), totals, np.nan)

@@ -1,0 +1,109 @@
+"""One vector space: the base's vectors with their FAISS index, and exact ones written since."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from linkwise.arrays import Array, Arrays, Floats, Ints, Mask, unit_rows
+from linkwise.index.selection import Selection, best
+from linkwise.index.vectors.neighbours import NeighbourIndex
+from linkwise.ragged import NO_ROWS, padded
+
+# Scoring this many selected rows directly is quicker than searching for them.
+_EXACT_UP_TO = 2000
+
+
+@dataclass(frozen=True)
+class Space:
+    base_vectors: Floats
+    """Of length 1, or zero for a document with no position."""
+    index: NeighbourIndex
+    placed: Mask
+    """By row: whether it has a position."""
+    moved_rows: Ints = field(default_factory=lambda: NO_ROWS)
+    """Rows that the base is out of date for."""
+    moved_vectors: Floats = field(default_factory=lambda: np.empty((0, 0), np.float32))
+
+    @classmethod
+    def build(cls, vectors: Floats, size: int) -> Self:
+        vectors = unit_rows(vectors)
+        placed = np.asarray(vectors.any(axis=1))
+        return cls(vectors, NeighbourIndex.build(vectors, placed), padded(placed, size))
+
+    @classmethod
+    def load(cls, index_path: Path, arrays: Arrays, size: int) -> Self:
+        index = NeighbourIndex.load(index_path, arrays["clusters"])
+        return cls(arrays["vectors"], index, padded(index.clusters >= 0, size))
+
+    def save(self, index_path: Path) -> dict[str, Array]:
+        self.index.save(index_path)
+        return {"vectors": self.base_vectors, "clusters": self.index.clusters}
+
+    def updated(self, rows: Ints, vectors: Floats, restored: Ints, size: int) -> Self:
+        """Move `rows` to `vectors`, and give the `restored` rows their base positions back."""
+        placed = padded(self.placed, size)
+        placed[restored] = False
+        in_base = restored[restored < len(self.base_vectors)]
+        placed[in_base] = self.index.clusters[in_base] >= 0
+        placed[rows] = vectors.any(axis=1)
+        if not len(rows) and not len(restored):
+            return replace(self, placed=placed)
+        kept = ~np.isin(self.moved_rows, np.append(rows, restored))
+        old_vectors = self.moved_vectors[kept].reshape(-1, self.dimensions)
+        return replace(
+            self,
+            placed=placed,
+            moved_rows=np.append(self.moved_rows[kept], rows),
+            moved_vectors=np.concatenate([old_vectors, unit_rows(vectors)]),
+        )
+
+    @property
+    def dimensions(self) -> int:
+        return int(self.base_vectors.shape[1])
+
+    def vectors(self, rows: Ints) -> Floats:
+        """Unit vectors of live rows; zeros for those with no position."""
+        if not len(self.moved_rows):
+            return self.base_vectors.take(rows, axis=0)
+        slots = self._moved_slots.take(rows)
+        vectors = self.moved_vectors.take(slots, axis=0, mode="clip")
+        vectors[slots < 0] = self.base_vectors.take(rows[slots < 0], axis=0)
+        return vectors
+
+    def scores(self, query: Floats, rows: Ints) -> Floats:
+        """Cosines with a unit vector. Unlike a matrix product, this rounds each row the same way
+        wherever it stands, so that equal documents tie."""
+        return np.asarray(np.vecdot(self.vectors(rows), query))
+
+    def nearest(self, query: Floats, selection: Selection, count: int) -> Ints:
+        """At least the `count` nearest rows, if there are that many, unordered."""
+        if not query.any():
+            return NO_ROWS
+        count += count // 4 + 4  # spare ones cover what half precision misorders
+        if selection.scope.count <= max(_EXACT_UP_TO, count):
+            rows = selection.rows[self.placed.take(selection.rows)]
+            return _best_with_ties(rows, self.scores(query, rows), count)
+        allowed = selection.mask
+        moved = NO_ROWS
+        if len(self.moved_rows):
+            allowed = allowed.copy()
+            allowed[self.moved_rows] = False
+            usable = selection.mask.take(self.moved_rows) & self.placed.take(self.moved_rows)
+            scores = (self.moved_vectors @ query)[usable]
+            moved = _best_with_ties(self.moved_rows[usable], scores, count)
+        return np.append(self.index.search(query, allowed, selection.scope, count), moved)
+
+    @cached_property
+    def _moved_slots(self) -> Ints:
+        slots = np.full(len(self.placed), -1, np.int32)
+        slots[self.moved_rows] = np.arange(len(self.moved_rows))
+        return slots
+
+
+def _best_with_ties(rows: Ints, scores: Floats, count: int) -> Ints:
+    """Rows newer than the base are not in the order of their ids, so the caller breaks ties."""
+    lowest = float(best(rows, scores, count)[1].min(initial=np.inf))
+    return rows[scores >= lowest]

@@ -1,0 +1,235 @@
+"""The words of every live document: the base's segment, and a few small ones written since."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from linkwise.arrays import Array, Arrays, Floats, Ints, Mask, prefixed, section, unit_rows
+from linkwise.index.words.segment import Bags, Segment, count_terms, term_frequency
+from linkwise.ragged import NO_ROWS, Ragged, padded, span_positions
+from linkwise.text.lexicon import UNSEEN, Lexicon, Tokens
+
+# A new segment absorbs the one before it unless that is this many times larger. So a write costs
+# little however full the delta is, and a query visits few segments.
+_SEGMENT_RATIO = 8
+# Up to this many entries, a base's norms follow the word weights; above it they wait for a fold.
+_FRESH_NORM_ENTRIES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Bag:
+    """A text's distinct known terms, ascending."""
+
+    terms: Ints
+    counts: Ints
+    weights: Floats
+    """Its TF-IDF vector, of length 1. Stop words weigh 0."""
+
+
+@dataclass(frozen=True)
+class Words:
+    lexicon: Lexicon
+    segments: tuple[Segment, ...]
+    segment_of: Ints
+    """By row: the segment that holds the document's current text, or -1."""
+    slot_of: Ints
+    document_counts: Ints
+    """By term: how many live documents use it."""
+    base_inverse_norms: Floats
+
+    @classmethod
+    def build(cls, lexicon: Lexicon, tokens: Ragged, title_lengths: Ints, size: int) -> Self:
+        rows = np.arange(len(title_lengths))
+        segment = Segment.build(rows, tokens, title_lengths, lexicon.form_terms, lexicon.stop)
+        counts = np.zeros(len(lexicon.terms), np.int32)
+        counts[segment.posted_terms] = np.diff(segment.posting_offsets)
+        words = cls._over(lexicon, segment, counts, np.empty(0, np.float32), size)
+        return replace(words, base_inverse_norms=segment.inverse_norms(words.idf))
+
+    @classmethod
+    def restore(cls, lexicon: Lexicon, arrays: Arrays, size: int) -> Self:
+        segment = Segment.restore(section("segment", arrays))
+        return cls._over(lexicon, segment, arrays["document_counts"], arrays["inverse_norms"], size)
+
+    @classmethod
+    def _over(cls, lexicon: Lexicon, base: Segment, counts: Ints, norms: Floats, size: int) -> Self:
+        segment_of = padded(np.zeros(len(base.rows), np.int8), size, -1)
+        return cls(lexicon, (base,), segment_of, padded(base.rows, size), counts, norms)
+
+    def export(self) -> dict[str, Array]:
+        (segment,) = self.segments
+        return {
+            **prefixed("segment", segment.export()),
+            "document_counts": self.document_counts,
+            "inverse_norms": self.base_inverse_norms,
+        }
+
+    def updated(self, texts: Mapping[int, Tokens], removed: Sequence[int], size: int) -> Self:
+        if not texts and not removed and size == len(self.segment_of):
+            return self
+        segment_of, slot_of = padded(self.segment_of, size, -1), padded(self.slot_of, size)
+        counts = padded(self.document_counts, len(self.lexicon.terms))
+        for row in (*texts, *removed):
+            if segment_of[row] >= 0:
+                segment = self.segments[segment_of[row]]
+                counts[segment.terms[segment.entries_of(slot_of[row])]] -= 1
+                segment_of[row] = -1
+
+        segments = list(self.segments)
+        if texts:
+            held = {row: (tokens.forms, tokens.title_length) for row, tokens in texts.items()}
+            token_count = sum(len(tokens.forms) for tokens in texts.values())
+            while segments[1:] and len(segments[-1].token_forms) <= _SEGMENT_RATIO * token_count:
+                absorbed = segments.pop()
+                token_count += len(absorbed.token_forms)
+                for slot in (segment_of[absorbed.rows] == len(segments)).nonzero()[0]:
+                    held[absorbed.rows[slot]] = (
+                        absorbed.forms_of(slot),
+                        absorbed.title_lengths[slot],
+                    )
+            segment = Segment.build(
+                np.array(list(held)),
+                Ragged.of([forms for forms, _ in held.values()]),
+                np.array([title_length for _, title_length in held.values()]),
+                self.lexicon.form_terms,
+                self.lexicon.stop,
+            )
+            segment_of[segment.rows] = len(segments)
+            slot_of[segment.rows] = np.arange(len(held))
+            segments.append(segment)
+            np.add.at(counts, segment.terms[: segment.offsets[len(texts)]], np.int32(1))
+        return replace(
+            self,
+            segments=tuple(segments),
+            segment_of=segment_of,
+            slot_of=slot_of,
+            document_counts=counts,
+        )
+
+    @cached_property
+    def count(self) -> int:
+        return int(np.count_nonzero(self.segment_of >= 0))
+
+    @cached_property
+    def idf(self) -> Floats:
+        """By term. Stop words, and terms that no live document uses, get 0."""
+        counts = self.document_counts.astype(np.float32)
+        idf: Floats = np.log((1 + self.count) / (1 + counts)) + 1
+        idf[self.lexicon.stop[: len(idf)] | (counts == 0)] = 0
+        return idf
+
+    @cached_property
+    def inverse_norms(self) -> tuple[Floats, ...]:
+        """By segment and slot; 0 for a text that has been replaced."""
+        base = self.segments[0]
+        if self.count == len(base.rows) and len(self.segments) == 1:
+            return (self.base_inverse_norms,)
+        return tuple(
+            (self.segment_of[segment.rows] == number)
+            * (
+                self.base_inverse_norms
+                if segment is base and len(base.terms) > _FRESH_NORM_ENTRIES
+                else segment.inverse_norms(self.idf)
+            )
+            for number, segment in enumerate(self.segments)
+        )
+
+    @cached_property
+    def mean_lengths(self) -> tuple[float, float]:
+        """Of whole documents and of titles, in words."""
+        words = titles = 0.0
+        for number, segment in enumerate(self.segments):
+            live = self.segment_of[segment.rows] == number
+            words += segment.word_counts.sum(where=live, dtype=np.float64)
+            titles += segment.title_word_counts.sum(where=live, dtype=np.float64)
+        return float(words / max(self.count, 1)), float(titles / max(self.count, 1))
+
+    def read(self, title: str, text: str) -> Tokens:
+        """Tokenise a draft. Terms that were stored after this snapshot count as unseen."""
+        tokens = self.lexicon.read(title, text)
+        known = tokens.terms < len(self.document_counts)
+        return replace(tokens, terms=np.where(known, tokens.terms, np.int32(UNSEEN)))
+
+    def tokens(self, row: int) -> Tokens:
+        segment, slot = self.segments[self.segment_of[row]], self.slot_of[row]
+        forms = segment.forms_of(slot)
+        return Tokens(forms, self.lexicon.form_terms.take(forms), int(segment.title_lengths[slot]))
+
+    def text_forms(self, row: int) -> Ints:
+        segment, slot = self.segments[self.segment_of.item(row)], self.slot_of.item(row)
+        return segment.forms_of(slot)[segment.title_lengths.item(slot) :]
+
+    def bag(self, row: int) -> Bag:
+        segment = self.segments[self.segment_of[row]]
+        entries = segment.entries_of(self.slot_of[row])
+        return self._bag(
+            segment.terms[entries], segment.counts[entries], segment.frequencies[entries]
+        )
+
+    def bag_of(self, tokens: Tokens) -> Bag:
+        bounds = np.array([0, len(tokens.terms)])
+        _, terms, counts, in_title = count_terms(
+            bounds, tokens.terms, np.array([tokens.title_length])
+        )
+        return self._bag(terms, counts, term_frequency(counts, in_title))
+
+    def _bag(self, terms: Ints, counts: Ints, frequencies: Floats) -> Bag:
+        return Bag(terms, counts, unit_rows(frequencies * self.idf.take(terms)))
+
+    @property
+    def base_texts(self) -> tuple[Ragged, Ints]:
+        """The forms of the base's documents, and how many of each are its title's."""
+        base = self.segments[0]
+        return Ragged(base.token_offsets, base.token_forms), base.title_lengths
+
+    @property
+    def base_bags(self) -> Bags:
+        base = self.segments[0]
+        return Bags(base.offsets, base.terms, base.counts, base.title_counts)
+
+    def is_as_in_base(self, rows: Ints) -> Mask:
+        return np.asarray(self.segment_of.take(rows, mode="clip") == 0)
+
+    def sizes(self, rows: Ints) -> tuple[Floats, Floats]:
+        """Of live rows: their numbers of words, and one over the lengths of their TF-IDF."""
+        lengths, inverse_norms = np.zeros((2, len(rows)), np.float32)
+        for number, positions, slots in self.by_segment(rows):
+            lengths[positions] = self.segments[number].word_counts.take(slots)
+            inverse_norms[positions] = self.inverse_norms[number].take(slots)
+        return lengths, inverse_norms
+
+    def heaviest_users(self, terms: Ints, each: int, total: int) -> tuple[Ints, Ints]:
+        """The base's documents that make most of the rarest of `terms`: each user's position in
+        `terms`, and its row."""
+        base = self.segments[0]
+        starts, lengths = base.posting_spans(terms)
+        rarest = lengths.argsort(kind="stable")
+        lengths = np.minimum(lengths.take(rarest), each)
+        lengths = lengths[: lengths.cumsum().searchsorted(total) + 1]
+        rarest = rarest[: len(lengths)]
+        users = base.posting_slots.take(span_positions(starts.take(rarest), lengths))
+        return rarest.repeat(lengths), users
+
+    def by_segment(self, rows: Ints) -> Iterator[tuple[int, Ints, Ints]]:
+        """For each segment that holds some of these live rows: its number, their positions in
+        `rows`, and their slots."""
+        numbers = self.segment_of.take(rows)
+        for number in range(len(self.segments)):
+            if len(positions := (numbers == number).nonzero()[0]):
+                yield number, positions, self.slot_of.take(rows[positions])
+
+    def entries(self, rows: Ints, *columns: str) -> tuple[Array, ...]:
+        """The bags of live rows, joined: each entry's position in `rows`, then the named
+        `Segment` columns (`terms`, `counts`, `title_counts`, `frequencies`)."""
+        parts = [(NO_ROWS, *(getattr(self.segments[0], name)[:0] for name in columns))]
+        for number, positions, slots in self.by_segment(rows):
+            segment = self.segments[number]
+            starts = segment.offsets.take(slots)
+            lengths = segment.offsets.take(slots + 1) - starts
+            entries = span_positions(starts, lengths)
+            values = (getattr(segment, name).take(entries) for name in columns)
+            parts.append((positions.repeat(lengths), *values))
+        return parts[1] if len(parts) == 2 else tuple(map(np.concatenate, zip(*parts, strict=True)))

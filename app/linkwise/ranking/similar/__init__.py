@@ -1,0 +1,1 @@
+"""Rank documents by their likeness to another."""

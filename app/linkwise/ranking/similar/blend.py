@@ -1,0 +1,92 @@
+"""Rank documents by their likeness to a query."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from linkwise.arrays import Floats
+from linkwise.index.selection import Selection
+from linkwise.index.vectors import ENCODER, EncodedSpace, Space
+from linkwise.index.view import View
+from linkwise.ragged import distinct
+from linkwise.ranking.pages import NOTHING, Ranked, Scorer, filled
+from linkwise.ranking.query import DraftQuery, Query
+
+WORDS = "words"
+_FIXED_WEIGHT = 0.3
+# A lighter space only reorders what words find, so searching it would be wasted.
+_SEARCHED_FROM = 0.2
+
+
+def by_vector(space: Space, vector: Floats) -> Scorer:
+    """Cosines in one space. Documents with no position are never scored."""
+
+    def score(selection: Selection, depth: int) -> Ranked:
+        rows = space.nearest(vector, selection, depth)
+        return Ranked(rows, space.scores(vector, rows).clip(-1, 1)) if len(rows) else NOTHING
+
+    return score
+
+
+def by_blend(query: Query) -> Scorer:
+    """A weighted sum of the cosines of words and of vectors."""
+    return by_weights(query, blend_weights(query))
+
+
+def by_weights(query: Query, weights: Mapping[str, float]) -> Scorer:
+    """`weights` is by `WORDS` and by space."""
+    view = query.view
+    vectors = {name: query.vector(name) for name in weights if name != WORDS}
+    vectors = {name: vector for name, vector in vectors.items() if vector.any()}
+    total = weights[WORDS] + sum(weights[name] for name in vectors)
+
+    def score(selection: Selection, depth: int) -> Ranked:
+        searched = [name for name in vectors if weights[name] >= _SEARCHED_FROM * total]
+        rows = query.tfidf.nearest(selection, 3 * depth)
+        nearest = (
+            view.spaces[name].nearest(vectors[name], selection, 2 * depth)
+            for name in (searched if len(rows) >= depth else vectors)
+        )
+        rows = filled(distinct(rows, *nearest), selection, view.catalogue, depth)
+        words = query.tfidf.scores(rows)
+        scores = weights[WORDS] * words
+        for name, vector in vectors.items():
+            space = view.spaces[name]
+            # Words stand in for a vector that is missing, or a new page would rank low for that.
+            cosines = np.where(space.placed.take(rows), space.scores(vector, rows), words)
+            scores += weights[name] * cosines
+        return Ranked(rows, scores / total)
+
+    return score
+
+
+def blend_weights(query: Query) -> Mapping[str, float]:
+    """Those chosen on held-out links, if the version has any that fit the view's spaces."""
+    view = query.view
+    facts = view.version.ranking_facts if view.version else {}
+    if "similar" not in facts:
+        return fixed_weights(view)
+    is_unseen = isinstance(query, DraftQuery) and not len(query.outgoing)
+    weights = dict(facts["similar"]["unseen" if is_unseen else "stored"])
+    if encoder_of(view) != facts["encoder"]:
+        weights.pop(ENCODER, None)
+        return _with_encoder(weights, view)
+    return weights
+
+
+def fixed_weights(view: View) -> Mapping[str, float]:
+    if view.version is None:
+        return _with_encoder({WORDS: 1}, view)
+    return _with_encoder({WORDS: 1 - _FIXED_WEIGHT, view.version.best_model: _FIXED_WEIGHT}, view)
+
+
+def encoder_of(view: View) -> str | None:
+    space = view.spaces.get(ENCODER)
+    return space.fingerprint if isinstance(space, EncodedSpace) else None
+
+
+def _with_encoder(weights: Mapping[str, float], view: View) -> Mapping[str, float]:
+    if ENCODER not in view.spaces:
+        return weights
+    scale = (1 - _FIXED_WEIGHT) / sum(weights.values())
+    return {name: weight * scale for name, weight in weights.items()} | {ENCODER: _FIXED_WEIGHT}

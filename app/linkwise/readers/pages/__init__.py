@@ -1,0 +1,1 @@
+"""One page of a format, as text and links."""

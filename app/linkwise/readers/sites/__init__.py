@@ -1,0 +1,1 @@
+"""A site's pages together, with their links resolved."""

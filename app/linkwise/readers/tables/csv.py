@@ -1,0 +1,120 @@
+"""Documents and links from CSV or TSV, as people and spreadsheets save them."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import IO, Any
+
+import orjson
+
+from linkwise.errors import InvalidInputError
+from linkwise.readers.tables.cells import Convert, infer_types
+from linkwise.readers.tables.rows import OnError, Row, RowError, refuse
+from linkwise.readers.tables.table import Table, column_name, find_table
+
+LIST_FIELDS = ("links", "aliases", "accepted", "rejected")
+DOCUMENT_FIELDS = ("id", "title", "text", "anchors", "metadata", *LIST_FIELDS)
+LINK_FIELDS = ("source", "target")
+
+Columns = Mapping[str, str]
+"""From a field to the column that holds it, where their names differ."""
+
+
+def read_csv_documents(
+    stream: IO[bytes],
+    *,
+    encoding: str | None = None,
+    columns: Columns | None = None,
+    decimal: str | None = None,
+    on_error: OnError = refuse,
+) -> Iterator[Row]:
+    """Columns that are no document field become metadata. The stream must be seekable."""
+    fields = columns_of(DOCUMENT_FIELDS, columns)
+    table = find_table(stream, fields.values(), encoding)
+    if table is None:
+        return
+    _require(table, any, fields["title"], fields["text"])
+    _require(table, all, *(fields[field] for field in columns or () if field in fields))
+    fields = {field: name for field, name in fields.items() if name in table.names}
+    others = [name for name in table.names if name not in fields.values()]
+    types = infer_types(table.rows(lambda _: None), others, decimal)
+    for number, cells in table.rows(on_error):
+        try:
+            document = _document(cells, fields, types)
+        except InvalidInputError as error:
+            on_error(RowError(number, error.detail))
+        else:
+            yield Row(number, document)
+
+
+def read_csv_links(
+    stream: IO[bytes],
+    *,
+    encoding: str | None = None,
+    columns: Columns | None = None,
+    on_error: OnError = refuse,
+) -> Iterator[Row]:
+    """`{"source", "target"}` rows. Other columns, such as a weight, are left out."""
+    fields = columns_of(LINK_FIELDS, columns)
+    table = find_table(stream, fields.values(), encoding)
+    if table is None:
+        return
+    _require(table, all, *fields.values())
+    for number, cells in table.rows(on_error):
+        yield Row(number, {field: cells[name] for field, name in fields.items()})
+
+
+def _parse_list(field: str, cell: str) -> list[Any]:
+    """A JSON array, or ids between vertical bars."""
+    if cell.startswith("[") and cell.endswith("]"):
+        if '"' not in cell and "\\" not in cell:
+            cell = cell.replace("'", '"')  # pandas writes a list as Python prints it
+        return list(_parse_json(field, cell))
+    return [item.strip() for item in cell.split("|") if item.strip()]
+
+
+def columns_of(fields: Collection[str], columns: Columns | None) -> dict[str, str]:
+    """Each field's column, as a header would spell it. One column may fill two fields."""
+    return {field: column_name((columns or {}).get(field, field)) for field in fields}
+
+
+def _require(table: Table, enough: Callable[[Iterator[bool]], bool], *names: str) -> None:
+    if not enough(name in table.names for name in names):
+        absent = [name for name in names if name not in table.names]
+        wanted = (" or " if enough is any else " and ").join(map(repr, absent))
+        found = ", ".join(repr(name[:40]) for name in table.names[:20])
+        raise InvalidInputError(
+            f"no header names {wanted}; row {table.header_row} has {found}. "
+            "Rename the columns, or map them with `linkwise import --column FIELD=NAME`"
+        )
+
+
+def _document(
+    cells: Mapping[str, str], fields: Mapping[str, str], types: Mapping[str, Convert]
+) -> dict[str, Any]:
+    document: dict[str, Any] = {}
+    for field, name in fields.items():
+        cell = cells[name]
+        if field in LIST_FIELDS:
+            document[field] = _parse_list(field, cell)
+        elif not cell:
+            continue
+        elif field in ("anchors", "metadata"):
+            document[field] = _parse_json(field, cell)
+            if not isinstance(document[field], dict):
+                raise InvalidInputError(f"{field}: expected a JSON object, not {cell[:40]!r}")
+        else:
+            document[field] = cell
+    metadata = {
+        name.removeprefix("metadata."): convert(cells[name])
+        for name, convert in types.items()
+        if cells[name]
+    }
+    if metadata:
+        document["metadata"] = document.get("metadata", {}) | metadata
+    return document
+
+
+def _parse_json(field: str, cell: str) -> Any:
+    try:
+        return orjson.loads(cell)
+    except orjson.JSONDecodeError as error:
+        raise InvalidInputError(f"{field}: {cell[:40]!r} is not valid JSON: {error.msg}") from None

@@ -1,0 +1,1 @@
+"""Writes, and stored documents as they were written."""

@@ -1,0 +1,1 @@
+"""The views that a process serves, and how they follow the store."""

@@ -1,0 +1,185 @@
+"""Keep a current view of each collection that this process serves."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from linkwise.errors import DamagedArtefactError, UnavailableError
+from linkwise.index.base import empty_base, load_base
+from linkwise.models.encoder.drafts import DraftEncoder
+from linkwise.models.version import Version
+from linkwise.services.live.catch_up import Live, catch_up
+from linkwise.settings import Settings
+from linkwise.store.artefacts import ArtefactStore
+from linkwise.store.collections import Collection, find_collection, read_collection
+from linkwise.store.damage import report_damage
+from linkwise.store.database import Database
+from linkwise.text.analyser import Analyser
+from linkwise.text.languages import DEFAULT_LANGUAGE
+
+T = TypeVar("T")
+
+# Each try can lose a race with the worker, or uncover one damaged artefact.
+_TRIES = 6
+_KEPT_ARTEFACTS = 4
+
+_may_wait = ContextVar("may_wait", default=True)
+
+
+class WouldWaitError(Exception):
+    pass
+
+
+@contextmanager
+def without_waiting() -> Iterator[None]:
+    """Inside, asking for a view that must load or catch up first raises `WouldWaitError`."""
+    token = _may_wait.set(False)
+    try:
+        yield
+    finally:
+        _may_wait.reset(token)
+
+
+@dataclass
+class _Slot:
+    live: Live | None = None
+    used_at: float = 0
+    following: threading.Lock = field(default_factory=threading.Lock)
+    loading: threading.Lock = field(default_factory=threading.Lock)
+    artefacts: dict[str, object] = field(default_factory=dict)
+
+
+class Views:
+    def __init__(self, settings: Settings, database: Database, artefacts: ArtefactStore) -> None:
+        self._settings = settings
+        self._database = database
+        self._artefacts = artefacts
+        self._slots: dict[int, _Slot] = {}
+        self._sweep_at = 0.0
+        self._encoder = DraftEncoder(settings.encoder) if settings.encoder else None
+        if self._encoder:
+            self._encoder.start_loading()
+
+    def current(self, name: str) -> Live:
+        """A snapshot that holds every write acknowledged before this call."""
+        for _ in range(_TRIES):
+            collection = read_collection(self._database, name)
+            slot = self._slot(collection.id)
+            try:
+                if live := self._follow(slot, collection):
+                    return live
+            except DamagedArtefactError:
+                continue  # reported, so the collection now names what serves instead
+        raise UnavailableError(f"The indexes of collection {name!r} are being replaced.")
+
+    @property
+    def is_local(self) -> bool:
+        """Whether a query on a current view waits for nothing: no network, and no encoder."""
+        return self._database.is_sqlite and not self._encoder
+
+    def load(self, collection_id: int, key: str, read: Callable[[Path], T]) -> T:
+        """Another artefact of the collection, kept mapped for as long as its view is."""
+        kept = self._slot(collection_id).artefacts
+        found = kept.get(key)
+        if found is None:
+            found = self._read(collection_id, key, read)
+            if len(kept) >= _KEPT_ARTEFACTS:
+                kept.clear()
+            kept[key] = found
+        return found  # type: ignore[return-value]
+
+    def _follow(self, slot: _Slot, collection: Collection) -> Live | None:
+        """None if the collection moved on in a way that takes a new start."""
+        live = slot.live
+        is_mapped = live is not None and _maps(live, collection)
+        if live and is_mapped and live.collection.revision >= collection.revision:
+            return live
+        if not _may_wait.get():
+            raise WouldWaitError
+        if not is_mapped:
+            # A fold changes no answer, so other requests need not wait while one loads it.
+            can_serve = live is not None and _can_serve(live, collection)
+            if slot.loading.acquire(blocking=not can_serve):
+                try:
+                    self._reload(slot, collection.id)
+                finally:
+                    slot.loading.release()
+            live = slot.live
+        if live is None or live.collection.revision >= collection.revision:
+            return live
+        with slot.following:
+            if slot.live and slot.live.collection.revision < collection.revision:
+                slot.live = self._caught_up(slot.live)
+            return slot.live
+
+    def _reload(self, slot: _Slot, collection_id: int) -> None:
+        with self._database.reading() as connection:  # again, since we may have waited long
+            collection = find_collection(connection, collection_id)
+        old = slot.live
+        if collection is None or (old and _maps(old, collection)):
+            return
+        version = None
+        if old and old.collection.version_key == collection.version_key:
+            version = old.view.version
+        elif collection.version_key:
+            version = self._read(collection_id, collection.version_key, Version.load)
+        if collection.base_key:
+            read_base = partial(load_base, version=version, encoder=self._encoder)
+            view = self._read(collection_id, collection.base_key, read_base)
+            revision = collection.base_revision
+        else:
+            analyser = version.analyser if version else Analyser.for_language(DEFAULT_LANGUAGE)
+            view, revision = empty_base(analyser, version), 0
+        live = self._caught_up(Live(view, replace(collection, revision=revision)))
+        with slot.following:
+            slot.live = live
+
+    def _caught_up(self, live: Live) -> Live | None:
+        with self._database.reading() as connection:
+            collection = find_collection(connection, live.collection.id)
+            if collection is None or _has_missed_deletions(live, collection):
+                return None
+            return catch_up(live, connection, collection.revision, self._settings)
+
+    def _read(self, collection_id: int, key: str, read: Callable[[Path], T]) -> T:
+        try:
+            return read(self._artefacts.fetch(key))
+        except DamagedArtefactError:
+            report_damage(self._database, collection_id, key)
+            raise
+
+    def _slot(self, collection_id: int) -> _Slot:
+        slot = self._slots.get(collection_id) or self._slots.setdefault(collection_id, _Slot())
+        slot.used_at = now = time.monotonic()
+        if len(self._slots) > self._settings.max_views or now >= self._sweep_at:
+            self._evict(now)
+        return slot
+
+    def _evict(self, now: float) -> None:
+        idle_seconds = self._settings.view_idle_seconds
+        self._sweep_at = now + idle_seconds / 10
+        newest_first = sorted(self._slots.copy().items(), key=lambda entry: -entry[1].used_at)
+        for position, (collection_id, slot) in enumerate(newest_first):
+            if position >= self._settings.max_views or now - slot.used_at > idle_seconds:
+                self._slots.pop(collection_id, None)
+
+
+def _maps(live: Live, collection: Collection) -> bool:
+    """Whether the view is on the collection's base. One that has lost its base keeps ours."""
+    return _can_serve(live, collection) and collection.base_key in (None, live.collection.base_key)
+
+
+def _can_serve(live: Live, collection: Collection) -> bool:
+    same_version = live.collection.version_key == collection.version_key
+    return same_version and not _has_missed_deletions(live, collection)
+
+
+def _has_missed_deletions(live: Live, collection: Collection) -> bool:
+    # A view at revision 0 is empty, so it has nothing to delete.
+    return 0 < live.collection.revision < collection.pruned_revision

@@ -1,0 +1,138 @@
+"""What the worker's digest offers: the collection's best missing links, and its map."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from linkwise.arrays import Ints
+from linkwise.errors import ConflictError, DamagedArtefactError
+from linkwise.index.filters import Filter
+from linkwise.index.view import View
+from linkwise.models.registry import TOPIC_MODELS
+from linkwise.ranking.digest import Digest
+from linkwise.records import Metadata
+from linkwise.services.backend import Backend
+from linkwise.services.live.catch_up import Live
+from linkwise.services.queries.ranked import AUTO, Provenance, ResultPage
+from linkwise.store.collections import read_collection
+
+
+@dataclass
+class MissingLink:
+    source: Annotated[str, Field(examples=["runbooks/failover"])]
+    target: Annotated[str, Field(examples=["runbooks/backups"])]
+    score: Annotated[float, Field(examples=[0.91])]
+    source_title: str
+    target_title: str
+
+
+@dataclass
+class CollectionSuggestions(Provenance):
+    calibrated: Annotated[bool, Field(description="Whether each score is a probability")]
+    ready: Annotated[
+        bool,
+        Field(description="False while the list is still being made, or is an earlier version's"),
+    ]
+    results: Annotated[list[MissingLink], Field(description="Best first, ties by ids")]
+
+
+@dataclass
+class Point:
+    id: str
+    title: str
+    x: Annotated[float, Field(description="From -1 to 1")]
+    y: float
+    variance: Annotated[float | None, Field(description="GELD's total")]
+    topic: Annotated[int | None, Field(description="Its strongest, as numbered by `/topics`")]
+    metadata: Annotated[Metadata | None, Field(description="With `include=metadata`")]
+
+
+@dataclass
+class Map(Provenance):
+    documents: Annotated[int, Field(description="How many pass the filter, on the map or not")]
+    results: list[Point]
+
+
+def collection_suggestions(
+    backend: Backend, collection: str, page: ResultPage
+) -> CollectionSuggestions:
+    live, digest = _digest(backend, collection)
+    if digest is None:
+        is_empty = not live.view.everything.count
+        return CollectionSuggestions(AUTO, live.version, live.pending, False, is_empty, [])
+    catalogue, graph = live.view.catalogue, live.view.graph
+    sources, targets, scores, calibrated = digest.missing_links(live.view)
+    visible = live.view.select(page.filter).mask
+    kept = visible[sources] & visible[targets]
+    if page.min_score is not None:
+        kept &= scores.astype(np.float64) >= page.min_score
+    still_missing = (
+        (int(source), int(target), float(score))
+        for source, target, score in zip(sources[kept], targets[kept], scores[kept], strict=True)
+        if target not in graph.neighbours[source] and target not in graph.rejected_targets(source)
+    )
+    results = [
+        MissingLink(
+            catalogue.id(source),
+            catalogue.id(target),
+            score,
+            catalogue.title(source),
+            catalogue.title(target),
+        )
+        for source, target, score in islice(still_missing, page.offset, page.end)
+    ]
+    ready = digest.version_key == live.collection.version_key
+    return CollectionSuggestions(AUTO, live.version, live.pending, calibrated, ready, results)
+
+
+def read_map(
+    backend: Backend, collection: str, condition: Filter | None, *, with_metadata: bool
+) -> Map:
+    live, digest = _digest(backend, collection)
+    view = live.view
+    if digest is None or digest.version_key is None or view.version is None:
+        raise ConflictError(
+            "The map is not ready: the worker draws it after each training", code="map_not_ready"
+        )
+    selection = view.select(condition)
+    rows, positions = digest.points(view)
+    rows, positions = rows[selection.mask[rows]], positions[selection.mask[rows]]
+    variances = np.full(len(rows), np.nan) if view.variances is None else view.variances[rows]
+    columns = rows.tolist(), positions.tolist(), variances.tolist(), _strongest_topics(view, rows)
+    points = [
+        Point(
+            view.catalogue.id(row),
+            view.catalogue.title(row),
+            round(x, 5),
+            round(y, 5),
+            None if math.isnan(variance) else variance,
+            None if topic < 0 else topic,
+            view.catalogue.metadata(row) if with_metadata else None,
+        )
+        for row, (x, y), variance, topic in zip(*columns, strict=True)
+    ]
+    return Map(view.version.best_model, live.version, live.pending, selection.count, points)
+
+
+def _strongest_topics(view: View, rows: Ints) -> list[int]:
+    space = next((view.spaces[name] for name in TOPIC_MODELS if name in view.spaces), None)
+    if space is None:
+        return [-1] * len(rows)
+    topics: list[int] = np.where(
+        space.placed[rows], space.vectors(rows).argmax(axis=1), -1
+    ).tolist()
+    return topics
+
+
+def _digest(backend: Backend, name: str) -> tuple[Live, Digest | None]:
+    live = backend.views.current(name)
+    collection = read_collection(backend.database, name)
+    if collection.id == live.collection.id and collection.digest_key:
+        with suppress(DamagedArtefactError):  # reported, so the worker makes another
+            return live, backend.views.load(collection.id, collection.digest_key, Digest)
+    return live, None

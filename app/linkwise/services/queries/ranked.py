@@ -1,0 +1,162 @@
+"""What the ranked routes share: their subject, their paging, and the shape of their replies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from linkwise.errors import ConflictError, InvalidInputError
+from linkwise.index.filters import Filter
+from linkwise.index.selection import Selection
+from linkwise.models.version import Version
+from linkwise.ranking.pages import NOTHING, Ranked, Scorer, rank
+from linkwise.ranking.query import DraftQuery, Query, StoredQuery
+from linkwise.records import Metadata
+from linkwise.services.backend import Backend
+from linkwise.services.documents.inputs import check_count, check_text
+from linkwise.services.documents.stored import no_such_document
+from linkwise.services.live.catch_up import Live
+from linkwise.store.changes import peek_texts, read_records, read_texts
+
+ModelName = Literal["auto", "adjenc", "adjenc-x", "geld"]
+AUTO = "auto"
+DEEPEST_OFFSET = 10_000
+
+
+@dataclass(frozen=True)
+class ResultPage:
+    limit: int = 10
+    offset: int = 0
+    min_score: float | None = None
+    filter: Filter | None = None
+
+    @property
+    def end(self) -> int:
+        return self.offset + self.limit
+
+    def cut(self, ranked: Ranked) -> Ranked:
+        """This page of a whole ranking."""
+        if self.min_score is not None:
+            # In double precision, so that a score copied from a reply admits its own result.
+            kept = ranked.scores.astype(np.float64) >= self.min_score
+            ranked = Ranked(ranked.rows[kept], ranked.scores[kept])
+        return Ranked(ranked.rows[self.offset : self.end], ranked.scores[self.offset : self.end])
+
+
+@dataclass(frozen=True)
+class Draft:
+    title: str = ""
+    text: str = ""
+    links: Sequence[str] = ()
+
+    def check(self, backend: Backend) -> None:
+        check_text(self.title, self.text, backend.settings)
+        check_count("links", self.links, backend.settings)
+
+
+@dataclass
+class Hit:
+    id: Annotated[str, Field(examples=["runbooks/backups"])]
+    title: Annotated[str, Field(examples=["Backups"])]
+    score: Annotated[float, Field(examples=[0.82])]
+    metadata: Annotated[Metadata, Field(examples=[{"team": "infra"}])]
+
+
+@dataclass
+class Provenance:
+    model: Annotated[str, Field(examples=["auto"])]
+    version: Annotated[
+        int | None, Field(description="Null before the first training", examples=[7])
+    ]
+    pending: Annotated[
+        int, Field(description="Documents of a bulk load that are not indexed yet", examples=[0])
+    ]
+
+
+@dataclass
+class Ranking(Provenance):
+    results: Annotated[list[Hit], Field(description="Best first, ties by id")]
+
+
+def page_of(scorer: Scorer, selection: Selection, live: Live, page: ResultPage) -> Ranked:
+    if page.offset and page.offset >= selection.count:
+        return NOTHING
+    if page.offset > DEEPEST_OFFSET:
+        raise InvalidInputError(
+            f"offset: a ranking ends at an offset of {DEEPEST_OFFSET}", code="limit_exceeded"
+        )
+    return page.cut(rank(scorer, selection, live.view.catalogue, page.end))
+
+
+def hits(live: Live, ranked: Ranked) -> list[Hit]:
+    catalogue = live.view.catalogue
+    return [
+        Hit(catalogue.id(row), catalogue.title(row), score, catalogue.metadata(row))
+        for row, score in zip(ranked.rows.tolist(), ranked.scores.tolist(), strict=True)
+    ]
+
+
+def query_about(backend: Backend, live: Live, subject: str | Draft) -> Query:
+    """`subject` is a draft, or a stored document's id or alias."""
+    if isinstance(subject, Draft):
+        subject.check(backend)
+    elif subject in live.waiting and live.view.catalogue.row(subject) is None:
+        subject = read_draft(backend, live, subject)
+    else:
+        return StoredQuery(live.view, stored_row(live, subject))
+    return DraftQuery.of_text(live.view, subject.title, subject.text, subject.links)
+
+
+def stored_row(live: Live, name: str) -> int:
+    if (row := live.view.resolve(name)) is not None:
+        return row
+    if name in live.waiting:
+        raise ConflictError(
+            f"Document {name!r} is part of a bulk load that is still being indexed",
+            code="document_pending",
+        )
+    raise no_such_document(name)
+
+
+def read_draft(backend: Backend, live: Live, document_id: str) -> Draft:
+    """A stored document, straight from the database."""
+    with backend.database.reading() as connection:
+        texts = list(read_texts(connection, live.collection.id, [document_id]))
+        records = list(read_records(connection, live.collection.id, [document_id]))
+    if not texts:
+        raise no_such_document(document_id)
+    _, title, text = texts[0]
+    return Draft(title, text, records[0].links)
+
+
+def indexed_texts(backend: Backend, live: Live, rows: Sequence[int]) -> dict[int, str]:
+    """The texts of live rows, less any that has changed since the view indexed it: offsets would
+    not fit it, and it may have become a text that the reader's filter hides."""
+    catalogue = live.view.catalogue
+    rows_by_id = {catalogue.id(row): row for row in rows}
+    found = peek_texts(backend.database, live.collection.id, list(rows_by_id))
+    return {
+        rows_by_id[id]: text
+        for id, text_hash, text in found
+        if text_hash == catalogue.text_hash(rows_by_id[id])
+    }
+
+
+def trained(version: Version | None, model: str) -> tuple[Version, str]:
+    """The version and its model of that name; `auto` is the one that did best on held-out links."""
+    if version is None:
+        raise ConflictError(
+            "This collection has no trained model yet: POST /train, and wait for the job",
+            code="model_not_ready",
+        )
+    if model == AUTO:
+        return version, version.best_model
+    if model not in version.models:
+        raise ConflictError(
+            f"{model} is not trained in this version, which has {' and '.join(version.models)}: "
+            "name it in POST /train",
+            code="model_not_ready",
+        )
+    return version, model

@@ -1,0 +1,81 @@
+"""GELD's variance: how widely a document's words and links spread around its position."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from linkwise.index.vectors import total_variance
+from linkwise.ranking.pages import Ranked, rank_all
+from linkwise.services.backend import Backend
+from linkwise.services.queries.ranked import (
+    Provenance,
+    Ranking,
+    ResultPage,
+    hits,
+    stored_row,
+    trained,
+)
+from linkwise.services.queries.vectors import choose_model, stored_embedding
+
+_MODEL = "geld"
+
+
+@dataclass
+class Variance(Provenance):
+    """The numbers are null for a document with no position."""
+
+    id: Annotated[str, Field(examples=["runbooks/failover"])]
+    total: Annotated[float | None, Field(examples=[1.4])]
+    percentile: Annotated[
+        float | None, Field(description="From 0 to 100, within the collection", examples=[62.5])
+    ]
+    text: Annotated[
+        float | None, Field(description="The words' share of the total", examples=[0.9])
+    ]
+    links: Annotated[float | None, Field(description="The links' share", examples=[0.5])]
+    dimensions: Annotated[list[float] | None, Field(examples=[[0.8, 0.6]])]
+
+
+def document_variance(backend: Backend, collection: str, name: str) -> Variance:
+    live = backend.views.current(collection)
+    view = live.view
+    id = name if name in live.waiting else view.catalogue.id(stored_row(live, name))
+    embedding = stored_embedding(backend, live, choose_model(backend, live, _MODEL), [id])
+    text, links = embedding.text_variance, embedding.link_variance
+    assert text is not None and links is not None and view.variances is not None
+    total = float(total_variance(embedding)[0])
+    if np.isnan(total):
+        return Variance(_MODEL, live.version, live.pending, id, None, None, None, None, None)
+    totals = view.variances[view.catalogue.alive & view.spaces[_MODEL].placed]
+    midrank = (np.count_nonzero(totals < total) + np.count_nonzero(totals <= total)) / 2
+    return Variance(
+        _MODEL,
+        live.version,
+        live.pending,
+        id,
+        total,
+        percentile=float(100 * midrank / max(len(totals), 1)),
+        text=float(text.sum(dtype=np.float64)),
+        links=float(links.sum(dtype=np.float64)),
+        dimensions=np.add(text[0], links[0], dtype=np.float64).tolist(),
+    )
+
+
+def rank_by_variance(
+    backend: Backend, collection: str, page: ResultPage, order: Literal["desc", "asc"]
+) -> Ranking:
+    live = backend.views.current(collection)
+    view = live.view
+    trained(view.version, _MODEL)
+    assert view.variances is not None
+    eligible = view.select(page.filter).mask & view.spaces[_MODEL].placed
+    if page.min_score is not None:
+        eligible &= view.variances >= page.min_score
+    rows = eligible.nonzero()[0]
+    sign = 1 if order == "desc" else -1
+    ranked, scores = rank_all(rows, sign * view.variances[rows], view.catalogue, page.end)
+    return Ranking(
+        _MODEL, live.version, live.pending, hits(live, page.cut(Ranked(ranked, sign * scores)))
+    )

@@ -1,0 +1,237 @@
+"""Hand out vectors. Each version has its own space, so callers may name one: `geld@7`."""
+
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+from typing_extensions import TypedDict  # the one that pydantic reads before Python 3.12
+
+from linkwise.errors import InvalidInputError
+from linkwise.index.vectors import joined, rows_of
+from linkwise.models.interface import Embedding
+from linkwise.models.registry import MODELS
+from linkwise.models.version import Version
+from linkwise.records import signature_of
+from linkwise.services.backend import Backend
+from linkwise.services.live.catch_up import Live
+from linkwise.services.queries.ranked import AUTO, Draft, trained
+from linkwise.services.queries.topics import DocumentTopic, strongest_topics, topic_model
+from linkwise.store.changes import read_records, read_texts
+from linkwise.store.versions import version_key
+
+VERSIONED_MODEL_PATTERN = rf"^({'|'.join((AUTO, *MODELS))})(@[0-9]{{1,9}})?$"
+VersionedModel = Annotated[
+    str,
+    Field(
+        pattern=VERSIONED_MODEL_PATTERN,
+        description="`auto` or a model's name, with `@` and a version to stay in its space",
+        examples=["geld@7"],
+    ),
+]
+_EXPORT_BATCH = 500
+
+
+@dataclass
+class Position:
+    vector: Annotated[
+        list[float] | None,
+        Field(
+            description="Not normalised. Null with no known word and no link",
+            examples=[[0.3, -1.2]],
+        ),
+    ]
+    variance: Annotated[
+        list[float] | None, Field(description="GELD's, per dimension", examples=[[0.8, 0.6]])
+    ]
+
+
+@dataclass
+class Embedded(Position):
+    known_words: Annotated[
+        int, Field(description="Distinct words that the model knows", examples=[12])
+    ]
+
+
+@dataclass
+class Embeddings:
+    model: Annotated[str, Field(examples=["geld"])]
+    version: Annotated[int, Field(examples=[7])]
+    embeddings: list[Embedded]
+
+
+@dataclass
+class StoredEmbedding(Position):
+    model: str
+    version: int
+
+
+class DocumentExtras(TypedDict, total=False):
+    embedding: StoredEmbedding
+    topics: list[DocumentTopic]
+
+
+@dataclass(frozen=True)
+class ChosenModel:
+    name: str
+    version: Version
+    number: int
+
+
+def choose_model(backend: Backend, live: Live, model: str) -> ChosenModel:
+    name, _, digits = model.partition("@")
+    version, number = live.view.version, int(digits) if digits else live.version
+    if number is not None and number != live.version:
+        with backend.database.reading() as connection:
+            key = version_key(connection, live.collection.id, number)
+        version = backend.views.load(live.collection.id, key, Version.load)
+    version, name = trained(version, name)
+    assert number is not None
+    return ChosenModel(name, version, number)
+
+
+def embed(
+    backend: Backend,
+    collection: str,
+    drafts: Sequence[Draft],
+    model: str,
+    dimensions: int | None = None,
+) -> Embeddings:
+    if len(drafts) > (limit := backend.settings.max_embed_documents):
+        raise InvalidInputError(
+            f"{len(drafts)} documents are over the limit of {limit} a call "
+            "(LINKWISE_MAX_EMBED_DOCUMENTS)",
+            code="limit_exceeded",
+        )
+    for draft in drafts:
+        draft.check(backend)
+    live = backend.views.current(collection)
+    chosen = choose_model(backend, live, model)
+    width = chosen.version.models[chosen.name].fitted.vectors.shape[1]
+    if dimensions not in (None, width):
+        raise InvalidInputError(f"dimensions: {model} has {width}, which training fixed")
+    batch = chosen.version.batch_of_texts(
+        [(draft.title, draft.text) for draft in drafts],
+        [_resolved(live, draft.links) for draft in drafts],
+        [()] * len(drafts),
+        np.full(len(drafts), -1),
+    )
+    positions = _positions(chosen.version.models[chosen.name].embed(batch))
+    embeddings = [
+        Embedded(position.vector, position.variance, known_words)
+        for position, known_words in zip(
+            positions, np.diff(batch.counts.indptr).tolist(), strict=True
+        )
+    ]
+    return Embeddings(chosen.name, chosen.number, embeddings)
+
+
+def describe_document(
+    backend: Backend, collection: str, id: str, include: Set[str], model: str
+) -> DocumentExtras:
+    extras = DocumentExtras()
+    if not include:
+        return extras
+    live = backend.views.current(collection)
+    chosen = choose_model(backend, live, model)
+    if "embedding" in include:
+        (position,) = _positions(stored_embedding(backend, live, chosen, [id]))
+        extras["embedding"] = StoredEmbedding(
+            position.vector, position.variance, chosen.name, chosen.number
+        )
+    if "topics" in include:
+        name = topic_model(
+            chosen.version, AUTO if model.startswith((AUTO, "geld")) else chosen.name
+        )
+        topical = ChosenModel(name, chosen.version, chosen.number)
+        vector = stored_embedding(backend, live, topical, [id]).vectors[0]
+        extras["topics"] = strongest_topics(chosen.version, name, vector)
+    return extras
+
+
+def export_vectors(backend: Backend, collection: str, model: str) -> Iterator[dict[str, Any]]:
+    """Every document's vector, by id, all in one space. Raises before the first row."""
+    live = backend.views.current(collection)
+    chosen = choose_model(backend, live, model)
+    indexed = map(live.view.catalogue.id, live.view.everything.rows.tolist())
+    ids = sorted({*indexed, *live.waiting})
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for first in range(0, len(ids), _EXPORT_BATCH):
+            batch = ids[first : first + _EXPORT_BATCH]
+            vectors = stored_embedding(backend, live, chosen, batch).vectors
+            for id, vector in zip(batch, vectors, strict=True):
+                values = vector.tolist() if vector.any() else None
+                yield {"id": id, "vector": values, "model": chosen.name, "version": chosen.number}
+
+    return rows()
+
+
+def stored_embedding(
+    backend: Backend, live: Live, chosen: ChosenModel, ids: Sequence[str]
+) -> Embedding:
+    """From the view where it has them; else from the database, by the same rule."""
+    placement = live.view.placement
+    parts: list[Embedding] = []
+    order: list[int] = []
+    if placement is not None and placement.version is chosen.version:
+        rows = {
+            position: row
+            for position, id in enumerate(ids)
+            if id not in live.waiting and (row := live.view.catalogue.row(id)) is not None
+        }
+        parts.append(placement.embedding(chosen.name, np.array(list(rows.values()), np.int64)))
+        order += rows
+    if others := sorted({*range(len(ids))} - {*order}):
+        parts.append(_from_database(backend, live, chosen, [ids[position] for position in others]))
+    return rows_of(joined(parts), np.argsort(order + others))
+
+
+def _from_database(
+    backend: Backend, live: Live, chosen: ChosenModel, ids: Sequence[str]
+) -> Embedding:
+    """A document deleted meanwhile comes out with no position."""
+    with backend.database.reading() as connection:
+        texts = {
+            id: (title, text) for id, title, text in read_texts(connection, live.collection.id, ids)
+        }
+        records = {
+            record.id: record for record in read_records(connection, live.collection.id, ids)
+        }
+    version, view = chosen.version, live.view
+    model = version.models[chosen.name]
+    own_rows = np.array([version.ids.find(id) if id in records else -1 for id in ids])
+    incoming = [
+        () if (row := view.catalogue.row(id)) is None else view.graph.incoming[row].tolist()
+        for id in ids
+    ]
+    batch = version.batch_of_texts(
+        [texts.get(id, ("", "")) for id in ids],
+        [_resolved(live, records[id].links) - {id} if id in records else () for id in ids],
+        [[view.catalogue.id(row) for row in rows] for rows in incoming],
+        own_rows,
+    )
+    as_fitted = [
+        row >= 0 and version.signatures[row] == signature_of(records[id])
+        for id, row in zip(ids, own_rows, strict=True)
+    ]
+    both = joined([model.embed(batch), rows_of(model.fitted, own_rows)])
+    return rows_of(both, np.arange(len(ids)) + len(ids) * np.array(as_fitted))
+
+
+def _resolved(live: Live, names: Sequence[str]) -> set[str]:
+    rows = map(live.view.resolve, names)
+    return {live.view.catalogue.id(row) for row in rows if row is not None}
+
+
+def _positions(embedding: Embedding) -> list[Position]:
+    variances = None
+    if embedding.text_variance is not None and embedding.link_variance is not None:
+        variances = embedding.text_variance + embedding.link_variance
+    return [
+        Position(vector.tolist(), None if variances is None else variances[row].tolist())
+        if vector.any()
+        else Position(None, None)
+        for row, vector in enumerate(embedding.vectors)
+    ]

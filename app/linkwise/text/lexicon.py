@@ -1,0 +1,134 @@
+"""Number the tokens of a collection.
+
+A *form* is a token as it was written; a *term* is what the analyser reduces it to. Texts are kept
+as forms, which do not depend on the language, so no setting makes us tokenise a text again.
+"""
+
+import struct
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from linkwise.arrays import Array, Arrays, Ints, Mask, prefixed, section
+from linkwise.ragged import NO_ROWS, padded
+from linkwise.strings import GrowingIndex, StringIndex
+from linkwise.text.analyser import Analyser, is_stop_term
+from linkwise.text.tokens import split_chunk
+
+PUNCTUATION = -1
+UNSEEN = -2
+_PAIR = struct.Struct("=ii")
+_LONGEST_CACHED_CHUNK = 48
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """The title's tokens, then the text's, in the order of `linkwise.text.tokens.token_spans`."""
+
+    forms: Ints
+    """`UNSEEN` for a draft's token that no stored document spells that way."""
+    terms: Ints
+    """`PUNCTUATION`, `UNSEEN`, or a term's number."""
+    title_length: int
+
+
+class _ChunkCache(dict[str, bytes]):
+    """Most runs between spaces recur, so text is read at the speed of a dictionary lookup."""
+
+    def __init__(self, number: Callable[[str], tuple[int, int]], capacity: int) -> None:
+        self._number = number
+        self._capacity = capacity
+
+    def __missing__(self, chunk: str) -> bytes:
+        pairs = [self._number(token) for token in split_chunk(chunk)]
+        packed = b"".join(_PAIR.pack(*pair) for pair in pairs)
+        # An unseen form may be stored a moment later.
+        if len(chunk) <= _LONGEST_CACHED_CHUNK and all(form != UNSEEN for form, _ in pairs):
+            if len(self) >= self._capacity:
+                self.clear()
+            self[chunk] = packed
+        return packed
+
+
+class Lexicon:
+    """It only ever grows, so every snapshot of one base shares it."""
+
+    def __init__(self, analyser: Analyser, arrays: Arrays, cached_chunks: int = 30_000) -> None:
+        self.analyser = analyser
+        self.arrays = arrays
+        self.forms = GrowingIndex(StringIndex(section("forms", arrays)))
+        self.terms = GrowingIndex(StringIndex(section("terms", arrays)))
+        self._form_terms: Ints = arrays["form_terms"]
+        self._stop: Mask = arrays["stop"]
+        # A cycle would keep a replaced base mapped until the next full garbage collection.
+        weak_self = weakref.proxy(self)
+        self._stored_chunks = _ChunkCache(partial(Lexicon._add_token, weak_self), cached_chunks)
+        self._draft_chunks = _ChunkCache(partial(Lexicon._find_token, weak_self), cached_chunks)
+
+    @staticmethod
+    def pack(forms: list[str], form_terms: Ints, terms: list[str]) -> dict[str, Array]:
+        return {
+            **prefixed("forms", StringIndex.of(forms).arrays),
+            **prefixed("terms", StringIndex.of(terms).arrays),
+            "form_terms": form_terms.astype(np.int32),
+            "stop": np.fromiter(map(is_stop_term, terms), bool, len(terms)),
+        }
+
+    @classmethod
+    def of_terms(cls, analyser: Analyser, terms: list[str]) -> Self:
+        return cls(analyser, cls.pack([], NO_ROWS, terms))
+
+    @property
+    def form_terms(self) -> Ints:
+        return self._form_terms[: len(self.forms)]
+
+    @property
+    def stop(self) -> Mask:
+        """Whether each term is a stop word."""
+        return self._stop[: len(self.terms)]
+
+    def add(self, title: str, text: str) -> Tokens:
+        """Read a stored document, numbering what is new. One thread adds at a time."""
+        return _read(self._stored_chunks, title, text)
+
+    def read(self, title: str, text: str) -> Tokens:
+        """Read a draft or a query, leaving no trace of it."""
+        return _read(self._draft_chunks, title, text)
+
+    def _find_token(self, token: str) -> tuple[int, int]:
+        if (form := self.forms.find(token)) >= 0:
+            return form, int(self._form_terms[form])
+        if not (term := self.analyser.term(token)):
+            return UNSEEN, PUNCTUATION
+        number = self.terms.find(term)
+        return UNSEEN, number if number >= 0 else UNSEEN
+
+    def _add_token(self, token: str) -> tuple[int, int]:
+        if (form := self.forms.find(token)) >= 0:
+            return form, int(self._form_terms[form])
+        term = self.analyser.term(token)
+        number = self.terms.find(term) if term else PUNCTUATION
+        # Each array gets its entry before the string does, since readers take no lock.
+        if term and number < 0:
+            self._stop = _appended(self._stop, len(self.terms), is_stop_term(term))
+            number = self.terms.add(term)
+        self._form_terms = _appended(self._form_terms, len(self.forms), number)
+        return self.forms.add(token), number
+
+
+def _appended(array: Array, used: int, value: int) -> Array:
+    if used == len(array):
+        array = padded(array, used + used // 2 + 64)
+    array[used] = value
+    return array
+
+
+def _read(chunks: _ChunkCache, title: str, text: str) -> Tokens:
+    head = b"".join(map(chunks.__getitem__, title.split()))
+    body = b"".join(map(chunks.__getitem__, text.split()))
+    pairs = np.frombuffer(head + body, np.int32)
+    return Tokens(pairs[::2], pairs[1::2], len(head) // _PAIR.size)

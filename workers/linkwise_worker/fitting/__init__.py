@@ -1,0 +1,1 @@
+"""The fitting process and its trainers."""

@@ -1,0 +1,1 @@
+"""Training Adjacent-Encoder and Adjacent-Encoder-X."""

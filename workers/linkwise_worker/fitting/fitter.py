@@ -1,0 +1,95 @@
+"""Fit models in a process of their own, since torch and FAISS can crash when they share one."""
+
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import orjson
+
+from linkwise.arrays import section
+from linkwise.bundle import read_bundle
+from linkwise.errors import TrainingError
+from linkwise.index.view import View
+from linkwise.models.settings import TrainingSettings
+from linkwise.models.version import Version, restore_models
+from linkwise.processes import python_command
+from linkwise.settings import Settings
+from linkwise.strings import StringIndex, Strings
+from linkwise.text.lexicon import Lexicon
+from linkwise_worker.fitting.network import choose_vocabulary, network_of
+from linkwise_worker.fitting.process import write_request
+
+
+@dataclass(frozen=True)
+class Fitted:
+    version: Version
+    """The models alone: nothing about ranking is learnt yet."""
+    training: TrainingSettings
+    """With every automatic choice filled in."""
+
+
+class Fitter:
+    def __init__(self, process: subprocess.Popen[bytes], settings: Settings, scratch: Path) -> None:
+        self._process = process
+        self._settings = settings
+        self._folders = (scratch / f"fit-{number}" for number in count())
+
+    def fit(
+        self, base: View, training: TrainingSettings, progress: Callable[[float], None]
+    ) -> Fitted:
+        folder = next(self._folders)
+        terms = choose_vocabulary(base.words)
+        network = network_of(base, terms)
+        words = Strings(Strings.pack([word.encode() for word in network.words]))
+        write_request(folder / "request", network, training, self._settings)
+        del network
+        self._run(folder, progress)
+        shutil.rmtree(folder / "request")
+
+        reply = read_bundle(folder / "reply")
+        models = restore_models(reply.facts["models"], section("models", reply.arrays))
+        lexicon, catalogue = base.words.lexicon, base.catalogue
+        version = Version(
+            vocabulary=Lexicon.of_terms(
+                lexicon.analyser, [lexicon.terms[t] for t in terms.tolist()]
+            ),
+            words=words,
+            ids=StringIndex.of([catalogue.id(row) for row in range(catalogue.base_documents)]),
+            signatures=np.array(catalogue.base_signatures),
+            models=models,
+            best_model="geld" if "geld" in models else next(iter(models)),
+            topic_words=section("topic_words", reply.arrays),
+            coherence=section("coherence", reply.arrays),
+        )
+        return Fitted(version, TrainingSettings.model_validate(reply.facts["training"]))
+
+    def _run(self, folder: Path, progress: Callable[[float], None]) -> None:
+        assert self._process.stdin is not None and self._process.stdout is not None
+        self._process.stdin.write(orjson.dumps(str(folder)) + b"\n")
+        self._process.stdin.flush()
+        for line in self._process.stdout:
+            message = orjson.loads(line)
+            if "error" in message:
+                raise TrainingError(message["error"])
+            if "errno" in message:
+                raise OSError(message["errno"], message["reason"])
+            if "done" in message:
+                return
+            progress(message["progress"])
+        raise ChildProcessError(f"The fitting process ended with status {self._process.wait()}.")
+
+
+@contextmanager
+def start_fitter(settings: Settings, scratch: Path) -> Iterator[Fitter]:
+    """One process serves every fit of a job, so that torch is imported once."""
+    command = python_command("linkwise_worker.fitting.process")
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        try:
+            yield Fitter(process, settings, scratch)
+        finally:
+            process.kill()

@@ -1,0 +1,95 @@
+"""Train GELD, choosing `eta` and the spectral method on held-out links."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from linkwise.arrays import Floats, Sparse
+from linkwise.models.geld import Geld, UpdateRule
+from linkwise.models.settings import GeldSettings
+from linkwise_worker.fitting.geld.solver import Texts, solve, summarise_texts
+from linkwise_worker.fitting.holdout import Holdout, hold_out
+from linkwise_worker.fitting.interface import DocumentNetwork, Fit, FitContext
+from linkwise_worker.fitting.matrices import either_way, row_sizes
+from linkwise_worker.fitting.word_vectors.choice import word_vectors
+
+_LINK_WEIGHTS = [3.0**power for power in range(-3, 4)]
+"""The values tried for how much a typical document's links outweigh its words."""
+_USUAL_LINK_WEIGHT = _LINK_WEIGHTS.index(1)
+_TRIAL_STEPS = 6
+_SHORT_TEXT = 40
+"""Mean distinct words up to which PMI is worth trying. It costs the square of the length."""
+_WORD2VEC_TOKENS = {"skip-gram": 3_000_000, "cbow": 20_000_000}
+"""What automatic passes add up to. Skip-gram does much more work for each token."""
+
+
+def fit_geld(network: DocumentNetwork, settings: GeldSettings, context: FitContext) -> Fit:
+    if settings.word_vectors in _WORD2VEC_TOKENS and settings.word_epochs == "auto":
+        passes = _WORD2VEC_TOKENS[settings.word_vectors] // max(len(network.tokens), 1)
+        settings = settings.model_copy(update={"word_epochs": min(max(passes, 3), 200)})
+    links = network.links if settings.directed else either_way(network.links)
+    automatic = "auto" in (settings.eta, settings.word_vectors)
+    holdout = hold_out(links, context.seed) if automatic else None
+
+    sources = ["lsa"] if settings.word_vectors == "auto" else [settings.word_vectors]
+    if settings.word_vectors == "auto" and holdout and _texts_are_short(network.counts):
+        sources.append("pmi")
+    first_half = replace(context, progress=lambda done: context.progress(done / 2))
+
+    def trial(source: str) -> tuple[float, GeldSettings, Floats, Texts]:
+        chosen = settings.model_copy(update={"word_vectors": source})
+        vectors = word_vectors(network, chosen, first_half)
+        texts = summarise_texts(network.counts, vectors)
+        score, eta = _best_eta(texts, links, chosen, holdout)
+        return score, chosen.model_copy(update={"eta": eta}), vectors, texts
+
+    _, settings, vectors, texts = max(map(trial, sources), key=lambda tried: tried[0])
+    context.progress(0.5)
+    rule = _rule(settings, float(settings.eta))
+    fitted = solve(
+        texts, links, rule.eta, rule.steps, lambda done: context.progress(0.5 + done / 2)
+    )
+    return Fit(Geld(rule, vectors, texts.vocabulary_variance, fitted), settings)
+
+
+def _rule(settings: GeldSettings, eta: float) -> UpdateRule:
+    return UpdateRule(eta, settings.delta, settings.gamma, settings.epochs, settings.directed)
+
+
+def _texts_are_short(counts: Sparse) -> bool:
+    return bool(counts.nnz <= _SHORT_TEXT * counts.shape[0])
+
+
+def _best_eta(
+    texts: Texts, links: Sparse, settings: GeldSettings, holdout: Holdout | None
+) -> tuple[float, float]:
+    """The held-out score and its `eta`, found by climbing from the usual link weight."""
+    if settings.eta == "auto":
+        degrees = row_sizes(links)
+        degree = np.median(degrees[degrees > 0]) if links.nnz else 1
+        words_a_link = max(float(np.median(texts.lengths)), 1) / float(degree)
+        etas = [round(1 - 1 / (1 + weight * words_a_link), 6) for weight in _LINK_WEIGHTS]
+        place = _USUAL_LINK_WEIGHT
+    else:
+        etas, place = [settings.eta], 0
+    if holdout is None:
+        return 0.0, etas[place]
+
+    # A few long steps that go as far as the real schedule rank the values in the same order.
+    steps = _rule(settings, 0).steps
+    groups = np.array_split(steps, min(_TRIAL_STEPS, len(steps)))
+    long_steps = np.array([1 - np.prod(1 - group) for group in groups], np.float32)
+
+    @cache
+    def score(place: int) -> float:
+        vectors = solve(texts, holdout.links, etas[place], long_steps).vectors
+        return holdout.score(vectors[holdout.rows])
+
+    start = place
+    for direction in (1, -1):
+        while 0 <= place + direction < len(etas) and score(place + direction) > score(place):
+            place += direction
+        if place != start:
+            break
+    return score(place), etas[place]

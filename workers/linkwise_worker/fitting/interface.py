@@ -1,0 +1,40 @@
+"""What every trainer takes and gives. Nothing here imports torch."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from linkwise.arrays import Ints, Sparse
+from linkwise.models.interface import Model
+
+
+@dataclass(frozen=True)
+class DocumentNetwork:
+    """N documents over V words. N is at least 1; V and the number of links may be 0."""
+
+    counts: Sparse
+    """(N, V) float32 word counts."""
+    links: Sparse
+    """(N, N) float32 ones, from source row to target column, with no self links."""
+    words: Sequence[str]
+    """(V,) each word as people most often wrote it."""
+    tokens: Ints
+    token_offsets: Ints
+    """Document i reads `tokens[token_offsets[i]:token_offsets[i + 1]]`, as vocabulary columns."""
+
+
+@dataclass(frozen=True)
+class FitContext:
+    seed: int = 0
+    device: str = "auto"
+    word_vectors_file: Path | None = None
+    progress: Callable[[float], None] = lambda share_done: None
+
+
+@dataclass(frozen=True)
+class Fit:
+    model: Model
+    settings: BaseModel
+    """The settings with every automatic choice filled in, so that a refit searches no more."""

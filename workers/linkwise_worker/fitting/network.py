@@ -1,0 +1,56 @@
+"""Choose a base's vocabulary, and hand its documents to the trainers as a network."""
+
+import numpy as np
+from scipy import sparse
+
+from linkwise.arrays import Ints
+from linkwise.index.view import View
+from linkwise.index.words import Words
+from linkwise.ragged import offsets_of
+from linkwise_worker.fitting.interface import DocumentNetwork
+
+MAX_VOCABULARY = 50_000
+# Below this many documents every word counts. Above it, a word in one document relates nothing
+# and a word in most documents tells nothing apart.
+_PRUNED_FROM = 200
+_COMMON_SHARE = 0.5
+
+
+def choose_vocabulary(words: Words) -> Ints:
+    """The terms that the models learn, ascending."""
+    counts = words.document_counts
+    usable = words.idf > 0
+    telling = usable & (counts > 1) & (counts <= _COMMON_SHARE * words.count)
+    if words.count >= _PRUNED_FROM and telling.any():
+        usable = telling
+    terms = usable.nonzero()[0]
+    return np.sort(terms[np.argsort(-counts[terms], kind="stable")[:MAX_VOCABULARY]])
+
+
+def network_of(base: View, terms: Ints) -> DocumentNetwork:
+    lexicon, bags, (tokens, _) = base.words.lexicon, base.words.base_bags, base.words.base_texts
+    size = base.catalogue.base_documents
+    # One more entry, for the term number of punctuation, which is -1.
+    columns = np.full(len(lexicon.terms) + 1, -1, np.int32)
+    columns[terms] = np.arange(len(terms))
+
+    entry_columns = columns[bags.terms]
+    kept = entry_columns >= 0
+    counts = bags.counts[kept].astype(np.float32), entry_columns[kept]
+    token_columns = columns[lexicon.form_terms][tokens.values]
+    outgoing = base.graph.outgoing
+    links = np.ones(len(outgoing.values), np.float32), outgoing.values
+
+    # Forms are numbered from the most used down, so a term's first form is its usual one.
+    numbers, first_forms = np.unique(lexicon.form_terms, return_index=True)
+    return DocumentNetwork(
+        counts=sparse.csr_array(
+            (*counts, offsets_of(kept)[bags.offsets].astype(np.int32)), shape=(size, len(terms))
+        ),
+        links=sparse.csr_array(
+            (*links, outgoing.offsets[: size + 1].astype(np.int32)), shape=(size, size)
+        ),
+        words=[lexicon.forms[form] for form in first_forms[numbers.searchsorted(terms)].tolist()],
+        tokens=token_columns[token_columns >= 0],
+        token_offsets=offsets_of(token_columns >= 0)[tokens.offsets],
+    )

@@ -1,0 +1,104 @@
+"""The process behind a `Fitter`. It reads folder names, and answers in lines of JSON."""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import orjson
+from scipy import sparse
+
+from linkwise.arrays import Array, Arrays, Sparse, prefixed, section
+from linkwise.bundle import read_bundle, write_bundle
+from linkwise.errors import TrainingError
+from linkwise.models.registry import TOPIC_MODELS
+from linkwise.models.settings import TrainingSettings
+from linkwise.models.version import export_models
+from linkwise.settings import Settings
+from linkwise_worker.fitting.coherence import top_words, topic_coherence
+from linkwise_worker.fitting.interface import DocumentNetwork, FitContext
+from linkwise_worker.fitting.trainers import fit_model
+
+_SPARSE_PARTS = ("data", "indices", "indptr")
+
+
+def write_request(
+    folder: Path, network: DocumentNetwork, training: TrainingSettings, settings: Settings
+) -> None:
+    facts = {
+        "words": list(network.words),
+        "training": training.model_dump(mode="json", by_alias=True),
+        "device": settings.device,
+        "word_vectors": settings.word_vectors and str(settings.word_vectors),
+    }
+    arrays = {"tokens": network.tokens, "token_offsets": network.token_offsets}
+    for name, matrix in (("counts", network.counts), ("links", network.links)):
+        arrays |= prefixed(name, {part: getattr(matrix, part) for part in _SPARSE_PARTS})
+    write_bundle(folder, facts, arrays)
+
+
+def _matrix(arrays: Arrays, width: int) -> Sparse:
+    parts = tuple(np.array(arrays[part]) for part in _SPARSE_PARTS)  # torch wants them writable
+    return sparse.csr_array(parts, shape=(len(arrays["indptr"]) - 1, width))
+
+
+def _answer(folder: Path, progress: Callable[[float], None]) -> None:
+    request = read_bundle(folder / "request")
+    facts, arrays = request.facts, request.arrays
+    network = DocumentNetwork(
+        counts=_matrix(section("counts", arrays), len(facts["words"])),
+        links=_matrix(section("links", arrays), len(arrays["token_offsets"]) - 1),
+        words=facts["words"],
+        tokens=arrays["tokens"],
+        token_offsets=arrays["token_offsets"],
+    )
+    training = TrainingSettings.model_validate(facts["training"])
+    chosen = training.chosen()
+
+    def report(finished: int, share: float) -> None:
+        progress((finished + share) / len(chosen))
+
+    word_vectors = facts["word_vectors"] and Path(facts["word_vectors"])
+    models, resolved = {}, {}
+    topics: dict[str, Array] = {}
+    for finished, (name, model_settings) in enumerate(chosen.items()):
+        context = FitContext(
+            training.seed, facts["device"], word_vectors, partial(report, finished)
+        )
+        fit = fit_model(name, network, model_settings, context)
+        models[name], resolved[name] = fit.model, fit.settings.model_dump(mode="json")
+        if name in TOPIC_MODELS:
+            topics[f"topic_words.{name}"] = columns = top_words(
+                network.counts, fit.model.word_vectors
+            )
+            topics[f"coherence.{name}"] = topic_coherence(network.counts, columns)
+    model_facts, model_arrays = export_models(models)
+    write_bundle(
+        folder / "reply",
+        {"models": model_facts, "training": {**facts["training"], "models": resolved}},
+        prefixed("models", model_arrays) | topics,
+    )
+
+
+def main() -> None:
+    # Whatever a library prints goes to the log, not into our answers.
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb", buffering=0)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+
+    def say(**message: object) -> None:
+        answers.write(orjson.dumps(message) + b"\n")
+
+    for line in sys.stdin.buffer:
+        try:
+            _answer(Path(orjson.loads(line)), lambda share: say(progress=float(share)))
+            say(done=True)
+        except TrainingError as error:
+            say(error=error.detail)
+        except OSError as error:
+            say(errno=error.errno, reason=error.strerror or str(error))
+
+
+if __name__ == "__main__":
+    main()

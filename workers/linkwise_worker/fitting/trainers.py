@@ -1,0 +1,23 @@
+"""The trainer of every model. Each is imported when needed, since torch takes seconds to load."""
+
+from pkgutil import resolve_name
+
+from pydantic import BaseModel
+from threadpoolctl import threadpool_limits
+
+from linkwise_worker.fitting.interface import DocumentNetwork, Fit, FitContext
+
+_TRAINERS = {
+    "geld": "linkwise_worker.fitting.geld.trainer:fit_geld",
+    "adjenc": "linkwise_worker.fitting.adjenc.trainer:fit_adjenc",
+    "adjenc-x": "linkwise_worker.fitting.adjenc.trainer:fit_adjenc_x",
+}
+
+
+def fit_model(name: str, network: DocumentNetwork, settings: BaseModel, context: FitContext) -> Fit:
+    trainer = resolve_name(_TRAINERS[name])
+    # The trainers split their own work among cores; BLAS threads on top only wait for each other.
+    with threadpool_limits(1, user_api="blas"):
+        fit: Fit = trainer(network, settings, context)
+    context.progress(1.0)
+    return fit

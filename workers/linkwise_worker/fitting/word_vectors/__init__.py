@@ -1,0 +1,1 @@
+"""The word vectors that GELD starts from."""

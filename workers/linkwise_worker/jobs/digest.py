@@ -1,0 +1,23 @@
+"""The `digest` job."""
+
+from linkwise.index.base import (
+    load_base,
+)
+from linkwise.models.encoder.drafts import DraftEncoder
+from linkwise.ranking.digest import write_digest
+from linkwise_worker.jobs.map import draw_map
+from linkwise_worker.jobs.missing_links import find_missing_links
+from linkwise_worker.jobs.task import Products, Task
+
+
+def digest(task: Task) -> Products:
+    """What takes a pass over the whole collection: its best missing links, and its map."""
+    if task.base_key is None:
+        return Products()
+    encoder = DraftEncoder(task.settings.encoder) if task.settings.encoder else None
+    base = load_base(task.artefacts.fetch(task.base_key), task.version(), encoder)
+    missing = find_missing_links(base, task.stage("suggesting", 0, 0.5))
+    task.report("mapping", 0.5)
+    folder = task.scratch / "digest"
+    write_digest(folder, base, task.version_key, missing, draw_map(base))
+    return Products(digest=folder)

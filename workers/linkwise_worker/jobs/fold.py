@@ -1,0 +1,45 @@
+"""The `fold` and `activate` jobs: index the collection as it is now."""
+
+from linkwise.errors import DamagedArtefactError
+from linkwise.index.base import (
+    build_base,
+    empty_base,
+    load_base,
+    save_base,
+    with_encodings,
+    with_version,
+)
+from linkwise.index.view import View
+from linkwise.models.version import Version
+from linkwise.text.analyser import Analyser
+from linkwise_worker.jobs.encode import current_encodings
+from linkwise_worker.jobs.snapshot import take_snapshot
+from linkwise_worker.jobs.task import NewBase, Products, Task
+
+
+def fold(task: Task) -> Products:
+    """Build a current base for the task's version, or for none, without training."""
+    task.report("reading", 0)
+    version = task.version()
+    analyser = version.analyser if version else Analyser.for_language(task.training.language)
+    earlier = earlier_base(task, analyser)
+    corpus, revision = take_snapshot(task.database, task.collection_id, analyser, earlier)
+    task.report("indexing", 0.5)
+    return Products(base=sealed(task, build_base(corpus), version, revision))
+
+
+def earlier_base(task: Task, analyser: Analyser) -> View:
+    """It only saves us tokenising, so we can do without it."""
+    try:
+        if task.base_key:
+            return load_base(task.artefacts.fetch(task.base_key), None)
+    except DamagedArtefactError:
+        pass
+    return empty_base(analyser)
+
+
+def sealed(task: Task, base: View, version: Version | None, revision: int) -> NewBase:
+    folder = task.scratch / "base"
+    base = with_encodings(base, current_encodings(task))
+    save_base(with_version(base, version) if version else base, revision, folder)
+    return NewBase(folder, revision, base.catalogue.base_documents)

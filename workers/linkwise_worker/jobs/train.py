@@ -1,0 +1,74 @@
+"""The `train` job: fit the models and the ranker, and index with them."""
+
+from dataclasses import replace
+
+from linkwise.errors import TrainingError
+from linkwise.index.base import (
+    build_base,
+    with_encodings,
+)
+from linkwise.index.view import View
+from linkwise.models.summary import ModelSummary, VersionSummary
+from linkwise.models.version import Version
+from linkwise.store.collections import find_collection
+from linkwise.text.analyser import Analyser
+from linkwise_worker.fitting.fitter import Fitted, start_fitter
+from linkwise_worker.jobs.encoding_wait import await_encodings
+from linkwise_worker.jobs.fold import earlier_base, sealed
+from linkwise_worker.jobs.snapshot import take_snapshot
+from linkwise_worker.jobs.task import NewVersion, Products, Task
+from linkwise_worker.ranker.learning import Evaluation, evaluate
+
+
+def train(task: Task) -> Products:
+    analyser = Analyser.for_language(task.training.language)
+    with start_fitter(task.settings, task.scratch) as fitter:
+        task.report("reading", 0)
+        earlier = earlier_base(task, analyser)
+        corpus, revision = take_snapshot(task.database, task.collection_id, analyser, earlier)
+        if not corpus.records:
+            raise TrainingError("The collection has no documents.", code="collection_empty")
+        base = build_base(corpus)
+        base = with_encodings(base, await_encodings(task, base.catalogue.base_text_hashes))
+        evaluation = evaluate(corpus, base, task.training, fitter, task.stage("ranking", 0.05, 0.7))
+        del corpus, earlier
+        fitted = fitter.fit(base, evaluation.training, task.stage("fitting", 0.7, 0.9))
+
+    task.report("indexing", 0.9)
+    version = replace(
+        fitted.version,
+        best_model=evaluation.best_model or fitted.version.best_model,
+        ranking_facts=evaluation.ranking_facts,
+        ranking_arrays=evaluation.ranking_arrays,
+    )
+    folder = task.scratch / "version"
+    version.save(folder)
+    summary = _summary(base, version, fitted, evaluation)
+    new_version = NewVersion(folder, revision, summary.documents, summary.model_dump(mode="json"))
+
+    with task.database.reading() as connection:
+        collection = find_collection(connection, task.collection_id)
+    if collection is None or collection.revision != revision:  # written to while we trained
+        corpus, revision = take_snapshot(task.database, task.collection_id, analyser, base)
+        base = build_base(corpus)
+    return Products(version=new_version, base=sealed(task, base, version, revision))
+
+
+def _summary(
+    base: View, version: Version, fitted: Fitted, evaluation: Evaluation
+) -> VersionSummary:
+    return VersionSummary(
+        documents=base.catalogue.base_documents,
+        links=len(base.graph.outgoing.values),
+        words=len(version.words),
+        models={
+            name: ModelSummary(
+                dimensions=version.models[name].fitted.vectors.shape[1],
+                settings=settings.model_dump(mode="json"),
+            )
+            for name, settings in fitted.training.chosen().items()
+        },
+        best_model=version.best_model,
+        calibrated=evaluation.calibrated,
+        quality=evaluation.quality,
+    )

@@ -1,0 +1,1 @@
+"""Leases, lanes, child processes and pruning: how jobs get run."""

@@ -1,0 +1,40 @@
+"""The process that runs one attempt. It takes all its memory, and any crash, with it."""
+
+import json
+import os
+import sys
+from contextlib import closing
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from linkwise.logs import configure_logging
+from linkwise.settings import Settings
+from linkwise.store.database import Database
+from linkwise_worker.loop.attempt import Tasks, explain, run_attempt
+
+
+def run_child(tasks: Tasks) -> None:
+    lease, scratch, outbox = sys.argv[1], Path(sys.argv[2]), Connection(int(sys.argv[3]))
+    settings = Settings()
+    configure_logging(settings)
+    last = ("", 0.0)
+
+    def report(stage: str, progress: float) -> None:
+        nonlocal last
+        status = (stage, max(last[1], min(round(float(progress), 3), 0.99)))
+        if status != last:
+            last = status
+            outbox.send_bytes(json.dumps({"stage": stage, "progress": status[1]}).encode())
+
+    try:
+        with closing(Database(settings)) as database:
+            run_attempt(settings, database, tasks, lease, scratch, report)
+    except Exception as error:
+        outbox.send_bytes(json.dumps(explain(error, scratch)._asdict()).encode())
+
+
+if __name__ == "__main__":
+    os.nice(int(sys.argv[4]))  # before the imports, whose threads inherit it
+    from linkwise_worker.jobs.registry import TASKS
+
+    run_child(TASKS)

@@ -1,0 +1,83 @@
+"""The worker process: a thread for each lane, one that queues due jobs, and one that prunes."""
+
+import logging
+import signal
+import threading
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+
+from linkwise.errors import NewerFormatError, UnavailableError
+from linkwise.settings import Settings
+from linkwise.store.artefacts import ArtefactStore
+from linkwise.store.database import Database
+from linkwise.store.leases import LANES, release_expired
+from linkwise_worker.loop.lane import Lane
+from linkwise_worker.loop.pruning import prune
+from linkwise_worker.loop.scratch import release_abandoned
+from linkwise_worker.loop.triggers import Triggers
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.25
+RECOVERY_SECONDS = 2.0
+STOP_SIGNALS = {signal.SIGTERM, signal.SIGINT}
+
+
+def run_worker(settings: Settings, child_module: str = "linkwise_worker.loop.child") -> None:
+    """Work until SIGTERM or SIGINT, then hand running jobs back."""
+    stopping = threading.Event()
+    artefacts = ArtefactStore(settings)
+    with closing(Database(settings)) as database:
+        for number in STOP_SIGNALS:
+            signal.signal(number, lambda *_: threading.Thread(target=stopping.set).start())
+        _migrate(database, stopping)
+        triggers = Triggers(settings, database)
+
+        def recover() -> None:
+            release_abandoned(settings, database)
+            release_expired(database)
+            (settings.data_dir / "worker.alive").touch()  # for a container's health check
+
+        lanes = [
+            Lane(settings, database, kinds, child_module, stopping) for kinds in LANES.values()
+        ]
+        chores: list[tuple[Callable[[], bool | None], float]] = [
+            *((lane.run_next, POLL_SECONDS) for lane in lanes),
+            (triggers.queue_due_jobs, 2 * POLL_SECONDS),
+            (recover, RECOVERY_SECONDS),
+            (partial(prune, settings, database, artefacts), settings.lease_seconds / 6),
+        ]
+        threads = [threading.Thread(target=_repeat, args=(*chore, stopping)) for chore in chores]
+        for thread in threads:
+            thread.start()
+        log.info("The worker is ready.")
+        for thread in threads:
+            thread.join()
+
+
+def _migrate(database: Database, stopping: threading.Event) -> None:
+    while not stopping.is_set():
+        try:
+            return database.migrate()
+        except NewerFormatError:
+            raise
+        except UnavailableError as error:
+            log.warning(error.detail)
+            stopping.wait(RECOVERY_SECONDS)
+    return None
+
+
+def _repeat(chore: Callable[[], bool | None], pause: float, stopping: threading.Event) -> None:
+    """Run a chore again and again, with no pause after it returns True. Errors never end this."""
+    last_error = None
+    while not stopping.is_set():
+        try:
+            found_work, last_error = chore(), None
+        except Exception as error:
+            if repr(error) != last_error:  # an outage gets one line, however long it lasts
+                expected = isinstance(error, UnavailableError | OSError)
+                log.error("%s", error, exc_info=not expected)
+            found_work, last_error = False, repr(error)
+        if not found_work:
+            stopping.wait(pause)

@@ -1,0 +1,1 @@
+"""Learning the link ranker from held-out cases, and its report."""

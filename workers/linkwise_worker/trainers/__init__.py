@@ -1,1 +1,0 @@
-"""Fit each model to a network of documents."""
