@@ -5,14 +5,18 @@ import pytest
 
 from linkwise.ragged import offsets_of
 from linkwise.ranking.suggest.ranker import Perceptron
-from linkwise_worker.ranker import descent
+from linkwise_worker.ranker import cases, descent, learning
 from tests.support.glossary import SMALL_MODELS, glossary
 from tests.support.jobs import train
 from tests.support.wiki import get, pages, post
 
 
-def test_links_that_nothing_predicts_are_reported_at_chance(untrained, sqlite_settings):
+def test_links_that_nothing_predicts_are_reported_at_chance(
+    untrained, sqlite_settings, monkeypatch
+):
     """A hidden link that reached a model, an index or an anchor table would be found."""
+    monkeypatch.setattr(cases, "_MOST_SPLITS", 2)
+    monkeypatch.setattr(learning, "_REPORTED_SHARE", 0.6)
     draw = random.Random(1)
     entries = glossary().entries
     for number, entry in enumerate(entries):

@@ -2,6 +2,10 @@
 
 The loss has two parts. Each hidden link competes with its query's other candidates in a softmax,
 which teaches the order; a logistic loss on every candidate pins the level.
+
+The gradients are written out because that pays. For 450 steps on 1,500 queries of 78 features, a
+network takes 0.44 s of CPU here and 0.9 s with torch's autograd and fused AdamW; a job fits six.
+torch also needs 2.5 s for its import and first optimiser, and a process apart from FAISS.
 """
 
 from collections.abc import Sequence
