@@ -75,9 +75,20 @@ def test_any_bytes_give_documents_or_a_message(noise, start):
         assert all(set(each) <= {"id", "title", "links", "metadata"} for each in documents)
 
 
-@pytest.mark.parametrize("title", ["£5", "It’s", "naïve señor", "Größe – €5", "Ångström"])
+@pytest.mark.parametrize(
+    "title", ["£5", "It’s", "naïve señor", "Größe – €5", "Ångström", "„groß“", "«\xa0été\xa0»"]
+)
 def test_short_windows_files(title):
     assert read(f"title\n{title}".encode("cp1252")) == [{"title": title}]
+
+
+@pytest.mark.parametrize(
+    "title", ["Café", "voilà", "“quoted”", "Ångström", "£5", "Привет", "日本語"]
+)
+@pytest.mark.parametrize("gap", [b" ", b"\n"])
+def test_a_stray_byte_in_utf8_is_refused_not_garbled(title, gap):
+    with pytest.raises(InvalidInputError, match=r"not valid utf-8 near .*na\\xefve"):
+        read(f"title\n{title}".encode() + gap + "naïve".encode("latin-1"))
 
 
 def test_a_named_encoding_wins_and_is_checked():

@@ -2,12 +2,15 @@
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+import turbohtml
+from turbohtml import Document, Element, Node, Text
 
+from linkwise.errors import InvalidInputError
 from linkwise.readers.pages.page import Page, Reference
 
 WIKILINK_ATTRIBUTE = "data-wikilink"
 
+_MAX_TAGS = 500_000
 _MAIN = ("main:not([hidden])", "[role=main]", "article", "#main-content", "#content", "#main")
 _UNSEEN = frozenset(
     {"script", "style", "template", "noscript", "iframe", "svg", "button", "select", "title"}
@@ -28,45 +31,52 @@ _CELLS = frozenset({"td", "th"})
 _METADATA = ("description", "keywords", "author")
 
 
+def parse_html(source: str) -> Document:
+    """As browsers do, turbohtml caps nesting and reopened tags, which keeps it linear."""
+    if source.count("<") - source.count("</") > _MAX_TAGS:
+        raise InvalidInputError(f"a page may have {_MAX_TAGS:,} HTML tags at most")
+    return turbohtml.parse(source, positions=False, allow_declarative_shadow_roots=False)
+
+
 def read_html(source: str) -> Page:
-    tree = LexborHTMLParser(source)
+    tree = parse_html(source)
     main = _find_main(tree)
     if main is None:  # a frameset
-        return Page(_line(tree.css_first("title")), "")
+        return Page(_line(tree.select_one("title")), "")
     text, references = extract(main, drop_furniture=True)
     metadata = {
         name: content
         for name in _METADATA
-        if (meta := tree.css_first(f"meta[name={name} i]"))
-        and (content := meta.attrs.sget("content").strip())
+        if (meta := tree.select_one(f"meta[name={name} i]"))
+        and (content := (meta.attr("content") or "").strip())
     }
     # <title> often adds the site's name, but outside marked content so may the first heading.
-    title, heading = _line(tree.css_first("head title")), _line(main.css_first("h1"))
+    title, heading = _line(tree.select_one("head title")), _line(main.select_one("h1"))
     if heading and (not title or title.startswith(heading) or main.tag != "body"):
         title = heading
-    base = tree.css_first("base[href]")
-    return Page(title, text, references, metadata, base.attrs.sget("href") if base else "")
+    base = tree.select_one("base[href]")
+    return Page(title, text, references, metadata, (base and base.attr("href")) or "")
 
 
-def extract(root: LexborNode, *, drop_furniture: bool) -> tuple[str, list[Reference]]:
+def extract(root: Element, *, drop_furniture: bool) -> tuple[str, list[Reference]]:
     """What a reader sees under `root`, a line for each block, and the links in it."""
     parts: list[str] = []
     references = []
     # A stack, as pages can nest deeper than Python recurses. A number closes a link opened there.
-    stack: list[tuple[LexborNode, bool, int] | str] = [(root, False, -1)]
+    stack: list[tuple[Node, bool, int] | str] = [(root, False, -1)]
     while stack:
         entry = stack.pop()
         if isinstance(entry, str):
             parts.append(entry)
             continue
         node, preformatted, link_start = entry
-        tag = node.tag
-        if link_start >= 0:
+        if isinstance(node, Text):
+            parts.append(node.data if preformatted else node.data.replace("\n", " "))
+        elif not isinstance(node, Element) or (tag := node.tag) in _UNSEEN:
+            continue
+        elif link_start >= 0:
             references.append(_reference(node, "".join(parts[link_start:])))
-        elif node.is_text_node:
-            text = node.text_content or ""
-            parts.append(text if preformatted else text.replace("\n", " "))
-        elif node.is_element_node and tag not in _UNSEEN:
+        else:
             if drop_furniture and node is not root and _is_furniture(node, root):
                 continue
             if gap := "\n" if tag in _BLOCKS else " " if tag in _CELLS else "":
@@ -75,57 +85,57 @@ def extract(root: LexborNode, *, drop_furniture: bool) -> tuple[str, list[Refere
             elif tag == "a" and "href" in node.attrs:
                 stack.append((node, preformatted, len(parts)))
             inside = preformatted or tag == "pre"
-            children = list(node.iter(include_text=True))
-            stack.extend((child, inside, -1) for child in reversed(children))
+            stack.extend((child, inside, -1) for child in reversed(node.children))
     lines = (" ".join(line.split()) for line in "".join(parts).split("\n"))
     return "\n".join(filter(None, lines)), references
 
 
-def _find_main(tree: LexborHTMLParser) -> LexborNode | None:
+def _find_main(tree: Document) -> Element | None:
+    body = tree.select_one("body")
     for selector in _MAIN:
-        found = tree.css(selector)
-        if len(found) == 1 and found[0].text(strip=True) and _is_whole_content(found[0], tree):
+        found = tree.select(selector)
+        if len(found) == 1 and found[0].text.strip() and _is_whole_content(found[0], body):
             return found[0]
-    return tree.body
+    return body
 
 
-def _is_whole_content(node: LexborNode, tree: LexborHTMLParser) -> bool:
+def _is_whole_content(node: Element, body: Element | None) -> bool:
     """An id or an <article> is only a hint: it may be a teaser, or a section named "Content"."""
-    if node.tag == "main" or node.attrs.get("role") == "main" or tree.body is None:
+    if node.tag == "main" or node.attr("role") == "main" or body is None:
         return True
-    own, whole = (len(extract(part, drop_furniture=True)[0]) for part in (node, tree.body))
-    return node.css_first("h1") is not None or 2 * own >= whole
+    own, whole = (len(extract(part, drop_furniture=True)[0]) for part in (node, body))
+    return node.select_one("h1") is not None or 2 * own >= whole
 
 
-def _is_furniture(node: LexborNode, root: LexborNode) -> bool:
-    tag, attributes = node.tag, node.attributes
+def _is_furniture(node: Element, root: Element) -> bool:
+    tag, attributes = node.tag, node.attrs
     if tag in ("nav", "footer") or (tag in ("header", "aside") and root.tag == "body"):
         return True
     if not attributes:
         return False
-    if attributes.get("role") in _FURNITURE_ROLES or attributes.get("rel") in ("prev", "next"):
+    if node.attr("role") in _FURNITURE_ROLES or node.attr("rel") in ("prev", "next"):
         return True
     if "hidden" in attributes and attributes["hidden"] != "until-found":
         return True
-    names = (attributes.get("class") or "").split()
+    names = (node.attr("class") or "").split()
     # Generators make the ids of sections and headings from their titles, such as "Navigation".
     if tag in ("div", "ul", "table", "td") and "section" not in names:
-        names.append(attributes.get("id") or "")
+        names.append(node.attr("id") or "")
     if root.tag == "body" and tag == "div" and "header" in names:
         return True
     # A wrapper may be named for the menu beside the content, which it holds too.
     return any(map(_FURNITURE_NAME.fullmatch, names)) and (
-        root.tag != "body" or node.css_first("h1 ~ p") is None
+        root.tag != "body" or node.select_one("h1 ~ p") is None
     )
 
 
-def _reference(link: LexborNode, text: str) -> Reference:
-    target = link.attrs.sget("href").strip()
+def _reference(link: Element, text: str) -> Reference:
+    target = (link.attr("href") or "").strip()
     return Reference(target, " ".join(text.split()), WIKILINK_ATTRIBUTE in link.attrs)
 
 
-def _line(node: LexborNode | None) -> str:
+def _line(node: Element | None) -> str:
     if node is None:
         return ""
-    text = node.text() if node.tag == "title" else extract(node, drop_furniture=True)[0]
+    text = node.text if node.tag == "title" else extract(node, drop_furniture=True)[0]
     return " ".join(text.split())

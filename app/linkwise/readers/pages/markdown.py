@@ -9,10 +9,9 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, reference
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
-from selectolax.lexbor import LexborHTMLParser
 
 from linkwise.readers.pages.front_matter import split_front_matter
-from linkwise.readers.pages.html import WIKILINK_ATTRIBUTE, extract
+from linkwise.readers.pages.html import WIKILINK_ATTRIBUTE, extract, parse_html
 from linkwise.readers.pages.page import Page, Reference
 
 _WIKILINK = re.compile(r"(!?)\[\[([^\[\]\n]{1,1000})\]\]")
@@ -27,13 +26,13 @@ _PHRASING_TAG = re.compile(
 def read_markdown(source: str) -> Page:
     """The title is the front matter's, else a first-level heading that opens the page."""
     metadata, body = split_front_matter(source)
-    root = LexborHTMLParser("<body>" + _PARSER.render(body)).body
+    root = parse_html("<body>" + _PARSER.render(body)).select_one("body")
     assert root is not None
     text, references = extract(root, drop_furniture=False)
     references += _wikilinks_in(metadata)
     key = next((key for key in metadata if key.lower() == "title"), None)
     title = " ".join(str(metadata.pop(key)).split()) if key else ""
-    if not title and (heading := root.css_first("h1")):
+    if not title and (heading := root.select_one("h1")):
         line = extract(heading, drop_furniture=False)[0]
         title = line if text.startswith(line) else ""
     return Page(title, text, references, metadata)

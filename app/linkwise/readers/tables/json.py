@@ -7,16 +7,24 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from itertools import count
 from typing import IO
 
 import orjson
 
 from linkwise.readers.decoding import open_text
-from linkwise.readers.tables.rows import OnError, Row, RowError, refuse
+from linkwise.readers.tables.rows import (
+    MAX_ROW_CHARACTERS,
+    TOO_LONG,
+    OnError,
+    Row,
+    RowError,
+    read_lines,
+    refuse,
+)
 
 _CHUNK = 1024 * 1024
 _SPACE = re.compile(r"[ \t\n]*")
+_RECORDS = re.compile(r"\[\s*\{")
 _LONGEST_TOKEN = len("\\ud83d\\ude00")
 _KINDS = {list: "an array", str: "a string", bool: "true or false", type(None): "null"}
 # Only finds where a value ends. orjson, which is stricter, then reads it.
@@ -28,19 +36,32 @@ def read_ndjson(
 ) -> Iterator[Row]:
     """One object a line."""
     with _open(stream, encoding) as text:
-        for number, line in enumerate(text, 1):
-            if not line.isspace():
+        lines = read_lines(text)
+        for number, line in enumerate(lines, 1):
+            if len(line) > MAX_ROW_CHARACTERS:
+                on_error(RowError(number, TOO_LONG))
+                while line and not line.endswith("\n"):
+                    line = next(lines, "")
+            elif not line.isspace():
                 yield from _parse(number, line, on_error)
 
 
 def read_json(
-    stream: IO[bytes], *, encoding: str | None = None, on_error: OnError = refuse
+    stream: IO[bytes],
+    *,
+    encoding: str | None = None,
+    on_error: OnError = refuse,
+    unwrap: bool = False,
 ) -> Iterator[Row]:
-    """One object, an array of objects, or several of either in a row, as `jq` prints them."""
+    """One object, an array of objects, or several of either in a row, as `jq` prints them.
+
+    With `unwrap`, an object that is too long for a row stands for the records that it wraps.
+    """
     with _open(stream, encoding) as text:
         splitter = _Splitter(text)
-        for number, source in zip(count(1), splitter.records()):
-            yield from _parse(number, source, on_error)
+        for source in splitter.records(unwrap):
+            yield from _parse(splitter.row, source, on_error)
+            splitter.row += 1
 
 
 def _open(stream: IO[bytes], encoding: str | None) -> AbstractContextManager[IO[str]]:
@@ -71,31 +92,62 @@ def _describe(message: str, source: str, position: int) -> str:
 
 
 class _Splitter:
-    """Cuts JSON text into the source of each record, holding little more than one at a time."""
+    """Cuts JSON text into the source of each record, holding little more than one at a time.
+
+    ijson does not serve. Its C parser silently reads `\\ud800` as `?`, refuses integers past 63
+    bits and cannot step over a bad row. Its Python parser takes 1.9 s on 17 MB of dictionary
+    entries, where this takes 0.23 s (and the C parser 0.08 s).
+    """
 
     def __init__(self, text: IO[str]) -> None:
         self._text = text
         self._buffer = ""
         self._position = 0
-        self._row = 1
+        self.row = 1
 
-    def records(self) -> Iterator[str]:
+    def records(self, unwrap: bool) -> Iterator[str]:
         while mark := self._peek():
-            if mark == "[":
-                yield from self._elements()
-            else:
-                yield self._value()
+            try:
+                yield from self._elements() if mark == "[" else [self._value()]
+            except RowError as error:
+                row = self.row
+                if unwrap and mark == "{" and error.detail.endswith(TOO_LONG):
+                    yield from self._wrapped()
+                if self.row == row:
+                    raise
 
     def _elements(self) -> Iterator[str]:
-        self._position += 1
-        if self._peek() != "]":
+        for _ in self._items("]"):
             yield self._value()
-            while self._peek() == ",":
-                self._position += 1
-                yield self._value()
-        if self._peek() != "]":
-            raise RowError(self._row, _describe("expected , or ]", self._buffer, self._position))
+
+    def _wrapped(self) -> Iterator[str]:
+        for _ in self._items("}"):
+            self._value()
+            self._take(":")
+            if self._peek() and len(self._buffer) - self._position < _CHUNK:
+                self._refill()
+            if _RECORDS.match(self._buffer, self._position):
+                yield from self._elements()
+            else:
+                self._value()
+
+    def _items(self, end: str) -> Iterator[None]:
+        """Stops before each item of the array or object that starts here."""
         self._position += 1
+        if self._peek() == end:
+            self._position += 1
+            return
+        yield
+        while self._take("," + end) == ",":
+            yield
+
+    def _take(self, marks: str) -> str:
+        mark = self._peek()
+        if not mark or mark not in marks:
+            expected = f"expected {' or '.join(marks)}"
+            raise RowError(self.row, _describe(expected, self._buffer, self._position))
+        self._position += 1
+        return mark
 
     def _value(self) -> str:
         self._peek()
@@ -103,14 +155,13 @@ class _Splitter:
             try:
                 _, end = _find_end(self._buffer, self._position)
             except RecursionError:
-                raise RowError(self._row, "nested too deeply") from None
+                raise RowError(self.row, "nested too deeply") from None
             except json.JSONDecodeError as error:
                 near_end = error.pos >= len(self._buffer) - _LONGEST_TOKEN
                 if (near_end or error.msg.startswith("Unterminated")) and self._refill():
                     continue
-                raise RowError(self._row, _describe(error.msg, error.doc, error.pos)) from None
+                raise RowError(self.row, _describe(error.msg, error.doc, error.pos)) from None
             source, self._position = self._buffer[self._position : end], end
-            self._row += 1
             return source
 
     def _peek(self) -> str:
@@ -124,7 +175,10 @@ class _Splitter:
 
     def _refill(self) -> bool:
         rest = self._buffer[self._position :]
-        more = self._text.read(max(_CHUNK, len(rest)))  # doubling keeps a long record linear
+        if len(rest) > MAX_ROW_CHARACTERS:
+            raise RowError(self.row, TOO_LONG)
+        # Doubling keeps a long record linear.
+        more = self._text.read(min(max(_CHUNK, len(rest)), MAX_ROW_CHARACTERS + 1 - len(rest)))
         if more:
             self._buffer, self._position = rest + more, 0
         return bool(more)

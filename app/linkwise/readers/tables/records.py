@@ -23,11 +23,12 @@ from linkwise.readers.tables.csv import (
     read_csv_links,
 )
 from linkwise.readers.tables.json import read_json, read_ndjson
-from linkwise.readers.tables.rows import OnError, Row, RowError
+from linkwise.readers.tables.rows import OnError, Row, RowError, read_lines
 from linkwise.readers.tables.table import column_name, find_table
 
 _JSON = (".json", *NDJSON)
 _LINES_SAMPLED = 50
+_MAX_PAIR_CHARACTERS = 1_000_000
 
 
 @dataclass
@@ -116,7 +117,7 @@ class RecordFile:
         if format_of(self.path) in NDJSON and not is_array:
             yield from read_ndjson(stream, encoding=self.encoding, on_error=on_error)
             return
-        for row in read_json(stream, encoding=self.encoding, on_error=on_error):
+        for row in read_json(stream, encoding=self.encoding, on_error=on_error, unwrap=True):
             yield from self._unwrap(row)
 
     def _unwrap(self, row: Row) -> list[Row]:
@@ -152,8 +153,7 @@ class RecordFile:
 
     def _pairs(self, stream: IO[bytes], on_error: OnError) -> Iterator[Row]:
         with open_text(stream, self.encoding or detect_encoding(stream)) as text:
-            numbered = enumerate(map(str.strip, text), 1)
-            lines = ((n, line) for n, line in numbered if line.strip(",;") and line[0] not in "#%")
+            lines = _filled_lines(text)
             head = list(islice(lines, _LINES_SAMPLED))
             common = (
                 mark for mark in "\t,;" if 2 * sum(mark in line for _, line in head) > len(head)
@@ -166,6 +166,14 @@ class RecordFile:
                     on_error(RowError(number, f"expected a source and a target, not {line[:40]!r}"))
                 else:
                     yield Row(number, dict(zip(LINK_FIELDS, cells, strict=False)))
+
+
+def _filled_lines(text: IO[str]) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(read_lines(text), 1):
+        if len(line) > _MAX_PAIR_CHARACTERS:
+            raise RowError(number, f"an edge may have {_MAX_PAIR_CHARACTERS:,} characters at most")
+        if (line := line.strip()).strip(",;") and line[0] not in "#%":
+            yield number, line
 
 
 def _pop(record: dict[str, Any], name: str) -> Any:

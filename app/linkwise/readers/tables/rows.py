@@ -1,9 +1,13 @@
 """What every reader of a file of records yields."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import IO, Any, NamedTuple
 
 from linkwise.errors import InvalidInputError
+
+MAX_ROW_CHARACTERS = 32_000_000
+TOO_LONG = f"a row may have {MAX_ROW_CHARACTERS:,} characters at most"
 
 
 class Row(NamedTuple):
@@ -23,3 +27,8 @@ OnError = Callable[[RowError], None]
 
 def refuse(error: RowError) -> None:
     raise error
+
+
+def read_lines(text: IO[str]) -> Iterator[str]:
+    """A line that is too long for a row comes in pieces, the first of them just over the limit."""
+    return iter(partial(text.readline, MAX_ROW_CHARACTERS + 1), "")

@@ -13,7 +13,7 @@ from typing import IO
 
 from linkwise.errors import InvalidInputError
 from linkwise.readers.decoding import detect_encoding, open_text
-from linkwise.readers.tables.rows import OnError, RowError
+from linkwise.readers.tables.rows import MAX_ROW_CHARACTERS, TOO_LONG, OnError, RowError, read_lines
 
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"  # in a table of one column, a comma is text
@@ -65,13 +65,23 @@ class Table:
         )
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
-        number = self.header_row
+        number, length = self.header_row, 0
+
+        def within_limit(text: IO[str]) -> Iterator[str]:
+            nonlocal length
+            for line in read_lines(text):  # quoted cells may spread a row over many
+                length += len(line)
+                if length > MAX_ROW_CHARACTERS:
+                    raise RowError(number + 1, TOO_LONG)
+                yield line
+
         with open_text(self.stream, self.encoding) as text:
-            for _ in islice(_split(text, self.delimiter), self.header_row):
-                pass
+            lines = within_limit(text)
+            for _ in islice(_split(lines, self.delimiter), self.header_row):
+                length = 0
             try:
-                for cells in _split(text, self.delimiter, strict=True, quoted=self.quoted):
-                    number += 1
+                for cells in _split(lines, self.delimiter, strict=True, quoted=self.quoted):
+                    number, length = number + 1, 0
                     yield number, cells
             except csv.Error:
                 raise RowError(
