@@ -12,15 +12,16 @@ from pathlib import Path
 import psycopg
 import pytest
 
+# PostgreSQL and PgBouncer refuse to run as root.
+USER = "nobody" if os.geteuid() == 0 else None
 
-def find_binaries():
-    """The folder that holds `initdb`. Without one the test is skipped; in CI it fails."""
-    installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-    if initdb := (installed[-1] if installed else shutil.which("initdb")):
-        return Path(initdb).parent
-    if os.environ.get("CI", "").lower() == "true":
-        pytest.fail("PostgreSQL is not installed, and CI must test against it")
-    pytest.skip("PostgreSQL is not installed")
+
+def find_program(name, *folders):
+    """In `folders`, or else on PATH. Without it the test is skipped; in CI it fails."""
+    if found := shutil.which(name, path=os.pathsep.join([*map(str, folders), *os.get_exec_path()])):
+        return Path(found)
+    stop = pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip
+    return stop(f"{name} is not installed")
 
 
 def free_port():
@@ -35,10 +36,8 @@ class Postgres:
         self.binaries = binaries
         self.port = free_port()
         self._numbers = itertools.count()
-        # PostgreSQL refuses to run as root.
-        self._user = "nobody" if os.geteuid() == 0 else None
-        if self._user:
-            shutil.chown(folder, self._user)
+        if USER:
+            shutil.chown(folder, USER)
         self._run("initdb", "-U", "linkwise", "-A", "trust", "-E", "UTF8", "--no-locale", "-N")
 
     def start(self):
@@ -73,16 +72,15 @@ class Postgres:
 
     def _run(self, program, *arguments):
         command = [self.binaries / program, "-D", self.folder / "data", *arguments]
-        done = subprocess.run(
-            command, user=self._user, cwd=self.folder, capture_output=True, text=True
-        )
+        done = subprocess.run(command, user=USER, cwd=self.folder, capture_output=True, text=True)
         assert done.returncode == 0, f"{program} failed: {done.stdout}{done.stderr}"
 
 
 @contextmanager
 def running_postgres():
     """A server of the caller's own, which it may stop and start."""
-    binaries = find_binaries()
+    newest_first = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+    binaries = find_program("initdb", *newest_first).parent
     # Not under pytest's folder, which only its owner may enter.
     with tempfile.TemporaryDirectory(prefix="linkwise-postgres-") as folder:
         server = Postgres(Path(folder), binaries)

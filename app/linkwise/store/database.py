@@ -35,7 +35,7 @@ class now(FunctionElement[float]):
 
 @compiles(now, "sqlite")
 def _sqlite_now(*_: Any, **__: Any) -> str:
-    return "unixepoch('now', 'subsec')"
+    return "((julianday('now') - 2440587.5) * 86400)"  # unixepoch has fractions only from 3.42
 
 
 @compiles(now, "postgresql")

@@ -6,11 +6,16 @@ from typing import Any
 
 import psycopg
 import sqlalchemy as sa
-from pysqlite3 import dbapi2 as sqlite  # older builds of SQLite can corrupt a busy WAL
 
 from linkwise.errors import InvalidInputError, UnavailableError
 from linkwise.settings import Settings
 
+try:  # before 3.51.3, SQLite can rarely corrupt a busy WAL
+    from pysqlite3 import dbapi2 as sqlite
+except ImportError:  # it has no wheel for ARM Linux
+    import sqlite3 as sqlite
+
+OLDEST_SQLITE = (3, 35)  # for RETURNING
 SQLITE_FILE = "linkwise.db"
 DRIVER_ERRORS = (sqlite.Error, psycopg.Error)
 
@@ -55,6 +60,11 @@ def open_engine(url: sa.URL, timeout: float, *, writes: bool) -> sa.Engine:
     options: dict[str, Any] = {"pool_timeout": timeout, "hide_parameters": True}
     options["pool_use_lifo"] = True  # the connection that was used last has the warmest cache
     if url.get_backend_name() == "sqlite":
+        if sqlite.sqlite_version_info < OLDEST_SQLITE:
+            raise InvalidInputError(
+                f"This system has SQLite {sqlite.sqlite_version}, and Linkwise needs 3.35 or "
+                "later. Upgrade it, or set LINKWISE_DATABASE_URL to use PostgreSQL."
+            )
         # One writer a process: the others queue at the pool, which is fairer than polling the file.
         options |= {"pool_size": 1, "max_overflow": 0} if writes else {"max_overflow": -1}
         driver: dict[str, Any] = {"timeout": timeout, "isolation_level": None}
@@ -71,7 +81,16 @@ def open_engine(url: sa.URL, timeout: float, *, writes: bool) -> sa.Engine:
     }
     driver = {name: value for name, value in patience.items() if name not in url.query}
     driver |= {"autocommit": True, "client_encoding": "utf8"}
-    return sa.create_engine(url, connect_args=driver, use_native_hstore=False, **options)
+    engine = sa.create_engine(url, connect_args=driver, use_native_hstore=False, **options)
+    sa.event.listen(engine, "connect", _prepare_postgresql)
+    return engine
+
+
+def _prepare_postgresql(connection: psycopg.Connection[Any], _: object) -> None:
+    # A pooler greets us with a made-up process id. It may give each transaction another
+    # process, which would lack the statements that we prepared.
+    if connection.execute("SELECT pg_backend_pid()").fetchone() != (connection.info.backend_pid,):
+        connection.prepare_threshold = None
 
 
 def _prepare_sqlite(connection: Any, timeout: float, writes: bool) -> None:
