@@ -12,8 +12,8 @@ from tests.support.postgres import free_port
 
 class S3:
     def __init__(self):
-        self._port = free_port()
-        self._endpoint = f"http://127.0.0.1:{self._port}"
+        self.port = free_port()
+        self._endpoint = f"http://127.0.0.1:{self.port}"
         self.bucket = f"test-{uuid.uuid4().hex}"
         self.url = f"s3://{self.bucket}/linkwise"
         self.environment = {
@@ -30,7 +30,7 @@ class S3:
         from moto.server import ThreadedMotoServer
 
         logging.getLogger("werkzeug").setLevel(logging.ERROR)
-        self._server = ThreadedMotoServer("127.0.0.1", self._port, verbose=False)
+        self._server = ThreadedMotoServer("127.0.0.1", self.port, verbose=False)
         self._server.start()
 
     def stop(self):

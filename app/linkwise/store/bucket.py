@@ -9,17 +9,30 @@ from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
 from linkwise.errors import UnavailableError
+from linkwise.settings import MB
+
+STALL_SECONDS = 30.0
+_PART_BYTES, _PARTS_AT_ONCE = 5 * MB, 4
+_SLOWEST_BYTES_A_SECOND = 32 * 1024
 
 
 class Bucket:
     def __init__(self, url: str) -> None:
+        self._url = url
+        self._store = self._open(STALL_SECONDS)
+
+    def _open(self, silence: float) -> S3Store:
+        day = timedelta(days=1)  # a large file may take long, if it keeps moving
         with _s3_errors():
-            self._store = S3Store.from_url(
-                url,
-                # Requests wait on this, so an outage must show quickly.
-                retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=10)},
-                # A large file may take long if it keeps moving. HTTP needs an http:// endpoint.
-                client_options={"timeout": "1h", "read_timeout": "30s", "allow_http": True},
+            return S3Store.from_url(
+                self._url,
+                # Few, since requests wait on this and an outage must show quickly.
+                retry_config={"max_retries": 2, "retry_timeout": day},
+                client_options={
+                    "timeout": day,
+                    "read_timeout": timedelta(seconds=silence),
+                    "allow_http": True,  # with an http:// endpoint only
+                },
             )
 
     def keys(self) -> set[str]:
@@ -27,9 +40,15 @@ class Bucket:
             return set(self._store.list_with_delimiter()["common_prefixes"])
 
     def upload(self, key: str, folder: Path) -> None:
+        # The server is silent while it takes a body, so its answer is awaited for as long as a
+        # very slow line would need. A body that stops moving is cut off sooner, by TCP's timeout.
+        largest = max(path.stat().st_size for path in folder.iterdir())
+        in_flight = min(largest, _PART_BYTES * _PARTS_AT_ONCE)
+        store = self._open(STALL_SECONDS + in_flight / _SLOWEST_BYTES_A_SECOND)
         with _s3_errors():
             for path in folder.iterdir():
-                self._store.put(f"{key}/{path.name}", path)
+                name = f"{key}/{path.name}"
+                store.put(name, path, chunk_size=_PART_BYTES, max_concurrency=_PARTS_AT_ONCE)
 
     def download(self, key: str, folder: Path) -> None:
         """Fetch whatever is there: the bundle's own manifest tells whether that is all."""

@@ -42,11 +42,12 @@ def publish(task: Task, job: JobRow, products: Products) -> None:
 
 def _outlast_outage(step: Callable[[], None], seconds: float) -> None:
     """A short outage should not cost a long training."""
-    deadline = time.monotonic() + seconds
+    deadline = None
     while True:
         try:
             return step()
         except UnavailableError as error:
+            deadline = deadline or time.monotonic() + seconds  # the step itself may take long
             if time.monotonic() > deadline:
                 raise
             log.warning("Publishing has to wait. %s", error.detail)
@@ -106,7 +107,7 @@ def _switch(
             key=keys["version"],
             revision=products.version.revision,
             documents=products.version.documents,
-            training=task.training.model_dump(mode="json", by_alias=True),
+            training=task.training.model_dump(mode="json"),
             summary=products.version.summary,
         )
     if products.base:
