@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -5,11 +6,12 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 from linkwise.models.encoder import drafts, files
 from linkwise.models.encoder.files import EncoderError, find_model
-from linkwise.models.encoder.onnx import Encoder
+from linkwise.models.encoder.onnx import Encoder, open_encoder
 from linkwise.store.collections import read_collection
 from linkwise_worker.jobs import encode as encoding
 from linkwise_worker.jobs import train as train_job
@@ -149,6 +151,42 @@ def test_a_folder_serves_and_other_files_in_it_are_another_encoder(
         assert len(encoded_titles) == 5 and first(client, "vehicle repair") == "car"
 
 
+def test_pooling_follows_either_spelling_or_is_refused(model_folder, tmp_path):
+    from onnxruntime import InferenceSession
+    from tokenizers import Tokenizer
+
+    folder = shutil.copytree(model_folder, tmp_path / "model", copy_function=os.symlink)
+    (folder / "1_Pooling").mkdir()
+
+    def encoder(**config):
+        (folder / files.POOLING).write_text(json.dumps({"include_prompt": True, **config}))
+        return open_encoder(str(folder), download=False)
+
+    fingerprints = {"mean": encoder().fingerprint}  # it also turns the runtime's telemetry off
+    tokenizer = Tokenizer.from_file(folder / files.TOKENIZER)
+    tokenizer.padding = None
+    tokens = np.array([tokenizer.compile().encode("vehicle repair").ids])
+    feed = {"input_ids": tokens, "attention_mask": tokens * 0 + 1, "token_type_ids": tokens * 0}
+    (states,) = InferenceSession(find_model(str(folder), download=False)[1]).run(None, feed)[0]
+    for mode, expected, spellings in [
+        ("mean", states.mean(axis=0), [{"pooling_mode_mean_sqrt_len_tokens": True}]),
+        ("cls", states[0], [{"pooling_mode": ["cls"], "pooling_mode_mean_tokens": True}]),
+        ("lasttoken", states[-1], [{"pooling_mode_lasttoken": True, "pooling_mode_cls_token": 0}]),
+        ("max", states.max(axis=0), [{"pooling_mode_max_tokens": True}]),
+    ]:
+        for config in ({"pooling_mode": mode}, *spellings):
+            made = encoder(**config)
+            unit = expected / np.linalg.norm(expected)
+            np.testing.assert_allclose(made.encode("", "vehicle repair"), unit, atol=1e-5)
+            assert fingerprints.setdefault(mode, made.fingerprint) == made.fingerprint
+    assert len(set(fingerprints.values())) == 4
+
+    with pytest.raises(EncoderError, match="asks for weightedmean pooling"):
+        encoder(pooling_mode="weightedmean")
+    with pytest.raises(EncoderError, match="asks for cls and mean pooling"):
+        encoder(pooling_mode_cls_token=True, pooling_mode_mean_tokens=True)
+
+
 def test_training_waits_for_the_encoder_and_outlives_it(notes, on, sqlite_settings, monkeypatch):
     seen, evaluate = [], train_job.evaluate
 
@@ -188,7 +226,7 @@ def test_damaged_vectors_are_made_again(notes, on):
 
 
 def test_no_read_waits_for_a_download(notes, on, monkeypatch):
-    arrived, open_encoder = threading.Event(), drafts.open_encoder
+    arrived = threading.Event()
 
     def slow_download(name, *, download):
         if not download:

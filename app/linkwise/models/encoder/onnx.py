@@ -9,6 +9,7 @@ import orjson
 
 from linkwise.arrays import Floats, unit_rows
 from linkwise.models.encoder.files import POOLING, TOKENIZER, EncoderError, find_model
+from linkwise.models.encoder.pooling import POOLS, read_pooling
 
 MOST_TOKENS = 256
 _READ_CHARACTERS = 16 * MOST_TOKENS
@@ -33,14 +34,13 @@ class Encoder:
         self._inputs = [entry.name for entry in self._session.get_inputs()]
         outputs = [entry.name for entry in self._session.get_outputs()]
         self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
-        pooling = (
-            orjson.loads((folder / POOLING).read_bytes()) if (folder / POOLING).exists() else {}
-        )
-        self._takes_first_token = bool(pooling.get("pooling_mode_cls_token"))
+        pooling = read_pooling(folder / POOLING)
+        self._pool = POOLS[pooling]
 
         self.dimensions = len(self._run(self._tokenizer.encode("probe").ids))
         files = [folder / TOKENIZER, *sorted(network.parent.glob(f"{network.name}*"))]
-        parts = [MOST_TOKENS, self._takes_first_token, *map(_checksum, files)]
+        spelt = {"mean": False, "cls": True}.get(pooling, pooling)  # as in stored fingerprints
+        parts = [MOST_TOKENS, spelt, *map(_checksum, files)]
         self.fingerprint = hashlib.sha256(orjson.dumps(parts)).hexdigest()
         """Encoders with the same fingerprint give the same vectors."""
 
@@ -63,9 +63,7 @@ class Encoder:
         }
         feed = {name: known[name] for name in self._inputs if name in known}
         states: Floats = self._session.run([self._output], feed)[0][0].astype(np.float32)
-        if states.ndim == 2:
-            states = states[0] if self._takes_first_token else states.mean(axis=0)
-        return np.nan_to_num(states, posinf=0, neginf=0)
+        return np.nan_to_num(self._pool(states) if states.ndim == 2 else states, posinf=0, neginf=0)
 
 
 def open_encoder(name: str, *, download: bool) -> Encoder:
