@@ -6,7 +6,6 @@ import pytest
 
 from tests.support.api import assert_problem
 from tests.support.jobs import train
-from tests.support.processes import serving
 from tests.support.wiki import SUBJECTS, get, ids, ok, post, subjects
 
 DRAFT = {"title": "Tides", "text": "tide and harbour, unheard", "links": ["sea/01", "nowhere"]}
@@ -48,22 +47,35 @@ def test_embedding_refuses_too_many_documents_and_names_an_empty_row(wiki):
     assert_problem(wiki.post("/embed", json=[DRAFT, {}]), 422, "invalid_input", "row 2")
 
 
-def test_the_openai_client_gets_our_vectors(wiki, wiki_settings):
+@pytest.fixture
+def embeddings(wiki):
+    client = openai.OpenAI(base_url="http://localhost/v1", api_key="none", http_client=wiki)
+    return client.embeddings
+
+
+def test_the_openai_client_gets_our_vectors(wiki, embeddings):
     texts = [SUBJECTS["sea"], SUBJECTS["sky"], "unheard"]
     expected = post(wiki, "/embed", [{"text": text} for text in texts], model="geld")["embeddings"]
-    with serving(wiki_settings, "--no-worker") as service:
-        embeddings = openai.OpenAI(base_url=f"{service.url}/v1", api_key="none").embeddings
-        for options in ({}, {"encoding_format": "float"}):
-            reply = embeddings.create(model="geld@1", input=texts, **options)
-            assert reply.model == "geld@1"
-            assert [item.embedding for item in reply.data] == [item["vector"] for item in expected]
-        for cause, options in [
-            ("name a version", {"model": "geld"}),
-            ("has 8", {"model": "geld@1", "dimensions": 256}),
-        ]:
-            with pytest.raises(openai.UnprocessableEntityError) as refusal:
-                embeddings.create(input="tide", **options)
-            assert cause in refusal.value.body["detail"]
+    for options in ({}, {"encoding_format": "float"}):
+        reply = embeddings.create(model="geld@1", input=texts, **options)
+        assert reply.model == "geld@1"
+        assert [item.embedding for item in reply.data] == [item["vector"] for item in expected]
+
+    largest = embeddings.create(model="geld@1", input=texts[:2] * 1024).data
+    assert [item.embedding for item in largest] == [item["vector"] for item in expected[:2]] * 1024
+
+
+def test_the_openai_client_is_told_what_to_change(embeddings):
+    for cause, options in [
+        ("name a version", {"model": "geld"}),
+        ("has 8", {"dimensions": 256}),
+        ("limit of 2048", {"input": ["tide"] * 2049}),
+        ("check_embedding_ctx_length=False", {"input": [[83, 579], [15339]] * 500}),
+        ("check_embedding_ctx_length=False", {"input": [83, 579]}),
+    ]:
+        with pytest.raises(openai.UnprocessableEntityError) as refusal:
+            embeddings.create(**{"model": "geld@1", "input": "tide"} | options)
+        assert cause in refusal.value.body["detail"]
 
 
 @pytest.mark.parametrize("model", ["geld", "adjenc-x"])

@@ -1,11 +1,11 @@
 """Vectors of unsaved texts, in our own format and in OpenAI's."""
 
 from base64 import b64encode
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from fastapi import APIRouter, Body, Query, Request, Response
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, field_validator
 
 from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.options import DraftFields, json_reply, merged
@@ -17,6 +17,8 @@ from linkwise.services.queries.ranked import Draft
 from linkwise.services.queries.vectors import Embeddings, VersionedModel, embed
 
 router = APIRouter(tags=["Vectors and words"])
+
+_OPENAI_BATCH = 2048  # what its clients count on
 
 
 class EmbedOptions(BaseModel):
@@ -57,6 +59,16 @@ class OpenAiRequest(BaseModel):
     encoding_format: Literal["float", "base64"] | None = None
     dimensions: int | None = Field(None, description="If given, it must be the model's own")
     user: str | None = Field(None, description="Ignored")
+
+    @field_validator("input", mode="before")
+    @classmethod
+    def _refuse_tokens(cls, given: Any) -> Any:
+        if isinstance(given, list) and given and isinstance(given[0], int | list):
+            raise ValueError(
+                "send texts, not OpenAI's token numbers. "
+                "In LangChain's OpenAIEmbeddings, set check_embedding_ctx_length=False"
+            )
+        return given
 
 
 class OpenAiEmbedding(BaseModel):
@@ -109,7 +121,7 @@ def embed_as_openai(
         )
     texts = [body.input] if isinstance(body.input, str) else body.input
     drafts = [Draft(text=text) for text in texts]
-    reply = embed(backend, collection, drafts, body.model, dimensions=body.dimensions)
+    reply = embed(backend, collection, drafts, body.model, body.dimensions, _OPENAI_BATCH)
     known_words = sum(embedded.known_words for embedded in reply.embeddings)
     return OpenAiReply(
         data=[

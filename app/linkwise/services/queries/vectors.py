@@ -11,7 +11,7 @@ from typing_extensions import TypedDict  # the one that pydantic reads before Py
 from linkwise.errors import InvalidInputError
 from linkwise.index.vectors import joined, rows_of
 from linkwise.models.interface import Embedding
-from linkwise.models.registry import MODELS
+from linkwise.models.registry import MODELS, TOPIC_MODELS
 from linkwise.models.version import Version
 from linkwise.records import signature_of
 from linkwise.services.backend import Backend
@@ -97,8 +97,9 @@ def embed(
     drafts: Sequence[Draft],
     model: str,
     dimensions: int | None = None,
+    lowest_limit: int = 0,
 ) -> Embeddings:
-    if len(drafts) > (limit := backend.settings.max_embed_documents):
+    if len(drafts) > (limit := max(backend.settings.max_embed_documents, lowest_limit)):
         raise InvalidInputError(
             f"{len(drafts)} documents are over the limit of {limit} a call "
             "(LINKWISE_MAX_EMBED_DOCUMENTS)",
@@ -141,9 +142,8 @@ def describe_document(
             position.vector, position.variance, chosen.name, chosen.number
         )
     if "topics" in include:
-        name = topic_model(
-            chosen.version, AUTO if model.startswith((AUTO, "geld")) else chosen.name
-        )
+        asked = model.partition("@")[0]
+        name = topic_model(chosen.version, asked if asked in TOPIC_MODELS else AUTO)
         topical = ChosenModel(name, chosen.version, chosen.number)
         vector = stored_embedding(backend, live, topical, [id]).vectors[0]
         extras["topics"] = strongest_topics(chosen.version, name, vector)
