@@ -1,11 +1,15 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose
 from scipy import sparse
+from torch.overrides import TorchFunctionMode
 
 from linkwise.errors import TrainingError
 from linkwise.models.settings import AdjEncSettings
+from linkwise_worker.fitting.adjenc import loss as losses
 from linkwise_worker.fitting.adjenc import trainer as adjenc
 from linkwise_worker.fitting.adjenc.batches import ColumnSampler, input_features, neighbourhoods
 from linkwise_worker.fitting.adjenc.weights import Weights
@@ -168,6 +172,59 @@ def test_long_documents_do_not_saturate_the_topics():
 def test_a_diverging_run_fails_and_names_the_setting():
     with pytest.raises(TrainingError, match=r"adjenc-x diverged.*learning_rate below 1$"):
         fit("adjenc-x", planted()[0], learning_rate=1, epochs=3)
+
+
+def test_a_default_run_that_diverges_is_repeated_more_slowly(monkeypatch):
+    learn, notes = Weights.learn, []
+
+    def with_long_steps(weights, batch, columns, column_weights, paces):
+        return learn(weights, batch, columns, column_weights, paces * stretch)
+
+    monkeypatch.setattr(Weights, "learn", with_long_steps)
+    network, labels = planted()
+    stretch = 150
+    fitted = fit("adjenc-x", network, FitContext(device="cpu", note=notes.append), epochs=3)
+    rate = fitted.settings.learning_rate
+    assert notes == [f"adjenc-x diverged at learning_rate 0.006, and was trained again at {rate}."]
+    assert rate < 0.006 and purity(fitted.model.fitted.vectors, labels) > 0.5
+
+    stretch = 100_000
+    with pytest.raises(TrainingError, match=r"learning_rate below 9.375e-05$"):
+        fit("adjenc-x", network, epochs=1)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a CUDA that does not work")
+def test_auto_leaves_a_gpu_that_fails_and_says_so(monkeypatch):
+    on_cpu, notes = fit("adjenc", NETWORK, epochs=2), []
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    fitted = fit("adjenc", NETWORK, FitContext(note=notes.append), epochs=2)
+    assert_allclose(fitted.model.vectors, on_cpu.model.vectors)
+    (note,) = notes
+    assert note.startswith("Trained on the CPU, since the GPU failed: ") and "CUDA" in note
+
+
+def test_no_float64_is_put_on_a_gpu(monkeypatch):
+    """Apple's have none. Tensors without data stand in for one."""
+    sent, tensor, seen = set(), Weights._tensor, set()
+    monkeypatch.setattr(Weights, "_tensor", lambda w, a: sent.add(a.dtype.name) or tensor(w, a))
+    fit("adjenc-x", NETWORK, epochs=1, noise=0.2, contraction=0.01, k_sparse=True)
+    assert "float32" in sent and "float64" not in sent
+
+    class Watching(TorchFunctionMode):
+        def __torch_function__(self, function, types, args=(), kwargs=None):
+            if function is torch.Tensor.cpu:
+                return torch.ones(args[0].shape)
+            if function is torch.Tensor.normal_:
+                return args[0]
+            if isinstance(result := function(*args, **kwargs or {}), torch.Tensor):
+                seen.add((result.device.type, result.dtype))
+            return result
+
+    shapes = {"decoder": (12, TOPICS), "column_weights": (12,), "projections": (9, TOPICS)}
+    inputs = {name: torch.empty(shape, device="meta") for name, shape in shapes.items()}
+    with Watching():
+        noise = losses._projected_noise(SimpleNamespace(**inputs), None)
+    assert noise.is_meta and ("meta", torch.float64) not in seen
 
 
 @pytest.mark.parametrize("device", ["cuda:99", "abacus", "meta"])

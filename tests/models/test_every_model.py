@@ -1,4 +1,5 @@
 from functools import cache
+from pkgutil import resolve_name
 
 import numpy as np
 import orjson
@@ -76,7 +77,9 @@ def test_restores_from_json_and_read_only_arrays(name):
     for array in stored.values():
         array.flags.writeable = False
         assert array.dtype == np.float32
-    restored = MODELS[name].restore(orjson.loads(orjson.dumps(facts)), stored)
+    restored = resolve_name(MODELS[name].inference).restore(
+        orjson.loads(orjson.dumps(facts)), stored
+    )
     batch = batch_of(NETWORK)
     assert_array_equal(restored.embed(batch).vectors, model.embed(batch).vectors)
     assert np.shares_memory(restored.fitted.vectors, stored["vectors"])

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Depends, Path, Query, Request, Response
-from pydantic import BaseModel, ConfigDict, Field, StrictBool
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
 
 from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.models.settings import TrainingSettings
@@ -38,6 +38,9 @@ class Job(BaseModel):
         examples=[None],
     )
     version: int | None = Field(description="The one it trained or activates.", examples=[None])
+    notes: Annotated[list[str], BeforeValidator(lambda notes: notes or [])] = Field(
+        description="What a training had to do differently, such as leave a failing GPU."
+    )
     attempts: int = Field(examples=[1])
     created_at: datetime
     started_at: datetime | None

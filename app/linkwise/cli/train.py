@@ -1,10 +1,11 @@
 """`linkwise train`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
 from linkwise.cli.remote import AsJson, Collection, Url, connect, parse_object
+from linkwise.models.registry import MODELS
 
 if TYPE_CHECKING:
     from linkwise.client import Client, Job
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 def train(
     model: Annotated[
         list[str] | None,
-        typer.Option(help="geld, adjenc or adjenc-x; repeat it for several."),
+        typer.Option(help=f"One of {', '.join(MODELS)}; repeat it for several."),
     ] = None,
     language: Annotated[str | None, typer.Option(help="For stemming and stop words.")] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same model.")] = None,
@@ -53,7 +54,7 @@ def train(
 
 def follow(client: "Client", job: "Job") -> "Job":
     """Wait for a job, with a progress bar."""
-    from linkwise.cli.output import printable, progress_bar
+    from linkwise.cli.output import printable, progress_bar, say
 
     with progress_bar() as bar:
         task = bar.add_task("Waiting for a worker", total=1)
@@ -63,4 +64,7 @@ def follow(client: "Client", job: "Job") -> "Job":
                 stage = printable(f"Training: {job['stage'] or 'starting'}")
                 bar.update(task, completed=job["progress"], description=stage)
 
-        return client.wait(job, on_progress=update)
+        job = client.wait(job, on_progress=update)
+    for note in cast(dict[str, Any], job).get("notes", ()):
+        say(note, aside=True)
+    return job

@@ -1,16 +1,41 @@
-"""Every model, by the name that requests and artefacts use."""
+"""Every model, declared once. Its parts are import paths, so that `--help` need not load them."""
 
-from collections.abc import Mapping
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from linkwise.models.adjenc import AdjacentEncoder
-from linkwise.models.geld import Geld
-from linkwise.models.interface import Model
 
-MODELS: Mapping[str, type[Model]] = {
-    "geld": Geld,
-    "adjenc": AdjacentEncoder,
-    "adjenc-x": AdjacentEncoder,
+class Declaration(NamedTuple):
+    settings: str
+    inference: str
+    trainer: str
+    has_topics: bool = False
+    by_default: bool = False
+
+
+# By the name that requests and artefacts use. Where nothing else decides, an earlier one is chosen.
+MODELS = {
+    "geld": Declaration(
+        settings="linkwise.models.settings:GeldSettings",
+        inference="linkwise.models.geld:Geld",
+        trainer="linkwise_worker.fitting.geld.trainer:fit_geld",
+        by_default=True,
+    ),
+    "adjenc": Declaration(
+        settings="linkwise.models.settings:AdjEncSettings",
+        inference="linkwise.models.adjenc:AdjacentEncoder",
+        trainer="linkwise_worker.fitting.adjenc.trainer:fit_adjenc",
+        has_topics=True,
+    ),
+    "adjenc-x": Declaration(
+        settings="linkwise.models.settings:AdjEncSettings",
+        inference="linkwise.models.adjenc:AdjacentEncoder",
+        trainer="linkwise_worker.fitting.adjenc.trainer:fit_adjenc_x",
+        has_topics=True,
+        by_default=True,
+    ),
 }
+TOPIC_MODELS = tuple(name for name, model in MODELS.items() if model.has_topics)
 
-TOPIC_MODELS: tuple[str, ...] = ("adjenc", "adjenc-x")
-"""Models whose dimensions are topics. The first spends all of its capacity on words."""
+if TYPE_CHECKING:
+    ModelName = str
+else:
+    ModelName = Literal["auto", *sorted(MODELS)]

@@ -1,5 +1,6 @@
 """What a user may choose about training: the body of `POST /train`."""
 
+from pkgutil import resolve_name
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -9,11 +10,13 @@ from pydantic import (
     ValidationError,
     ValidatorFunctionWrapHandler,
     WrapValidator,
+    create_model,
     field_validator,
     model_validator,
 )
 from pydantic_core import PydanticCustomError
 
+from linkwise.models.registry import MODELS
 from linkwise.text.languages import LANGUAGES
 
 MAX_DIMENSIONS = 512
@@ -55,9 +58,8 @@ class _Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _name_known_fields(cls, given: Any) -> Any:
-        known = [field.alias or name for name, field in cls.model_fields.items()]
         for name in given if isinstance(given, dict) else ():
-            if name not in known:
+            if name not in (known := cls.model_fields):
                 raise _refusal(f"{name!r:.80} is unknown; choose from {', '.join(known)}")
         return given
 
@@ -129,39 +131,35 @@ class AdjEncSettings(_Settings):
         return self.k_sparse or self.topics
 
 
-def _absent(value: object) -> bool:
-    return value is None
-
-
-class ModelChoice(_Settings):
-    """The models to train, each with its settings; `{}` takes a model's defaults."""
-
-    geld: GeldSettings | None = Field(default=None, exclude_if=_absent)
-    adjenc: AdjEncSettings | None = Field(default=None, exclude_if=_absent)
-    adjenc_x: AdjEncSettings | None = Field(default=None, alias="adjenc-x", exclude_if=_absent)
-
-    def by_name(self) -> dict[str, BaseModel]:
-        return {
-            field.alias or name: settings
-            for name, field in type(self).model_fields.items()
-            if (settings := getattr(self, name)) is not None
-        }
-
-    @model_validator(mode="after")
-    def _train_something(self) -> Self:
-        if not self.by_name():
-            raise _refusal("must name at least one of geld, adjenc, adjenc-x")
-        return self
+_CHOICES: dict[str, Any] = {
+    name: (resolve_name(model.settings) | None, Field(None, exclude_if=lambda given: given is None))
+    for name, model in MODELS.items()
+}
+ModelChoice = create_model(
+    "ModelChoice",
+    __base__=_Settings,
+    __doc__="The models to train, each with its settings; `{}` takes a model's defaults.",
+    **_CHOICES,
+)
 
 
 class TrainingSettings(_Settings):
-    models: ModelChoice = ModelChoice.model_validate({"geld": {}, "adjenc-x": {}})
+    models: ModelChoice = ModelChoice.model_validate(  # type: ignore[valid-type]
+        {name: {} for name, model in MODELS.items() if model.by_default}
+    )
     language: str = Field(
         default="english",
         description="Decides stemming and stop words.",
         json_schema_extra={"enum": list(LANGUAGES)},
     )
     seed: Annotated[int, Field(ge=0, le=2**32 - 1), _whole(0, 2**32 - 1)] = 0
+
+    @field_validator("models")
+    @classmethod
+    def _train_something(cls, models: BaseModel) -> BaseModel:
+        if not models.model_dump():
+            raise _refusal(f"must name at least one of {', '.join(MODELS)}")
+        return models
 
     @field_validator("language", mode="before")
     @classmethod
@@ -172,4 +170,5 @@ class TrainingSettings(_Settings):
 
     def chosen(self) -> dict[str, BaseModel]:
         """Each model to train, by name, with its settings."""
-        return self.models.by_name()
+        fields: dict[str, BaseModel | None] = dict(self.models)
+        return {name: given for name, given in fields.items() if given is not None}

@@ -40,3 +40,4 @@ class VersionSummary(BaseModel):
     best_model: str = Field(description="What `auto` means on routes that need one vector space.")
     calibrated: bool = Field(description="Whether a learnt ranker suggests links.")
     quality: QualityReport
+    notes: list[str] = Field(default=[], description="What its training had to do differently.")

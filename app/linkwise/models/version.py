@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Self
 
 import numpy as np
@@ -133,7 +134,10 @@ def export_models(models: Mapping[str, Model]) -> tuple[dict[str, Any], dict[str
 
 
 def restore_models(facts: dict[str, Any], arrays: Arrays) -> dict[str, Model]:
-    return {name: MODELS[name].restore(own, section(name, arrays)) for name, own in facts.items()}
+    return {
+        name: resolve_name(MODELS[name].inference).restore(own, section(name, arrays))
+        for name, own in facts.items()
+    }
 
 
 @lru_cache(maxsize=16)

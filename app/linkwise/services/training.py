@@ -21,7 +21,7 @@ class History(NamedTuple):
 
 def request_training(database: Database, name: str, training: TrainingSettings) -> JobRow:
     """A request that equals the last one, which is still waiting, shares its job."""
-    wanted = training.model_dump(mode="json", by_alias=True)
+    wanted = training.model_dump(mode="json")
     with database.writing() as connection:
         collection = lock_collection(connection, name)
         if collection.document_count == 0:

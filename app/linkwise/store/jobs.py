@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from linkwise.errors import NotFoundError
 from linkwise.store.collections import Collection
 from linkwise.store.database import now
-from linkwise.store.job_tables import jobs
+from linkwise.store.job_tables import jobs, versions
 from linkwise.store.tables import collections
 
 JobRow = sa.Row[*tuple[Any, ...]]
@@ -34,7 +34,14 @@ class State(StrEnum):
 
 
 UNFINISHED = jobs.c.state.in_([State.QUEUED, State.RUNNING])
-_JOBS = sa.select(jobs, collections.c.name.label("collection")).join(collections)
+_NOTES = sa.select(versions.c.summary["notes"]).where(
+    jobs.c.kind == JobKind.TRAIN,
+    versions.c.collection_id == jobs.c.collection_id,
+    versions.c.number == jobs.c.version,
+)
+_JOBS = sa.select(jobs, collections.c.name.label("collection"), _NOTES.label("notes")).join(
+    collections
+)
 
 
 def queue_job(

@@ -1,25 +1,34 @@
 """Where torch trains."""
 
+from collections.abc import Callable
+
 import torch
 
 from linkwise.errors import TrainingError
+from linkwise_worker.fitting.interface import Fit, FitContext
 
+_FAULTS = (RuntimeError, AssertionError, ImportError, torch.cuda.DeferredCudaCallError)
 _CORES = torch.get_num_threads()
 _THREADS_FROM = 20_000
 """Documents. Below it a step is so short that threads gain nothing, and on a busy machine stall."""
 
 
-def choose_device(name: str, documents: int) -> torch.device:
-    """`auto` is the GPU where CUDA has one, and otherwise the CPU."""
+def on_device(fit: Callable[[torch.device], Fit], context: FitContext, documents: int) -> Fit:
+    """`auto` is the GPU where CUDA has one that lasts the fit, and otherwise the CPU."""
     torch.set_num_threads(_CORES if documents >= _THREADS_FROM else 1)
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if context.device == "auto" and torch.cuda.is_available():
+        try:
+            return fit(torch.device("cuda"))
+        except _FAULTS as error:
+            context.note(f"Trained on the CPU, since the GPU failed: {_cause(error)}")
     try:
-        device = torch.device(name)
+        device = torch.device("cpu" if context.device == "auto" else context.device)
         torch.ones(1, device=device).item()
-    except (RuntimeError, AssertionError, ImportError) as error:  # torch raises all three
-        cause = str(error).partition("\n")[0][:200]
-        raise TrainingError(
-            f"LINKWISE_DEVICE is {name!r}, which torch cannot use: {cause}"
-        ) from error
-    return device
+    except _FAULTS as error:
+        detail = f"LINKWISE_DEVICE is {context.device!r}, which torch cannot use: {_cause(error)}"
+        raise TrainingError(detail) from error
+    return fit(device)
+
+
+def _cause(error: Exception) -> str:
+    return str(error).partition("\n")[0][:200]

@@ -38,6 +38,7 @@ class Fitter:
         self._process = process
         self._settings = settings
         self._folders = (scratch / f"fit-{number}" for number in count())
+        self.notes: list[str] = []
 
     def fit(
         self, base: View, training: TrainingSettings, progress: Callable[[float], None]
@@ -62,7 +63,7 @@ class Fitter:
             ids=StringIndex.of([catalogue.id(row) for row in range(catalogue.base_documents)]),
             signatures=np.array(catalogue.base_signatures),
             models=models,
-            best_model="geld" if "geld" in models else next(iter(models)),
+            best_model=next(iter(training.chosen())),
             topic_words=section("topic_words", reply.arrays),
             coherence=section("coherence", reply.arrays),
         )
@@ -80,7 +81,10 @@ class Fitter:
                 raise OSError(message["errno"], message["reason"])
             if "done" in message:
                 return
-            progress(message["progress"])
+            if "progress" in message:
+                progress(message["progress"])
+            elif message["note"] not in self.notes:
+                self.notes.append(message["note"])
         raise ChildProcessError(f"The fitting process ended with status {self._process.wait()}.")
 
 

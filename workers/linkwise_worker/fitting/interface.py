@@ -31,6 +31,8 @@ class FitContext:
     device: str = "auto"
     word_vectors_file: Path | None = None
     progress: Callable[[float], None] = lambda share_done: None
+    note: Callable[[str], None] = lambda sentence: None
+    """Tells the user, on the job, of something that did not go as asked."""
 
 
 @dataclass(frozen=True)

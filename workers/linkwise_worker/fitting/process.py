@@ -29,7 +29,7 @@ def write_request(
 ) -> None:
     facts = {
         "words": list(network.words),
-        "training": training.model_dump(mode="json", by_alias=True),
+        "training": training.model_dump(mode="json"),
         "device": settings.device,
         "word_vectors": settings.word_vectors and str(settings.word_vectors),
     }
@@ -44,7 +44,7 @@ def _matrix(arrays: Arrays, width: int) -> Sparse:
     return sparse.csr_array(parts, shape=(len(arrays["indptr"]) - 1, width))
 
 
-def _answer(folder: Path, progress: Callable[[float], None]) -> None:
+def _answer(folder: Path, say: Callable[..., None]) -> None:
     request = read_bundle(folder / "request")
     facts, arrays = request.facts, request.arrays
     network = DocumentNetwork(
@@ -58,14 +58,18 @@ def _answer(folder: Path, progress: Callable[[float], None]) -> None:
     chosen = training.chosen()
 
     def report(finished: int, share: float) -> None:
-        progress((finished + share) / len(chosen))
+        say(progress=float(finished + share) / len(chosen))
 
     word_vectors = facts["word_vectors"] and Path(facts["word_vectors"])
     models, resolved = {}, {}
     topics: dict[str, Array] = {}
     for finished, (name, model_settings) in enumerate(chosen.items()):
         context = FitContext(
-            training.seed, facts["device"], word_vectors, partial(report, finished)
+            training.seed,
+            facts["device"],
+            word_vectors,
+            partial(report, finished),
+            lambda note: say(note=note),
         )
         fit = fit_model(name, network, model_settings, context)
         models[name], resolved[name] = fit.model, fit.settings.model_dump(mode="json")
@@ -92,7 +96,7 @@ def main() -> None:
 
     for line in sys.stdin.buffer:
         try:
-            _answer(Path(orjson.loads(line)), lambda share: say(progress=float(share)))
+            _answer(Path(orjson.loads(line)), say)
             say(done=True)
         except TrainingError as error:
             say(error=error.detail)

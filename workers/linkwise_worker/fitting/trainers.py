@@ -5,17 +5,12 @@ from pkgutil import resolve_name
 from pydantic import BaseModel
 from threadpoolctl import threadpool_limits
 
+from linkwise.models.registry import MODELS
 from linkwise_worker.fitting.interface import DocumentNetwork, Fit, FitContext
-
-_TRAINERS = {
-    "geld": "linkwise_worker.fitting.geld.trainer:fit_geld",
-    "adjenc": "linkwise_worker.fitting.adjenc.trainer:fit_adjenc",
-    "adjenc-x": "linkwise_worker.fitting.adjenc.trainer:fit_adjenc_x",
-}
 
 
 def fit_model(name: str, network: DocumentNetwork, settings: BaseModel, context: FitContext) -> Fit:
-    trainer = resolve_name(_TRAINERS[name])
+    trainer = resolve_name(MODELS[name].trainer)
     # The trainers split their own work among cores; BLAS threads on top only wait for each other.
     with threadpool_limits(1, user_api="blas"):
         fit: Fit = trainer(network, settings, context)

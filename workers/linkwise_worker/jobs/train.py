@@ -3,10 +3,7 @@
 from dataclasses import replace
 
 from linkwise.errors import TrainingError
-from linkwise.index.base import (
-    build_base,
-    with_encodings,
-)
+from linkwise.index.base import build_base, with_encodings
 from linkwise.index.view import View
 from linkwise.models.summary import ModelSummary, VersionSummary
 from linkwise.models.version import Version
@@ -43,7 +40,7 @@ def train(task: Task) -> Products:
     )
     folder = task.scratch / "version"
     version.save(folder)
-    summary = _summary(base, version, fitted, evaluation)
+    summary = _summary(base, version, fitted, evaluation, fitter.notes)
     new_version = NewVersion(folder, revision, summary.documents, summary.model_dump(mode="json"))
 
     with task.database.reading() as connection:
@@ -55,7 +52,7 @@ def train(task: Task) -> Products:
 
 
 def _summary(
-    base: View, version: Version, fitted: Fitted, evaluation: Evaluation
+    base: View, version: Version, fitted: Fitted, evaluation: Evaluation, notes: list[str]
 ) -> VersionSummary:
     return VersionSummary(
         documents=base.catalogue.base_documents,
@@ -71,4 +68,5 @@ def _summary(
         best_model=version.best_model,
         calibrated=evaluation.calibrated,
         quality=evaluation.quality,
+        notes=notes,
     )

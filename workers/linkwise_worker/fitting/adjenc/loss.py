@@ -73,12 +73,12 @@ def _compete(hidden: Tensor, inputs: LossInputs) -> Tensor:
 
 def _projected_noise(inputs: LossInputs, generator: torch.Generator) -> Tensor:
     """Unit noise on every input feature reaches the topics as a Gaussian of covariance WᵀW."""
-    decoder = inputs.decoder.double()
-    covariance = decoder.T @ (decoder * inputs.column_weights[:, None])
+    decoder = inputs.decoder.cpu().double()  # Apple's GPUs have no float64
+    covariance = decoder.T @ (decoder * inputs.column_weights.cpu()[:, None])
     jitter = 1e-8 * (1 + covariance.detach().trace())  # there may be fewer features than topics
     root, _ = torch.linalg.cholesky_ex(covariance + torch.diag(jitter.expand(len(covariance))))
     unit = torch.empty_like(inputs.projections).normal_(generator=generator)
-    return torch.mm(unit, root.T.to(unit.dtype))
+    return torch.mm(unit, root.T.to(unit.dtype).to(unit.device))
 
 
 def keep_strongest(topics: Tensor, count: int) -> Tensor:

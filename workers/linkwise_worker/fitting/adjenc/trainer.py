@@ -3,8 +3,10 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+import torch
 
 from linkwise.arrays import Sparse
 from linkwise.errors import TrainingError
@@ -18,7 +20,7 @@ from linkwise_worker.fitting.adjenc.batches import (
 )
 from linkwise_worker.fitting.adjenc.start import starting_weights
 from linkwise_worker.fitting.adjenc.weights import Weights
-from linkwise_worker.fitting.device import choose_device
+from linkwise_worker.fitting.device import on_device
 from linkwise_worker.fitting.holdout import Holdout, hold_out
 from linkwise_worker.fitting.interface import DocumentNetwork, Fit, FitContext
 from linkwise_worker.fitting.matrices import either_way, row_sizes
@@ -37,6 +39,7 @@ _FULL_STEPS_UP_TO = 32
 """A document's summed features. Adam moves all weights about equally, so a topic by that sum."""
 _DIVERGED = 3
 """How many times worse the loss may end than both its start and word frequencies alone."""
+_SLOWER_RUNS = 3
 
 
 @dataclass(frozen=True)
@@ -59,18 +62,41 @@ def plan_for(features: Sparse, links: Sparse) -> Plan:
     return Plan(batches, _SAMPLED_NEIGHBOURS, _SAMPLED_COLUMNS, most_epochs)
 
 
-def fit_adjenc(network: DocumentNetwork, settings: AdjEncSettings, context: FitContext) -> Fit:
-    return _fit(network, settings, context, reads_links=False)
-
-
-def fit_adjenc_x(network: DocumentNetwork, settings: AdjEncSettings, context: FitContext) -> Fit:
-    return _fit(network, settings, context, reads_links=True)
-
-
-def _fit(
-    network: DocumentNetwork, settings: AdjEncSettings, context: FitContext, *, reads_links: bool
+def fit_adjenc(
+    network: DocumentNetwork, settings: AdjEncSettings, context: FitContext, name: str = "adjenc"
 ) -> Fit:
-    device = choose_device(context.device, network.counts.shape[0])
+    """A run that diverges is repeated more slowly, unless the user raised the rate."""
+    retries = _SLOWER_RUNS if settings.learning_rate <= AdjEncSettings().learning_rate else 0
+    run = partial(_run, network, context, name == "adjenc-x")
+
+    def fit(device: torch.device) -> Fit:
+        for retry in range(retries + 1):
+            rate = settings.learning_rate / 4**retry
+            if fitted := run(settings.model_copy(update={"learning_rate": rate}), device):
+                if retry:
+                    context.note(
+                        f"{name} diverged at learning_rate {settings.learning_rate:g}, "
+                        f"and was trained again at {rate:g}."
+                    )
+                return fitted
+        raise TrainingError(
+            f"{name} diverged: its loss grew instead of falling. Try a learning_rate below {rate:g}"
+        )
+
+    return on_device(fit, context, network.counts.shape[0])
+
+
+fit_adjenc_x = partial(fit_adjenc, name="adjenc-x")
+
+
+def _run(
+    network: DocumentNetwork,
+    context: FitContext,
+    reads_links: bool,
+    settings: AdjEncSettings,
+    device: torch.device,
+) -> Fit | None:
+    """None if it diverged."""
     links = either_way(network.links)
     holdout = hold_out(network.links, context.seed) if settings.epochs == "auto" else None
     visible = either_way(holdout.links) if holdout else links
@@ -92,10 +118,7 @@ def _fit(
     else:
         list(training.run(epochs, context))
     if not training.is_sound:
-        raise TrainingError(
-            f"{'adjenc-x' if reads_links else 'adjenc'} diverged: its loss grew instead of falling."
-            f" Try a learning_rate below {settings.learning_rate:g}"
-        )
+        return None
 
     if holdout and reads_links:
         del training, features
