@@ -6,22 +6,42 @@ from typing import Any, NamedTuple
 
 class Reference(NamedTuple):
     target: str
-    """A URL as written, or the note name of a wikilink."""
+    """A URL as written, or the note name of a wikilink; either with its `#fragment`."""
     text: str
     is_wikilink: bool = False
+
+
+class Section(NamedTuple):
+    id: str
+    """The fragment that the page's site gives the heading."""
+    title: str
+    level: int
+    start: int
+    """The offset of the heading's line in the page's text."""
 
 
 @dataclass
 class Page:
     title: str
     text: str
+    """A line for each block: paragraph, heading, list item or table row."""
     references: list[Reference] = field(default_factory=list)
     metadata: dict[str, Any] = field(default_factory=dict)
     base: str = ""
     """HTML's `<base href>`."""
+    sections: list[Section] = field(default_factory=list)
+    fragment_ids: set[str] = field(default_factory=set)
+    """Every other id that a `#fragment` may point at: HTML ids, labels, block ids."""
+    redirect: str = ""
+    """Where a page that only redirects sends its reader."""
 
     def __post_init__(self) -> None:
         # A heading that repeats the title would count its words twice, and start every snippet.
         first_line, _, rest = self.text.partition("\n")
         if first_line == self.title:
-            self.text = rest.lstrip("\n")
+            rest = rest.lstrip("\n")
+            dropped, self.text = len(self.text) - len(rest), rest
+            self.fragment_ids |= {s.id for s in self.sections if s.start < dropped and s.id}
+            self.sections = [
+                s._replace(start=s.start - dropped) for s in self.sections if s.start >= dropped
+            ]
