@@ -26,7 +26,7 @@ def split_front_matter(source: str) -> tuple[dict[str, Any], str]:
     try:
         if len(block) > _MAX_CHARACTERS:
             raise ValueError(f"over {_MAX_CHARACTERS:,} characters")
-        value = _Yaml(block).read() if match.re is _YAML else _read_toml(block)
+        value = read_yaml(block) if match.re is _YAML else _read_toml(block)
     except (yaml.YAMLError, ValueError, TypeError, RecursionError) as error:
         # Importing the page without its metadata could slip it past an access filter.
         if match.re is _TOML or _STARTS_WITH_KEY.match(block):
@@ -36,6 +36,24 @@ def split_front_matter(source: str) -> tuple[dict[str, Any], str]:
     if not isinstance(value, dict):  # prose between two horizontal rules
         return {}, source
     return value, source[match.end() :]
+
+
+def mentions_key(source: str, keys: re.Pattern[str]) -> bool:
+    """Whether the front matter may hold one of the keys: far quicker to tell than to parse it."""
+    match = _YAML.match(source) or _TOML.match(source)
+    return bool(match and keys.search(match[1]))
+
+
+def read_yaml(source: str) -> Any:
+    """Tags such as `!!python/name:` are passed over, never acted on."""
+    return _Yaml(source).read()
+
+
+def listed(value: Any) -> list[str]:
+    """A setting that may be one value or a list of them."""
+    values = value if isinstance(value, list) else [value]
+    texts = (str(item).strip() for item in values if isinstance(item, str | int | float))
+    return [text for text in texts if text]
 
 
 def _read_toml(block: str) -> Any:
@@ -88,3 +106,8 @@ def _plain_scalar(text: str) -> Any:
     if number := _NUMBER.fullmatch(text):
         return float(text) if number[1] else int(text)
     return _WORDS.get(text.lower(), text)
+
+
+def stated_aliases(metadata: dict[str, Any]) -> list[str]:
+    names = metadata.get("aliases") or metadata.get("alias")
+    return listed(names.split(",") if isinstance(names, str) else names)

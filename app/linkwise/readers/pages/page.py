@@ -9,6 +9,10 @@ class Reference(NamedTuple):
     """A URL as written, or the note name of a wikilink; either with its `#fragment`."""
     text: str
     is_wikilink: bool = False
+    role: str = ""
+    """The generator's name for a link that is no URL, such as Hugo's `ref` or Sphinx's `doc`."""
+    scope: str = ""
+    """The module or class in whose description the link stands."""
 
 
 class Section(NamedTuple):

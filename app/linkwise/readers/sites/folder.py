@@ -14,8 +14,9 @@ from linkwise.errors import InvalidInputError
 from linkwise.ids import check_id
 from linkwise.readers.decoding import detect_encoding, open_text
 from linkwise.readers.formats import HTML, MARKDOWN, format_of
+from linkwise.readers.pages.front_matter import split_front_matter, stated_aliases
 from linkwise.readers.pages.html import read_html
-from linkwise.readers.pages.markdown import read_markdown, read_note_aliases
+from linkwise.readers.pages.markdown import read_markdown
 from linkwise.readers.pages.page import Page
 from linkwise.readers.sites.resolver import Resolver
 
@@ -98,7 +99,9 @@ class Folder:
         for path in self.pages:
             if format_of(path) in MARKDOWN:
                 with suppress(InvalidInputError, OSError):  # reported when the page's turn comes
-                    for alias in read_note_aliases(self._source(path)):
+                    source = self._source(path)
+                    metadata = split_front_matter(source)[0] if "alias" in source else {}
+                    for alias in stated_aliases(metadata):
                         yield alias, self._id(path)
 
 

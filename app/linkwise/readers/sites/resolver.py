@@ -51,7 +51,9 @@ class Resolver:
         None for what is no page of this folder: other sites, attachments, the page's own sections.
         """
         if reference.is_wikilink:
-            return self._resolve_wikilink(page, unicodedata.normalize("NFC", reference.target))
+            return self._resolve_wikilink(
+                page, unicodedata.normalize("NFC", reference.target.partition("#")[0])
+            )
         url = re.split("[?#]", reference.target, maxsplit=1)[0]
         if not url or _EXTERNAL.match(url):
             return None

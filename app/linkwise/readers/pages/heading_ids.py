@@ -1,0 +1,35 @@
+"""The ids that generators give to headings."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+_NOT_IN_ID = re.compile(r"[^\w\s-]")
+
+
+def github_slug(title: str) -> str:
+    """Keeps combining marks, which `\\w` does not match, and without which Hindi has no vowels."""
+    kept = _NOT_IN_ID.sub(lambda m: m[0] * (unicodedata.category(m[0])[0] == "M"), title.lower())
+    return re.sub(r"\s", "-", kept)
+
+
+class HeadingIds(NamedTuple):
+    slug: Callable[[str], str] = github_slug
+    joiner: str = "-"
+    """What stands before the number of a repeated id."""
+
+    def numbering(self, taken: Iterable[str]) -> Callable[[str], str]:
+        """From each title of a page in turn to its id."""
+        used, counts = {"", *taken}, Counter[str]()
+
+        def next_id(title: str) -> str:
+            id = stem = self.slug(title)
+            while id in used:
+                counts[stem] += 1
+                id = f"{stem}{self.joiner}{counts[stem]}"
+            used.add(id)
+            return id
+
+        return next_id

@@ -1,0 +1,66 @@
+"""Markdown with front matter, in the dialects that sites add to it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from linkwise.readers.pages.front_matter import split_front_matter
+from linkwise.readers.pages.heading_ids import HeadingIds
+from linkwise.readers.pages.markdown import blocks, components, inlines, templates, wikilinks
+from linkwise.readers.pages.markdown.events import EventReader
+from linkwise.readers.pages.page import Page
+from linkwise.readers.pages.rewriting import Rewritten
+from linkwise.readers.pages.source_map import SourceMap
+from linkwise.readers.pages.writer import PageWriter
+
+Rewrite = Callable[[Rewritten], None]
+
+NOTE_SYNTAX: Sequence[Rewrite] = (
+    blocks.admonitions,
+    components.components,
+    blocks.markers,
+    inlines.note_marks,
+    inlines.attribute_lists,
+)
+ANY_SYNTAX: Sequence[Rewrite] = (templates.of_any_site, *NOTE_SYNTAX)
+"""What is safe to recognise in a page whose generator is not known."""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    rewrites: Sequence[Rewrite] = ANY_SYNTAX
+    """Each turns some of a site's syntax into CommonMark, in this order."""
+    heading_ids: HeadingIds = HeadingIds()  # noqa: RUF009
+    wikilink_order: wikilinks.Order | None = wikilinks.target_first
+
+
+def read_markdown(source: str, dialect: Dialect | None = None) -> Page:
+    """The title is the front matter's, else a first-level heading that opens the page."""
+    return _read(Rewritten(source), dialect or Dialect(), PageWriter(), with_positions=False)
+
+
+def map_markdown(source: str, dialect: Dialect | None = None) -> SourceMap:
+    """Reads the page again with positions, which an import has no use for."""
+    rewritten, writer = Rewritten(source), PageWriter()
+    text = _read(rewritten, dialect or Dialect(), writer, with_positions=True).text
+    return SourceMap(source, rewritten, text, writer.pieces, writer.origins, writer.reference_spans)
+
+
+def _read(source: Rewritten, dialect: Dialect, writer: PageWriter, *, with_positions: bool) -> Page:
+    metadata, body = split_front_matter(source.text)
+    if len(body) < len(source.text):
+        source.edit([(0, len(source.text) - len(body), "")])
+    for rewrite in dialect.rewrites:
+        rewrite(source)
+    if dialect.wikilink_order:
+        wikilinks.rewrite(source, dialect.wikilink_order)
+    EventReader(source, writer).read(with_positions=with_positions)
+    for reference in wikilinks.within(metadata, dialect.wikilink_order or wikilinks.target_first):
+        writer.references.append(reference)
+        writer.reference_spans.append(None)
+    return writer.page(_pop_title(metadata), metadata, dialect.heading_ids)
+
+
+def _pop_title(metadata: dict[str, Any]) -> str:
+    key = next((key for key in metadata if key.lower() == "title"), None)
+    return " ".join(str(metadata.pop(key)).split()) if key else ""

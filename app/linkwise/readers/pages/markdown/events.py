@@ -1,0 +1,81 @@
+"""What a reader sees of the parser's events."""
+
+from typing import Any
+
+from linkwise.readers.pages.markdown import parser
+from linkwise.readers.pages.markdown.raw_html import RawHtml, reference_to
+from linkwise.readers.pages.rewriting import OPENER, STAND_IN, Rewritten, Span
+from linkwise.readers.pages.writer import PageWriter
+
+_WITHIN_A_LINE = frozenset({"Emphasis", "Strong", "Strikethrough"})
+
+
+class EventReader:
+    def __init__(self, source: Rewritten, writer: PageWriter) -> None:
+        self._source = source
+        self._writer = writer
+        self._html = RawHtml(source, writer)
+        self._html_lines: list[str] = []
+        self._in_code = False
+        self._images = 0
+
+    def read(self, *, with_positions: bool) -> None:
+        for event, span in parser.events(self._source.text, with_positions=with_positions):
+            if type(event) is str:
+                self._writer.write(" ") if event == "SoftBreak" else self._writer.end_line()
+                continue
+            ((kind, value),) = event.items()
+            if kind in ("Start", "End"):
+                name, details = (value, None) if type(value) is str else next(iter(value.items()))
+                if name == "Image":
+                    self._images += 1 if kind == "Start" else -1
+                elif name not in _WITHIN_A_LINE and not self._images:
+                    self._open(name, details, span) if kind == "Start" else self._close(name, span)
+            elif self._images:
+                pass  # a picture's description is not shown
+            elif kind == "Text" and not self._in_code:
+                self._text(value, span)
+            elif kind in ("Text", "Code"):
+                self._html.write(self._source.as_written(value))
+            elif kind == "Html":
+                self._html_lines.append(value)
+            elif kind == "InlineHtml":
+                self._html.read(value, span, is_block=False)
+
+    def _open(self, name: str, details: Any, span: Span | None) -> None:
+        if name == "Link":
+            url = ("mailto:" if details["link_type"] == "Email" else "") + details["dest_url"]
+            if not self._html.is_hiding:
+                self._writer.open_link(reference_to(url, self._source), span)
+        elif name == "Heading":
+            self._writer.open_heading(int(details["level"][1]))
+        elif name == "TableCell":
+            self._writer.write(" ")
+        else:
+            self._in_code = name == "CodeBlock"
+            self._writer.end_line()
+
+    def _close(self, name: str, span: Span | None) -> None:
+        if name == "Link":
+            self._writer.close_link()
+        elif name == "Heading":
+            self._writer.close_heading()
+        elif name != "TableCell":
+            if name == "HtmlBlock":
+                self._html.read("".join(self._html_lines), span, is_block=True)
+                self._html_lines.clear()
+            self._in_code = False
+            self._writer.end_line()
+
+    def _text(self, text: str, span: Span | None) -> None:
+        if OPENER not in text:
+            self._html.write(text, span)
+            return
+        done = 0
+        for match in STAND_IN.finditer(text):
+            start, end = match.span()
+            self._html.write(text[done:start], span and (span[0] + done, span[0] + start))
+            construct = self._source.construct(match[1])
+            self._html.expand(construct, span and (span[0] + start, span[0] + end))
+            done = end
+        self._html.write(text[done:], span and (span[0] + done, span[1]))

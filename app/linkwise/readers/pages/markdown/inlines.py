@@ -1,0 +1,40 @@
+"""Marks within a line that a reader never sees: attribute lists, comments and block ids."""
+
+import re
+
+from linkwise.readers.pages.markdown import parser
+from linkwise.readers.pages.rewriting import Construct, Rewritten
+
+_PAIR = r"""[\w:-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}]++)"""
+_NAME = r"(?:#[^\s{}]++|\.[A-Za-z_][^\s{}]*+)"
+_ITEMS = rf"(?:[ ,]*+(?:{_NAME}|{_PAIR}))*+ *+"
+# A list of pairs alone must follow a link or end a heading, or it could be TeX: \sum_{i=1}.
+_ATTRIBUTES = re.compile(
+    rf"(?:\[\]|\\)?(?<![{{$])\{{(?:::?[^{{}}\n]*+| *+{_NAME}{_ITEMS}"
+    rf"|(?<=[)\]]\{{) *+{_PAIR}{_ITEMS}|(?<= \{{) *+(?=id=|class=|data-){_ITEMS})\}}"
+)
+_ID = re.compile(r"""(?<![^\s{:])(?:#|id=["']?)([^\s{}"']+)""")
+_COMMENT = re.compile(r"%%.*?%%", re.DOTALL)
+_BLOCK_ID = re.compile(r"\^(?<!\S\^)[A-Za-z0-9-]++(?=[ \t]*+$)", re.MULTILINE)
+_HIGHLIGHT = re.compile(r"(?<![\w=])==(?=[^\s=])([^\n=]{1,1000}+)(?<!\s)==(?![\w=])")
+
+
+def attribute_lists(source: Rewritten) -> None:
+    """`{#id}`, `{: .note}` and `{target="_blank"}`."""
+
+    def construct(match: re.Match[str]) -> Construct:
+        named = _ID.search(match[0])
+        return Construct(match[0], id=named[1].replace("\\", "") if named else "")
+
+    if "{" in source.text:
+        source.replace(_ATTRIBUTES, construct, parser.code)
+
+
+def note_marks(source: Rewritten) -> None:
+    """Obsidian's `%%comments%%`, `^block-ids` and `==highlights==`."""
+    if "%%" in source.text:
+        source.replace(_COMMENT, lambda _: "", parser.code)
+    if "^" in source.text:
+        source.replace(_BLOCK_ID, lambda match: Construct(match[0], id=match[0]), parser.code)
+    if "==" in source.text:
+        source.replace(_HIGHLIGHT, lambda match: match[1], parser.code)

@@ -1,0 +1,138 @@
+"""The HTML among Markdown, whose elements may open in one block and close in another."""
+
+import html
+import re
+from collections import Counter
+from functools import cached_property
+
+from linkwise.readers.pages.page import Reference
+from linkwise.readers.pages.rewriting import OPENER, STAND_IN, Construct, Rewritten, Span
+from linkwise.readers.pages.tags import NOT_PROSE, TAG, Tag, parse_tag
+from linkwise.readers.pages.writer import PageWriter
+
+_UNSEEN = frozenset(
+    {"script", "style", "template", "noscript", "iframe", "svg", "button", "select", "head"}
+    | {"title", "object", "video", "audio", "rp", "rt"}
+)
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+BLOCK_TAGS = _HEADINGS | frozenset(
+    {"address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "div", "dl"}
+    | {"dt", "figcaption", "figure", "footer", "header", "hr", "li", "main", "nav", "ol", "p"}
+    | {"pre", "section", "summary", "table", "tr", "ul"}
+)
+_ALWAYS_TAGS = frozenset(
+    {"a", "abbr", "b", "br", "cite", "code", "del", "div", "em", "font", "i", "img", "ins", "kbd"}
+    | {"li", "mark", "ol", "p", "q", "s", "small", "span", "strong", "sub", "sup", "u", "ul", "var"}
+    | {"wbr", "hr"}
+)
+_END_TAG = re.compile(r"</([A-Za-z][\w:.-]*+)")
+_NOT_DISPLAYED = re.compile(r"display\s*:\s*none")
+
+
+def reference_to(url: str, source: Rewritten) -> Reference:
+    """A template may stand for the URL, or for its start."""
+    match = STAND_IN.search(url)
+    if match and (reference := source.construct(match[1]).reference):
+        return reference._replace(target=reference.target + url[match.end() :])
+    return Reference(source.as_written(url).strip(), "")
+
+
+class RawHtml:
+    def __init__(self, source: Rewritten, writer: PageWriter) -> None:
+        self._source = source
+        self._writer = writer
+        self._open = Counter[str]()
+        """The elements that are open, of those that hold no prose."""
+        self._hidden_by = ""
+        self._hidden_depth = 0
+
+    @property
+    def is_hiding(self) -> bool:
+        return self._hidden_depth > 0
+
+    def write(self, text: str, origin: Span | None = None) -> None:
+        if not self._hidden_depth:
+            self._writer.write(text, None if self._open else origin)
+
+    def expand(self, construct: Construct, span: Span | None) -> None:
+        if construct.tag:
+            self.read(construct.tag, span, is_block=True)
+        elif self.is_hiding:
+            return
+        elif construct.reference:
+            self._writer.link(construct.reference, span)
+        else:
+            self._writer.write(construct.text)
+        if construct.id:
+            self._writer.name(construct.id)
+
+    def read(self, markup: str, span: Span | None, *, is_block: bool) -> None:
+        done = 0
+        for match in TAG.finditer(markup):
+            self._between(markup[done : match.start()], span)
+            done, tag = match.end(), parse_tag(match)
+            if is_block or self._is_markup(tag):
+                is_whole = match.span() == (0, len(markup))
+                self._tag(tag, span and (span if is_whole else _moved(match.span(), span[0])))
+            else:
+                self.write(self._source.as_written(match[0]))
+        self._between(markup[done:], span)
+
+    def _between(self, text: str, span: Span | None) -> None:
+        if not self._open["pre"]:
+            text = text.replace("\n", " ")
+        for number, part in enumerate(STAND_IN.split(text) if OPENER in text else [text]):
+            if number % 2:
+                self.expand(self._source.construct(part), span)
+            else:
+                self.write(html.unescape(part))
+
+    def _is_markup(self, tag: Tag) -> bool:
+        """`List<String>` and `the <title> tag` are words; as tags they would hide what follows."""
+        if not tag.name or tag.closes or tag.is_empty or any(tag.attributes.values()):
+            return True
+        return tag.name in _ALWAYS_TAGS or tag.name in self._closed
+
+    @cached_property
+    def _closed(self) -> set[str]:
+        texts = (self._source.text, *(construct.tag for construct in self._source.constructs))
+        return {name.lower() for text in texts for name in _END_TAG.findall(text)}
+
+    def _tag(self, tag: Tag, span: Span | None) -> None:
+        name, attributes, writer = tag.name, tag.attributes, self._writer
+        opens = not tag.closes and not tag.is_empty and name in self._closed
+        if self._hidden_depth:
+            if name == self._hidden_by:
+                self._hidden_depth += opens - tag.closes
+            return
+        writer.ids.update(filter(None, [attributes.get("id"), attributes.get("name")]))
+        if opens and _is_hidden(tag):
+            self._hidden_by, self._hidden_depth = name, 1
+            return
+        if name in NOT_PROSE:
+            self._open[name] += opens - tag.closes
+            self._open = +self._open
+        if name == "a" and "href" in attributes:
+            writer.open_link(reference_to(attributes["href"], self._source), span)
+        if name == "a" and not opens:
+            writer.close_link(span[1] if span else None)
+        elif name in _HEADINGS and opens and attributes.get("id"):
+            writer.open_heading(int(name[1]), attributes["id"])
+        elif name == "h1" and opens:
+            writer.open_heading(1)  # as a centred title is written
+        elif name in _HEADINGS and tag.closes:
+            writer.close_heading()
+        if name in BLOCK_TAGS or name == "br":
+            writer.end_line()
+        elif name in ("td", "th"):
+            writer.write(" ")
+
+
+def _is_hidden(tag: Tag) -> bool:
+    hidden = tag.attributes.get("hidden", "until-found") != "until-found"
+    style = tag.attributes.get("style", "")
+    return hidden or tag.name in _UNSEEN or bool(_NOT_DISPLAYED.search(style))
+
+
+def _moved(span: Span, distance: int) -> Span:
+    return span[0] + distance, span[1] + distance

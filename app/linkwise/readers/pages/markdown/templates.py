@@ -1,0 +1,94 @@
+"""Template tags, which a generator expands before it reads a page's Markdown."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from linkwise.readers.pages.markdown import parser
+from linkwise.readers.pages.page import Reference
+from linkwise.readers.pages.rewriting import Construct, Rewritten, Span
+
+Spared = Callable[[str], Sequence[Span]] | None
+
+_SHORTCODE = re.compile(
+    r"\{\{(?P<open>[<%])(?:/\*(?P<quoted>(?:[^*{]|\*(?!/[>%])|\{(?!\{[<%]/\*))*+)\*/(?P<close>[>%])"
+    r"|-?\s*+(?P<name>/?\s*+[\w./-]++)"
+    r"""(?P<arguments>(?:"(?:[^"\\\n]|\\.)*+"|`[^`]*+`|[^"`{}>%]|[>%](?!\}\}))*+)[>%])\}\}"""
+)
+_ARGUMENT = re.compile(r"""(?:([\w-]++)=)?(?:"((?:[^"\\]|\\.)*+)"|`([^`]*+)`|([^\s"`]++))""")
+_LIQUID = re.compile(
+    r"\{%-?\s*+(?P<block>raw|comment)\s*+-?%\}(?P<body>.*?)(?:\{%-?\s*+end(?P=block)\s*+-?%\}|\Z)"
+    r"|\{%-?\s*+(?P<name>[\w#]++)(?P<arguments>(?:[^%{]|%(?!\})|\{(?!%))*+)%\}"
+    r"|\{\{-?(?P<output>[^{}]*+)\}\}",
+    re.DOTALL,
+)
+_LITERAL = re.compile(r"""\s*+(["'])(.*?)\1\s*+(?:\||-?$)""")
+_KNOWN_OUTPUT = re.compile(r"\s*+(?:site|page|include)\.|#(?:\w*include|playground|title) ")
+_FENCE = "~~~~~~~~"
+
+
+def of_any_site(source: Rewritten) -> None:
+    """Code is spared: with no generator known, a tag there is more likely an example."""
+    shortcodes(source, parser.backticks)
+    liquid(source, parser.backticks)
+
+
+def shortcodes(source: Rewritten, spared: Spared = None) -> None:
+    """Hugo's. A theme decides what most of them show, so only their bodies and titles are kept."""
+
+    def expand(match: re.Match[str]) -> str | Construct:
+        if match["quoted"] is not None:
+            shown = "{{" + match["open"] + match["quoted"] + match["close"] + "}}"
+            return Construct(shown, text=shown)
+        name, arguments = "".join(match["name"].split()), dict[str, str]()
+        for key, *spellings in _ARGUMENT.findall(match["arguments"]):
+            arguments.setdefault(key, "".join(spellings))
+        if name in ("ref", "relref"):
+            target = arguments.get("path") or arguments.get("", "")
+            reference = Reference(target, "", role="ref", scope=arguments.get("lang", ""))
+            return Construct(match[0], reference=reference)
+        if name.lstrip("/") == "highlight":
+            return _FENCE if _is_alone(match) else "`"
+        title = arguments.get("title") or arguments.get("caption") or arguments.get("text") or ""
+        if url := arguments.get("link") or arguments.get("href"):
+            return Construct("", reference=Reference(url, title))
+        return _kept(match, title)
+
+    if "{{" in source.text:
+        source.replace(_SHORTCODE, expand, spared)
+
+
+def liquid(source: Rewritten, spared: Spared = None) -> None:
+    """Jekyll's tags, and Jinja's. Where some are spared, so is `{{ a variable }}` of no site."""
+
+    def expand(match: re.Match[str]) -> str | Construct | None:
+        if match["block"]:
+            return match["body"] if match["block"] == "raw" else ""
+        if (output := match["output"]) is not None:
+            literal = _LITERAL.match(output)
+            if literal and (not spared or "|" in output):
+                return literal[2]
+            if not spared or _KNOWN_OUTPUT.match(output):
+                return "" if "url" in output else Construct(match[0] if spared else "")
+            return None
+        name, argument = match["name"], match["arguments"].strip(" \n-\"'")
+        if name in ("link", "post_url"):
+            return Construct(match[0], reference=Reference(argument, "", role=name))
+        if name in ("highlight", "endhighlight"):
+            return _FENCE if _is_alone(match) else "`"
+        return ""
+
+    if "{{" in source.text or "{%" in source.text:
+        source.replace(_LIQUID, expand, spared)
+
+
+def _is_alone(match: re.Match[str]) -> bool:
+    before = match.string[max(match.start() - 200, 0) : match.start()].rpartition("\n")[2]
+    after = match.string[match.end() : match.end() + 200].partition("\n")[0]
+    return not (before.strip(" \t>") or after.strip())
+
+
+def _kept(match: re.Match[str], title: str) -> str | Construct:
+    """What stands in a URL must not vanish, or the rest would name some other page."""
+    if match.string.endswith("](", 0, match.start()):
+        return "template:"
+    return title + "\n" if title and _is_alone(match) else title

@@ -1,0 +1,112 @@
+"""Gathers a page's words, headings and links as a parser meets them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from linkwise.readers.pages.heading_ids import HeadingIds
+from linkwise.readers.pages.page import Page, Reference, Section
+from linkwise.readers.pages.rewriting import Span
+
+_MOST_ANCHOR_PIECES = 200
+
+
+@dataclass
+class _Heading:
+    level: int
+    first: int
+    """The number of its first piece."""
+    id: str
+    title: str = ""
+
+
+class PageWriter:
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self.origins: dict[int, Span] = {}
+        """By piece: where it stands in the parser's input, if a link may go there."""
+        self.references: list[Reference] = []
+        self.reference_spans: list[Span | None] = []
+        self.ids: set[str] = set()
+        self._headings: list[_Heading] = []
+        self._heading: _Heading | None = None
+        self._link: tuple[Reference, int, Span | None] | None = None
+
+    def write(self, text: str, origin: Span | None = None) -> None:
+        if origin and not self._heading and not self._link:
+            self.origins[len(self.pieces)] = origin
+        self.pieces.append(text)
+
+    def end_line(self) -> None:
+        self.pieces.append(" " if self._heading else "\n")
+
+    def name(self, id: str) -> None:
+        """An id given in a heading is that heading's."""
+        self.ids.add(id)
+        if self._heading:
+            self._heading.id = id
+
+    def open_heading(self, level: int, id: str = "") -> None:
+        self.close_heading()
+        self.end_line()
+        self._heading = _Heading(min(level, 6), len(self.pieces), id)
+
+    def close_heading(self) -> None:
+        if heading := self._heading:
+            heading.title = _words("".join(self.pieces[heading.first :]))
+            self._headings.append(heading)
+            self._heading = None
+            self.end_line()
+
+    def open_link(self, reference: Reference, span: Span | None = None) -> None:
+        self.close_link()
+        self._link = reference, len(self.pieces), span
+
+    def close_link(self, end: int | None = None) -> None:
+        if self._link:
+            reference, first, span = self._link
+            text = _words("".join(self.pieces[first : first + _MOST_ANCHOR_PIECES]))
+            self.references.append(reference._replace(text=text))
+            self.reference_spans.append((span[0], end) if span and end else span)
+            self._link = None
+
+    def link(self, reference: Reference, span: Span | None = None) -> None:
+        """A whole link, which may stand within another."""
+        self.pieces.append(reference.text)
+        self.references.append(reference._replace(text=_words(reference.text)))
+        self.reference_spans.append(span)
+
+    def page(self, title: str, metadata: dict[str, Any], ids: HeadingIds | None = None) -> Page:
+        """Without a title, a first-level heading that opens the page is taken.
+
+        Without `ids`, a heading has only the id that its author gave it.
+        """
+        self.close_heading()
+        self.close_link()
+        next_id = ids.numbering(h.id for h in self._headings) if ids else lambda _: ""
+        text, sections = self._text(next_id)
+        if not title and sections and (sections[0].level, sections[0].start) == (1, 0):
+            title = sections[0].title
+        others = self.ids - {section.id for section in sections}
+        return Page(title, text, self.references, metadata, sections=sections, fragment_ids=others)
+
+    def _text(self, next_id: Callable[[str], str]) -> tuple[str, list[Section]]:
+        parts, sections, length, done = [], [], 0, 0
+        for heading in self._headings:
+            if part := _lines("".join(self.pieces[done : heading.first])):
+                parts.append(part)
+                length += len(part) + 1
+            done = heading.first
+            if heading.title:
+                id = heading.id or next_id(heading.title)
+                sections.append(Section(id, heading.title, heading.level, length))
+        parts.append(_lines("".join(self.pieces[done:])))
+        return "\n".join(filter(None, parts)), sections
+
+
+def _words(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _lines(text: str) -> str:
+    return "\n".join(filter(None, map(_words, text.split("\n"))))
