@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import orjson
 import xxhash
 
 Metadata = dict[str, Any]
@@ -31,6 +32,9 @@ class Change(NamedTuple):
     text_hash: int
     size: int
     """Bytes of title and text."""
+    weight: int
+    """The work of indexing the rest of it, in bytes of text that take as long."""
+    revision: int
 
 
 def hash_text(title: str, text: str) -> int:
@@ -43,3 +47,9 @@ def signature_of(record: Record) -> int:
     """A fingerprint of the text and links. Versions store it, so it must not change."""
     content = "\n".join([str(record.text_hash), *sorted(record.links)])
     return int.from_bytes(xxhash.xxh3_64_digest(content.encode()), "big", signed=True)
+
+
+def content_of(record: Record) -> int:
+    """A fingerprint of everything but the metadata."""
+    parts = (record.text_hash, record.links, record.anchors, record.aliases, record.rejected)
+    return xxhash.xxh3_64_intdigest(orjson.dumps(parts))

@@ -6,9 +6,11 @@ from linkwise.errors import InvalidInputError
 from linkwise.index.filters import parse_filter, select
 from tests.support.filters import filters, matches, metadatas
 
+IDS = sorted(["1", "x", "x/a", "xy", "x\U0010ffff!", "y", "é", "😀", "A", "a", "b", "c"])
+
 
 def selected(condition, documents):
-    return select(parse_filter(condition, 16), documents).tolist()
+    return select(parse_filter(condition, 16), IDS[: len(documents)], documents).tolist()
 
 
 @settings(max_examples=400)
@@ -37,6 +39,30 @@ def test_dates_nested_fields_and_long_integers(condition, expected):
     assert selected(condition, documents) == expected
 
 
+@pytest.mark.parametrize("field", ["$id", "name"])
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [
+        ({"$prefix": "x"}, ["x", "x/a", "xy", "x\U0010ffff!"]),
+        ({"$prefix": "x\U0010ffff"}, ["x\U0010ffff!"]),
+        ({"$prefix": ""}, IDS),
+        ({"$not": {"$prefix": "x"}, "$gt": "b", "$lte": "é"}, ["c", "y", "é"]),
+        ({"$in": ["x", "absent", "A"]}, ["A", "x"]),
+        ({"$nin": IDS[1:]}, ["1"]),
+        ("a", ["a"]),
+        ({"$exists": True}, IDS),
+    ],
+)
+def test_ids_are_compared_as_a_field_of_strings_is(field, test, expected):
+    mask = selected({field: test}, [{"name": id, "$id": "x"} for id in IDS])
+    assert [id for id, kept in zip(IDS, mask, strict=True) if kept] == expected
+
+
+def test_an_integer_stands_for_an_id_but_has_no_prefix():
+    assert selected({"$id": 1}, [{}, {}]) == [True, False]
+    assert selected({"a": {"$prefix": "1"}}, [{"a": 12}, {"a": ["0", "12"]}]) == [False, True]
+
+
 def nested(depth):
     return {"a": 1} if depth == 1 else {"$not": nested(depth - 1)}
 
@@ -53,6 +79,8 @@ def nested(depth):
         ({"a": {"$gt": None}}, "a number or a string"),
         ({"a": {"$exists": 1}}, "true or false"),
         ({"a": 10**400}, "out of range"),
+        ({"a": {"$prefix": 1}}, "takes a string"),
+        ({"$id": None}, "a string or an integer"),
         ({"$or": []}, "one or more"),
         ({"$eq": 1}, "expected a field"),
         (nested(17), "16 levels"),

@@ -5,7 +5,6 @@ from linkwise.arrays import unit_rows
 from linkwise.index.selection import Selection
 from linkwise.index.vectors.neighbours import CLUSTERED_FROM
 from linkwise.index.vectors.space import Space
-from linkwise.ragged import NO_ROWS
 
 SIZE = CLUSTERED_FROM + 1000
 TOPICS = np.arange(SIZE) % 40
@@ -36,13 +35,13 @@ def test_the_index_finds_the_true_neighbours_under_any_filter(space, mask):
     assert found >= 0.95 * 990
 
 
-def test_a_moved_row_is_found_at_its_new_place_until_it_is_restored(space):
+def test_a_moved_row_is_found_at_its_new_place_and_can_move_back(space):
     everything = Selection(np.ones(SIZE, bool), is_filtered=False)
     old, new = space.base_vectors[1], unit_rows(-space.base_vectors[1])
-    moved = space.updated(np.array([1]), new[None], NO_ROWS, SIZE)
+    moved = space.updated(np.array([1]), new[None], SIZE)
     assert 1 in moved.nearest(new, everything, 5)
     assert moved.scores(old, np.array([1])) == pytest.approx([-1])
     assert np.count_nonzero(moved.nearest(old, everything, 5) == 1) <= 1
     assert 1 in space.nearest(old, everything, 5)
-    restored = moved.updated(NO_ROWS, np.empty((0, 24)), np.array([1]), SIZE)
+    restored = moved.updated(np.array([1]), old[None], SIZE)
     assert 1 in restored.nearest(old, everything, 5)

@@ -1,11 +1,13 @@
 """The HTTP service, put together."""
 
 import gc
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache, partial
 from importlib.metadata import version
 
+from anyio import to_thread
 from fastapi import FastAPI
 from fastapi.routing import APIRoute
 from fastapi_offline import FastAPIOffline
@@ -18,6 +20,7 @@ from linkwise.api.openapi import describe_api
 from linkwise.api.problems import handle_errors
 from linkwise.api.routes import ROUTERS
 from linkwise.api.strict import make_strict
+from linkwise.api.turns import MOST_THREADS
 from linkwise.logs import configure_logging
 from linkwise.services.backend import open_backend
 from linkwise.settings import Settings
@@ -65,10 +68,13 @@ def app_from_environment() -> FastAPI:
     configure_logging(settings)
     app = create_app(settings)
     gc.freeze()  # or every full collection would walk all imported modules, in mid-request
+    # A query hands the interpreter over many times, and waits this long for a busy thread at each.
+    sys.setswitchinterval(0.0002)
     return app
 
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    to_thread.current_default_thread_limiter().total_tokens = MOST_THREADS
     yield
     app.state.backend.database.close()

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Path
 from pydantic import BaseModel
 
 from linkwise.api.dependencies import CurrentBackend
-from linkwise.api.writes import run_write
+from linkwise.api.turns import run_write
 from linkwise.ids import COLLECTION_PATTERN
 from linkwise.services.documents import collections
 

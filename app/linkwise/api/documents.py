@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from linkwise.api.bodies import describe_rows, read_rows
 from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.options import FilterText, read_filter
-from linkwise.api.writes import run_write
+from linkwise.api.turns import run_write
 from linkwise.ids import DocumentId, DocumentIds
 from linkwise.index.filters import parse_filter
 from linkwise.readers.tables.csv import read_csv_documents

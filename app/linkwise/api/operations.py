@@ -29,7 +29,7 @@ async def check_alive() -> Health:
 def check_ready(backend: CurrentBackend) -> Health:
     """The database is up and migrated, and the default collection is loaded. Needs no worker."""
     backend.database.require_current_schema()
-    backend.views.current(DEFAULT_COLLECTION)
+    backend.views.require_mapped(DEFAULT_COLLECTION)
     return Health(status="ok")
 
 

@@ -15,7 +15,7 @@ from linkwise.bundle import read_bundle, write_bundle
 from linkwise.errors import DamagedArtefactError
 from linkwise.index.catalogue import Catalogue
 from linkwise.index.corpus import Corpus
-from linkwise.index.filters import FieldIndex, FilterCache
+from linkwise.index.filters import FieldIndex, Fields
 from linkwise.index.graph import Graph, Relation
 from linkwise.index.names import NameIndex
 from linkwise.index.vectors import (
@@ -35,7 +35,7 @@ from linkwise.text.analyser import Analyser
 from linkwise.text.lexicon import Lexicon
 
 # Raise this with any change to what a base holds. Bases of another layout are rebuilt.
-LAYOUT = 1
+LAYOUT = 2
 
 
 def build_base(corpus: Corpus) -> View:
@@ -57,7 +57,7 @@ def build_base(corpus: Corpus) -> View:
         words=words,
         graph=graph,
         names=NameIndex.build(records, rows, words, graph),
-        filters=FilterCache(FieldIndex.of(record.metadata for record in records)),
+        fields=Fields(FieldIndex.of(record.metadata for record in records)),
     )
 
 
@@ -113,7 +113,7 @@ def save_base(base: View, revision: int, folder: Path) -> None:
         **prefixed("words", base.words.export()),
         **prefixed("graph", base.graph.export()),
         **prefixed("phrases", base.names.export()),
-        **prefixed("fields", base.filters.fields.export()),
+        **prefixed("fields", base.fields.base.export()),
     }
     if base.placement:
         arrays |= prefixed("placement", base.placement.export())
@@ -147,7 +147,7 @@ def load_base(folder: Path, version: Version | None, encoder: DraftEncoder | Non
         words=Words.restore(lexicon, section("words", arrays), catalogue.size),
         graph=Graph.restore(section("graph", arrays)),
         names=NameIndex.restore(section("phrases", arrays)),
-        filters=FilterCache(FieldIndex.restore(section("fields", arrays))),
+        fields=Fields(FieldIndex.restore(section("fields", arrays))),
     )
 
     def load_space(name: str) -> Space:

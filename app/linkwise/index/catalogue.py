@@ -11,7 +11,7 @@ import orjson
 
 from linkwise.arrays import Array, Arrays, Floats, Ints, Mask, prefixed, section
 from linkwise.ragged import padded
-from linkwise.records import Metadata, Record, signature_of
+from linkwise.records import Metadata, Record, content_of, signature_of
 from linkwise.strings import GrowingIndex, StringIndex, Strings
 
 
@@ -25,6 +25,7 @@ class Catalogue:
     metadatas: Strings
     base_text_hashes: Ints
     base_signatures: Ints
+    base_contents: Ints
     alive: Mask
     edits: Mapping[int, Record] = field(default_factory=dict)
     """Live documents written since the base."""
@@ -38,6 +39,7 @@ class Catalogue:
                 **prefixed("metadatas", Strings.pack(orjson.dumps(r.metadata) for r in records)),
                 "text_hashes": np.array([record.text_hash for record in records], np.int64),
                 "signatures": np.array([signature_of(record) for record in records], np.int64),
+                "contents": np.array([content_of(record) for record in records], np.uint64),
             }
         )
 
@@ -51,6 +53,7 @@ class Catalogue:
             Strings(section("metadatas", arrays)),
             arrays["text_hashes"],
             arrays["signatures"],
+            arrays["contents"],
             alive=np.arange(len(names)) < len(titles),
         )
 
@@ -61,6 +64,7 @@ class Catalogue:
             **prefixed("metadatas", self.metadatas.arrays),
             "text_hashes": self.base_text_hashes,
             "signatures": self.base_signatures,
+            "contents": self.base_contents,
         }
 
     def updated(self, records: Mapping[int, Record], deleted: Sequence[int]) -> Self:
@@ -104,10 +108,23 @@ class Catalogue:
     def text_hash(self, row: int) -> int:
         return self.edits[row].text_hash if row in self.edits else int(self.base_text_hashes[row])
 
+    @cached_property
+    def text_hashes(self) -> Ints:
+        hashes = padded(self.base_text_hashes, self.size)
+        hashes[list(self.edits)] = [record.text_hash for record in self.edits.values()]
+        return hashes
+
     def signature(self, row: int) -> int:
         return (
             signature_of(self.edits[row]) if row in self.edits else int(self.base_signatures[row])
         )
+
+    def has_content(self, record: Record) -> bool:
+        """Whether the live document of that id differs from it in metadata at most."""
+        if (row := self.row(record.id)) is None:
+            return False
+        held = content_of(self.edits[row]) if row in self.edits else int(self.base_contents[row])
+        return held == content_of(record)
 
     def order(self, rows: Ints, scores: Floats) -> Ints:
         """Positions that put the highest score first, and ties in the order of their ids."""

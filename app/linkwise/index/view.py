@@ -1,15 +1,15 @@
 """The live view: one immutable snapshot of a collection, made of a base and what changed since."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from linkwise.arrays import Floats, Ints
 from linkwise.index.catalogue import Catalogue
-from linkwise.index.filters import Filter, FilterCache
+from linkwise.index.filters import Fields, Filter
 from linkwise.index.graph import Graph, Naming
 from linkwise.index.names import NameIndex
 from linkwise.index.selection import Selection
@@ -18,14 +18,15 @@ from linkwise.index.words import Words
 from linkwise.models.version import Version
 from linkwise.ragged import NO_ROWS, padded
 from linkwise.records import Record
+from linkwise.text.lexicon import Tokens
 
-_KEPT_SELECTIONS = 16
+_KEPT_SELECTIONS = 64  # a miss costs a pass over the matching rows, and no more
 
 
 class Update(NamedTuple):
     record: Record
-    text: str | None
-    """None keeps the title and text that the view has indexed."""
+    tokens: Tokens | None
+    """From the view's lexicon. None if the view has indexed this very title and text."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class View:
     words: Words
     graph: Graph
     names: NameIndex
-    filters: FilterCache
+    fields: Fields
     placement: Placement | None = None
     """None before the first training."""
     spaces: Mapping[str, Space] = field(default_factory=dict)
@@ -52,18 +53,14 @@ class View:
 
     def select(self, condition: Filter | None) -> Selection:
         """The live documents whose current metadata passes."""
-        if condition is None:
-            return self.everything
-        if (selection := self._selections.get(condition)) is None:
-            selection = Selection(self.filters.select(condition, self.catalogue), is_filtered=True)
-            if len(self._selections) >= _KEPT_SELECTIONS:
-                self._selections.clear()
-            self._selections[condition] = selection
-        return selection
+        return self.everything if condition is None else self._selection(condition)
 
     @cached_property
-    def _selections(self) -> dict[Filter, Selection]:
-        return {}
+    def _selection(self) -> Callable[[Filter], Selection]:
+        fields, catalogue = self.fields, self.catalogue  # not `self`: a cycle would keep it mapped
+        return lru_cache(_KEPT_SELECTIONS)(
+            lambda condition: Selection(fields.select(condition, catalogue), is_filtered=True)
+        )
 
     def resolve(self, name: str) -> int | None:
         """The live document that an id or an alias stands for."""
@@ -72,60 +69,60 @@ class View:
             return None
         return int(self.graph.resolved[row])
 
-    def updated(self, edits: Sequence[Update], deleted_ids: Sequence[str]) -> Self:
+    def updated(self, updates: Sequence[Update], deleted_ids: Sequence[str]) -> Self:
         """The next snapshot. One thread updates at a time; this snapshot stays usable."""
-        names = self.catalogue.names
+        number = self.catalogue.names.add
         deleted = [row for row in map(self.catalogue.row, deleted_ids) if row is not None]
-        records = {names.add(record.id): record for record, _ in edits}
+        records = {number(record.id): record for record, _ in updates}
+        revised = {row: r for row, r in records.items() if not self.catalogue.has_content(r)}
         namings = dict.fromkeys(deleted, Naming())
-        for row, record in records.items():
+        for row, record in revised.items():
             held = (record.links, record.aliases, record.rejected)
-            namings[row] = Naming(*(_sorted_rows({*map(names.add, some)}) for some in held))
-        texts = {
-            names.find(record.id): self.words.lexicon.add(record.title, text)
-            for record, text in edits
-            if text is not None
-        }
+            namings[row] = Naming(*(_sorted_rows({*map(number, some)}) for some in held))
+        texts = {number(record.id): tokens for record, tokens in updates if tokens}
         catalogue = self.catalogue.updated(records, deleted)
         graph, relinked = self.graph.updated(namings, catalogue)
         words = self.words.updated(texts, deleted, catalogue.size)
-        named = self.names.updated(records, deleted, catalogue, words)
-        view = replace(self, catalogue=catalogue, graph=graph, words=words, names=named)
+        view = replace(
+            self,
+            catalogue=catalogue,
+            graph=graph,
+            words=words,
+            names=self.names.updated(revised, deleted, catalogue, words),
+            fields=self.fields.updated(records, catalogue),
+        )
         if isinstance(encoded := self.spaces.get(ENCODER), EncodedSpace):
             encoded = encoded.rewritten(_sorted_rows({*texts}), catalogue)
             view = replace(view, spaces={**self.spaces, ENCODER: encoded})
         return view._placed(self.catalogue, {*namings}, {*texts, *relinked.tolist()})
 
     def _placed(self, before: Catalogue, written: set[int], reshaped: set[int]) -> Self:
-        """Embed the documents that differ from the base, if their words or links have changed."""
+        """Embed the documents whose words or links have changed, as a new base would."""
         if self.placement is None:
             return self
         catalogue, moved = self.catalogue, self.placement.moved
-        signatures: dict[int, int] = {}
-        restored = set()
-        for row in written | (reshaped & moved.keys()):
-            signature = catalogue.signature(row) if catalogue.alive[row] else None
-            in_base = row < catalogue.base_documents
-            if signature is None or (in_base and signature == catalogue.base_signatures[row]):
-                restored.add(row)
-            elif row in reshaped or row not in moved or signature != before.signature(row):
-                signatures[row] = signature
+        # The base embedded these from links that may have changed at their other ends.
+        relinked = np.intersect1d(self.placement.inferred_rows, _sorted_rows(reshaped)).tolist()
+        movable = moved.keys() | relinked
+        signatures = {
+            row: catalogue.signature(row)
+            for row in written | (reshaped & movable)
+            if catalogue.alive[row]
+            and (row in reshaped or catalogue.signature(row) != before.signature(row))
+        }
         rows = np.array(list(signatures), np.int64)
-        dropped = _sorted_rows(restored & moved.keys())
         placement = self.placement.extended(catalogue, self.words).updated(
-            rows, np.array(list(signatures.values()), np.int64), dropped, self.words, self.graph
+            rows, np.array(list(signatures.values()), np.int64), self.words, self.graph
         )
 
         spaces = dict(self.spaces)
         variances = self.variances
         for name in placement.version.models:
             embedding = placement.embedding(name, rows)
-            spaces[name] = spaces[name].updated(rows, embedding.vectors, dropped, catalogue.size)
+            spaces[name] = spaces[name].updated(rows, embedding.vectors, catalogue.size)
             if variances is not None and embedding.text_variance is not None:
                 variances = padded(variances, catalogue.size, np.nan)
                 variances[rows] = total_variance(embedding)
-                back = dropped[dropped < catalogue.base_documents]
-                variances[back] = total_variance(placement.embedding(name, back))
         return replace(self, placement=placement, spaces=spaces, variances=variances)
 
 

@@ -38,6 +38,7 @@ def write_digest(
     ids = [base.catalogue.id(row).encode() for row in rows.tolist()]
     arrays = {
         **prefixed("ids", Strings.pack(ids)),
+        "text_hashes": base.catalogue.base_text_hashes[rows],
         "sources": rows.searchsorted(missing.sources),
         "targets": rows.searchsorted(missing.targets),
         "scores": missing.scores,
@@ -70,11 +71,15 @@ class Digest:
         return Points(rows[rows >= 0], self._arrays["positions"][rows >= 0])
 
     def _rows(self, view: View) -> Ints:
-        """By id: its live row, or -1."""
+        """By id: its live row; -1 if it has none, or its text is no longer the one read."""
         catalogue = view.catalogue
         rows = self._name_rows.get(catalogue.names)
         if rows is None:
             rows = np.fromiter(map(catalogue.names.find, self._ids), np.int64, len(self._ids))
             self._name_rows[catalogue.names] = rows
         is_live = np.append(catalogue.alive, False)[np.minimum(rows, catalogue.size)]
+        if "text_hashes" in self._arrays:  # the first release's digests have none
+            is_live[is_live] = (
+                catalogue.text_hashes[rows[is_live]] == self._arrays["text_hashes"][is_live]
+            )
         return np.where(is_live, rows, -1)

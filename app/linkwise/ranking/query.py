@@ -21,6 +21,8 @@ class Query:
     view: View
     row: int | None
     """None for a draft."""
+    earlier_row: int | None = None
+    """For a draft that is a stored document's newest revision."""
     tokens: Tokens
     bag: Bag
     outgoing: Ints
@@ -30,7 +32,8 @@ class Query:
     @property
     def own_rows(self) -> Ints:
         """The rows that no reply to this query may hold."""
-        return NO_ROWS if self.row is None else np.array([self.row])
+        row = self.earlier_row if self.row is None else self.row
+        return NO_ROWS if row is None else np.array([row])
 
     @cached_property
     def tfidf(self) -> TfidfQuery:

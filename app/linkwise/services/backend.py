@@ -8,7 +8,7 @@ from linkwise.store.artefacts import ArtefactStore
 from linkwise.store.database import Database
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Backend:
     settings: Settings
     database: Database

@@ -26,6 +26,11 @@ _PEEK = (
     )
 )
 
+_NAME_BYTES = 100  # a link, alias or verdict takes about as long to index as this much text
+_NAMES = documents.c.links + documents.c.accepted + documents.c.aliases + documents.c.rejected
+_QUOTES = sa.func.length(_NAMES) - sa.func.length(sa.func.replace(_NAMES, '"', ""))
+_WEIGHT = _QUOTES * (_NAME_BYTES // 2) + sa.func.length(documents.c.anchors + documents.c.metadata)
+
 
 def _later(table: sa.Table, collection_id: int, revision: int) -> sa.ColumnElement[bool]:
     return sa.and_(owned(table, collection_id), table.c.revision > revision)
@@ -34,7 +39,9 @@ def _later(table: sa.Table, collection_id: int, revision: int) -> sa.ColumnEleme
 def changed_since(connection: sa.Connection, collection_id: int, revision: int) -> list[Change]:
     """Documents changed in any way after `revision`, oldest first, ties by id."""
     changed = (
-        sa.select(documents.c.id, documents.c.text_hash, documents.c.size)
+        sa.select(
+            documents.c.id, documents.c.text_hash, documents.c.size, _WEIGHT, documents.c.revision
+        )
         .where(_later(documents, collection_id, revision))
         .order_by(documents.c.revision, documents.c.id)
     )
@@ -48,9 +55,9 @@ def deleted_since(connection: sa.Connection, collection_id: int, revision: int) 
 
 
 def count_changes(connection: sa.Connection, collection_id: int, revision: int) -> tuple[int, int]:
-    """How many documents were changed or deleted after `revision`, and the changed ones' bytes."""
+    """How many documents were changed or deleted after `revision`, and their sizes and weights."""
     changed, size = connection.execute(
-        sa.select(sa.func.count(), sa.func.sum(documents.c.size)).where(
+        sa.select(sa.func.count(), sa.func.sum(documents.c.size + _WEIGHT)).where(
             _later(documents, collection_id, revision)
         )
     ).one()

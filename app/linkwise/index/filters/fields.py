@@ -1,22 +1,24 @@
 """The index of metadata that answers filters."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 
 from linkwise.arrays import Array, Arrays, Mask, prefixed, section
-from linkwise.index.filters.language import All, Filter, HasKey, InRange, Not, field_key, sortable
+from linkwise.index.filters.language import All, Filter, HasKey, Not, field_key, sortable
 from linkwise.ragged import Ragged, offsets_of
 from linkwise.records import Metadata
 from linkwise.strings import StringIndex
 
 
-def select(condition: Filter, metadatas: Sequence[Metadata]) -> Mask:
-    return FieldIndex.of(metadatas).select(condition, len(metadatas))
+def select(condition: Filter, ids: Sequence[str], metadatas: Iterable[Metadata]) -> Mask:
+    """`ids` ascend."""
+    return FieldIndex.of(metadatas).select(condition, ids.__getitem__, len(ids))
 
 
 class FieldIndex:
@@ -44,29 +46,28 @@ class FieldIndex:
     def export(self) -> dict[str, Array]:
         return prefixed("keys", self._keys.arrays) | prefixed("rows", self._rows.export())
 
-    def select(self, condition: Filter, size: int) -> Mask:
+    def select(self, condition: Filter, id_of: Callable[[int], str], size: int) -> Mask:
+        """The documents were given in the order of their ids."""
         if isinstance(condition, Not):
-            return ~self.select(condition.part, size)
+            return ~self.select(condition.part, id_of, size)
         if isinstance(condition, All):
             mask = np.ones(size, bool)
             for part in condition.parts:
-                mask &= self.select(part, size)
+                mask &= self.select(part, id_of, size)
             return mask
         mask = np.zeros(size, bool)
-        for first, end in self._key_ranges(condition):
-            mask[self._rows.values[self._rows.offsets[first] : self._rows.offsets[end]]] = True
-        return mask
-
-    def _key_ranges(self, condition: HasKey | InRange) -> list[tuple[int, int]]:
-        keys = self._keys
         if isinstance(condition, HasKey):
-            return [(n, n + 1) for n in map(keys.find, condition.keys) if n >= 0]
-        after_equal = condition.operator in ("$gt", "$lte")
-        border = (bisect_right if after_equal else bisect_left)(keys, condition.key)
-        if condition.operator in ("$lt", "$lte"):
-            return [(bisect_left(keys, condition.kind), border)]
-        past_kind = condition.kind[:-1] + chr(ord(condition.kind[-1]) + 1)
-        return [(border, bisect_left(keys, past_kind))]
+            numbers = np.fromiter(map(self._keys.find, condition.keys), np.int64)
+            mask[self._rows.gather(numbers[numbers >= 0])[1]] = True
+        elif condition.of_ids:
+            place = partial(bisect_left, range(size), key=lambda row: sortable(id_of(row)))
+            for low, high in condition.bounds:
+                mask[place(low) : place(high)] = True
+        else:
+            for bounds in condition.bounds:
+                first, end = (self._rows.offsets[bisect_left(self._keys, key)] for key in bounds)
+                mask[self._rows.values[first:end]] = True
+        return mask
 
 
 def _keys_of(field: str, value: Any) -> Iterator[str]:

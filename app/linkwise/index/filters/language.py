@@ -6,13 +6,15 @@ range of keys, and a range of keys is one slice of rows.
 
 import math
 import struct
+import sys
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from linkwise.errors import InvalidInputError
 
 MAX_CONDITIONS = 1000
-_RANGE_OPERATORS = ("$gt", "$gte", "$lt", "$lte")
+ID = "$id"
+_RANGE_OPERATORS = ("$gt", "$gte", "$lt", "$lte", "$prefix")
 
 
 @dataclass(frozen=True)
@@ -21,11 +23,11 @@ class HasKey:
 
 
 @dataclass(frozen=True)
-class InRange:
-    operator: str
-    key: str
-    kind: str
-    """The prefix of every key with this field and type."""
+class InRanges:
+    bounds: tuple[tuple[str, str], ...]
+    """Each runs from its first key up to, but not including, its second."""
+    of_ids: bool
+    """Ids have no field in their keys, so no metadata can pass for one."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Not:
     part: "Filter"
 
 
-Filter: TypeAlias = HasKey | InRange | All | Not
+Filter: TypeAlias = HasKey | InRanges | All | Not
 
 
 def parse_filter(value: object, max_depth: int) -> Filter:
@@ -61,6 +63,23 @@ def sortable(value: str | float | bool | None) -> str:
     # A float cannot tell neighbouring 64-bit integers apart, and those may be access groups.
     lost = value - int(rounded) if isinstance(value, int) and abs(value) < 1 << 64 else 0
     return f"n{bits:016x}{lost + 0x8000:04x}"
+
+
+def _bounds(operator: str, value: str) -> tuple[str, str]:
+    kind = value[0]
+    return {
+        "$gt": (value + "\0", past(kind)),
+        "$gte": (value, past(kind)),
+        "$lt": (kind, value),
+        "$lte": (kind, value + "\0"),
+        "$prefix": (value, past(value)),
+    }[operator]
+
+
+def past(prefix: str) -> str:
+    """The first string after all that start with `prefix`."""
+    prefix = prefix.rstrip(chr(sys.maxunicode))
+    return prefix[:-1] + chr(ord(prefix[-1]) + 1)
 
 
 def _refusal(detail: str) -> InvalidInputError:
@@ -93,8 +112,8 @@ class _Parser:
                 raise _refusal(f"{name} takes a list of one or more filters.")
             parts = tuple(self.filter(part, depth + 1) for part in operand)
             return All(parts) if name == "$and" else Not(All(tuple(map(Not, parts))))
-        if name.startswith("$"):
-            raise _refusal(f"expected a field, $and, $or or $not, but found {name!r}.")
+        if name.startswith("$") and name != ID:
+            raise _refusal(f"expected a field, $id, $and, $or or $not, but found {name!r}.")
         return self._field(name, operand, depth)
 
     def _field(self, field: str, operand: object, depth: int) -> Filter:
@@ -110,27 +129,39 @@ class _Parser:
         if operator == "$exists":
             if not isinstance(operand, bool):
                 raise _refusal(f"$exists on {field!r} takes true or false.")
-            exists = HasKey((field_key(field, "e"),))
+            exists = All(()) if field == ID else HasKey((field_key(field, "e"),))
             return exists if operand else Not(exists)
         if operator in _RANGE_OPERATORS:
+            if operator == "$prefix" and not isinstance(operand, str):
+                raise _refusal(f"$prefix on {field!r} takes a string.")
             if isinstance(operand, bool) or not isinstance(operand, str | int | float):
                 raise _refusal(f"{operator} on {field!r} takes a number or a string.")
-            encoded = self._scalar(field, operand)
-            return InRange(operator, field_key(field, encoded), field_key(field, encoded[0]))
+            start = "" if field == ID else field_key(field, "")
+            low, high = _bounds(operator, self._scalar(field, operand))
+            return InRanges(((start + low, start + high),), field == ID)
         if operator in ("$eq", "$ne"):
             operand = [operand]
         elif operator not in ("$in", "$nin"):
             raise _refusal(
                 f"unknown operator {operator!r} on {field!r}. Use $eq, $ne, $gt, $gte, $lt, $lte, "
-                '$in, $nin, $exists or $not, and name a nested field as "outer.inner".'
+                '$in, $nin, $prefix, $exists or $not, and name a nested field as "outer.inner".'
             )
         if not isinstance(operand, list):
             raise _refusal(f"{operator} on {field!r} takes a list.")
-        found = HasKey(tuple(field_key(field, self._scalar(field, value)) for value in operand))
+        values = [self._scalar(field, value) for value in operand]
+        found: Filter = (
+            InRanges(tuple((value, value + "\0") for value in values), of_ids=True)
+            if field == ID
+            else HasKey(tuple(field_key(field, value) for value in values))
+        )
         return found if operator in ("$eq", "$in") else Not(found)
 
     @staticmethod
     def _scalar(field: str, value: object) -> str:
+        if field == ID:
+            if type(value) not in (str, int):
+                raise _refusal("$id is compared with a string or an integer. Use $in for several.")
+            return sortable(str(value))
         if value is not None and not isinstance(value, str | int | float):
             raise _refusal(
                 f"{field!r} is compared with a list or an object. Use $in for several values."

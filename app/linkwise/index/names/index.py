@@ -12,7 +12,6 @@ from linkwise.index.catalogue import Catalogue
 from linkwise.index.graph import Graph
 from linkwise.index.names.sources import (
     OPENING_TOKENS,
-    NameKind,
     Names,
     names_in_openings,
     names_in_strings,
@@ -49,7 +48,7 @@ class NameIndex:
     marks: Ints
     recent: Names
     rewritten: Array
-    """By row: whether the base's names for it, anchors apart, are out of date."""
+    """By row: whether the names that the base read from it are out of date."""
 
     @classmethod
     def build(
@@ -152,9 +151,8 @@ class NameIndex:
         return entries[self._is_current(entries)]
 
     def _is_current(self, entries: Ints) -> Array:
-        names = self.base.names
-        outdated = self.rewritten.take(names.holders.take(entries), mode="clip")
-        return np.asarray(~outdated | (names.kinds.take(entries) == NameKind.ANCHOR))
+        holders = self.base.names.holders.take(entries)
+        return np.asarray(~self.rewritten.take(holders, mode="clip"))
 
     def _counted(self, names: Names) -> Names:
         """Give new entries the base's counts, so that an edit does not forget a page's past."""

@@ -77,7 +77,7 @@ class Names:
         return {column: getattr(self, column) for column in _COLUMNS}
 
     def without_repeats(self) -> Self:
-        """A document's own names stay apart from anchors, which outlive an edit to it."""
+        """A document's own names stay apart from anchors, which other documents hold."""
         owners = self.targets.astype(np.uint64) << 1 | (self.kinds == NameKind.ANCHOR)
         by_kind = self.kinds.argsort(kind="stable")
         pairs = (self.keys + owners)[by_kind]

@@ -91,13 +91,9 @@ class Placement:
             ),
         )
 
-    def updated(
-        self, rows: Ints, signatures: Ints, dropped: Ints, words: Words, graph: Graph
-    ) -> Self:
-        """Place `rows` anew, and forget what had moved of the `dropped` rows."""
+    def updated(self, rows: Ints, signatures: Ints, words: Words, graph: Graph) -> Self:
+        """Place `rows` anew."""
         moved = dict(self.moved)
-        for row in dropped.tolist():
-            moved.pop(row, None)
         as_fitted = self._as_fitted(rows, signatures)
         fitted = {
             name: rows_of(model.fitted, self.fitted_rows[rows[as_fitted]])

@@ -42,16 +42,13 @@ class Space:
         self.index.save(index_path)
         return {"vectors": self.base_vectors, "clusters": self.index.clusters}
 
-    def updated(self, rows: Ints, vectors: Floats, restored: Ints, size: int) -> Self:
-        """Move `rows` to `vectors`, and give the `restored` rows their base positions back."""
+    def updated(self, rows: Ints, vectors: Floats, size: int) -> Self:
+        """Move `rows` to `vectors`."""
         placed = padded(self.placed, size)
-        placed[restored] = False
-        in_base = restored[restored < len(self.base_vectors)]
-        placed[in_base] = self.index.clusters[in_base] >= 0
         placed[rows] = vectors.any(axis=1)
-        if not len(rows) and not len(restored):
+        if not len(rows):
             return replace(self, placed=placed)
-        kept = ~np.isin(self.moved_rows, np.append(rows, restored))
+        kept = ~np.isin(self.moved_rows, rows)
         old_vectors = self.moved_vectors[kept].reshape(-1, self.dimensions)
         return replace(
             self,

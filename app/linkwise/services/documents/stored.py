@@ -176,7 +176,9 @@ def _matching(stored: Iterator[Document], filter: Filter | None) -> Iterator[Doc
     return (
         document
         for batch in batches(stored)
-        for document in compress(batch, select(filter, [each.metadata for each in batch]))
+        for document in compress(
+            batch, select(filter, [d.id for d in batch], [d.metadata for d in batch])
+        )
     )
 
 

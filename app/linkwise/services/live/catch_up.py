@@ -1,14 +1,23 @@
-"""Carry the store's changes into a view."""
+"""Carry the store's changes into a view, each document whole or not at all."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 
+import orjson
 from sqlalchemy import Connection
 
 from linkwise.index.view import Update, View
+from linkwise.records import Change, Record
 from linkwise.settings import Settings
+from linkwise.store.bulk import batches
 from linkwise.store.changes import changed_since, deleted_since, read_records, read_texts
 from linkwise.store.collections import Collection
+
+# A word that is new to the collection takes far longer than its bytes tell. At this rate no text
+# weighs five times its size, so the worker has begun to fold before any document waits.
+_NEW_WORD_BYTES = 16
+_MASS_EDIT = 100  # documents in one write
 
 
 @dataclass(frozen=True)
@@ -18,11 +27,11 @@ class Live:
     view: View
     collection: Collection
     """As it was at the view's revision, with the keys of the artefacts that the view maps."""
-    text_sizes: Mapping[str, int] = field(default_factory=dict)
-    """Bytes of each text that was indexed since the base."""
-    waiting: Mapping[str, int] = field(default_factory=dict)
-    """The text hash of each document that is past the backlog limits, and waits for a fold.
-    A new one is not in the view; an edited one is there with its earlier text."""
+    text_work: Mapping[str, int] = field(default_factory=dict)
+    link_work: Mapping[str, int] = field(default_factory=dict)
+    """By document, since the base: the work of indexing its text, and of its links."""
+    waiting: Set[str] = frozenset()
+    """The documents that are past the backlog limits, and wait for a fold."""
 
     @property
     def version(self) -> int | None:
@@ -35,39 +44,78 @@ class Live:
 
 def catch_up(live: Live, connection: Connection, revision: int, settings: Settings) -> Live:
     """`revision` is the collection's, as `connection` sees it."""
-    collection, catalogue = live.collection, live.view.catalogue
+    collection = live.collection
     deleted = deleted_since(connection, collection.id, collection.revision)
     changes = changed_since(connection, collection.id, collection.revision)
-    text_sizes, waiting = dict(live.text_sizes), dict(live.waiting)
-    for document_id in deleted:
-        text_sizes.pop(document_id, None)
-        waiting.pop(document_id, None)
+    backlog = _Backlog(live, settings, deleted, changes)
+    updates = [update for batch in batches(changes) for update in backlog.take(connection, batch)]
+    gone = deleted + backlog.withdrawn
+    view = live.view.updated(updates, gone) if updates or gone else live.view
+    followed = replace(collection, revision=revision)
+    return Live(view, followed, backlog.text_work, backlog.link_work, backlog.waiting)
 
-    used_bytes = sum(text_sizes.values())
-    new_texts: list[str] = []
-    kept_texts: dict[str, int] = {}
-    for document_id, text_hash, size in changes:
-        waiting.pop(document_id, None)
-        row = catalogue.row(document_id)
-        if row is None or catalogue.text_hash(row) != text_hash:
-            has_room = (
-                used_bytes < settings.backlog_bytes and len(text_sizes) < settings.backlog_documents
-            )
-            if has_room or document_id in text_sizes:
-                used_bytes += size - text_sizes.get(document_id, 0)
-                text_sizes[document_id] = size
-                new_texts.append(document_id)
-                continue
-            waiting[document_id] = text_hash
-        if row is not None:  # metadata is never late, whatever the backlog
-            kept_texts[document_id] = catalogue.text_hash(row)
 
-    texts = {found: text for found, _, text in read_texts(connection, collection.id, new_texts)}
-    edits = [
-        Update(record, texts[record.id])
-        if record.id in texts
-        else Update(replace(record, text_hash=kept_texts[record.id]), None)
-        for record in read_records(connection, collection.id, [*new_texts, *kept_texts])
-    ]
-    view = live.view.updated(edits, deleted) if edits or deleted else live.view
-    return Live(view, replace(collection, revision=revision), text_sizes, waiting)
+class _Backlog:
+    def __init__(
+        self, live: Live, settings: Settings, deleted: Sequence[str], changes: Sequence[Change]
+    ) -> None:
+        self._live, self._settings, self._catalogue = live, settings, live.view.catalogue
+        self._write_sizes = Counter(change.revision for change in changes)
+        self.text_work, self.link_work = dict(live.text_work), dict(live.link_work)
+        for id in deleted:
+            self.text_work.pop(id, None)
+            self.link_work.pop(id, None)
+        self._work = sum(self.text_work.values()) + sum(self.link_work.values())
+        self.waiting = {*live.waiting} - {*deleted, *(change.id for change in changes)}
+        self.withdrawn: list[str] = []
+
+    def take(self, connection: Connection, changes: Sequence[Change]) -> Iterator[Update]:
+        """Those that there is room for, oldest first. The others are left to wait."""
+        collection_id, lexicon = self._live.collection.id, self._live.view.words.lexicon
+        fitting = {change.id for change in changes if self._has_room(change)}
+        ids = [c.id for c in changes if c.id in fitting or self._catalogue.row(c.id) is not None]
+        records = {record.id: record for record in read_records(connection, collection_id, ids)}
+        rewritten = [c.id for c in changes if c.id in fitting and self._is_rewritten(c)]
+        texts = read_texts(connection, collection_id, rewritten)  # read only as far as needed
+        for change in changes:
+            record = records.get(change.id)
+            if record and self._catalogue.has_content(record):
+                yield Update(record, None)  # metadata is never late, whatever the backlog
+            elif record is None or change.id not in fitting or not self._has_room(change):
+                self.waiting.add(change.id)
+                if record and not self._may_stay(change, record):
+                    self.withdrawn.append(change.id)
+            else:
+                tokens, known = None, len(lexicon.forms)
+                if self._is_rewritten(change):
+                    tokens = next(lexicon.add(*text) for id, *text in texts if id == change.id)
+                    new_words = _NEW_WORD_BYTES * (len(lexicon.forms) - known)
+                    self._count(self.text_work, change.id, change.size + new_words)
+                self._count(self.link_work, change.id, change.weight)
+                yield Update(record, tokens)
+
+    def _is_rewritten(self, change: Change) -> bool:
+        row = self._catalogue.row(change.id)
+        return row is None or self._catalogue.text_hash(row) != change.text_hash
+
+    def _has_room(self, change: Change) -> bool:
+        limits = self._settings
+        if change.id in self.text_work or not self._is_rewritten(change):
+            # As much room again, so that a bulk load does not keep an editor's links waiting.
+            return self._work < 2 * limits.backlog_bytes + change.size
+        return self._work < limits.backlog_bytes and len(self.text_work) < limits.backlog_documents
+
+    def _count(self, work: dict[str, int], id: str, amount: int) -> None:
+        self._work += amount - work.get(id, 0)
+        work[id] = amount
+
+    def _may_stay(self, change: Change, record: Record) -> bool:
+        """Whether its earlier revision may answer meanwhile, so that importing a whole site anew
+        does not empty its search. Only where that shows nothing to a reader who is not allowed."""
+        row = self._catalogue.row(change.id)
+        return (
+            row is not None
+            and self._write_sizes[change.revision] > _MASS_EDIT
+            and orjson.dumps(self._catalogue.metadata(row)) == orjson.dumps(record.metadata)
+            and not record.rejected
+        )

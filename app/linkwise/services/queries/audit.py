@@ -99,9 +99,7 @@ def _dangling(live: Live, selection: Selection, ranks: Ints) -> tuple[Ints, Ints
     """By source, then by target."""
     catalogue, graph = live.view.catalogue, live.view.graph
     absent = {catalogue.id(row): row for row in (graph.resolved < 0).nonzero()[0].tolist()}
-    names = np.array(
-        [absent[name] for name in sorted(absent.keys() - live.waiting.keys())], np.int64
-    )
+    names = np.array([absent[name] for name in sorted(absent.keys() - live.waiting)], np.int64)
     positions, sources = graph.written.backward.gather(names)
     positions, sources = positions[selection.mask[sources]], sources[selection.mask[sources]]
     order = np.lexsort((positions, ranks[sources]))

@@ -7,18 +7,21 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
+from linkwise.arrays import Ints
 from linkwise.errors import ConflictError, InvalidInputError
 from linkwise.index.filters import Filter
 from linkwise.index.selection import Selection
+from linkwise.index.view import View
 from linkwise.models.version import Version
 from linkwise.ranking.pages import NOTHING, Ranked, Scorer, rank
 from linkwise.ranking.query import DraftQuery, Query, StoredQuery
 from linkwise.records import Metadata
 from linkwise.services.backend import Backend
 from linkwise.services.documents.inputs import check_count, check_text
-from linkwise.services.documents.stored import no_such_document
+from linkwise.services.documents.stored import no_such_document, require_document
 from linkwise.services.live.catch_up import Live
-from linkwise.store.changes import peek_texts, read_records, read_texts
+from linkwise.store.changes import peek_texts
+from linkwise.store.documents import with_texts
 
 ModelName = Literal["auto", "adjenc", "adjenc-x", "geld"]
 AUTO = "auto"
@@ -98,37 +101,58 @@ def hits(live: Live, ranked: Ranked) -> list[Hit]:
     ]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Waiting(Draft):
+    """A stored document that the view has not indexed, as one read of the database gave it."""
+
+    id: str
+    rejected: Sequence[str]
+
+    def kept_apart(self, view: View, direction: str) -> tuple[Ints, Ints]:
+        """The rows that link to it, and those that a rejection keeps from it."""
+        graph, row = view.graph, view.catalogue.name_row(self.id)
+        own = np.array([] if row is None else [row], np.int64)
+        rejected = (
+            np.array([r for r in map(view.resolve, self.rejected) if r is not None], np.int64)
+            if direction == "out"
+            else graph.rejections.backward.gather(own)[1]
+        )
+        return graph.written.backward.gather(own)[1], rejected
+
+
+def read_subject(backend: Backend, live: Live, subject: str | Draft) -> str | Draft:
+    """An id or alias stays as it is, unless its document waits in the backlog."""
+    if isinstance(subject, Draft) or not live.waiting:
+        return subject
+    with backend.database.reading() as connection:
+        stored = require_document(connection, live.collection.id, subject)
+        if stored.id not in live.waiting:
+            return subject
+        [(_, text)] = with_texts(connection, live.collection.id, [stored])
+    return Waiting(stored.title, text, stored.targets, id=stored.id, rejected=stored.rejected)
+
+
 def query_about(backend: Backend, live: Live, subject: str | Draft) -> Query:
     """`subject` is a draft, or a stored document's id or alias."""
-    if isinstance(subject, Draft):
-        subject.check(backend)
-    elif subject in live.waiting and live.view.catalogue.row(subject) is None:
-        subject = read_draft(backend, live, subject)
-    else:
+    subject = read_subject(backend, live, subject)
+    if isinstance(subject, str):
         return StoredQuery(live.view, stored_row(live, subject))
-    return DraftQuery.of_text(live.view, subject.title, subject.text, subject.links)
+    subject.check(backend)
+    query = DraftQuery.of_text(live.view, subject.title, subject.text, subject.links)
+    if isinstance(subject, Waiting):
+        query.earlier_row = live.view.catalogue.row(subject.id)
+    return query
 
 
 def stored_row(live: Live, name: str) -> int:
-    if (row := live.view.resolve(name)) is not None:
-        return row
     if name in live.waiting:
         raise ConflictError(
             f"Document {name!r} is part of a bulk load that is still being indexed",
             code="document_pending",
         )
-    raise no_such_document(name)
-
-
-def read_draft(backend: Backend, live: Live, document_id: str) -> Draft:
-    """A stored document, straight from the database."""
-    with backend.database.reading() as connection:
-        texts = list(read_texts(connection, live.collection.id, [document_id]))
-        records = list(read_records(connection, live.collection.id, [document_id]))
-    if not texts:
-        raise no_such_document(document_id)
-    _, title, text = texts[0]
-    return Draft(title, text, records[0].links)
+    if (row := live.view.resolve(name)) is None:
+        raise no_such_document(name)
+    return row
 
 
 def indexed_texts(backend: Backend, live: Live, rows: Sequence[int]) -> dict[int, str]:

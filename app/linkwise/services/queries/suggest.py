@@ -16,11 +16,12 @@ from linkwise.services.queries.ranked import (
     Hit,
     Provenance,
     ResultPage,
+    Waiting,
     hits,
     indexed_texts,
     page_of,
     query_about,
-    read_draft,
+    read_subject,
 )
 from linkwise.services.queries.similar import by_model
 
@@ -73,6 +74,7 @@ def suggest_links(
     explain: bool,
 ) -> Suggestions:
     live = backend.views.current(collection)
+    subject = read_subject(backend, live, subject)
     query = query_about(backend, live, subject)
     hidden = [query.own_rows]
     if not include_linked:
@@ -81,6 +83,9 @@ def suggest_links(
         graph = live.view.graph
         rejected = graph.rejected_targets if direction == "out" else graph.rejecting_sources
         hidden.append(rejected(query.row))
+    if isinstance(subject, Waiting):
+        linking, turned_down = subject.kept_apart(live.view, direction)
+        hidden += [turned_down] if include_linked else [turned_down, linking]
     selection = live.view.select(page.filter).without(*hidden)
 
     suggester = Suggester(query, direction)
@@ -106,7 +111,8 @@ def _explained(
     def read_text(row: int | None) -> str:
         if row is not None:
             return indexed_texts(backend, live, [row]).get(row, "")
-        return (subject if isinstance(subject, Draft) else read_draft(backend, live, subject)).text
+        assert isinstance(subject, Draft)
+        return subject.text
 
     reasons = suggester.explain(ranked.rows, selection, read_text)
     return [

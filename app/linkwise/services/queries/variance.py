@@ -13,7 +13,9 @@ from linkwise.services.queries.ranked import (
     Provenance,
     Ranking,
     ResultPage,
+    Waiting,
     hits,
+    read_subject,
     stored_row,
     trained,
 )
@@ -40,8 +42,8 @@ class Variance(Provenance):
 
 def document_variance(backend: Backend, collection: str, name: str) -> Variance:
     live = backend.views.current(collection)
-    view = live.view
-    id = name if name in live.waiting else view.catalogue.id(stored_row(live, name))
+    view, subject = live.view, read_subject(backend, live, name)
+    id = subject.id if isinstance(subject, Waiting) else view.catalogue.id(stored_row(live, name))
     embedding = stored_embedding(backend, live, choose_model(backend, live, _MODEL), [id])
     text, links = embedding.text_variance, embedding.link_variance
     assert text is not None and links is not None and view.variances is not None

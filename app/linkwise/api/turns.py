@@ -1,0 +1,35 @@
+"""Each collection has its own few threads, so that its waiting keeps no other collection waiting.
+
+Writes have theirs apart from reads, and fewer than PostgreSQL's pool has connections.
+"""
+
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, TypeVar
+from weakref import WeakValueDictionary
+
+from anyio import CapacityLimiter, to_thread
+
+from linkwise.services.backend import Backend
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+MOST_THREADS = 1024
+_READS, _WRITES = 8, 3
+_turns: WeakValueDictionary[tuple[Backend, str, int], CapacityLimiter] = WeakValueDictionary()
+
+
+def turn(backend: Backend, collection: str, threads: int = _READS) -> CapacityLimiter:
+    key = backend, collection, threads
+    return _turns.get(key) or _turns.setdefault(key, CapacityLimiter(threads))
+
+
+async def run_write(
+    write: Callable[Concatenate[Backend, str, Arguments], Result],
+    backend: Backend,
+    collection: str,
+    *arguments: Arguments.args,
+    **options: Arguments.kwargs,
+) -> Result:
+    async with turn(backend, collection, _WRITES):
+        return await to_thread.run_sync(lambda: write(backend, collection, *arguments, **options))
