@@ -68,15 +68,11 @@ class Views:
 
     def current(self, name: str) -> Live:
         """A snapshot that holds every write acknowledged before this call."""
-        for _ in range(_TRIES):
-            collection = read_collection(self._database, name)
-            slot = self._slot(collection.id)
-            try:
-                if live := self._follow(slot, collection):
-                    return live
-            except DamagedArtefactError:
-                continue  # reported, so the collection now names what serves instead
-        raise UnavailableError(f"The indexes of collection {name!r} are being replaced.")
+        return self._reach(name, self._follow)
+
+    def require_mapped(self, name: str) -> None:
+        """Raises unless the collection's artefacts are at hand. It waits for no catch-up."""
+        self._reach(name, self._map)
 
     @property
     def is_local(self) -> bool:
@@ -93,6 +89,26 @@ class Views:
                 kept.clear()
             kept[key] = found
         return found  # type: ignore[return-value]
+
+    def _reach(self, name: str, step: Callable[[_Slot, Collection], Live | None]) -> Live:
+        for _ in range(_TRIES):
+            collection = read_collection(self._database, name)
+            try:
+                if live := step(self._slot(collection.id), collection):
+                    return live
+            except DamagedArtefactError:
+                continue  # reported, so the collection now names what serves instead
+        raise UnavailableError(f"The indexes of collection {name!r} are being replaced.")
+
+    def _map(self, slot: _Slot, collection: Collection) -> Live | None:
+        if (live := slot.live) is None:
+            with slot.loading:
+                self._reload(slot, collection.id)
+            return slot.live
+        if not _maps(live, collection):  # the next query changes over, since that takes a catch-up
+            for key in filter(None, (collection.version_key, collection.base_key)):
+                self._read(collection.id, key, Path)
+        return live
 
     def _follow(self, slot: _Slot, collection: Collection) -> Live | None:
         """None if the collection moved on in a way that takes a new start."""
@@ -136,7 +152,9 @@ class Views:
         else:
             analyser = version.analyser if version else Analyser.for_language(DEFAULT_LANGUAGE)
             view, revision = empty_base(analyser, version), 0
-        live = self._caught_up(Live(view, replace(collection, revision=revision)))
+        base = Live(view, replace(collection, revision=revision))
+        # The old view answers until the new one has caught up.
+        live = self._caught_up(base) if old else base
         with slot.following:
             slot.live = live
 
