@@ -1,0 +1,53 @@
+"""A page, with its links matched to ids, as the document that the service takes."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from linkwise.ids import check_id
+from linkwise.readers.pages.page import Page, Reference
+
+_MAX_ANCHOR_CHARACTERS = 200
+
+
+class Target(NamedTuple):
+    id: str
+    fragment: str = ""
+
+
+def as_document(
+    id: str,
+    page: Page,
+    resolve: Callable[[Reference], Target | None],
+    *,
+    title: str = "",
+    aliases: Iterable[str] = (),
+) -> dict[str, Any]:
+    """`title` is for a page that has none. The key `aliases` is there only if some are given."""
+    anchors: dict[str, str] = {}
+    fragments: dict[str, dict[str, None]] = {}
+    for reference in page.references:
+        target = resolve(reference)
+        if not target or target.id == id or not (target.id in anchors or is_id(target.id)):
+            continue
+        anchors[target.id] = anchors.get(target.id) or reference.text[:_MAX_ANCHOR_CHARACTERS]
+        if target.fragment and target.fragment.isprintable():
+            fragments.setdefault(target.id, {})[target.fragment] = None
+    names = [name for name in dict.fromkeys(aliases) if name != id and is_id(name)]
+    return {
+        "id": id,
+        "title": page.title or title,
+        "text": page.text,
+        "links": list(anchors),
+        "anchors": {target: text for target, text in anchors.items() if text},
+        "fragments": {target: list(ids) for target, ids in fragments.items()},
+        "sections": [section._asdict() for section in page.sections],
+        "metadata": page.metadata,
+    } | ({"aliases": names} if names else {})
+
+
+def is_id(name: str) -> bool:
+    try:
+        check_id(name)
+    except ValueError:
+        return False
+    return True
