@@ -1,16 +1,23 @@
 """Links, and feedback on suggested ones."""
 
-from fastapi import APIRouter, Request
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
 
 from linkwise.api.bodies import describe_rows, read_rows
 from linkwise.api.dependencies import CollectionName, CurrentBackend
+from linkwise.api.options import FilterText, read_filter
 from linkwise.api.turns import run_write
 from linkwise.ids import DocumentId
 from linkwise.readers.tables.csv import read_csv_links
-from linkwise.services.documents import links
+from linkwise.services.documents import feedback, links, verdicts
 from linkwise.services.documents.inputs import LinkInput
 
 router = APIRouter(tags=["Links"])
+
+
+class VerdictOptions(verdicts.VerdictQuery):
+    filter: FilterText = None
 
 
 @router.post("/links", openapi_extra=describe_rows(LinkInput, "source,target\nbackups,glossary\n"))
@@ -30,10 +37,19 @@ async def remove_link(
     await run_write(links.remove_link, backend, collection, source, target)
 
 
-@router.post("/feedback")
+@router.post("/feedback", response_model_exclude_none=True)
 async def record_feedback(
-    backend: CurrentBackend, collection: CollectionName, feedback: links.Feedback
-) -> links.Feedback:
+    backend: CurrentBackend, collection: CollectionName, given: feedback.Feedback
+) -> feedback.Feedback:
     """Accept or reject a suggested link. The verdict outlasts upserts and retraining."""
-    await run_write(links.record_feedback, backend, collection, feedback)
-    return feedback
+    await run_write(feedback.record_feedback, backend, collection, given)
+    return given
+
+
+@router.get("/feedback")
+def list_feedback(
+    backend: CurrentBackend, collection: CollectionName, options: Annotated[VerdictOptions, Query()]
+) -> verdicts.VerdictPage:
+    """Verdicts by source and then by target, a page at a time. A filter covers both ends."""
+    condition = read_filter(options.filter, backend)
+    return verdicts.list_verdicts(backend, collection, options, condition)

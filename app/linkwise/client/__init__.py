@@ -1,7 +1,7 @@
 """A Python client for a running Linkwise service. It loads no numerical library."""
 
 from linkwise.client.client import Client
-from linkwise.client.replies import Document, Job, Ranked, Result, Upserted
+from linkwise.client.replies import Document, Job, Ranked, Result, Upserted, Verdict
 from linkwise.client.transport import ApiError
 from linkwise.errors import LinkwiseError, TrainingError, UnavailableError
 
@@ -16,4 +16,5 @@ __all__ = [
     "TrainingError",
     "UnavailableError",
     "Upserted",
+    "Verdict",
 ]

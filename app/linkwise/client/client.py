@@ -10,7 +10,15 @@ from urllib.parse import quote
 import orjson
 
 from linkwise.client.batching import BATCH_ROWS, batches, encode
-from linkwise.client.replies import Document, Embeddings, Job, MissingLinks, Ranked, Upserted
+from linkwise.client.replies import (
+    Document,
+    Embeddings,
+    Job,
+    MissingLinks,
+    Ranked,
+    Upserted,
+    Verdict,
+)
 from linkwise.client.transport import ApiError, Transport
 from linkwise.errors import InvalidInputError, TrainingError, UnavailableError
 from linkwise.ids import check_id
@@ -88,12 +96,7 @@ class Client:
 
     def documents(self, *, filter: Json | None = None) -> Iterator[Document]:
         """The listing, page after page."""
-        after = None
-        while True:
-            page = self.request("GET", "/documents", limit=1000, after=after, filter=filter)
-            yield from page["results"]
-            if (after := page["next"]) is None:
-                return
+        return self._pages("/documents", filter=filter)
 
     def export(self, *, vectors: str | None = None) -> Iterator[dict[str, Any]]:
         """Whole documents, as `upsert` takes them; or their vectors from a model."""
@@ -107,9 +110,28 @@ class Client:
             pass
 
     def feedback(
-        self, source: str, target: str, verdict: Literal["accept", "reject", "clear"]
+        self,
+        source: str,
+        target: str,
+        verdict: Literal["accept", "reject", "clear"],
+        anchor: str | None = None,
     ) -> None:
-        self.request("POST", "/feedback", {"source": source, "target": target, "verdict": verdict})
+        """`anchor` is the words to link, for an accepted link."""
+        body = {"source": source, "target": target, "verdict": verdict}
+        self.request("POST", "/feedback", body | {"anchor": anchor} if anchor else body)
+
+    def verdicts(
+        self,
+        *,
+        verdict: Literal["accept", "reject"] | None = None,
+        written: bool | None = None,
+        source: str | None = None,
+        filter: Json | None = None,
+    ) -> Iterator[Verdict]:
+        """The feedback given so far, by source and then by target."""
+        return self._pages(
+            "/feedback", verdict=verdict, written=written, source=source, filter=filter
+        )
 
     # Queries
 
@@ -190,6 +212,14 @@ class Client:
         body = dict(subject) if isinstance(subject, Mapping) else {"id": subject}
         body |= {name: value for name, value in options.items() if value is not None}
         return cast(Ranked, self.request("POST", path, body))
+
+    def _pages(self, path: str, **params: Any) -> Iterator[Any]:
+        after = None
+        while True:
+            page = self.request("GET", path, limit=1000, after=after, **params)
+            yield from page["results"]
+            if (after := page["next"]) is None:
+                return
 
     def _post_batches(self, path: str, rows: Iterable[Json], batch_size: int) -> Iterator[Any]:
         sent = 0

@@ -3,6 +3,13 @@
 from typing import Any, Literal, NotRequired, TypedDict
 
 
+class DocumentSection(TypedDict):
+    id: str
+    title: str
+    level: int
+    start: int
+
+
 class Document(TypedDict, total=False):
     id: str
     title: str
@@ -13,7 +20,17 @@ class Document(TypedDict, total=False):
     metadata: dict[str, Any]
     accepted: list[str]
     rejected: list[str]
+    sections: list[DocumentSection]
+    fragments: dict[str, list[str]]
     backlinks: list[str]
+
+
+class Verdict(TypedDict):
+    source: str
+    target: str
+    verdict: Literal["accept", "reject"]
+    anchor: str | None
+    written: bool
 
 
 class Upserted(TypedDict):

@@ -1,7 +1,7 @@
 """Reading stored documents, and finding them by id, alias or link."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import sqlalchemy as sa
 from orjson import loads
@@ -14,6 +14,13 @@ from linkwise.store.tables import documents, texts
 _TEXT_BYTES_AT_ONCE = 4 * 1024 * 1024
 
 
+class StoredSection(TypedDict):
+    id: str
+    title: str
+    level: int
+    start: int
+
+
 class Document(NamedTuple):
     """A row of `tables.documents`. Every list holds names as they were written."""
 
@@ -24,10 +31,14 @@ class Document(NamedTuple):
     links: list[str]
     """Those that came with the document. Kept apart from `accepted`, which upserts spare."""
     anchors: dict[str, str]
+    """Of its own links, and the words to link for accepted ones."""
     aliases: list[str]
     accepted: list[str]
     rejected: list[str]
     metadata: Metadata
+    sections: list[StoredSection]
+    fragments: dict[str, list[str]]
+    """For names in `links`, the ids of the sections that they point at."""
 
     @property
     def targets(self) -> list[str]:
@@ -39,19 +50,8 @@ _COLUMNS = [documents.c[name] for name in Document._fields]
 
 
 def _decode(row: Sequence[Any]) -> Document:
-    id, text_hash, size, title, links, anchors, aliases, accepted, rejected, metadata = row
-    return Document(
-        id,
-        text_hash,
-        size,
-        title,
-        loads(links),
-        loads(anchors),
-        loads(aliases),
-        loads(accepted),
-        loads(rejected),
-        loads(metadata),
-    )
+    id, text_hash, size, title, *as_json = row
+    return Document(id, text_hash, size, title, *loads(f"[{','.join(as_json)}]"))
 
 
 def _select(collection_id: int) -> sa.Select[*tuple[Any, ...]]:
@@ -76,15 +76,22 @@ def read_titles(
 
 
 def scan_documents(
-    connection: sa.Connection, collection_id: int, after: str = "", first: int = BATCH
+    connection: sa.Connection,
+    collection_id: int,
+    after: str = "",
+    first: int = BATCH,
+    *,
+    judged: bool = False,
 ) -> Iterator[Document]:
     """Every document whose id sorts after `after`, in order. `first` sizes the first read.
 
+    `judged` keeps to those that have accepted or rejected a link.
     No cursor stays open between reads, so the caller may write, or stop early.
     """
     size = first
+    wanted = _select(collection_id).where(tables.JUDGED) if judged else _select(collection_id)
     while True:
-        later = _select(collection_id).where(documents.c.id > after)
+        later = wanted.where(documents.c.id > after)
         rows = connection.execute(later.order_by(documents.c.id).limit(size)).all()
         yield from map(_decode, rows)
         if len(rows) < size:

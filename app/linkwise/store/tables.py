@@ -46,6 +46,9 @@ def _collection_id() -> sa.Column[int]:
     return sa.Column("collection_id", sa.Integer, primary_key=True)
 
 
+# As literal text: a planner takes a partial index only for a query that repeats its condition.
+JUDGED = sa.text("(accepted <> '[]' OR rejected <> '[]')")
+
 # A row holds all of a document but its text, so that indexing reads one narrow table, unjoined.
 documents = sa.Table(
     "documents",
@@ -63,7 +66,12 @@ documents = sa.Table(
     sa.Column("accepted", sa.Text, nullable=False),
     sa.Column("rejected", sa.Text, nullable=False),
     sa.Column("metadata", sa.Text, nullable=False),
+    sa.Column("sections", sa.Text, nullable=False, server_default="[]"),
+    sa.Column("fragments", sa.Text, nullable=False, server_default="{}"),
     sa.Index(None, "collection_id", "revision", "id"),
+    sa.Index(
+        "ix_documents_judged", "collection_id", "id", sqlite_where=JUDGED, postgresql_where=JUDGED
+    ),
 )
 
 texts = sa.Table(

@@ -6,7 +6,9 @@ from typing import Any
 from linkwise.cli.importing.stored import MARK
 from linkwise.errors import InvalidInputError
 from linkwise.ids import check_id
-from linkwise.readers.tables.csv import DOCUMENT_FIELDS, LIST_FIELDS
+from linkwise.readers.tables.csv import LIST_FIELDS
+
+_ALWAYS_EXPORTED = {"id", "title", "text", "anchors", "metadata", *LIST_FIELDS}
 
 
 def prepare(document: dict[str, Any], prefix: str, mark: str | None) -> dict[str, Any]:
@@ -20,9 +22,9 @@ def prepare(document: dict[str, Any], prefix: str, mark: str | None) -> dict[str
     for field in document.keys() & LIST_FIELDS:
         names = _typed(document, field, list, "a list of ids")
         prepared[field] = [prefixed(field, name, prefix) for name in names]
-    if prefix and "anchors" in document:
-        anchors = _typed(document, "anchors", dict, "an object")
-        prepared["anchors"] = {prefix + name: anchor for name, anchor in anchors.items()}
+    for field in document.keys() & {"anchors", "fragments"} if prefix else ():
+        by_target = _typed(document, field, dict, "an object")
+        prepared[field] = {prefix + name: value for name, value in by_target.items()}
     metadata = _typed(document, "metadata", dict, "an object")
     if mark:
         prepared["metadata"] = metadata | {MARK: mark}
@@ -31,7 +33,7 @@ def prepare(document: dict[str, Any], prefix: str, mark: str | None) -> dict[str
 
 def is_exported(document: dict[str, Any]) -> bool:
     """Only `linkwise export` writes every field."""
-    return document.keys() == set(DOCUMENT_FIELDS)
+    return document.keys() >= _ALWAYS_EXPORTED
 
 
 def prefixed(field: str, name: object, prefix: str) -> str:

@@ -24,7 +24,7 @@ from linkwise.settings import Settings
 from linkwise.store.documents import Document, with_texts
 from linkwise.store.editing import editing
 
-_NOTHING_STORED = Document("", 0, 0, "", [], {}, [], [], [], {})
+_NOTHING_STORED = Document("", 0, 0, "", [], {}, [], [], [], {}, [], {})
 _NAME_WEIGHT = 100
 
 
@@ -80,6 +80,8 @@ def patch_document(
         # A new verdict replaces the opposite one, as in an upsert.
         for field, opposite in (("accepted", "rejected"), ("rejected", "accepted")):
             current[opposite] = _distinct(current[opposite], *changes.get(field) or ())
+        if changes.get("text", text) != text:
+            current.pop("sections", None)
         document = validate_document(_merge(current, changes), settings)
         revised = _revise(stored.id, _NOTHING_STORED, document, settings)
         text = document.text or ""
@@ -109,19 +111,35 @@ def _revise(id: str, stored: Document, given: DocumentInput, settings: Settings)
         return _distinct(old, *displaced) if displaced else old
 
     title, text = given.title or "", given.text or ""
+    text_hash = hash_text(title, text)
+    sections = given.sections
+    if sections is None:
+        sections = stored.sections if text_hash == stored.text_hash else []
     revised = Document(
         id=id,
-        text_hash=hash_text(title, text),
+        text_hash=text_hash,
         size=len(title.encode()) + len(text.encode()),
         title=title,
         links=listed(given.links, stored.links, None),
-        anchors=stored.anchors if given.anchors is None else given.anchors,
+        anchors=_anchors(stored, given),
         aliases=listed(given.aliases, stored.aliases, None),
         accepted=listed(given.accepted, stored.accepted, given.rejected),
         rejected=listed(given.rejected, stored.rejected, given.accepted),
         metadata=given.metadata or {},
+        sections=sections,
+        fragments=stored.fragments if given.fragments is None else given.fragments,
     )
     return settle(revised, settings)
+
+
+def _anchors(stored: Document, given: DocumentInput) -> dict[str, str]:
+    """The words of an accepted link belong to the verdict, and stay for as long as it does."""
+    if given.anchors is None:
+        return stored.anchors
+    if given.accepted is not None or not stored.accepted:
+        return given.anchors
+    kept = (name for name in stored.accepted if name in stored.anchors)
+    return given.anchors | {name: given.anchors.get(name) or stored.anchors[name] for name in kept}
 
 
 def _distinct(names: Iterable[str], *without: str) -> list[str]:
@@ -137,5 +155,9 @@ def _weigh(document: DocumentInput) -> int:
         len(document.title or "")
         + len(document.text or "")
         + _NAME_WEIGHT * sum(len(names) for names in lists if names)
-        + len(orjson.dumps([document.anchors, document.metadata]))
+        + len(
+            orjson.dumps(
+                [document.anchors, document.metadata, document.sections, document.fragments]
+            )
+        )
     )

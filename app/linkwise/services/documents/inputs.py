@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from linkwise.errors import InvalidInputError
 from linkwise.ids import DocumentId, DocumentIds
 from linkwise.records import Metadata
+from linkwise.services.documents.sections import Fragments, SectionIds, Sections, check_starts
 from linkwise.settings import Settings
 from linkwise.store.documents import Document
 from linkwise.validation import describe_errors, shorten
@@ -47,6 +48,9 @@ class DocumentFields(BaseModel):
         None, description="Suggestions turned down. Kept like `links`"
     )
     metadata: Metadata | None = None
+    sections: Sections | None = Field(
+        None, description="Its headings. Absent keeps the stored ones while the text is the same"
+    )
 
 
 class DocumentInput(DocumentFields):
@@ -57,6 +61,9 @@ class DocumentInput(DocumentFields):
     anchors: dict[DocumentId, Text] | None = Field(
         None, description="Link texts, by target. Absent keeps those of the links that remain"
     )
+    fragments: Fragments | None = Field(
+        None, description="The sections that its links point at, by target. Kept like `anchors`"
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -64,10 +71,13 @@ class DocumentInput(DocumentFields):
             raise ValueError("a document needs a title or a text")
         if self.accepted and self.rejected and (both := {*self.accepted} & {*self.rejected}):
             raise ValueError(f"{shorten(min(both))!r} is in both `accepted` and `rejected`")
+        if self.sections:
+            check_starts(self.sections, self.text or "")
         return self
 
 
 _FIELDS = frozenset(DocumentInput.model_fields)
+_COUNTED = ("links", "anchors", "aliases", "accepted", "rejected", "sections", "fragments")
 
 
 class DocumentPatch(DocumentFields):
@@ -79,6 +89,7 @@ class DocumentPatch(DocumentFields):
 
     id: DocumentId | None = Field(None, description="If given, the document's own")
     anchors: dict[DocumentId, Text | None] | None = None
+    fragments: dict[DocumentId, SectionIds | None] | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -108,15 +119,19 @@ def validate(model: type[Input], value: object) -> Input:
 
 def validate_document(value: dict[str, Any], settings: Settings) -> DocumentInput:
     _refuse_unknown_fields(value)
-    for field in ("links", "anchors", "aliases", "accepted", "rejected"):
-        if isinstance(names := value.get(field), list | dict):  # first, to refuse quickly
-            check_count(field, names, settings)
+    for field in _COUNTED:
+        if field in value and isinstance(value[field], list | dict):  # first, to refuse quickly
+            check_count(field, value[field], settings)
     document = validate(DocumentInput, value)
     check_text(document.title or "", document.text or "", settings)
     if document.metadata:
         check_depth(document.metadata, settings)
         size = len(orjson.dumps(document.metadata))
         _check_limit("metadata", size, "bytes", "max_metadata_bytes", settings)
+    if document.sections or document.fragments:
+        for field in ("sections", "fragments"):
+            size = len(orjson.dumps(getattr(document, field)))
+            _check_limit(field, size, "bytes", "max_text_bytes", settings)
     return document
 
 
@@ -129,9 +144,13 @@ def _refuse_unknown_fields(value: dict[str, Any]) -> None:
 
 
 def settle(document: Document, settings: Settings) -> Document:
-    """The document without the anchors of links that it lacks. Raises if it is over a limit."""
+    """Drops the anchors and fragments of links that it lacks. Raises if it is over a limit."""
     check_count("links", document.targets, settings)
     check_count("rejected", document.rejected, settings)
+    if document.fragments:
+        own = set(document.links)
+        fragments = {name: ids for name, ids in document.fragments.items() if ids and name in own}
+        document = document._replace(fragments=fragments)
     if not document.anchors:
         return document
     targets = set(document.targets)
@@ -149,7 +168,8 @@ def check_text(title: str, text: str, settings: Settings) -> None:
 
 
 def check_count(field: str, names: Sized, settings: Settings) -> None:
-    _check_limit(field, len(names), "ids", "max_links", settings)
+    unit = "headings" if field == "sections" else "ids"
+    _check_limit(field, len(names), unit, "max_links", settings)
 
 
 def check_depth(metadata: Metadata, settings: Settings) -> None:

@@ -1,13 +1,11 @@
-"""Adding and removing single links, and verdicts on suggested ones."""
+"""Adding and removing single links."""
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from linkwise.errors import InvalidInputError
-from linkwise.ids import DocumentId
 from linkwise.services.backend import Backend
 from linkwise.services.documents.bulk_rows import CheckedRows, ReadRows, in_row
 from linkwise.services.documents.inputs import LinkInput, settle, validate
@@ -21,21 +19,6 @@ from linkwise.validation import shorten
 class Linked(BaseModel):
     created: int
     unchanged: int = Field(description="Rows that repeat a link, or link a document to itself")
-
-
-class Feedback(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid",
-        json_schema_extra={
-            "examples": [{"source": "runbooks/failover", "target": "glossary", "verdict": "accept"}]
-        },
-    )
-
-    source: DocumentId
-    target: DocumentId
-    verdict: Literal["accept", "reject", "clear"] = Field(
-        description="`accept` adds the link, `reject` stops the suggestion, `clear` undoes either"
-    )
 
 
 def add_links(backend: Backend, collection: str, read: ReadRows) -> Linked:
@@ -77,33 +60,14 @@ def remove_link(backend: Backend, collection: str, source: str, target: str) -> 
     """Removes the link however it was made, and under whichever of the target's names."""
     with editing(backend.database, collection) as editor:
         stored = require_document(editor.connection, editor.collection_id, source)
-        names = _synonyms(editor, target)
+        names = synonyms_of(editor, target)
         revised = stored._replace(
-            links=_without(stored.links, names), accepted=_without(stored.accepted, names)
+            links=without(stored.links, names), accepted=without(stored.accepted, names)
         )
         editor.save([(stored, settle(revised, backend.settings))])
 
 
-def record_feedback(backend: Backend, collection: str, feedback: Feedback) -> None:
-    """A verdict replaces the last one on that pair. Links that came with the document stay."""
-    with editing(backend.database, collection) as editor:
-        stored = require_document(editor.connection, editor.collection_id, feedback.source)
-        names = _synonyms(editor, feedback.target)
-        verdicts = {"accept": stored.accepted, "reject": stored.rejected}
-        if feedback.verdict != "clear":
-            require_document(editor.connection, editor.collection_id, feedback.target)
-            if stored.id in names:
-                raise InvalidInputError("target: is the source itself")
-        for verdict, listed in verdicts.items():
-            if verdict != feedback.verdict:
-                verdicts[verdict] = _without(listed, names)
-            elif names.isdisjoint(listed):
-                verdicts[verdict] = [*listed, feedback.target]
-        revised = stored._replace(accepted=verdicts["accept"], rejected=verdicts["reject"])
-        editor.save([(stored, settle(revised, backend.settings))])
-
-
-def _synonyms(editor: Editor, name: str) -> set[str]:
+def synonyms_of(editor: Editor, name: str) -> set[str]:
     """Every name that stands for the same document as this one."""
     found = editor.load(editor.resolve([name]).values())
     if not found:
@@ -111,5 +75,5 @@ def _synonyms(editor: Editor, name: str) -> set[str]:
     return names_of(editor.connection, editor.collection_id, found.popitem()[1])
 
 
-def _without(listed: list[str], names: set[str]) -> list[str]:
+def without(listed: list[str], names: set[str]) -> list[str]:
     return [name for name in listed if name not in names]

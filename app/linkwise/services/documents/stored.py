@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import compress, islice
+from operator import not_
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,6 +12,7 @@ from linkwise.errors import NotFoundError
 from linkwise.index.filters import Filter, select
 from linkwise.records import Metadata
 from linkwise.services.backend import Backend
+from linkwise.services.documents.sections import SectionFields
 from linkwise.store.bulk import batches
 from linkwise.store.collections import get_collection
 from linkwise.store.documents import (
@@ -37,6 +39,7 @@ class PlainDocument(BaseModel):
     text: str
     aliases: list[str]
     metadata: Metadata
+    sections: list[SectionFields] = Field([], exclude_if=not_, description="If it has any")
 
 
 class StoredDocument(PlainDocument):
@@ -44,6 +47,7 @@ class StoredDocument(PlainDocument):
     anchors: dict[str, str]
     accepted: list[str]
     rejected: list[str]
+    fragments: dict[str, list[str]] = Field({}, exclude_if=not_, description="If it has any")
 
 
 class LinkedDocument(StoredDocument):
@@ -71,7 +75,7 @@ def no_such_document(name: str) -> NotFoundError:
 
 def to_export(document: Document, text: str) -> dict[str, Any]:
     """What `POST /documents` takes to store exactly this. Accepted links are not in `links`."""
-    return {
+    exported: dict[str, Any] = {
         "id": document.id,
         "title": document.title,
         "text": text,
@@ -82,6 +86,11 @@ def to_export(document: Document, text: str) -> dict[str, Any]:
         "rejected": document.rejected,
         "metadata": document.metadata,
     }
+    if document.sections:
+        exported["sections"] = document.sections
+    if document.fragments:
+        exported["fragments"] = document.fragments
+    return exported
 
 
 def describe(
@@ -117,7 +126,7 @@ def list_documents(
     with backend.database.reading() as connection:
         collection_id = get_collection(connection, collection).id
         stored = scan_documents(connection, collection_id, after, first=limit + 1)
-        found = list(islice(_matching(stored, filter), limit + 1))
+        found = list(islice(matching(stored, filter), limit + 1))
         page = next(batches_by_size(found[:limit], _PAGE_BYTES), [])
         results = [
             shape(**_shown(document, text))
@@ -141,7 +150,7 @@ def delete_by_id(backend: Backend, collection: str, ids: Iterable[str]) -> int:
 def delete_by_filter(backend: Backend, collection: str, filter: Filter) -> int:
     with editing(backend.database, collection) as editor:
         stored = scan_documents(editor.connection, editor.collection_id)
-        return _delete(editor, _matching(stored, filter))
+        return _delete(editor, matching(stored, filter))
 
 
 def _delete(editor: Editor, doomed: Iterable[Document]) -> int:
@@ -163,14 +172,17 @@ def _pass_on_verdicts(editor: Editor, deleted: list[Document]) -> None:
     for former in deleted:
         if heir := heirs.get(heir_ids.get(former.id, "")):
             decided = {heir.id, *heir.aliases, *heir.accepted, *heir.rejected}
+            accepted = [name for name in former.accepted if name not in decided]
+            anchors = {name: former.anchors[name] for name in accepted if name in former.anchors}
             heirs[heir.id] = heir._replace(
-                accepted=heir.accepted + [name for name in former.accepted if name not in decided],
+                anchors=anchors | heir.anchors,
+                accepted=heir.accepted + accepted,
                 rejected=heir.rejected + [name for name in former.rejected if name not in decided],
             )
     editor.save((stored[id], heir) for id, heir in heirs.items())
 
 
-def _matching(stored: Iterator[Document], filter: Filter | None) -> Iterator[Document]:
+def matching(stored: Iterator[Document], filter: Filter | None) -> Iterator[Document]:
     if filter is None:
         return stored
     return (

@@ -1,0 +1,66 @@
+"""Recording a verdict on a suggested link."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from linkwise.errors import InvalidInputError
+from linkwise.ids import DocumentId
+from linkwise.services.backend import Backend
+from linkwise.services.documents.inputs import Text, settle
+from linkwise.services.documents.links import synonyms_of, without
+from linkwise.services.documents.stored import require_document
+from linkwise.store.documents import Document
+from linkwise.store.editing import editing
+
+
+class Feedback(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        json_schema_extra={
+            "examples": [{"source": "runbooks/failover", "target": "glossary", "verdict": "accept"}]
+        },
+    )
+
+    source: DocumentId
+    target: DocumentId
+    verdict: Literal["accept", "reject", "clear"] = Field(
+        description="`accept` adds the link, `reject` stops the suggestion, `clear` undoes either"
+    )
+    anchor: Text | None = Field(
+        None, description="With `accept`, the words to link. Absent keeps any given before"
+    )
+
+
+def record_feedback(backend: Backend, collection: str, feedback: Feedback) -> None:
+    """A verdict replaces the last one on that pair. Links that came with the document stay."""
+    with editing(backend.database, collection) as editor:
+        stored = require_document(editor.connection, editor.collection_id, feedback.source)
+        names = synonyms_of(editor, feedback.target)
+        verdicts = {"accept": stored.accepted, "reject": stored.rejected}
+        if feedback.verdict != "clear":
+            require_document(editor.connection, editor.collection_id, feedback.target)
+            if stored.id in names:
+                raise InvalidInputError("target: is the source itself")
+        for verdict, listed in verdicts.items():
+            if verdict != feedback.verdict:
+                verdicts[verdict] = without(listed, names)
+            elif names.isdisjoint(listed):
+                verdicts[verdict] = [*listed, feedback.target]
+        revised = stored._replace(accepted=verdicts["accept"], rejected=verdicts["reject"])
+        if feedback.verdict == "accept" and feedback.anchor is not None:
+            revised = _with_anchor(revised, names, feedback.anchor)
+        editor.save([(stored, settle(revised, backend.settings))])
+
+
+def _with_anchor(document: Document, names: set[str], anchor: str) -> Document:
+    """A link that the document has already keeps its own words. A blank anchor removes any."""
+    anchors = dict(document.anchors)
+    for name in names.intersection(document.accepted):
+        if name in anchors and name in document.links:
+            continue
+        if anchor.strip():
+            anchors[name] = anchor
+        else:
+            anchors.pop(name, None)
+    return document._replace(anchors=anchors)

@@ -1,0 +1,123 @@
+"""Listing verdicts, each with whether its source has the link by now."""
+
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Literal
+
+import sqlalchemy as sa
+from pydantic import BaseModel, Field
+
+from linkwise.errors import InvalidInputError
+from linkwise.ids import DocumentId, check_id
+from linkwise.index.filters import Filter
+from linkwise.services.backend import Backend
+from linkwise.services.documents.stored import matching
+from linkwise.store.bulk import batches
+from linkwise.store.collections import get_collection
+from linkwise.store.documents import Document, load_documents, resolve_names, scan_documents
+
+Decision = Literal["accept", "reject"]
+
+_SOURCES_AT_ONCE = 200
+
+
+class VerdictQuery(BaseModel):
+    verdict: Decision | None = None
+    written: bool | None = None
+    source: DocumentId | None = Field(None, description="Only this document's verdicts")
+    limit: int = Field(100, ge=1, le=1000)
+    after: str | None = Field(None, description="The last reply's `next`")
+
+
+class GivenVerdict(BaseModel):
+    source: str
+    target: str = Field(description="Its current id, if it has been renamed since")
+    verdict: Decision
+    anchor: str | None = Field(description="The words to link")
+    written: bool = Field(description="Whether the source's own `links` hold the target")
+
+
+class VerdictPage(BaseModel):
+    results: list[GivenVerdict]
+    next: str | None = Field(description="`after` for the next page; null on the last")
+
+
+def list_verdicts(
+    backend: Backend, collection: str, query: VerdictQuery, filter: Filter | None
+) -> VerdictPage:
+    after = _read_cursor(query.after) if query.after else ("", "")
+    with backend.database.reading() as connection:
+        collection_id = get_collection(connection, collection).id
+        sources = _sources(connection, collection_id, query.source, after[0])
+        wanted = (
+            given
+            for batch in batches(matching(sources, filter), _SOURCES_AT_ONCE)
+            for given in _verdicts(connection, collection_id, batch, filter)
+            if (given.source, given.target) > after
+            and query.verdict in (None, given.verdict)
+            and query.written in (None, given.written)
+        )
+        found = list(islice(wanted, query.limit + 1))
+    page = found[: query.limit]
+    return VerdictPage(results=page, next=_cursor(page[-1]) if len(page) < len(found) else None)
+
+
+def _sources(
+    connection: sa.Connection, collection_id: int, only: str | None, first: str
+) -> Iterator[Document]:
+    if only is not None:
+        ids = resolve_names(connection, collection_id, [only]).values()
+        return iter(load_documents(connection, collection_id, ids).values())
+    return chain(
+        load_documents(connection, collection_id, [first]).values(),
+        scan_documents(connection, collection_id, first, _SOURCES_AT_ONCE, judged=True),
+    )
+
+
+def _verdicts(
+    connection: sa.Connection, collection_id: int, sources: list[Document], filter: Filter | None
+) -> Iterator[GivenVerdict]:
+    names = (name for each in sources for name in (*each.links, *each.accepted, *each.rejected))
+    ids = resolve_names(connection, collection_id, names)
+    admitted = None
+    if filter is not None:
+        judged = {ids.get(name, name) for each in sources for name in each.accepted + each.rejected}
+        targets = load_documents(connection, collection_id, judged).values()
+        admitted = {target.id for target in matching(iter(targets), filter)}
+    for source in sources:
+        for given in _verdicts_of(source, ids):
+            if admitted is None or given.target in admitted:
+                yield given
+
+
+def _verdicts_of(source: Document, ids: dict[str, str]) -> Iterable[GivenVerdict]:
+    """One for each target, though a merge may have left verdicts under several of its names."""
+    written = {ids.get(name, name) for name in source.links}
+    lists: dict[Decision, list[str]] = {"reject": source.rejected, "accept": source.accepted}
+    decided = {
+        ids.get(name, name): (verdict, name) for verdict, names in lists.items() for name in names
+    }
+    return (
+        GivenVerdict(
+            source=source.id,
+            target=target,
+            verdict=verdict,
+            anchor=source.anchors.get(name) if verdict == "accept" else None,
+            written=target in written,
+        )
+        for target, (verdict, name) in sorted(decided.items())
+        if target != source.id
+    )
+
+
+def _cursor(last: GivenVerdict) -> str:
+    return urlsafe_b64encode(f"{last.source}\n{last.target}".encode()).decode().rstrip("=")
+
+
+def _read_cursor(cursor: str) -> tuple[str, str]:
+    try:
+        source, target = map(check_id, urlsafe_b64decode(cursor + "==").decode().split("\n"))
+    except ValueError:
+        raise InvalidInputError("after: is not the `next` of an earlier reply") from None
+    return source, target

@@ -1,0 +1,73 @@
+from contextlib import closing
+
+import pytest
+import sqlalchemy as sa
+
+from linkwise.records import hash_text
+from linkwise.services.documents.backup import back_up, restore_from
+from linkwise.settings import Settings
+from linkwise.store import revisions
+from linkwise.store.database import Database
+from tests.support.api import exported, open_client, store
+
+RELEASED = {
+    "id": "a",
+    "title": "A",
+    "text": "Text",
+    "links": ["b"],
+    "anchors": {"b": "bee"},
+    "aliases": [],
+    "accepted": ["c"],
+    "rejected": [],
+    "metadata": {"n": 1},
+}
+OUTLINED = RELEASED | {
+    "id": "b",
+    "links": ["a"],
+    "anchors": {},
+    "accepted": [],
+    "sections": [{"id": "t", "title": "Text", "level": 2, "start": 0}],
+    "fragments": {"a": ["top"]},
+}
+
+
+def write_as_released(settings):
+    settings.data_dir.mkdir()
+    with closing(Database(settings)) as database, database.writing() as connection:
+        revisions.upgrade(connection, "0002")
+        for statement in (
+            f"""INSERT INTO documents VALUES (1, 'a', 1, {hash_text("A", "Text")}, 5, 'A',
+                '["b"]', '{{"b": "bee"}}', '[]', '["c"]', '[]', '{{"n": 1}}')""",
+            "INSERT INTO texts VALUES (1, 'a', 'Text')",
+            "INSERT INTO backlinks VALUES (1, 'b', 'a'), (1, 'c', 'a')",
+            "UPDATE collections SET revision = 1, document_count = 1, link_count = 2",
+        ):
+            connection.execute(sa.text(statement))
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgres"])
+def test_the_released_schema_migrates_and_a_backup_keeps_what_is_new(kind, tmp_path, request):
+    url = None
+    if kind == "postgres":
+        server = request.getfixturevalue("postgres")
+        url = server.url(server.create_database())
+    settings = Settings(data_dir=tmp_path / "old", database_url=url, auto_train=False)
+    write_as_released(settings)
+    with closing(Database(settings)) as database:
+        database.migrate()
+    with open_client(settings) as client:
+        assert exported(client) == [RELEASED]
+        assert store(client, RELEASED, OUTLINED)["unchanged"] == 1
+        assert [each["target"] for each in client.get("/feedback").json()["results"]] == ["c"]
+    back_up(settings, tmp_path / "backup")
+    restored = Settings(data_dir=tmp_path / "new", auto_train=False)
+    restore_from(restored, tmp_path / "backup")
+    with open_client(restored) as client:
+        assert exported(client) == [RELEASED, OUTLINED]
+
+
+def test_a_released_backup_restores(settings, tmp_path):
+    write_as_released(Settings(data_dir=tmp_path / "backup"))
+    restore_from(settings, tmp_path / "backup")
+    with open_client(settings) as client:
+        assert exported(client) == [RELEASED]
