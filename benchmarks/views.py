@@ -12,10 +12,10 @@ from linkwise.index.vectors import ENCODER, Encodings
 from linkwise.index.view import View
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.encoder.onnx import open_encoder
-from linkwise.ragged import Ragged
 from linkwise.records import Record, hash_text
 from linkwise.text.analyser import Analyser
 from linkwise.text.lexicon import Lexicon
+from linkwise.text.texts import Text, Texts
 
 
 def indexed(documents: Sequence[Document], drafts: DraftEncoder | None) -> tuple[Corpus, View]:
@@ -30,10 +30,8 @@ def indexed(documents: Sequence[Document], drafts: DraftEncoder | None) -> tuple
     ]
     analyser = Analyser.for_language("english")
     lexicon = Lexicon.of_terms(analyser, [])
-    tokens = [lexicon.add(*text) for text in texts]
-    forms = Ragged.of([some.forms for some in tokens])
-    title_lengths = np.array([some.title_length for some in tokens])
-    corpus = Corpus.compacted(records, forms, title_lengths, lexicon.forms, analyser)
+    tokens = Texts.of([Text.of(lexicon.add(*text)) for text in texts])
+    corpus = Corpus.compacted(records, tokens, lexicon.forms, analyser)
     view = build_base(corpus)
     if drafts is None:
         return corpus, view

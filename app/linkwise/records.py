@@ -10,6 +10,16 @@ import xxhash
 Metadata = dict[str, Any]
 
 
+class Section(NamedTuple):
+    """A heading, and so the text from there to the next."""
+
+    id: str
+    title: str
+    level: int
+    start: int
+    """An offset in the text."""
+
+
 @dataclass(frozen=True, slots=True)
 class Record:
     """A document without its text, which is read apart and only when it has changed."""
@@ -23,6 +33,7 @@ class Record:
     aliases: Sequence[str]
     rejected: Sequence[str]
     metadata: Metadata
+    sections: Sequence[Section] = ()
 
 
 class Change(NamedTuple):
@@ -52,4 +63,12 @@ def signature_of(record: Record) -> int:
 def content_of(record: Record) -> int:
     """A fingerprint of everything but the metadata."""
     parts = (record.text_hash, record.links, record.anchors, record.aliases, record.rejected)
-    return xxhash.xxh3_64_intdigest(orjson.dumps(parts))
+    return xxhash.xxh3_64_intdigest(orjson.dumps(parts) + pack_sections(record.sections))
+
+
+def pack_sections(sections: Sequence[Section]) -> bytes:
+    return orjson.dumps(sections, default=tuple) if sections else b""
+
+
+def unpack_sections(packed: memoryview) -> Sequence[Section]:
+    return list(map(Section._make, orjson.loads(packed))) if packed else ()

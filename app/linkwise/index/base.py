@@ -30,12 +30,13 @@ from linkwise.index.view import View
 from linkwise.index.words import Words
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.version import Version
-from linkwise.ragged import NO_ROWS, Ragged, padded
+from linkwise.ragged import padded
 from linkwise.text.analyser import Analyser
 from linkwise.text.lexicon import Lexicon
+from linkwise.text.texts import Texts
 
 # Raise this with any change to what a base holds. Bases of another layout are rebuilt.
-LAYOUT = 2
+LAYOUT = 3
 
 
 def build_base(corpus: Corpus) -> View:
@@ -50,7 +51,7 @@ def build_base(corpus: Corpus) -> View:
     for name in sorted({*chain.from_iterable(chain.from_iterable(held))} - rows.keys()):
         rows[name] = len(rows)
     written, aliases, rejections = (_relation(lists, rows) for lists in held)
-    words = Words.build(corpus.lexicon, corpus.tokens, corpus.title_lengths, len(rows))
+    words = Words.build(corpus.lexicon, corpus.texts, len(rows))
     graph = Graph.build(written, aliases, rejections, len(records))
     return View(
         catalogue=Catalogue.build(records, list(rows)),
@@ -100,7 +101,7 @@ def encodings_of(base: View) -> Encodings | None:
 
 
 def empty_base(analyser: Analyser, version: Version | None = None) -> View:
-    base = build_base(Corpus([], Lexicon.of_terms(analyser, []), Ragged.of([]), NO_ROWS))
+    base = build_base(Corpus([], Lexicon.of_terms(analyser, []), Texts.of([])))
     return with_version(base, version) if version else base
 
 

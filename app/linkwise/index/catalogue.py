@@ -1,4 +1,4 @@
-"""Which document each row holds: its id, title and metadata."""
+"""Which document each row holds: its id, title, metadata and sections."""
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,15 @@ import orjson
 
 from linkwise.arrays import Array, Arrays, Floats, Ints, Mask, prefixed, section
 from linkwise.ragged import padded
-from linkwise.records import Metadata, Record, content_of, signature_of
+from linkwise.records import (
+    Metadata,
+    Record,
+    Section,
+    content_of,
+    pack_sections,
+    signature_of,
+    unpack_sections,
+)
 from linkwise.strings import GrowingIndex, StringIndex, Strings
 
 
@@ -23,6 +31,7 @@ class Catalogue:
     names: GrowingIndex
     titles: Strings
     metadatas: Strings
+    base_sections: Strings
     base_text_hashes: Ints
     base_signatures: Ints
     base_contents: Ints
@@ -37,6 +46,7 @@ class Catalogue:
                 **prefixed("names", StringIndex.of(names).arrays),
                 **prefixed("titles", Strings.pack(r.title.encode() for r in records)),
                 **prefixed("metadatas", Strings.pack(orjson.dumps(r.metadata) for r in records)),
+                **prefixed("sections", Strings.pack(pack_sections(r.sections) for r in records)),
                 "text_hashes": np.array([record.text_hash for record in records], np.int64),
                 "signatures": np.array([signature_of(record) for record in records], np.int64),
                 "contents": np.array([content_of(record) for record in records], np.uint64),
@@ -51,6 +61,7 @@ class Catalogue:
             names,
             titles,
             Strings(section("metadatas", arrays)),
+            Strings(section("sections", arrays)),
             arrays["text_hashes"],
             arrays["signatures"],
             arrays["contents"],
@@ -62,6 +73,7 @@ class Catalogue:
             **prefixed("names", self.names.frozen.arrays),
             **prefixed("titles", self.titles.arrays),
             **prefixed("metadatas", self.metadatas.arrays),
+            **prefixed("sections", self.base_sections.arrays),
             "text_hashes": self.base_text_hashes,
             "signatures": self.base_signatures,
             "contents": self.base_contents,
@@ -104,6 +116,11 @@ class Catalogue:
             return self.edits[row].metadata
         metadata: Metadata = orjson.loads(self.metadatas.encoded(row))
         return metadata
+
+    def sections(self, row: int) -> Sequence[Section]:
+        if row in self.edits:
+            return self.edits[row].sections
+        return unpack_sections(self.base_sections.encoded(row))
 
     def text_hash(self, row: int) -> int:
         return self.edits[row].text_hash if row in self.edits else int(self.base_text_hashes[row])

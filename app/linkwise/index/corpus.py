@@ -1,17 +1,18 @@
 """A whole collection, tokenised: what a base is built from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from linkwise.arrays import Ints
+from linkwise.arrays import Ints, Mask
 from linkwise.ragged import Ragged
 from linkwise.records import Record
 from linkwise.strings import GrowingIndex
 from linkwise.text.analyser import Analyser
 from linkwise.text.lexicon import PUNCTUATION, Lexicon
+from linkwise.text.texts import Texts
 
 
 @dataclass(frozen=True)
@@ -19,24 +20,27 @@ class Corpus:
     records: Sequence[Record]
     """Sorted by id."""
     lexicon: Lexicon
-    tokens: Ragged
-    """Each record's forms."""
-    title_lengths: Ints
+    texts: Texts
+
+    @property
+    def tokens(self) -> Ragged:
+        """Each record's forms."""
+        return self.texts.forms
+
+    @property
+    def title_lengths(self) -> Ints:
+        return self.texts.title_lengths
 
     @classmethod
     def compacted(
-        cls,
-        records: Sequence[Record],
-        tokens: Ragged,
-        title_lengths: Ints,
-        forms: GrowingIndex,
-        analyser: Analyser,
+        cls, records: Sequence[Record], texts: Texts, forms: GrowingIndex, analyser: Analyser
     ) -> Self:
         """Number forms and terms afresh, the most used first.
 
         Nothing of a deleted text is left, and the same documents give the same numbers whatever
         order they were written in.
         """
+        tokens = texts.forms
         uses = np.zeros(len(forms), np.int64)
         np.add.at(uses, tokens.values, 1)
         used = sorted((-int(uses[old]), forms[old], old) for old in uses.nonzero()[0].tolist())
@@ -49,9 +53,15 @@ class Corpus:
         ]
         arrays = Lexicon.pack(written, np.array(form_terms), list(term_numbers)[1:])
         tokens = Ragged(tokens.offsets, renumbered[tokens.values])
-        return cls(records, Lexicon(analyser, arrays), tokens, title_lengths)
+        return cls(records, Lexicon(analyser, arrays), replace(texts, forms=tokens))
 
-    def subset(self, rows: Ints, records: Sequence[Record]) -> Self:
-        """The texts at ascending `rows`, under `records`, which may have other links."""
-        tokens = Ragged.of([self.tokens[row] for row in rows.tolist()])
-        return replace(self, records=records, tokens=tokens, title_lengths=self.title_lengths[rows])
+    def subset(
+        self, rows: Ints, records: Sequence[Record], kept: Mapping[int, Mask] | None = None
+    ) -> Self:
+        """The texts at ascending `rows`, under `records`, which may have other links. `kept`
+        shortens some: it gives, by row, the tokens that stay."""
+        texts = [
+            self.texts[row].only(kept[row]) if kept and row in kept else self.texts[row]
+            for row in rows.tolist()
+        ]
+        return replace(self, records=records, texts=Texts.of(texts))

@@ -7,7 +7,7 @@ as forms, which do not depend on the language, so no setting makes us tokenise a
 import struct
 import weakref
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Self
 
@@ -34,6 +34,17 @@ class Tokens:
     terms: Ints
     """`PUNCTUATION`, `UNSEEN`, or a term's number."""
     title_length: int
+    lines: Ints = field(default_factory=lambda: NO_ROWS)
+    """Pairs, end to end: the first token of each of the text's lines that is not blank, and the
+    line's offset in the text. A last pair marks the end of both. Empty where lines are unknown."""
+
+    @property
+    def line_tokens(self) -> Ints:
+        return self.lines[::2]
+
+    @property
+    def line_offsets(self) -> Ints:
+        return self.lines[1::2]
 
 
 class _ChunkCache(dict[str, bytes]):
@@ -128,7 +139,16 @@ def _appended(array: Array, used: int, value: int) -> Array:
 
 
 def _read(chunks: _ChunkCache, title: str, text: str) -> Tokens:
-    head = b"".join(map(chunks.__getitem__, title.split()))
-    body = b"".join(map(chunks.__getitem__, text.split()))
-    pairs = np.frombuffer(head + body, np.int32)
-    return Tokens(pairs[::2], pairs[1::2], len(head) // _PAIR.size)
+    number, join, pack, size = chunks.__getitem__, b"".join, _PAIR.pack, _PAIR.size
+    parts, lines = [join(map(number, title.split()))], []
+    title_length = count = len(parts[0]) // size
+    offset = 0
+    for line in text.splitlines(keepends=True):
+        if part := join(map(number, line.split())):
+            parts.append(part)
+            lines.append(pack(count, offset))
+            count += len(part) // size
+        offset += len(line)
+    lines.append(pack(count, offset))
+    pairs = np.frombuffer(join(parts), np.int32)
+    return Tokens(pairs[::2], pairs[1::2], title_length, np.frombuffer(join(lines), np.int32))

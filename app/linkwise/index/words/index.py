@@ -11,6 +11,7 @@ from linkwise.arrays import Array, Arrays, Floats, Ints, Mask, prefixed, section
 from linkwise.index.words.segment import Bags, Segment, count_terms, term_frequency
 from linkwise.ragged import NO_ROWS, Ragged, padded, span_positions
 from linkwise.text.lexicon import UNSEEN, Lexicon, Tokens
+from linkwise.text.texts import Text, Texts
 
 # A new segment absorbs the one before it unless that is this many times larger. So a write costs
 # little however full the delta is, and a query visits few segments.
@@ -41,9 +42,8 @@ class Words:
     base_inverse_norms: Floats
 
     @classmethod
-    def build(cls, lexicon: Lexicon, tokens: Ragged, title_lengths: Ints, size: int) -> Self:
-        rows = np.arange(len(title_lengths))
-        segment = Segment.build(rows, tokens, title_lengths, lexicon.form_terms, lexicon.stop)
+    def build(cls, lexicon: Lexicon, texts: Texts, size: int) -> Self:
+        segment = Segment.build(np.arange(len(texts)), texts, lexicon.form_terms, lexicon.stop)
         counts = np.zeros(len(lexicon.terms), np.int32)
         counts[segment.posted_terms] = np.diff(segment.posting_offsets)
         words = cls._over(lexicon, segment, counts, np.empty(0, np.float32), size)
@@ -80,20 +80,16 @@ class Words:
 
         segments = list(self.segments)
         if texts:
-            held = {row: (tokens.forms, tokens.title_length) for row, tokens in texts.items()}
+            held = {row: Text.of(tokens) for row, tokens in texts.items()}
             token_count = sum(len(tokens.forms) for tokens in texts.values())
             while segments[1:] and len(segments[-1].token_forms) <= _SEGMENT_RATIO * token_count:
                 absorbed = segments.pop()
                 token_count += len(absorbed.token_forms)
                 for slot in (segment_of[absorbed.rows] == len(segments)).nonzero()[0]:
-                    held[absorbed.rows[slot]] = (
-                        absorbed.forms_of(slot),
-                        absorbed.title_lengths[slot],
-                    )
+                    held[absorbed.rows[slot]] = absorbed.texts[slot]
             segment = Segment.build(
                 np.array(list(held)),
-                Ragged.of([forms for forms, _ in held.values()]),
-                np.array([title_length for _, title_length in held.values()]),
+                Texts.of(list(held.values())),
                 self.lexicon.form_terms,
                 self.lexicon.stop,
             )
@@ -154,9 +150,11 @@ class Words:
         return replace(tokens, terms=np.where(known, tokens.terms, np.int32(UNSEEN)))
 
     def tokens(self, row: int) -> Tokens:
-        segment, slot = self.segments[self.segment_of[row]], self.slot_of[row]
-        forms = segment.forms_of(slot)
-        return Tokens(forms, self.lexicon.form_terms.take(forms), int(segment.title_lengths[slot]))
+        forms, title_length, lines = self.text(row)
+        return Tokens(forms, self.lexicon.form_terms.take(forms), title_length, lines)
+
+    def text(self, row: int) -> Text:
+        return self.segments[self.segment_of.item(row)].texts[self.slot_of.item(row)]
 
     def text_forms(self, row: int) -> Ints:
         segment, slot = self.segments[self.segment_of.item(row)], self.slot_of.item(row)

@@ -1,6 +1,7 @@
 """The words of a fixed set of documents, by document and by term."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy import sparse
 
 from linkwise.arrays import Array, Arrays, Floats, Ints, Mask
 from linkwise.ragged import Ragged, offsets_of, run_starts
+from linkwise.text.texts import Texts
 
 _BLOCK = 20_000  # documents counted at a time, which bounds the temporary arrays
 
@@ -66,6 +68,8 @@ class Segment:
     token_forms: Ints
     title_lengths: Ints
     """In tokens."""
+    line_offsets: Ints
+    lines: Ints
     word_counts: Floats
     title_word_counts: Floats
     """Less stop words and punctuation."""
@@ -84,9 +88,8 @@ class Segment:
     posting_frequencies: Floats
 
     @classmethod
-    def build(
-        cls, rows: Ints, tokens: Ragged, title_lengths: Ints, form_terms: Ints, stop: Mask
-    ) -> Self:
+    def build(cls, rows: Ints, texts: Texts, form_terms: Ints, stop: Mask) -> Self:
+        tokens, title_lengths = texts.forms, texts.title_lengths
         bags = _bags_of(tokens.offsets, form_terms[tokens.values], title_lengths)
         frequencies = term_frequency(bags.counts, bags.title_counts)
         slots = np.arange(len(rows), dtype=np.int32).repeat(np.diff(bags.offsets))
@@ -108,6 +111,8 @@ class Segment:
             token_offsets=tokens.offsets,
             token_forms=tokens.values,
             title_lengths=title_lengths,
+            line_offsets=texts.lines.offsets,
+            lines=texts.lines.values,
             word_counts=word_counts,
             title_word_counts=title_word_counts,
             offsets=bags.offsets,
@@ -129,6 +134,11 @@ class Segment:
 
     def export(self) -> dict[str, Array]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @cached_property
+    def texts(self) -> Texts:
+        forms = Ragged(self.token_offsets, self.token_forms)
+        return Texts(forms, self.title_lengths, Ragged(self.line_offsets, self.lines))
 
     def forms_of(self, slot: int) -> Ints:
         return self.token_forms[self.token_offsets[slot] : self.token_offsets[slot + 1]]
