@@ -1,0 +1,103 @@
+"""The main content of an HTML page, as text, sections and links."""
+
+import re
+
+from turbohtml import Document, Element
+
+from linkwise.readers.pages.html.parsing import parse
+from linkwise.readers.pages.html.walking import TreeWalk
+from linkwise.readers.pages.page import Page
+from linkwise.readers.pages.rewriting import Rewritten
+from linkwise.readers.pages.source_map import SourceMap
+
+_MAIN = ("main:not([hidden])", "[role=main]", "article", "#main-content", "#content", "#main")
+_METADATA = ("description", "keywords", "author")
+_REFRESH = re.compile(r"\s*(\d{1,4})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(\S.*)", re.I | re.DOTALL)
+_REDIRECT_SECONDS = 15
+_REDIRECT_CHARACTERS = 500
+
+
+def read_html(source: str) -> Page:
+    tree = parse(Rewritten(source))
+    return _page(tree, _find_main(tree))[0]
+
+
+def map_html(source: str) -> SourceMap:
+    """Reads the page again with positions, which an import has no use for."""
+    rewritten = Rewritten(source)
+    tree = parse(rewritten, with_positions=True)
+    page, walk = _page(tree, _find_main(tree), rewritten.text)
+    writer = walk.writer
+    return SourceMap(
+        source, rewritten, page.text, writer.pieces, writer.origins, writer.reference_spans
+    )
+
+
+def read_element(content: Element, title: str) -> Page:
+    """For a reader that knows where its pages keep their content and their title."""
+    return TreeWalk(content).writer.page(title, {})
+
+
+def words_in(node: Element | None) -> str:
+    if node is None:
+        return ""
+    return " ".join(node.text.split()) if node.tag == "title" else TreeWalk(node).words()
+
+
+def _page(tree: Document, main: Element, source: str | None = None) -> tuple[Page, TreeWalk]:
+    metadata = {
+        name: content
+        for name in _METADATA
+        if (meta := tree.select_one(f"meta[name={name} i]"))
+        and (content := (meta.attr("content") or "").strip())
+    }
+    # <title> often adds the site's name, but outside marked content so may the first heading.
+    title, heading = words_in(tree.select_one("head title")), words_in(main.select_one("h1"))
+    if heading and (not title or title.startswith(heading) or main.tag != "body"):
+        title = heading
+    walk = TreeWalk(main, source)
+    for node in tree.select("[id], a[name]"):
+        walk.writer.ids.update(filter(None, (node.attr("id"), node.attr("name"))))
+    page = walk.writer.page(title, metadata)
+    if base := tree.select_one("base[href]"):
+        page.base = base.attr("href") or ""
+    if len(page.text) <= _REDIRECT_CHARACTERS:
+        page.redirect = _redirect(tree)
+    return page, walk
+
+
+def _redirect(tree: Document) -> str:
+    """A page that reloads after minutes is a dashboard."""
+    for meta in tree.select("meta[http-equiv=refresh i]"):
+        match = _REFRESH.match(meta.attr("content") or "")
+        if match and int(match[1]) <= _REDIRECT_SECONDS:
+            return match[2].strip().strip("'\"")
+    return ""
+
+
+def _find_main(tree: Document) -> Element:
+    body = tree.select_one("body") or Element("body")  # a frameset has none
+    for selector in _MAIN:
+        found = tree.select(selector)
+        if len(found) == 1 and found[0].text.strip() and _is_whole_content(found[0], body):
+            return _without_side_columns(found[0])
+    return body
+
+
+def _is_whole_content(node: Element, body: Element) -> bool:
+    """An id or an <article> is only a hint: it may be a teaser, or a section named "Content"."""
+    if node.tag == "main" or node.attr("role") == "main" or node.select_one("h1"):
+        return True
+    return _is_most_of(node, body)
+
+
+def _without_side_columns(main: Element) -> Element:
+    """Themes put their toolbars and "On this page" in <main> too, beside the page's <article>."""
+    articles, heading = main.select("article"), main.select_one("h1")
+    if len(articles) == 1 and heading and heading.closest("article") == articles[0]:
+        return articles[0] if _is_most_of(articles[0], main) else main
+    return main
+
+
+def _is_most_of(part: Element, whole: Element) -> bool:
+    return 2 * len(words_in(part)) >= len(words_in(whole))

@@ -1,0 +1,108 @@
+"""Goes through a tree in reading order, and writes what it shows."""
+
+import html
+import re
+
+from turbohtml import Element, Node, Text
+
+from linkwise.readers.pages.html.confluence import WIKILINK_ATTRIBUTE
+from linkwise.readers.pages.html.headings import heading_id
+from linkwise.readers.pages.html.unseen import unseen_under
+from linkwise.readers.pages.page import Reference
+from linkwise.readers.pages.tags import NOT_PROSE
+from linkwise.readers.pages.writer import PageWriter
+
+_LEVELS = {f"h{level}": level for level in range(1, 7)}
+_BLOCKS = frozenset(
+    {"address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "div"}
+    | {"dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend"}
+    | {"li", "main", "nav", "ol", "p", "pre", "section", "summary", "table", "tr", "ul"}
+)
+_SPACED = frozenset({"td", "th", "label", "mi", "mn", "mo", "ms", "mtext"})
+_OF_NOTE = _BLOCKS | _SPACED | NOT_PROSE
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060-\u2064\ufeff]")  # where a long word may break
+_WRITTEN_TEXT = re.compile(r"(?:<!--.*?-->)*+((?:[^<]++|<(?![A-Za-z/!?]))*+)", re.DOTALL)
+_PIECE = re.compile(r"&#?\w+;?|[^&\u00ad\u200b\u2060-\u2064\ufeff]+|.", re.DOTALL)
+
+
+class TreeWalk:
+    def __init__(self, root: Element, source: str | None = None) -> None:
+        """With the `source` of a tree that has positions, the writer gets them too."""
+        self.writer = PageWriter()
+        self._root, self._source = root, source
+        self._position = 0
+        """In the source: the end of the last tag or text."""
+        self._in_pre = self._outside_prose = 0
+        self._walk()
+
+    def words(self) -> str:
+        return " ".join("".join(self.writer.pieces).split())
+
+    def _walk(self) -> None:
+        unseen, has_positions = unseen_under(self._root), self._source is not None
+        # A stack, as pages can nest deeper than Python recurses. A tuple ends its element.
+        stack: list[Node | tuple[Element]] = [self._root]
+        while stack:
+            node = stack.pop()
+            if type(node) is Text:
+                self._text(node.data)
+            elif type(node) is tuple:
+                self._close(node[0])
+            elif type(node) is Element:
+                if node in unseen and node is not self._root:
+                    self._pass(node, to_end=True)
+                    if node.tag in _BLOCKS:
+                        self.writer.end_line()
+                    continue
+                if has_positions or node.tag in _OF_NOTE:
+                    self._open(node)
+                    stack.append((node,))
+                stack.extend(reversed(node.children))
+
+    def _open(self, node: Element) -> None:
+        tag, start = node.tag, self._pass(node, to_end=False)
+        if tag in _LEVELS:
+            self.writer.open_heading(_LEVELS[tag], heading_id(node, self._root))
+        elif tag == "a" and (href := node.attr("href")) is not None:
+            reference = Reference(href.strip(), "", WIKILINK_ATTRIBUTE in node.attrs)
+            self.writer.open_link(reference, start)
+        self._edge(tag, 1)
+
+    def _close(self, node: Element) -> None:
+        tag, end = node.tag, self._pass(node, to_end=True)
+        if tag in _LEVELS:
+            self.writer.close_heading()
+        elif tag == "a":
+            self.writer.close_link(end[1] if end else None)
+        self._edge(tag, -1)
+
+    def _edge(self, tag: str, depth: int) -> None:
+        if tag in _BLOCKS:
+            self.writer.end_line()
+        elif tag in _SPACED:
+            self.writer.write(" ")
+        self._in_pre += depth * (tag == "pre")
+        self._outside_prose += depth * (tag in NOT_PROSE)
+
+    def _pass(self, node: Element, *, to_end: bool) -> tuple[int, int] | None:
+        """Moves past the element's start or end tag, and says where that stands."""
+        if self._source is None or (location := node.source_location) is None:
+            return None
+        tag = (to_end and location.end_tag) or location.start_tag
+        self._position = max(self._position, tag.end_offset)
+        return tag.start_offset, tag.end_offset
+
+    def _text(self, text: str) -> None:
+        # Text has no position in the tree, but follows the last tag unless the parser moved it.
+        written = _WRITTEN_TEXT.match(self._source, self._position) if self._source else None
+        if written and self._source and html.unescape(written[1]) == text:
+            self._position = written.end()
+            for piece in _PIECE.finditer(self._source, *written.span(1)):
+                origin = None if self._outside_prose else piece.span()
+                self.writer.write(self._shown(html.unescape(piece[0])), origin)
+        else:
+            self.writer.write(self._shown(text))
+
+    def _shown(self, text: str) -> str:
+        text = text if text.isascii() else _INVISIBLE.sub("", text)
+        return text if self._in_pre else text.replace("\n", " ")
