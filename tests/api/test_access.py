@@ -17,6 +17,7 @@ WRITES = {
     ("DELETE", "/links"),
     ("POST", "/feedback"),
     ("DELETE", "/collections/{name}"),
+    ("PUT", "/synonyms"),
     ("POST", "/train"),
     ("DELETE", "/jobs/{id}"),
     ("PATCH", "/models/{version}"),

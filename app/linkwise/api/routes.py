@@ -14,6 +14,7 @@ from linkwise.api import (
     search,
     similar,
     suggestions,
+    synonyms,
     training,
 )
 
@@ -23,6 +24,7 @@ ROUTERS: list[APIRouter] = [
     export.router,
     collections.router,
     search.router,
+    synonyms.router,
     similar.router,
     suggestions.router,
     embeddings.router,

@@ -32,6 +32,7 @@ class Collection:
     encodings_key: str | None
     document_count: int
     link_count: int
+    synonyms_revision: int
 
 
 _ALL = sa.select(*(collections.c[field.name] for field in fields(Collection)))

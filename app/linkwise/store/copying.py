@@ -14,6 +14,7 @@ from linkwise.store.revisions import is_current
 from linkwise.store.tables import collections, schema
 
 BATCH_ROWS = 500  # of texts up to 2 MB each
+_WRITTEN = collections.c.revision + collections.c.synonyms_revision > 0
 _KEY_COLUMNS = (
     (versions.c.collection_id, versions.c.key),
     (collections.c.id, collections.c.version_key),
@@ -31,8 +32,10 @@ class Kept(NamedTuple):
 
 
 def require_empty(connection: sa.Connection) -> None:
-    if connection.scalar(sa.select(collections.c.id).where(collections.c.revision > 0)):
-        raise ConflictError("The database already holds documents. Restore into a new one.")
+    if connection.scalar(sa.select(collections.c.id).where(_WRITTEN)):
+        raise ConflictError(
+            "The database already holds documents or synonyms. Restore into a new one."
+        )
 
 
 def artefacts_to_keep(connection: sa.Connection) -> Sequence[Kept]:
@@ -50,7 +53,7 @@ def artefacts_to_keep(connection: sa.Connection) -> Sequence[Kept]:
 
 
 def copy_rows(source: sa.Connection, target: sa.Connection, kept: Sequence[Kept]) -> None:
-    target.execute(collections.delete().where(collections.c.revision == 0))
+    target.execute(collections.delete().where(~_WRITTEN))
     require_empty(target)
     for table in schema.sorted_tables:
         if table is not artefact_keys:

@@ -32,6 +32,8 @@ collections = sa.Table(
     sa.Column("encodings_key", sa.Text),
     sa.Column("document_count", sa.BigInteger, nullable=False, server_default="0"),
     sa.Column("link_count", sa.BigInteger, nullable=False, server_default="0"),
+    # Apart from `revision`, whose every step leads to a fold and, in time, to a training.
+    sa.Column("synonyms_revision", sa.BigInteger, nullable=False, server_default="0"),
     sqlite_autoincrement=True,  # ids key views, jobs and artefacts, so none may be used twice
 )
 
@@ -108,4 +110,11 @@ deletions = sa.Table(
     sqlite_with_rowid=False,
 )
 
-CONTENTS = (documents, texts, backlinks, aliases, deletions)
+synonyms = sa.Table(
+    "synonyms",
+    schema,
+    sa.Column("collection_id", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("word_groups", sa.Text, nullable=False),  # JSON
+)
+
+CONTENTS = (documents, texts, backlinks, aliases, deletions, synonyms)

@@ -13,6 +13,7 @@ from linkwise.settings import Settings
 from linkwise.store.bulk import batches
 from linkwise.store.changes import changed_since, deleted_since, read_records, read_texts
 from linkwise.store.collections import Collection
+from linkwise.store.synonyms import Groups
 
 # A word that is new to the collection takes far longer than its bytes tell. At this rate no text
 # weighs five times its size, so the worker has begun to fold before any document waits.
@@ -32,6 +33,8 @@ class Live:
     """By document, since the base: the work of indexing its text, and of its links."""
     waiting: Set[str] = frozenset()
     """The documents that are past the backlog limits, and wait for a fold."""
+    synonyms: Groups = ()
+    """The same object until they change, so that what is made of them can be cached."""
 
     @property
     def version(self) -> int | None:

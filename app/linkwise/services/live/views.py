@@ -20,6 +20,7 @@ from linkwise.store.artefacts import ArtefactStore
 from linkwise.store.collections import Collection, find_collection, read_collection
 from linkwise.store.damage import report_damage
 from linkwise.store.database import Database
+from linkwise.store.synonyms import StoredSynonyms, read_synonyms
 from linkwise.text.analyser import Analyser
 from linkwise.text.languages import DEFAULT_LANGUAGE
 
@@ -53,6 +54,7 @@ class _Slot:
     following: threading.Lock = field(default_factory=threading.Lock)
     loading: threading.Lock = field(default_factory=threading.Lock)
     artefacts: dict[str, object] = field(default_factory=dict)
+    synonyms: StoredSynonyms = field(default_factory=StoredSynonyms)
 
 
 class Views:
@@ -68,7 +70,7 @@ class Views:
 
     def current(self, name: str) -> Live:
         """A snapshot that holds every write acknowledged before this call."""
-        return self._reach(name, self._follow)
+        return self._reach(name, self._follow_with_synonyms)
 
     def require_mapped(self, name: str) -> None:
         """Raises unless the collection's artefacts are at hand. It waits for no catch-up."""
@@ -109,6 +111,17 @@ class Views:
             for key in filter(None, (collection.version_key, collection.base_key)):
                 self._read(collection.id, key, Path)
         return live
+
+    def _follow_with_synonyms(self, slot: _Slot, collection: Collection) -> Live | None:
+        live = self._follow(slot, collection)
+        if slot.synonyms.revision < collection.synonyms_revision:
+            if not _may_wait.get():
+                raise WouldWaitError
+            with slot.following, self._database.reading() as connection:
+                if slot.synonyms.revision < collection.synonyms_revision:
+                    slot.synonyms = read_synonyms(connection, collection.id)
+        groups = slot.synonyms.groups
+        return replace(live, synonyms=groups) if live and groups else live
 
     def _follow(self, slot: _Slot, collection: Collection) -> Live | None:
         """None if the collection moved on in a way that takes a new start."""

@@ -1,0 +1,25 @@
+"""Synonyms."""
+
+from fastapi import APIRouter
+
+from linkwise.api.dependencies import CollectionName, CurrentBackend
+from linkwise.api.turns import run_write
+from linkwise.services.documents import synonyms
+from linkwise.services.documents.synonyms import SynonymGroups
+
+router = APIRouter(tags=["Collections"])
+
+
+@router.get("/synonyms")
+def get_synonyms(backend: CurrentBackend, collection: CollectionName) -> SynonymGroups:
+    """The groups of words that stand for each other in a search."""
+    return synonyms.get_synonyms(backend, collection)
+
+
+@router.put("/synonyms")
+async def set_synonyms(
+    backend: CurrentBackend, collection: CollectionName, given: SynonymGroups
+) -> SynonymGroups:
+    """Replace every group. The next search uses them, with no training."""
+    await run_write(synonyms.set_synonyms, backend, collection, given)
+    return given
