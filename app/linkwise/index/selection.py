@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from linkwise.arrays import Floats, Ints, Mask
+from linkwise.arrays import Array, Ints, Mask
 
 
 class Selection:
@@ -41,7 +41,7 @@ class Selection:
         return rows[self.mask.take(rows)]
 
 
-def best(rows: Ints, scores: Floats, count: int) -> tuple[Ints, Floats]:
+def best(rows: Ints, scores: Array, count: int) -> tuple[Ints, Array]:
     """The `count` highest, in the order given. Of those tied for last place, the first stay."""
     if len(rows) <= count:
         return rows, scores

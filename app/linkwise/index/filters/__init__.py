@@ -1,7 +1,19 @@
-"""Filters over metadata."""
+"""Metadata: filters over it, and its fields as columns to count and to sort by."""
 
+from linkwise.index.filters.columns import Column
 from linkwise.index.filters.fields import FieldIndex, select
-from linkwise.index.filters.language import Filter, parse_filter
+from linkwise.index.filters.language import ID, IS_LIST, IS_OBJECT, Filter, Scalar, parse_filter
 from linkwise.index.filters.layers import Fields
 
-__all__ = ["FieldIndex", "Fields", "Filter", "parse_filter", "select"]
+__all__ = [
+    "ID",
+    "IS_LIST",
+    "IS_OBJECT",
+    "Column",
+    "FieldIndex",
+    "Fields",
+    "Filter",
+    "Scalar",
+    "parse_filter",
+    "select",
+]

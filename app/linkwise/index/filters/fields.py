@@ -3,17 +3,31 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from linkwise.arrays import Array, Arrays, Mask, prefixed, section
-from linkwise.index.filters.language import All, Filter, HasKey, Not, field_key, sortable
+from linkwise.arrays import Array, Arrays, Ints, Mask, prefixed, section
+from linkwise.index.filters.language import (
+    EXISTS,
+    IS_LIST,
+    IS_OBJECT,
+    All,
+    Filter,
+    HasKey,
+    Not,
+    field_key,
+    past,
+    sortable,
+)
+from linkwise.index.filters.values import FieldValues
 from linkwise.ragged import Ragged, offsets_of
 from linkwise.records import Metadata
 from linkwise.strings import StringIndex
+
+KEPT_FIELDS = 32  # whose arrays by row stay in memory
 
 
 def select(condition: Filter, ids: Sequence[str], metadatas: Iterable[Metadata]) -> Mask:
@@ -23,16 +37,16 @@ def select(condition: Filter, ids: Sequence[str], metadatas: Iterable[Metadata])
 
 class FieldIndex:
     def __init__(self, keys: StringIndex, rows: Ragged) -> None:
-        self._keys = keys
-        self._rows = rows
+        self.keys = keys
+        self.rows = rows
+        self.values = lru_cache(KEPT_FIELDS)(partial(FieldValues, keys, rows))
 
     @classmethod
     def of(cls, metadatas: Iterable[Metadata]) -> Self:
         rows_by_key: defaultdict[str, list[int]] = defaultdict(list)
         for row, metadata in enumerate(metadatas):
-            for field, value in metadata.items():
-                for key in _keys_of(field, value):
-                    rows_by_key[key].append(row)
+            for key in {*_keys_of("", metadata)}:
+                rows_by_key[key].append(row)
         keys = sorted(rows_by_key)
         lists = [rows_by_key[key] for key in keys]
         offsets = offsets_of(np.fromiter(map(len, lists), np.int64, len(lists)))
@@ -44,7 +58,7 @@ class FieldIndex:
         return cls(StringIndex(section("keys", arrays)), Ragged.restore(section("rows", arrays)))
 
     def export(self) -> dict[str, Array]:
-        return prefixed("keys", self._keys.arrays) | prefixed("rows", self._rows.export())
+        return prefixed("keys", self.keys.arrays) | prefixed("rows", self.rows.export())
 
     def select(self, condition: Filter, id_of: Callable[[int], str], size: int) -> Mask:
         """The documents were given in the order of their ids."""
@@ -57,26 +71,47 @@ class FieldIndex:
             return mask
         mask = np.zeros(size, bool)
         if isinstance(condition, HasKey):
-            numbers = np.fromiter(map(self._keys.find, condition.keys), np.int64)
-            mask[self._rows.gather(numbers[numbers >= 0])[1]] = True
+            numbers = np.fromiter(map(self.keys.find, condition.keys), np.int64)
+            mask[self.rows.gather(numbers[numbers >= 0])[1]] = True
         elif condition.of_ids:
             place = partial(bisect_left, range(size), key=lambda row: sortable(id_of(row)))
             for low, high in condition.bounds:
                 mask[place(low) : place(high)] = True
         else:
             for bounds in condition.bounds:
-                first, end = (self._rows.offsets[bisect_left(self._keys, key)] for key in bounds)
-                mask[self._rows.values[first:end]] = True
+                first, end = (self.rows.offsets[bisect_left(self.keys, key)] for key in bounds)
+                mask[self.rows.values[first:end]] = True
         return mask
 
+    def count(self, keys: Ints, mask: Mask) -> Ints:
+        """For each key's number, how many documents in `mask` have it. None has -1."""
+        found = (keys >= 0).nonzero()[0]
+        owners, rows = self.rows.gather(keys[found])
+        return np.bincount(found[owners[mask[rows]]], minlength=len(keys))
 
-def _keys_of(field: str, value: Any) -> Iterator[str]:
-    yield field_key(field, "e")
-    if isinstance(value, dict):
-        for name, inner in value.items():
-            yield from _keys_of(f"{field}.{name}", inner)
-    elif isinstance(value, list):
-        for element in value:
-            yield from _keys_of(field, element)
-    else:
-        yield field_key(field, sortable(value))
+    @cached_property
+    def field_keys(self) -> dict[str, int]:
+        """Each field, with the number of the key that says it exists."""
+        found, number = {}, 0
+        while number < len(self.keys):
+            length, _, rest = self.keys[number].partition(":")
+            field = rest[: int(length)]
+            found[field] = self.keys.find(field_key(field, EXISTS))
+            number = bisect_left(self.keys, field_key(field, past("s")), number)
+        return found
+
+
+def _keys_of(outer: str, metadata: Metadata) -> Iterator[str]:
+    for name, value in metadata.items():
+        start = field_key(outer + name, "")
+        yield start + EXISTS
+        waiting = [value]
+        for each in waiting:
+            if isinstance(each, dict):
+                yield start + IS_OBJECT
+                yield from _keys_of(f"{outer}{name}.", each)
+            elif isinstance(each, list):
+                yield start + IS_LIST
+                waiting += each
+            else:
+                yield start + sortable(each)

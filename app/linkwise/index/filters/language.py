@@ -14,6 +14,8 @@ from linkwise.errors import InvalidInputError
 
 MAX_CONDITIONS = 1000
 ID = "$id"
+# Keys that say what a field is, beside those of its values.
+EXISTS, IS_LIST, IS_OBJECT = "e", "L", "O"
 _RANGE_OPERATORS = ("$gt", "$gte", "$lt", "$lte", "$prefix")
 
 
@@ -41,6 +43,7 @@ class Not:
 
 
 Filter: TypeAlias = HasKey | InRanges | All | Not
+Scalar: TypeAlias = str | int | float | bool
 
 
 def parse_filter(value: object, max_depth: int) -> Filter:
@@ -63,6 +66,17 @@ def sortable(value: str | float | bool | None) -> str:
     # A float cannot tell neighbouring 64-bit integers apart, and those may be access groups.
     lost = value - int(rounded) if isinstance(value, int) and abs(value) < 1 << 64 else 0
     return f"n{bits:016x}{lost + 0x8000:04x}"
+
+
+def value_of(text: str) -> Scalar:
+    """The inverse of `sortable`, for all but null. A whole number comes back as an integer."""
+    if text[0] != "n":
+        return text[1:] if text[0] == "s" else text == sortable(True)
+    bits = int(text[1:17], 16)
+    bits ^= 1 << 63 if bits >> 63 else (1 << 64) - 1
+    rounded: float = struct.unpack(">d", struct.pack(">Q", bits))[0]
+    whole = int(rounded) + int(text[17:], 16) - 0x8000
+    return whole if rounded.is_integer() and -(1 << 63) <= whole < 1 << 64 else rounded
 
 
 def _bounds(operator: str, value: str) -> tuple[str, str]:
@@ -129,7 +143,7 @@ class _Parser:
         if operator == "$exists":
             if not isinstance(operand, bool):
                 raise _refusal(f"$exists on {field!r} takes true or false.")
-            exists = All(()) if field == ID else HasKey((field_key(field, "e"),))
+            exists = All(()) if field == ID else HasKey((field_key(field, EXISTS),))
             return exists if operand else Not(exists)
         if operator in _RANGE_OPERATORS:
             if operator == "$prefix" and not isinstance(operand, str):
