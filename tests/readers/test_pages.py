@@ -11,7 +11,6 @@ from linkwise.readers.pages.html import read_html
 from linkwise.readers.pages.markdown import read_markdown
 from linkwise.readers.pages.page import Reference
 from linkwise.readers.sites.folder import Folder, walk
-from linkwise.readers.sites.resolver import Resolver
 from tests.support.files import write_files
 
 NEIGHBOURS = {
@@ -150,12 +149,12 @@ paths = st.lists(segments, min_size=1, max_size=3).map(lambda parts: "/".join(pa
 
 
 @given(st.lists(paths, min_size=1, max_size=6))
-def test_a_relative_url_finds_its_file(pages):
-    resolver = Resolver(pages, [], "site")
+def test_a_relative_url_finds_its_file(tmp_path, pages):
+    folder = Folder(tmp_path, [tmp_path / page for page in pages])
     for page in pages:
         for target in pages:
             url = quote(posixpath.relpath(f"/{target}", posixpath.dirname(f"/{page}")))
-            assert resolver.resolve(page, Reference(url + "#part", "")) == target
+            assert folder.resolve(page, Reference(url + "#part", ""))[1:] == (target, "part")
 
 
 @given(st.lists(st.sampled_from([*"[]()|#!<>`\\/.:%\n a\0", "[[", "]]", "../", "<a href="])))

@@ -4,6 +4,7 @@ from pathlib import PurePath
 
 MARKDOWN = (".md", ".markdown", ".mdx")
 HTML = (".html", ".htm", ".xhtml")
+RST = (".rst",)
 PAGES = (*MARKDOWN, *HTML, ".txt")
 
 NDJSON = (".ndjson", ".jsonl")

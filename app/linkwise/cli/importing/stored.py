@@ -11,6 +11,7 @@ from linkwise.readers.tables.csv import LIST_FIELDS
 MARK = "_import"
 """The metadata key that names the source of an imported document."""
 
+_UNSTATED: dict[str, Any] = {"sections": [], "fragments": {}}  # exported only if there are any
 _FEW = 200  # up to here, asking for each id is quicker than reading the collection
 
 
@@ -39,7 +40,7 @@ class Stored:
         """Whether storing it would count as `created`, `updated` or `unchanged`."""
         if self._digests is None:
             exported = self._empty_if_new(self._client.export())
-            self._digests = {each["id"]: _digests(each) for each in exported}
+            self._digests = {each["id"]: _digests(_UNSTATED | each) for each in exported}
         before = self._digests.get(document["id"])
         if before is None:
             return "created"

@@ -2,26 +2,35 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from linkwise.errors import InvalidInputError
-from linkwise.ids import check_id
 from linkwise.readers.decoding import detect_encoding, open_text
-from linkwise.readers.formats import HTML, MARKDOWN, format_of
-from linkwise.readers.pages.front_matter import split_front_matter, stated_aliases
-from linkwise.readers.pages.html import read_html
-from linkwise.readers.pages.markdown import read_markdown
-from linkwise.readers.pages.page import Page
+from linkwise.readers.document import Target, as_document
+from linkwise.readers.formats import HTML, MARKDOWN, RST, format_of
+from linkwise.readers.pages.html import map_html, read_html
+from linkwise.readers.pages.markdown import Dialect, map_markdown, read_markdown
+from linkwise.readers.pages.page import Page, Reference
+from linkwise.readers.pages.source_map import SourceMap
+from linkwise.readers.sites import paths
+from linkwise.readers.sites.dangling import LinkTally
+from linkwise.readers.sites.detection import find_site
+from linkwise.readers.sites.listing import PageList
+from linkwise.readers.sites.resolution import Leads, Resolution
 from linkwise.readers.sites.resolver import Resolver
+from linkwise.readers.sites.site import Site
+from linkwise.readers.sites.survey import survey
+from linkwise.readers.sites.wikilink_order import WikilinkOrder
 
 _MAX_PAGE_BYTES = 16 * 1024 * 1024
-_MAX_ANCHOR_CHARACTERS = 200
+_SAMPLE = 200
+_STORED = (Leads.TO_PAGE, Leads.BY_ALIAS, Leads.NOWHERE)
 _TOOL_FOLDERS = {"node_modules", "__pycache__", "__MACOSX"}
 
 
@@ -41,44 +50,34 @@ def walk(
         yield from filter(wanted, (Path(parent, name) for name in sorted(files + linked)))
 
 
-@dataclass
 class Folder:
-    root: Path
-    pages: Sequence[Path]
-    """Every page that a link may point to."""
-    encoding: str | None = None
-    guessed: dict[Path, str] = field(default_factory=dict)
-    """The pages read so far in a legacy encoding that nobody named."""
+    def __init__(
+        self,
+        root: Path,
+        pages: Iterable[Path],
+        encoding: str | None = None,
+        site: Site | None = None,
+    ) -> None:
+        """`pages` has every file that a link may point to."""
+        self.root, self.encoding, self.site = root, encoding, site or find_site(root)
+        self.files = {self.id(path): path for path in pages}
+        self.guessed: dict[Path, str] = {}
+        """The pages read so far in a legacy encoding that nobody named."""
 
     def read(self, path: Path) -> dict[str, Any]:
         """Raises `InvalidInputError` or `OSError` for a file that cannot be read."""
-        page_id = self._id(path)
-        source = self._source(path)
-        if format_of(path) in MARKDOWN:
-            page = read_markdown(source)
-        elif format_of(path) in HTML:
-            page = read_html(source)
-        else:
-            page = Page("", source.strip())
-        anchors: dict[str, str] = {}
-        for reference in page.references:
-            target = self._resolver.resolve(page_id, reference, page.base)
-            if target and target != page_id and not anchors.get(target) and _is_id(target):
-                anchors[target] = reference.text[:_MAX_ANCHOR_CHARACTERS]
-        return {
-            "id": page_id,
-            "title": page.title or unicodedata.normalize("NFC", path.stem),
-            "text": page.text,
-            "links": list(anchors),
-            "anchors": {target: text for target, text in anchors.items() if text},
-            "metadata": page.metadata,
-        }
+        id = self.id(path)
+        return self.document(id, self.parse(id, self.source(path)))
 
-    def _id(self, path: Path) -> str:
+    def left_out(self, path: Path) -> str | None:
+        """Why a file is no page of the site."""
+        return self.listing.left_out.get(self.id(path))
+
+    def id(self, path: Path) -> str:
         # macOS hands out decomposed names; the id must not depend on who runs the import.
         return unicodedata.normalize("NFC", path.relative_to(self.root).as_posix())
 
-    def _source(self, path: Path) -> str:
+    def source(self, path: Path) -> str:
         if path.stat().st_size > _MAX_PAGE_BYTES:
             raise InvalidInputError(f"a page may have {_MAX_PAGE_BYTES >> 20} MB at most")
         with path.open("rb") as stream:
@@ -91,23 +90,58 @@ class Folder:
             self.guessed[path] = encoding
         return source.replace("\0", " ")
 
+    def parse(self, id: str, source: str) -> Page:
+        if paths.suffix(id) in MARKDOWN:
+            return read_markdown(source, self._dialect(id))
+        return read_html(source) if paths.suffix(id) in HTML else Page("", source.strip())
+
+    def map(self, id: str, source: str) -> SourceMap | None:
+        """Where the text and the references of `parse` stand in the source. None for plain text."""
+        if paths.suffix(id) in MARKDOWN:
+            return map_markdown(source, self._dialect(id))
+        return map_html(source) if paths.suffix(id) in HTML else None
+
+    def resolve(self, id: str, reference: Reference, base: str = "") -> Resolution:
+        return self.resolver.resolve(id, reference, base)
+
+    def document(self, id: str, page: Page) -> dict[str, Any]:
+        def target(reference: Reference) -> Target | None:
+            found = self.resolve(id, reference, page.base)
+            self.tally.add(id, reference, found)
+            return Target(found.id, found.fragment) if found.leads in _STORED and found.id else None
+
+        url = self.listing.urls.get(id)
+        has_own = str(page.metadata.get("url")).startswith(("http://", "https://"))
+        if url is not None and "://" in self.site.base_url and not has_own:
+            page.metadata["url"] = self.site.base_url + quote(url, errors="replace")
+        title, aliases = Path(id).stem, self.listing.aliases.get(id, ())
+        return as_document(id, page, target, title=title, aliases=aliases)
+
+    def sample(self) -> Iterator[tuple[str, str]]:
+        """The ids and sources of a few pages from all over the site, to learn its habits from."""
+        ids = [id for id in self.files if id not in self.listing.left_out]
+        ids = [id for id in ids if paths.suffix(id) in (*MARKDOWN, *HTML, *RST)]
+        for id in ids[:: len(ids) // _SAMPLE + 1]:
+            with suppress(InvalidInputError, OSError):
+                yield id, self.source(self.files[id])
+
     @cached_property
-    def _resolver(self) -> Resolver:
-        return Resolver(map(self._id, self.pages), self._aliases(), self.root.resolve().name)
+    def listing(self) -> PageList:
+        return survey(self.site, self.files, self.source)
 
-    def _aliases(self) -> Iterator[tuple[str, str]]:
-        for path in self.pages:
-            if format_of(path) in MARKDOWN:
-                with suppress(InvalidInputError, OSError):  # reported when the page's turn comes
-                    source = self._source(path)
-                    metadata = split_front_matter(source)[0] if "alias" in source else {}
-                    for alias in stated_aliases(metadata):
-                        yield alias, self._id(path)
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(self.site, self.listing)
 
+    @cached_property
+    def tally(self) -> LinkTally:
+        """Of the links in the documents read so far."""
+        return LinkTally(self.site, self.listing)
 
-def _is_id(target: str) -> bool:
-    try:
-        check_id(target)
-    except ValueError:
-        return False
-    return True
+    @cached_property
+    def wikilink_order(self) -> WikilinkOrder:
+        exists = cache(lambda name: bool(self.resolver.note("", name.lstrip("./"))))
+        return WikilinkOrder(self.site, exists, lambda: (source for _, source in self.sample()))
+
+    def _dialect(self, id: str) -> Dialect:
+        return Dialect(self.site.rewrites(id), self.site.heading_ids, self.wikilink_order)

@@ -2,134 +2,155 @@
 
 import posixpath
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
-from linkwise.readers.formats import MARKDOWN, PAGES
+from linkwise.readers.formats import HTML, MARKDOWN, PAGES
 from linkwise.readers.pages.page import Reference
+from linkwise.readers.sites import paths
+from linkwise.readers.sites.listing import PageList
+from linkwise.readers.sites.resolution import AWAY, Leads, Resolution
+from linkwise.readers.sites.site import Site
 
-_EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//|www\.")
-_INDEX_PAGES = ("index.html", "index.htm", "index.md", "_index.md", "README.md")
-_EXTENSION = re.compile(r"\.[a-z][a-z0-9]{0,4}")
-# In a note's name, as in [[Node.js]], anything else after a dot is part of the name.
-_ATTACHMENT = re.compile(
-    r"\.(png|jpe?g|gif|svg|webp|avif|bmp|pdf|mp[34]|m4a|wav|ogg|webm|mov|canvas|base|csv|zip"
-    r"|docx?|xlsx?|pptx?)"
-)
-
-
-def _fold(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold()
-
-
-def _suffix(path: str) -> str:
-    return posixpath.splitext(path)[1].lower()
+_MOST_REDIRECTS = 10
+_ON_A_HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/]*)(.*)", re.IGNORECASE)
+_TEMPLATE = re.compile(r"\{[{%]|\$\{")
 
 
 class Resolver:
-    """Paths are relative to the folder, with forward slashes, in composed Unicode."""
+    """Ids are paths relative to the folder, with forward slashes, in composed Unicode."""
 
-    def __init__(self, paths: Iterable[str], aliases: Iterable[tuple[str, str]], name: str) -> None:
-        """`aliases` pairs a further name with its page's path; `name` is the folder's own."""
-        self._name = name
-        self._paths = set(paths)
-        self._folded: dict[str, str] = {}
-        self._by_ending: dict[str, list[str]] = defaultdict(list)
-        for path in sorted(self._paths, key=lambda path: (path.count("/"), path)):
-            folded = _fold(path)
-            self._folded.setdefault(folded, path)
-            while "/" in folded:
-                folded = folded.partition("/")[2]
-                self._by_ending[folded].append(path)
-        self._aliases = {_fold(alias).strip("/ "): path for alias, path in aliases}
+    def __init__(self, site: Site, pages: PageList) -> None:
+        self._site, self._pages = site, pages
+        base = urlsplit(site.base_url)
+        self._host = base.netloc.lower().removeprefix("www.")
+        self.base_path = unquote(base.path).rstrip("/") + "/"
 
-    def resolve(self, page: str, reference: Reference, base: str = "") -> str | None:
-        """The target's path, or the path it would have if someone wrote it.
+    def resolve(self, page: str, reference: Reference, base: str = "") -> Resolution:
+        """`base` is the page's `<base href>`."""
+        found = self._resolve(page, reference, base)
+        for _ in range(_MOST_REDIRECTS):
+            if (link := self._pages.redirects.get(found.id)) is None:
+                break
+            moved = self._resolve(found.id, Reference(link, ""), "")
+            leads = Leads.BY_ALIAS if moved.leads is Leads.TO_PAGE else moved.leads
+            found = Resolution(leads, moved.id, moved.fragment or found.fragment)
+        if found.id in self._pages.left_out:
+            return found._replace(leads=Leads.TO_GENERATED)
+        return AWAY if paths.is_outside(found.id) else found
 
-        None for what is no page of this folder: other sites, attachments, the page's own sections.
-        """
-        if reference.is_wikilink:
-            return self._resolve_wikilink(
-                page, unicodedata.normalize("NFC", reference.target.partition("#")[0])
-            )
-        url = re.split("[?#]", reference.target, maxsplit=1)[0]
-        if not url or _EXTERNAL.match(url):
-            return None
-        # A base on another host says where the folder is published, and moves nothing within it.
-        if not _EXTERNAL.match(base):
-            url = posixpath.join(posixpath.dirname(base), url)
-        return self._resolve_url(
-            page, unicodedata.normalize("NFC", unquote(url)).replace("\\", "/")
+    def note(self, page: str, name: str) -> Resolution | None:
+        if name.startswith(("./", "../")):
+            return _page(self._pages.first(paths.spellings(paths.join(page, name))))
+        name = posixpath.normpath(name).strip("/")
+        return (
+            _page(self._pages.first(paths.spellings(self._site.home.id(name))))
+            or _page(self._pages.note(page, name))
+            or _page(self._pages.named(name), Leads.BY_ALIAS)
+            or _page(self._pages.note(page, name.replace(" ", "-")))  # as wikis name their files
         )
 
-    def _resolve_url(self, page: str, url: str) -> str | None:
-        path = _join(page, url)
-        found = self._find(path)
-        if not found and url.startswith(f"/{self._name}/"):  # published under the folder's name
-            found = self._find(_join(page, url.removeprefix(f"/{self._name}")))
-        if not found and _suffix(page) in MARKDOWN and not url.startswith("."):
-            found = self._find_note(page, url.strip("/"))  # Obsidian's shortest form
-        if found:
-            return found
-        suffix = _suffix(path)
-        if _is_outside(path) or (suffix not in PAGES and _EXTENSION.fullmatch(suffix)):
-            return None
-        own_suffix = posixpath.splitext(page)[1]
-        if url.endswith("/") or path == ".":
-            return posixpath.normpath(f"{path}/index{own_suffix}")
-        return path if suffix in PAGES else path + own_suffix
-
-    def _resolve_wikilink(self, page: str, name: str) -> str | None:
-        if not name or "://" in name:
-            return None
-        if name.startswith(("./", "../")):
-            path = _join(page, name)
-            found = self._find(path)
+    def _resolve(self, page: str, reference: Reference, base: str) -> Resolution:
+        if own := self._site.follow(page, reference, self._pages):
+            return own
+        url, fragment = paths.split(reference, self._site.heading_ids.slug)
+        if not url:
+            found = Resolution(Leads.TO_PAGE, page)
+        elif reference.is_wikilink:
+            found = AWAY if "://" in url else self.note(page, url) or _missing_note(page, url)
+        elif _TEMPLATE.search(url):
+            found = AWAY
+        elif paths.EXTERNAL.match(url):
+            found = self._on_this_site(page, url)
+        elif reference.role:
+            found = self._by_role(page, url, reference.role)
         else:
-            path = posixpath.normpath(name).strip("/")
-            found = self._find_note(page, path)
-        if found:
-            return found
-        if _is_outside(path) or _ATTACHMENT.fullmatch(_suffix(path)):
-            return None
-        return path if _suffix(path) in PAGES else path + ".md"
+            found = self._by_url(page, paths.based(url, base))
+        return found if found is AWAY or not fragment else found._replace(fragment=fragment)
 
-    def _find(self, path: str) -> str | None:
-        for spelling in _spellings(path):
-            if spelling in self._paths:
-                return spelling
-            if found := self._folded.get(_fold(spelling)):
+    def _on_this_site(self, page: str, url: str) -> Resolution:
+        match = _ON_A_HOST.fullmatch(url)
+        if not match or not self._host or match[1].lower() != self._host:
+            return AWAY
+        if not (match[2] + "/").startswith(self.base_path):
+            return AWAY
+        url = match[2][len(self.base_path) :]
+        found = self._served(url) or _page(self._file(self._site.content.id(url)))
+        return found or self._unserved(page, url)
+
+    def _by_role(self, page: str, url: str, role: str) -> Resolution:
+        """Hugo's and Jekyll's tags name files, from the site's root or by their name alone."""
+        url = f"/{url}" if role == "link" else url
+        found = self._pages.first(paths.candidates(page, url)) if role != "post_url" else None
+        if found := found or self._pages.note(page, url.strip("/")):
+            return Resolution(Leads.TO_PAGE, found)
+        return _missing(page, paths.join(page, f"/_posts/{url}" if role == "post_url" else url))
+
+    def _by_url(self, page: str, url: str) -> Resolution:
+        site, pages = self._site, self._pages
+        is_absolute = url.startswith("/")
+        names_source = paths.suffix(url) in PAGES and paths.suffix(url) not in HTML
+        served = None
+        if is_absolute:
+            is_below = (url + "/").startswith(self.base_path)
+            served = url[len(self.base_path) if is_below else 1 :]
+        elif site.has_own_urls and page in pages.urls:
+            served = paths.join(pages.urls[page], url)
+            served = "" if served == "." else served
+        if served is not None and site.has_own_urls and not names_source:
+            if found := self._served(served):
                 return found
-        return None
+            if site.generates(served):
+                return Resolution(Leads.TO_GENERATED)
+        path = site.content.id(served or "") if is_absolute else paths.join(page, url)
+        id = self._file(path) if is_absolute else None
+        if id := id or pages.first(paths.candidates(page, url)):
+            return Resolution(Leads.TO_PAGE, id)
+        if found := self._by_other_name(page, url, path):
+            return found
+        is_on_site = served is not None and site.has_own_urls and page in pages.urls
+        if is_on_site and not names_source and paths.missing_page("", url, is_folder=False):
+            return self._unserved(page, served or "")
+        return _missing(page, path, is_folder=url.endswith("/"))
 
-    def _find_note(self, page: str, name: str) -> str | None:
-        """As Obsidian does: the whole path, else a path that ends so, the nearest one first."""
-        folder = posixpath.dirname(page) + "/"
-        for spelling in _spellings(name):
-            if spelling in self._paths:
-                return spelling
-            ending = _fold(spelling)
-            if ending in self._folded:
-                return self._folded[ending]
-            if matches := self._by_ending.get(ending):
-                return next((path for path in matches if path.startswith(folder)), matches[0])
-        return self._aliases.get(_fold(name))
+    def _by_other_name(self, page: str, url: str, path: str) -> Resolution | None:
+        pages, folder = self._pages, f"/{self._site.root.name}/"
+        if moved := next((id for id in paths.spellings(path) if id in pages.redirects), None):
+            return Resolution(Leads.BY_ALIAS, moved)
+        if url.startswith(folder) and (id := self._file(url.removeprefix(folder))):
+            return Resolution(Leads.TO_PAGE, id)  # published under the folder's name
+        is_note = paths.suffix(page) in MARKDOWN and not url.startswith(".")
+        if is_note and not self._site.has_own_urls:  # Obsidian's shortest form
+            return self.note(page, url)
+        return _page(pages.named(path), Leads.BY_ALIAS)
+
+    def _file(self, path: str) -> str | None:
+        return self._pages.first(paths.spellings(posixpath.normpath(path)))
+
+    def _served(self, url: str) -> Resolution | None:
+        pages = self._pages
+        return _page(pages.served_at(url)) or _page(pages.named(url), Leads.BY_ALIAS)
+
+    def _unserved(self, page: str, url: str) -> Resolution:
+        if paths.is_outside(url):
+            return AWAY
+        if self._site.generates(url):
+            return Resolution(Leads.TO_GENERATED)
+        if paths.missing_page("", url, is_folder=False) is None:
+            return Resolution(Leads.TO_FILE, self._site.content.id(url))
+        return _missing(page, self._site.source_at(url))
 
 
-def _join(page: str, url: str) -> str:
-    return posixpath.normpath(posixpath.join(posixpath.dirname(page), url).lstrip("/"))
+def _page(id: str | None, leads: Leads = Leads.TO_PAGE) -> Resolution | None:
+    return Resolution(leads, id) if id else None
 
 
-def _is_outside(path: str) -> bool:
-    return path == ".." or path.startswith("../")
+def _missing(page: str, path: str, *, is_folder: bool = False) -> Resolution:
+    id = paths.missing_page(page, path, is_folder=is_folder)
+    return Resolution(Leads.NOWHERE, id) if id else Resolution(Leads.TO_FILE, path)
 
 
-def _spellings(path: str) -> Iterator[str]:
-    """The files that web servers and site generators serve at a path."""
-    yield path
-    yield from (path + suffix for suffix in PAGES)
-    if path.endswith(".html"):
-        yield path.removesuffix(".html") + ".md"
-    yield from (posixpath.normpath(f"{path}/{name}") for name in _INDEX_PAGES)
+def _missing_note(page: str, name: str) -> Resolution:
+    is_relative = name.startswith(("./", "../"))
+    path = paths.join(page, name) if is_relative else posixpath.normpath(name).strip("/")
+    id = paths.missing_note(path)
+    return Resolution(Leads.NOWHERE, id) if id else Resolution(Leads.TO_FILE, path)

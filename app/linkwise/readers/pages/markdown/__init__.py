@@ -17,6 +17,7 @@ Rewrite = Callable[[Rewritten], None]
 
 NOTE_SYNTAX: Sequence[Rewrite] = (
     blocks.admonitions,
+    blocks.definitions,
     components.components,
     blocks.markers,
     inlines.note_marks,
@@ -50,7 +51,7 @@ def _read(source: Rewritten, dialect: Dialect, writer: PageWriter, *, with_posit
     metadata, body = split_front_matter(source.text)
     if len(body) < len(source.text):
         source.edit([(0, len(source.text) - len(body), "")])
-    for rewrite in dialect.rewrites:
+    for rewrite in (*dialect.rewrites, blocks.empty_elements):
         rewrite(source)
     if dialect.wikilink_order:
         wikilinks.rewrite(source, dialect.wikilink_order)

@@ -20,6 +20,14 @@ _MARKER = re.compile(
     re.MULTILINE,
 )
 _CALLOUT = re.compile(r"(?:(?<=>)|(?<=> ))\[![\w-]++\][+-]?")
+_EMPTY_VERBATIM = re.compile(r"<(script|style|pre|textarea)\b[^<>]*/>", re.IGNORECASE)
+
+
+def empty_elements(source: Rewritten) -> None:
+    """The parser takes all that follows `<script/>` for the script."""
+    source.replace(
+        _EMPTY_VERBATIM, lambda match: f"{match[0][:-2]}></{match[1]}>", parser.backticks
+    )
 
 
 def admonitions(source: Rewritten) -> None:
@@ -33,6 +41,10 @@ def admonitions(source: Rewritten) -> None:
 
     if any(mark in source.text for mark in ("!!!", "???", '=== "', "===!", "===+")):
         source.replace(_ADMONITION, item, parser.fences)
+
+
+def definitions(source: Rewritten) -> None:
+    """A definition's `:` holds its indented paragraphs as a list item's mark does."""
     if "\n:" in source.text or " : " in source.text or " :\t" in source.text:
         source.replace(_DEFINITION, lambda match: match["indent"] + "-", parser.fences)
 
@@ -46,5 +58,9 @@ def markers(source: Rewritten) -> None:
 
     if any(mark in source.text for mark in (":::", "///", "TOC", "[[toc", "*[")):
         source.replace(_MARKER, title, parser.code)
+    callouts(source)
+
+
+def callouts(source: Rewritten) -> None:
     if "[!" in source.text:
         source.replace(_CALLOUT, lambda _: "", parser.code)

@@ -13,6 +13,7 @@ _ATTRIBUTES = re.compile(
     rf"(?:\[\]|\\)?(?<![{{$])\{{(?:::?[^{{}}\n]*+| *+{_NAME}{_ITEMS}"
     rf"|(?<=[)\]]\{{) *+{_PAIR}{_ITEMS}|(?<= \{{) *+(?=id=|class=|data-){_ITEMS})\}}"
 )
+_CLOSING_ATTRIBUTES = re.compile(rf"\\?\{{ *+{_NAME}{_ITEMS}\}}(?=[ \t#]*+$)", re.MULTILINE)
 _ID = re.compile(r"""(?<![^\s{:])(?:#|id=["']?)([^\s{}"']+)""")
 _COMMENT = re.compile(r"%%.*?%%", re.DOTALL)
 _BLOCK_ID = re.compile(r"\^(?<!\S\^)[A-Za-z0-9-]++(?=[ \t]*+$)", re.MULTILINE)
@@ -21,13 +22,19 @@ _HIGHLIGHT = re.compile(r"(?<![\w=])==(?=[^\s=])([^\n=]{1,1000}+)(?<!\s)==(?![\w
 
 def attribute_lists(source: Rewritten) -> None:
     """`{#id}`, `{: .note}` and `{target="_blank"}`."""
-
-    def construct(match: re.Match[str]) -> Construct:
-        named = _ID.search(match[0])
-        return Construct(match[0], id=named[1].replace("\\", "") if named else "")
-
     if "{" in source.text:
-        source.replace(_ATTRIBUTES, construct, parser.code)
+        source.replace(_ATTRIBUTES, _attributes, parser.code)
+
+
+def heading_attributes(source: Rewritten) -> None:
+    """For a dialect in which braces are plain text, except at the end of a line."""
+    if "{" in source.text:
+        source.replace(_CLOSING_ATTRIBUTES, _attributes, parser.code)
+
+
+def _attributes(match: re.Match[str]) -> Construct:
+    named = _ID.search(match[0])
+    return Construct(match[0], id=named[1].replace("\\", "") if named else "")
 
 
 def note_marks(source: Rewritten) -> None:
@@ -36,5 +43,9 @@ def note_marks(source: Rewritten) -> None:
         source.replace(_COMMENT, lambda _: "", parser.code)
     if "^" in source.text:
         source.replace(_BLOCK_ID, lambda match: Construct(match[0], id=match[0]), parser.code)
+    highlights(source)
+
+
+def highlights(source: Rewritten) -> None:
     if "==" in source.text:
         source.replace(_HIGHLIGHT, lambda match: match[1], parser.code)

@@ -1,0 +1,151 @@
+"""Hugo."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from linkwise.readers.pages.heading_ids import HeadingIds
+from linkwise.readers.pages.markdown import Rewrite, blocks, inlines, templates
+from linkwise.readers.pages.page import Reference
+from linkwise.readers.sites import paths
+from linkwise.readers.sites.config import read_settings, read_text, table, text_of
+from linkwise.readers.sites.listing import PageList
+from linkwise.readers.sites.permalinks import date_parts, fill
+from linkwise.readers.sites.resolution import Leads, Resolution
+from linkwise.readers.sites.site import UNPUBLISHED, Metadata, Site
+
+_FORMATS = ("toml", "yaml", "yml", "json")
+_NOT_CONTENT = ("layouts", "themes", "archetypes", "resources", "assets", "static", "_vendor")
+
+
+class Hugo(Site):
+    label = "Hugo"
+    markers = tuple(
+        f"{folder}{name}.{format}"
+        for folder in ("", "config/_default/")
+        for name in ("hugo", "config")
+        for format in _FORMATS
+    )
+    keys = ("url", "slug", "draft", "date")
+    has_own_urls = True
+    usual_link = Reference("/page.md", "", role="ref")
+
+    @classmethod
+    def is_at(cls, folder: Path) -> bool:
+        """Many programs have a `config.toml`. Zola's says `base_url`."""
+        files = [folder / name for name in cls.markers if (folder / name).is_file()]
+        return any(
+            file.stem == "hugo"
+            or ((folder / "content").is_dir() and "baseurl" in read_text(file).lower())
+            for file in files
+        )
+
+    def configure(self) -> None:
+        self._settings = settings = _lower(read_settings(self.config_file()))
+        for name in ("languages", "permalinks"):
+            for format in _FORMATS:
+                file = self.home.folder / f"config/_default/{name}.{format}"
+                settings[name] = table(settings, name) | _lower(read_settings(file))
+        content = self.place(text_of(settings, "contentdir", "content"))
+        self.content = content if content.folder.is_dir() else self.home
+        self.output = [*map(self.place, (text_of(settings, "publishdir", "public"), *_NOT_CONTENT))]
+        self.base_url = text_of(settings, "baseurl")
+        self.heading_ids = HeadingIds(_heading_slug)
+        self._default = text_of(settings, "defaultcontentlanguage", "en").lower()
+        self._trees = {self._default: self.content}
+        for language in settings["languages"]:
+            own = text_of(table(settings, "languages", language), "contentdir")
+            self._trees[language] = self.place(own) if own else self.content
+        if not self._trees[self._default].is_read_whole or self.content.folder.name != "content":
+            self.content = self._trees[self._default]
+        self._sections: set[str] = set()
+
+    def rewrites(self, id: str) -> Sequence[Rewrite]:
+        return templates.shortcodes, blocks.definitions, blocks.callouts, inlines.attribute_lists
+
+    def url(self, id: str, metadata: Metadata) -> str | None:
+        if not (located := self._locate(id)):
+            return None
+        language, path = located
+        metadata, settings = _lower(metadata), self._settings
+        is_prefixed = language != self._default or settings.get("defaultcontentlanguageinsubdir")
+        prefix = f"{language}/" if is_prefixed else ""
+        if own := text_of(metadata, "url"):
+            url = own.lstrip("/") if own.startswith("/") else prefix + own
+            return url if paths.suffix(url) or not url else url.rstrip("/") + "/"
+        folder, name = posixpath.split(path)
+        section = path.partition("/")[0] if folder else ""
+        self._sections.add(_urlize(prefix + section).strip("/"))
+        if name == "_index" or path == "index":
+            return _urlize(f"{prefix}{folder}/").replace("//", "/").lstrip("/")
+        if name == "index":
+            folder, name = posixpath.split(folder)
+        slug, title = text_of(metadata, "slug"), text_of(metadata, "title", name)
+        patterns = table(settings, "permalinks") | table(settings, "permalinks", "page")
+        values = dict.fromkeys(("filename", "contentbasename"), name)
+        values |= dict.fromkeys(("slugorfilename", "slugorcontentbasename", "leaf"), slug or name)
+        values |= {"section": section, "sections": folder, "title": title, "slug": slug or title}
+        values |= date_parts(text_of(metadata, "date"))
+        url = prefix + fill(text_of(patterns, section.lower(), "/:sections/:leaf"), values)
+        return _urlize(url).rstrip("/") + (".html" if settings.get("uglyurls") is True else "/")
+
+    def left_out(self, id: str, metadata: Metadata) -> str | None:
+        is_draft = _lower(metadata).get("draft") is True and not self._settings.get("builddrafts")
+        return UNPUBLISHED if is_draft else super().left_out(id, metadata)
+
+    def generates(self, url: str) -> bool:
+        lists = table(self._settings, "taxonomies").values() or ("tags", "categories")
+        is_list = any(f"/{name}/" in f"/{url}/" for name in lists)
+        return is_list or not url or url.strip("/") in self._sections
+
+    def follow(self, page: str, reference: Reference, pages: PageList) -> Resolution | None:
+        """A `ref` names a file beside the page, or from the root, or anywhere, in one language."""
+        located = self._locate(page)
+        path, fragment = paths.split(reference, self.heading_ids.slug)
+        if reference.role != "ref" or not located or not path:
+            return None
+        language = reference.scope.lower() or located[0]
+        tree, name = self._trees.get(language, self.content), paths.stem(path.rstrip("/") or "/")
+        places = [paths.join(located[1], name), paths.join("", name)]
+        if located[1].endswith("/index"):  # a bundle's neighbours stand beside its folder
+            places.append(paths.join(posixpath.dirname(located[1]), name))
+        endings = [f"{i}{tag}" for tag in (f".{language}", "") for i in ("", "/_index", "/index")]
+        ids = (
+            tree.id(place + ending + extension)
+            for place in places
+            for ending in endings
+            for extension in (".md", ".html", ".markdown")
+        )
+        found = pages.first(ids)
+        if not found and not name.startswith("."):
+            anywhere = (id for e in endings for id in pages.ending_in(f"{name.strip('/')}{e}.md"))
+            found = next(filter(tree.path, anywhere), None)
+        if found:
+            return Resolution(Leads.TO_PAGE, found, fragment)
+        if self.generates(_urlize(name.strip("/"))):
+            return Resolution(Leads.TO_GENERATED)
+        return Resolution(Leads.NOWHERE, tree.id(places[0] + ".md"), fragment)
+
+    def _locate(self, id: str) -> tuple[str, str] | None:
+        """A page's language, and its path in that language's tree without any extension."""
+        found = [(path, name) for name, tree in self._trees.items() if (path := tree.path(id))]
+        if not found:
+            return None
+        path, language = min(found, key=lambda each: len(each[0]))
+        name, tag = posixpath.splitext(paths.stem(path))
+        return (tag[1:].lower(), name) if tag[1:].lower() in self._trees else (language, name + tag)
+
+
+def _lower(settings: dict[str, Any]) -> dict[str, Any]:
+    """Hugo's keys ignore case."""
+    return {k.lower(): _lower(v) if isinstance(v, dict) else v for k, v in settings.items()}
+
+
+def _urlize(path: str) -> str:
+    return re.sub(r"\s+", "-", re.sub(r"[^\w\s./#+~@-]", "", path.strip())).lower()
+
+
+def _heading_slug(title: str) -> str:
+    return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") or "heading"

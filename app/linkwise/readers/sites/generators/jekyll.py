@@ -1,0 +1,94 @@
+"""Jekyll, as GitHub Pages runs it."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from linkwise.readers.formats import MARKDOWN
+from linkwise.readers.pages.front_matter import listed
+from linkwise.readers.pages.markdown import Rewrite, blocks, components, inlines, templates
+from linkwise.readers.pages.page import Reference
+from linkwise.readers.sites import paths
+from linkwise.readers.sites.config import is_off, read_settings, table, text_of
+from linkwise.readers.sites.permalinks import date_parts, fill
+from linkwise.readers.sites.site import UNPUBLISHED, Metadata, Site, as_folder, is_index
+
+_POST = re.compile(r"(?:(.*)/)?_posts/(?:.*/)?(\d{4}-\d\d?-\d\d?)-(.*)\.\w+")
+_STYLES = {
+    "date": "/:categories/:year/:month/:day/:title:output_ext",
+    "pretty": "/:categories/:year/:month/:day/:title/",
+    "ordinal": "/:categories/:year/:y_day/:title:output_ext",
+    "none": "/:categories/:title:output_ext",
+}
+
+
+class Jekyll(Site):
+    label = "Jekyll"
+    markers = ("_config.yml", "_config.yaml", "_config.toml")
+    keys = ("permalink", "slug", "date", "categor(?:y|ies)", "published", "redirect_(?:from|to)")
+    has_own_urls = True
+    usual_link = Reference("page.md", "", role="link")
+
+    @classmethod
+    def is_at(cls, folder: Path) -> bool:
+        """Hexo and Jupyter Book have a config of the same name."""
+        others = ("scaffolds", "_toc.yml")
+        return super().is_at(folder) and not any((folder / name).exists() for name in others)
+
+    def configure(self) -> None:
+        self._settings = settings = read_settings(self.config_file())
+        self.content = self.place(text_of(settings, "source"))
+        built = text_of(settings, "destination", "_site")
+        self.output = [self.place(name) for name in (built, "_layouts", "_includes", "vendor")]
+        self.base_url = text_of(settings, "url").rstrip("/") + text_of(settings, "baseurl")
+        style = text_of(settings, "permalink", "date")
+        self._permalink = _STYLES.get(style, style)
+
+    def rewrites(self, id: str) -> Sequence[Rewrite]:
+        kramdown = blocks.definitions, components.components, blocks.markers
+        return templates.liquid, *kramdown, inlines.attribute_lists
+
+    def url(self, id: str, metadata: Metadata) -> str | None:
+        path = self.content.path(id)
+        if path is None:
+            return None
+        own = text_of(metadata, "permalink")
+        name = paths.stem(posixpath.basename(path))
+        values = {"output_ext": ".html", "path": paths.stem(path), "basename": name, "name": name}
+        collection, _, within = path.partition("/")
+        collections = table(self._settings, "collections")
+        if post := _POST.fullmatch(path):
+            stated = metadata.get("categories") or metadata.get("category")
+            names = stated.split() if isinstance(stated, str) else listed(stated)
+            values["categories"] = "/".join([post[1] or "", *names]).lower()
+            values |= date_parts(post[2]) | date_parts(text_of(metadata, "date"))
+            name, pattern = post[3], text_of(table(collections, "posts"), "permalink")
+            pattern = pattern or self._permalink
+        elif collection.startswith("_") and collection[1:] in collections:
+            values |= {"collection": collection[1:], "path": paths.stem(within)}
+            pattern = text_of(table(collections, collection[1:]), "permalink")
+            pattern = pattern or "/:collection/:path" + self._ending
+        elif not own and is_index(path):
+            return as_folder(path)
+        else:
+            pattern = "/:path" + self._ending if paths.suffix(path) in MARKDOWN else path
+        title = text_of(metadata, "slug", name).replace(" ", "-")
+        return fill(own or pattern, values | {"title": title, "slug": title.lower()})
+
+    def former_urls(self, metadata: Metadata) -> Iterable[str]:
+        return listed(metadata.get("redirect_from"))
+
+    def redirect(self, metadata: Metadata) -> str:
+        return next(iter(listed(metadata.get("redirect_to"))), "")
+
+    def left_out(self, id: str, metadata: Metadata) -> str | None:
+        is_draft = is_off(metadata.get("published")) or "/_drafts/" in f"/{id}"
+        return UNPUBLISHED if is_draft else super().left_out(id, metadata)
+
+    @property
+    def _ending(self) -> str:
+        """Pages end as the posts do."""
+        if self._permalink.endswith("/"):
+            return "/"
+        return ".html" if self._permalink.endswith((":output_ext", ".html")) else ""

@@ -1,0 +1,79 @@
+"""mdBook."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from linkwise.readers.pages.heading_ids import HeadingIds
+from linkwise.readers.pages.markdown import Rewrite, blocks, inlines
+from linkwise.readers.pages.rewriting import Rewritten
+from linkwise.readers.sites import paths
+from linkwise.readers.sites.config import is_off, read_settings, table, text_of
+from linkwise.readers.sites.includes import expand_includes, marked_part
+from linkwise.readers.sites.site import NAVIGATION, Metadata, Site, as_folder, is_index
+
+_INCLUDE = re.compile(
+    r"(?<!\\)\{\{\s*#(?P<kind>\w+)\s+(?P<file>[^\s{}:]+):?(?P<part>[^\s{}]*)[^{}]*\}\}"
+)
+_MARK = re.compile(r"^.*\bANCHOR(?:_END)?:\s*(?P<name>[\w-]+).*\n?", re.MULTILINE)
+_ESCAPED = re.compile(r"\\(?=\{\{\s*#)")
+
+
+class MdBook(Site):
+    label = "mdBook"
+    markers = ("book.toml",)
+    has_own_urls = True
+
+    def configure(self) -> None:
+        settings = read_settings(self.config_file())
+        source = self.place(text_of(table(settings, "book"), "src", "src"))
+        self.content = source if source.folder.is_dir() else self.home
+        built = text_of(table(settings, "build"), "build-dir", "book")
+        self.output = [self.place(built), self.place("theme")]
+        self._html = html = table(settings, "output", "html")
+        host, path = text_of(html, "cname"), text_of(html, "site-url", "/")
+        self.base_url = f"https://{host}{path}" if host and path.startswith("/") else path
+        is_smart = not is_off(html.get("smart-punctuation"))
+        self.heading_ids = HeadingIds(partial(_slug, has_smart_dashes=is_smart))
+
+    def rewrites(self, id: str) -> Sequence[Rewrite]:
+        includes = partial(self._includes, id)
+        return includes, blocks.definitions, blocks.callouts, inlines.heading_attributes
+
+    def url(self, id: str, metadata: Metadata) -> str | None:
+        path = self.content.path(id)
+        if path is None or paths.suffix(path) != ".md":
+            return path
+        return as_folder(path) + "index.html" if is_index(path) else paths.stem(path) + ".html"
+
+    def redirects(self) -> Iterator[tuple[str, str]]:
+        moves = table(self._html, "redirect")
+        for old in moves:
+            if "#" not in old:
+                yield self.content.id(paths.stem(old) + ".md"), text_of(moves, old)
+
+    def left_out(self, id: str, metadata: Metadata) -> str | None:
+        is_summary = self.content.path(id) == "SUMMARY.md"
+        return NAVIGATION if is_summary else super().left_out(id, metadata)
+
+    def generates(self, url: str) -> bool:
+        """The first chapter is also the index."""
+        return url in ("", "index.html", "print.html", "toc.html")
+
+    def _includes(self, id: str, source: Rewritten) -> None:
+        def read(match: re.Match[str]) -> str:
+            if match["kind"] not in ("include", "rustdoc_include"):
+                return ""
+            text = self.included(self.root / posixpath.dirname(id) / match["file"])
+            return marked_part(text, match["part"], _MARK)
+
+        if "{{" in source.text:
+            expand_includes(source, _INCLUDE, read)
+            source.replace(_ESCAPED, lambda _: "")
+
+
+def _slug(title: str, *, has_smart_dashes: bool) -> str:
+    if has_smart_dashes:  # the parser has made dashes of them, but not in code
+        title = re.sub(r"(?<=[\w ])---?(?= )|(?<=\w)---?(?=\w)", "", title)
+    return re.sub(r"\s", "-", re.sub(r"[^\w\s-]", "", title.lower()))

@@ -1,0 +1,116 @@
+"""MkDocs, with the extensions and plugins that Material's users turn on."""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import partial
+
+from linkwise.readers.formats import MARKDOWN
+from linkwise.readers.pages.heading_ids import HeadingIds
+from linkwise.readers.pages.markdown import Rewrite, blocks, components, inlines, templates
+from linkwise.readers.pages.rewriting import Rewritten
+from linkwise.readers.sites import paths
+from linkwise.readers.sites.config import is_off, read_settings, read_text, table, text_of
+from linkwise.readers.sites.includes import expand_includes, marked_part
+from linkwise.readers.sites.site import UNPUBLISHED, Metadata, Site, as_folder, is_index
+
+_SNIPPET = re.compile(
+    r"""^[ \t>]*+-+8<-+(?: +["'](?P<one>[^\n]+)["'] *$"""
+    r"""| *\n(?P<many>(?:[^\n]*\n){1,50}?) *-+8<-+ *$)""",
+    re.MULTILINE,
+)
+_MARK = re.compile(r"^.*-8<-+ +\[(?P<edge>start|end):(?P<name>[\w-]+)\].*\n?", re.MULTILINE)
+
+
+class MkDocs(Site):
+    label = "MkDocs"
+    markers = ("mkdocs.yml", "mkdocs.yaml")
+    has_own_urls = True
+
+    def configure(self) -> None:
+        file = self.config_file()
+        own = read_settings(file)
+        parent = file.parent / text_of(own, "INHERIT", file.name)
+        self._settings = settings = read_settings(parent) | own
+        docs = self.place(text_of(settings, "docs_dir", "docs"))
+        self.content = docs if docs.folder.is_dir() else self.home
+        self.output = [self.place(text_of(settings, "site_dir", "site"))]
+        self.output += [self.place(text_of(table(settings, "theme"), "custom_dir", "overrides"))]
+        self.base_url = text_of(settings, "site_url")
+        unpublished = f"{text_of(settings, 'exclude_docs')}\n{text_of(settings, 'draft_docs')}"
+        self._unpublished = re.sub(r"(?m)(?:^|\s)#.*", "", unpublished).split()
+        toc = table(settings, "markdown_extensions", "toc")
+        joiner = text_of(toc, "separator", "-")
+        written = read_text(parent) + read_text(file)  # the function's name is in a YAML tag
+        slug = partial(_slug, joiner=joiner, keeps_accents="slugify_unicode" in written)
+        if "pymdownx.slugs" in written:
+            is_lower = "case" in table(toc, "slugify", "kwds") or "slugs.uslugify\n" in written
+            slug = partial(_pymdownx_slug, joiner=joiner, is_lower=is_lower)
+        self.heading_ids = HeadingIds(slug, "_")
+
+    def rewrites(self, id: str) -> Sequence[Rewrite]:
+        has_macros = "macros" in table(self._settings, "plugins")
+        return (
+            self._snippets,
+            *([templates.liquid] if has_macros else []),
+            blocks.admonitions,
+            blocks.definitions,
+            components.components,
+            blocks.markers,
+            inlines.highlights,
+            inlines.attribute_lists,
+        )
+
+    def url(self, id: str, metadata: Metadata) -> str | None:
+        path = self.content.path(id)
+        if path is None or paths.suffix(path) not in MARKDOWN:
+            return path
+        if not is_off(self._settings.get("use_directory_urls")):
+            return as_folder(path)
+        return as_folder(path) + "index.html" if is_index(path) else paths.stem(path) + ".html"
+
+    def redirects(self) -> Iterator[tuple[str, str]]:
+        moves = table(self._settings, "plugins", "redirects", "redirect_maps")
+        for old, new in ((old, text_of(moves, old)) for old in moves):
+            if new and not paths.EXTERNAL.match(new):
+                new = posixpath.relpath(f"/{new}", posixpath.dirname(f"/{old}"))
+            yield self.content.id(old), new
+
+    def left_out(self, id: str, metadata: Metadata) -> str | None:
+        path, is_out = self.content.path(id), False
+        for pattern in self._unpublished if path else ():  # as in .gitignore, the last one wins
+            glob = pattern.lstrip("!").rstrip("/")
+            glob = "/" + glob.lstrip("/") if "/" in glob else f"*/{glob}"
+            if fnmatchcase(f"/{path}", glob) or fnmatchcase(f"/{path}", f"{glob}/*"):
+                is_out = not pattern.startswith("!")
+        return UNPUBLISHED if is_out else super().left_out(id, metadata)
+
+    def _snippets(self, source: Rewritten) -> None:
+        bases = table(self._settings, "markdown_extensions", "pymdownx.snippets").get("base_path")
+        bases = bases if isinstance(bases, list) else [bases or "."]
+
+        def snippet(name: str) -> str:
+            name, _, part = name.strip().partition(":")
+            files = (self.home.folder / str(base) / name for base in (*bases, "."))
+            return marked_part(next(filter(None, map(self.included, files)), ""), part, _MARK)
+
+        def read(match: re.Match[str]) -> str:
+            return "\n".join(map(snippet, (match["one"] or match["many"]).splitlines()))
+
+        if "8<" in source.text:
+            expand_includes(source, _SNIPPET, read)
+            source.replace(_MARK, lambda _: "")
+
+
+def _slug(title: str, *, joiner: str, keeps_accents: bool) -> str:
+    if not keeps_accents:
+        title = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
+    words = re.sub(r"[^\w\s-]", "", title).strip().lower()
+    return re.sub(rf"[{re.escape(joiner)}\s]+", lambda _: joiner, words)
+
+
+def _pymdownx_slug(title: str, *, joiner: str, is_lower: bool) -> str:
+    title = unicodedata.normalize("NFC", title).strip()
+    return re.sub(r"[^\w\- ]", "", title.lower() if is_lower else title).replace(" ", joiner)

@@ -1,0 +1,82 @@
+"""A folder's pages by each name that a link may use: path, ending of a path, URL and alias."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from linkwise.readers.sites import paths
+from linkwise.readers.sites.paths import fold
+
+_SERVED_WITHOUT = re.compile(r"(?:(?:^|/)index)?(?:\.html?)?$")
+
+
+class PageList:
+    def __init__(self, ids: Iterable[str]) -> None:
+        self._ids = dict.fromkeys(sorted(ids, key=lambda id: (id.count("/"), id)))
+        self._folded = {fold(id): id for id in reversed(self._ids)}
+        self._served: dict[str, str] = {}
+        self._named: dict[str, str] = {}
+        self.urls: dict[str, str] = {}
+        self.aliases: dict[str, list[str]] = defaultdict(list)
+        self.left_out: dict[str, str] = {}
+        """The files that are no pages, each with the reason."""
+        self.redirects: dict[str, str] = {}
+        """From the id of a page that has moved to a link, on that page, to where it went."""
+
+    def __contains__(self, id: str) -> bool:
+        return id in self._ids
+
+    def serve(self, id: str, url: str) -> None:
+        self.urls[id] = url
+        key = _url_key(url)
+        if key not in self._served or self._served[key] in self.left_out:
+            self._served[key] = id
+
+    def name(self, id: str, alias: str) -> None:
+        self._named.setdefault(_url_key(fold(alias)), id)
+
+    def first(self, ids: Iterable[str]) -> str | None:
+        """Case matters only between files that differ in nothing else."""
+        for id in ids:
+            if id in self._ids:
+                return id
+            if found := self._folded.get(fold(id)):
+                return found
+        return None
+
+    def served_at(self, url: str) -> str | None:
+        return self._served.get(_url_key(url))
+
+    def named(self, alias: str) -> str | None:
+        return self._named.get(_url_key(fold(alias)))
+
+    def note(self, page: str, name: str) -> str | None:
+        """As Obsidian does: the whole path, else a path that ends so, the nearest one first."""
+        folder = posixpath.dirname(page) + "/"
+        for spelling in paths.spellings(name):
+            if found := self.first([spelling]):
+                return found
+            if matches := self.ending_in(spelling):
+                return next((id for id in matches if id.startswith(folder)), matches[0])
+        return None
+
+    def ending_in(self, path: str) -> list[str]:
+        """The pages in any subfolder whose paths end so, the shallowest first."""
+        return self._by_ending.get(fold(path), [])
+
+    @cached_property
+    def _by_ending(self) -> dict[str, list[str]]:
+        endings = defaultdict(list)
+        for id in self._ids:
+            ending = "" if id in self.left_out else fold(id)
+            while ending := ending.partition("/")[2]:
+                endings[ending].append(id)
+        return endings
+
+
+def _url_key(url: str) -> str:
+    """Hosts serve `a`, `a/`, `a.html` and `a/index.html` alike, or redirect between them."""
+    url = url.strip("/ ")
+    return _SERVED_WITHOUT.sub("", url) if url.endswith(("index", "html", "htm")) else url

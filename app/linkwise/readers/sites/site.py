@@ -1,0 +1,123 @@
+"""A folder of pages with no generator. Each generator changes what it does otherwise."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from linkwise.errors import InvalidInputError
+from linkwise.readers.formats import HTML
+from linkwise.readers.pages.heading_ids import HeadingIds
+from linkwise.readers.pages.markdown import ANY_SYNTAX, Rewrite
+from linkwise.readers.pages.page import Reference
+from linkwise.readers.sites import paths
+from linkwise.readers.sites.config import read_text
+from linkwise.readers.sites.place import Place
+from linkwise.readers.sites.resolution import Resolution
+
+if TYPE_CHECKING:
+    from linkwise.readers.sites.listing import PageList
+
+Metadata = dict[str, Any]
+
+BUILD_OUTPUT = "of build output or templates"
+UNPUBLISHED = "that the site does not publish"
+NAVIGATION = "of the site's navigation"
+
+
+class Site:
+    label: ClassVar[str] = ""
+    markers: ClassVar[Sequence[str]] = ()
+    """The names of its config file."""
+    keys: ClassVar[Sequence[str]] = ()
+    """Those of the front matter that `url`, `former_urls`, `redirect` and `left_out` look at."""
+    has_own_urls: ClassVar[bool] = False
+    """Whether `url` is exact, so that links are followed as a browser would."""
+    wikilinks: ClassVar[str] = ""
+    """`target|text` or `text|target`, if they are the site's own way to link."""
+    usual_link: ClassVar[Reference] = Reference("page.md", "")
+    """How to write the first link of a site that has none."""
+
+    def __init__(self, home: Path, root: Path) -> None:
+        """`home` holds the config file, and `root` is the folder to read. Both are resolved."""
+        self.root = root
+        self.home = self.content = Place(home, root)
+        self.base_url = ""
+        self.heading_ids = HeadingIds()
+        self.output: list[Place] = []
+        self.configure()
+
+    @classmethod
+    def is_at(cls, folder: Path) -> bool:
+        return any((folder / name).exists() for name in cls.markers)
+
+    def configure(self) -> None:
+        """Reads the config file, which is absent if the user only named the generator."""
+
+    def rewrites(self, id: str) -> Sequence[Rewrite]:
+        return ANY_SYNTAX
+
+    def url(self, id: str, metadata: Metadata) -> str | None:
+        """Where the page is served, below the base URL and not yet quoted."""
+        path = self.content.path(id)
+        if path is None or paths.suffix(path) in HTML or paths.stem(path) == path:
+            return path
+        return as_folder(path) if is_index(path) else paths.stem(path)
+
+    def former_urls(self, metadata: Metadata) -> Iterable[str]:
+        return ()
+
+    def redirect(self, metadata: Metadata) -> str:
+        """Where the page sends its reader, if its front matter says so."""
+        return ""
+
+    def redirects(self) -> Iterable[tuple[str, str]]:
+        """The config's: each old page's id, and a link on that page to the new one."""
+        return ()
+
+    def left_out(self, id: str, metadata: Metadata) -> str | None:
+        built = (place for place in self.output if not place.holds_root)
+        return BUILD_OUTPUT if any(place.path(id) is not None for place in built) else None
+
+    def generates(self, url: str) -> bool:
+        """Whether the site serves something there that is no page's."""
+        return False
+
+    def source_at(self, url: str) -> str:
+        """The id, less its extension, of a page that would be served there."""
+        return self.content.id(paths.stem(url.rstrip("/")) or "index")
+
+    def follow(self, page: str, reference: Reference, pages: "PageList") -> Resolution | None:
+        """A link in the generator's own terms. None leaves it to the common rules."""
+        return None
+
+    def place(self, *parts: str) -> Place:
+        return Place(self.home.folder.joinpath(*parts), self.root)
+
+    def config_file(self) -> Path:
+        files = [self.home.folder / name for name in self.markers]
+        return next(filter(Path.is_file, files), files[0])
+
+    def included(self, file: Path) -> str:
+        """Empty unless it is a visible file of this project: a page must not publish any other."""
+        home = self.home.folder
+        tops = (top for top in home.parents[:2] if any((top / n).exists() for n in _PROJECT_FILES))
+        with suppress(InvalidInputError, OSError, ValueError, RuntimeError):
+            project = home if (home / ".git").exists() else next(tops, home)
+            if not any(part.startswith(".") for part in file.resolve().relative_to(project).parts):
+                return read_text(file)
+        return ""
+
+
+_PROJECT_FILES = (".git", "pyproject.toml", "setup.py", "Cargo.toml")
+_INDEX = re.compile(r"(?:^|/)(?:_?index|readme)(?:\.\w+)?$", re.IGNORECASE)
+
+
+def is_index(path: str) -> bool:
+    return bool(_INDEX.search(path))
+
+
+def as_folder(path: str) -> str:
+    """`a/b.md` and `a/b/index.md` as `a/b/`."""
+    return ((_INDEX.sub("", path) if is_index(path) else paths.stem(path)) + "/").lstrip("/")

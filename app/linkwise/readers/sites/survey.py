@@ -1,0 +1,77 @@
+"""A first look at every file, for what the links of other pages depend on."""
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from linkwise.errors import InvalidInputError
+from linkwise.readers.formats import HTML, MARKDOWN
+from linkwise.readers.pages.front_matter import mentions_key, split_front_matter, stated_aliases
+from linkwise.readers.pages.html import read_html
+from linkwise.readers.pages.page import Reference
+from linkwise.readers.sites import paths
+from linkwise.readers.sites.listing import PageList
+from linkwise.readers.sites.resolution import Leads
+from linkwise.readers.sites.resolver import Resolver
+from linkwise.readers.sites.site import Metadata, Site
+
+_REFRESH = re.compile(r"http-equiv\s*=\s*[\"']?refresh", re.IGNORECASE)
+_LARGEST_REDIRECT = 64 * 1024
+_REDIRECTS = "that only redirect"
+
+
+def survey(site: Site, files: Mapping[str, Path], read: Callable[[Path], str]) -> PageList:
+    pages = PageList(files)
+    keys = re.compile(rf"\b(?:{'|'.join(['alias(?:es)?', *site.keys])})[\"']?\s*[:=]", re.I)
+    for id, path in files.items():
+        metadata: Metadata = {}
+        redirect = ""
+        if not site.left_out(id, metadata):
+            with suppress(InvalidInputError, OSError):  # reported when the page's turn comes
+                metadata, redirect = _look(site, path, keys, read)
+        if reason := site.left_out(id, metadata):
+            pages.left_out[id] = reason
+        elif redirect:
+            pages.left_out[id], pages.redirects[id] = _REDIRECTS, redirect
+        if (url := site.url(id, metadata)) is not None:
+            pages.serve(id, url)
+        if metadata and id not in pages.left_out:
+            for alias in (*stated_aliases(metadata), *site.former_urls(metadata)):
+                _add_alias(pages, id, alias, url if site.has_own_urls else None)
+    for id, link in site.redirects():
+        if id not in pages:
+            pages.redirects[id] = link
+            if (url := site.url(id, {})) is not None and not pages.served_at(url):
+                pages.serve(id, url)
+    _alias_redirects(pages, Resolver(site, pages))
+    return pages
+
+
+def _look(
+    site: Site, path: Path, keys: re.Pattern[str], read: Callable[[Path], str]
+) -> tuple[Metadata, str]:
+    is_html = path.suffix.lower() in HTML
+    if is_html and path.stat().st_size > _LARGEST_REDIRECT:
+        return {}, ""
+    if not is_html and path.suffix.lower() not in MARKDOWN:
+        return {}, ""
+    source = read(path)
+    metadata = split_front_matter(source)[0] if mentions_key(source, keys) else {}
+    redirect = read_html(source).redirect if is_html and _REFRESH.search(source) else ""
+    return metadata, redirect or site.redirect(metadata)
+
+
+def _add_alias(pages: PageList, id: str, alias: str, url: str | None) -> None:
+    if alias not in pages:
+        pages.aliases[id].append(alias)
+    pages.name(id, alias)
+    if url is not None and not alias.startswith("/"):  # a former URL beside the page's own
+        pages.name(id, paths.join(url.rstrip("/"), alias))
+
+
+def _alias_redirects(pages: PageList, resolver: Resolver) -> None:
+    for id, link in pages.redirects.items():
+        found = resolver.resolve(id, Reference(link, ""))
+        if found.leads in (Leads.TO_PAGE, Leads.BY_ALIAS) and not paths.is_outside(id):
+            pages.aliases[found.id].append(id)
