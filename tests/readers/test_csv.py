@@ -91,6 +91,23 @@ def test_a_stray_byte_in_utf8_is_refused_not_garbled(title, gap):
         read(f"title\n{title}".encode() + gap + "naïve".encode("latin-1"))
 
 
+def test_a_repeated_column_is_a_list():
+    table = (
+        "Summary,Labels,Sprint,labels ,Sprint,Comment,Comment,Links,Links\n"
+        "Crack,kiln,7,glaze,8,Seen,Mended,a|b,c\nChip,,,clay,,,,,\nDust"
+    )
+    assert read(table, columns={"title": "Summary", "text": "Comment"}) == [
+        {
+            "title": "Crack",
+            "text": "Seen\nMended",
+            "links": ["a", "b", "c"],
+            "metadata": {"labels": ["kiln", "glaze"], "sprint": [7, 8]},
+        },
+        {"title": "Chip", "links": [], "metadata": {"labels": ["clay"]}},
+        {"title": "Dust", "links": []},
+    ]
+
+
 def test_a_named_encoding_wins_and_is_checked():
     data = "title\nПривет".encode("cp1251")
     assert read(data, encoding="cp1251") == [{"title": "Привет"}]

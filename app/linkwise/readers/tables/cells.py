@@ -1,7 +1,7 @@
 """Give each metadata column of a table one type: number, true or false, or text."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -88,17 +88,20 @@ class _Column:
 
 
 def infer_types(
-    rows: Iterable[tuple[int, Mapping[str, str]]], names: Collection[str], decimal: str | None
+    rows: Iterable[tuple[int, Sequence[str]]],
+    positions: Mapping[str, Sequence[int]],
+    decimal: str | None,
 ) -> dict[str, Convert]:
-    """A converter for each named column.
+    """A converter for each name, from the cells at its positions.
 
     In a column of mostly numbers, the odd `NA` or `#DIV/0!` stays as typed. One code, such as `007`
     or `1.2.3`, shows that its neighbours are codes too, and keeps the column as text.
     """
-    columns = {name: _Column() for name in names}
+    columns = {name: _Column() for name in positions}
+    watched = [(column, at) for name, column in columns.items() for at in positions[name]]
     for number, cells in rows if columns else ():
-        for name, column in columns.items():
-            column.see(number, cells[name])
+        for column, at in watched:
+            column.see(number, cells[at])
     numeric = [column.decimals for column in columns.values() if column.is_numeric]
     shown = {mark for marks in numeric if len(marks) == 1 for mark in marks}
     if decimal is None and len(shown) == 1:

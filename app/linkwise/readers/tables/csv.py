@@ -1,6 +1,6 @@
 """Documents and links from CSV or TSV, as people and spreadsheets save them."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
 import orjson
@@ -13,6 +13,7 @@ from linkwise.readers.tables.table import Table, column_name, find_table
 LIST_FIELDS = ("links", "aliases", "accepted", "rejected")
 DOCUMENT_FIELDS = ("id", "title", "text", "anchors", "metadata", *LIST_FIELDS)
 LINK_FIELDS = ("source", "target")
+_REPEATABLE = ("text", *LIST_FIELDS)
 
 Columns = Mapping[str, str]
 """From a field to the column that holds it, where their names differ."""
@@ -34,11 +35,12 @@ def read_csv_documents(
     _require(table, any, fields["title"], fields["text"])
     _require(table, all, *(fields[field] for field in columns or () if field in fields))
     fields = {field: name for field, name in fields.items() if name in table.names}
-    others = [name for name in table.names if name not in fields.values()]
+    _refuse_repeats(table, (name for field, name in fields.items() if field not in _REPEATABLE))
+    others = {name: at for name, at in table.positions.items() if name not in fields.values()}
     types = infer_types(table.rows(lambda _: None), others, decimal)
     for number, cells in table.rows(on_error):
         try:
-            document = _document(cells, fields, types)
+            document = _document(cells, table.positions, fields, types)
         except InvalidInputError as error:
             on_error(RowError(number, error.detail))
         else:
@@ -58,8 +60,11 @@ def read_csv_links(
     if table is None:
         return
     _require(table, all, *fields.values())
+    _refuse_repeats(table, fields.values())
     for number, cells in table.rows(on_error):
-        yield Row(number, {field: cells[name] for field, name in fields.items()})
+        yield Row(
+            number, {field: cells[table.positions[name][0]] for field, name in fields.items()}
+        )
 
 
 def _parse_list(field: str, cell: str) -> list[Any]:
@@ -87,14 +92,25 @@ def _require(table: Table, enough: Callable[[Iterator[bool]], bool], *names: str
         )
 
 
+def _refuse_repeats(table: Table, names: Iterable[str]) -> None:
+    for name in names:
+        if (times := len(table.positions[name])) > 1:
+            reason = f"{times} columns are named {name!r}: rename all but one"
+            raise RowError(table.header_row, reason)
+
+
 def _document(
-    cells: Mapping[str, str], fields: Mapping[str, str], types: Mapping[str, Convert]
+    cells: Sequence[str],
+    positions: Mapping[str, Sequence[int]],
+    fields: Mapping[str, str],
+    types: Mapping[str, Convert],
 ) -> dict[str, Any]:
     document: dict[str, Any] = {}
     for field, name in fields.items():
-        cell = cells[name]
+        filled = [cells[at] for at in positions[name] if cells[at]]
+        cell = "\n".join(filled)
         if field in LIST_FIELDS:
-            document[field] = _parse_list(field, cell)
+            document[field] = [item for each in filled for item in _parse_list(field, each)]
         elif not cell:
             continue
         elif field in ("anchors", "metadata"):
@@ -103,11 +119,11 @@ def _document(
                 raise InvalidInputError(f"{field}: expected a JSON object, not {cell[:40]!r}")
         else:
             document[field] = cell
-    metadata = {
-        name.removeprefix("metadata."): convert(cells[name])
-        for name, convert in types.items()
-        if cells[name]
-    }
+    metadata = {}
+    for name, convert in types.items():
+        if values := [convert(cells[at]) for at in positions[name] if cells[at]]:
+            is_list = len(positions[name]) > 1
+            metadata[name.removeprefix("metadata.")] = values if is_list else values[0]
     if metadata:
         document["metadata"] = document.get("metadata", {}) | metadata
     return document

@@ -3,11 +3,10 @@
 import csv
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import IO
 
@@ -40,7 +39,15 @@ class Table:
     names: list[str]
     quoted: bool = True
 
-    def rows(self, on_error: OnError) -> Iterator[tuple[int, dict[str, str]]]:
+    @cached_property
+    def positions(self) -> dict[str, list[int]]:
+        """Where each name stands. Jira writes a list as several columns of one name."""
+        positions: dict[str, list[int]] = {}
+        for position, name in enumerate(self.names):
+            positions.setdefault(name, []).append(position)
+        return positions
+
+    def rows(self, on_error: OnError) -> Iterator[tuple[int, list[str]]]:
         """Each row's number and trimmed cells, from the top, however often it is called."""
         width = len(self.names)
         for number, raw in self._records():
@@ -54,8 +61,7 @@ class Table:
                 )
                 on_error(RowError(number, reason))
                 continue
-            cells += [""] * (width - len(cells))
-            yield number, dict(zip(self.names, cells, strict=False))
+            yield number, cells + [""] * (width - len(cells))
 
     def _repeats_header(self, cells: list[str]) -> bool:
         """As it does where files were joined end to end."""
@@ -125,9 +131,6 @@ def find_table(stream: IO[bytes], known: Collection[str], encoding: str | None) 
         return None
     _, delimiter, number, names = min(candidates, key=lambda candidate: candidate[0])
     names = [name or f"column_{position}" for position, name in enumerate(names, 1)]
-    name, times = Counter(names).most_common(1)[0]
-    if times > 1 and set(names).intersection(known):
-        raise RowError(number, f"{times} columns are named {name!r}: rename all but one")
     table = Table(stream, encoding, delimiter if len(names) > 1 else _NO_DELIMITER, number, names)
     return table._with_settled_quoting()
 
