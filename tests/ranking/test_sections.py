@@ -10,6 +10,7 @@ from linkwise.records import Section
 from linkwise.text.lexicon import Lexicon
 from linkwise.text.texts import Text
 from linkwise.text.tokens import token_spans
+from tests.support.api import open_client, store
 from tests.support.views import ENGLISH, base_of, record_of
 
 PARTS = {
@@ -88,3 +89,14 @@ def test_lines_point_at_their_first_tokens(text, title):
 def test_a_shortened_text_keeps_its_lines_in_step():
     text = Text.of(Lexicon.of_terms(ENGLISH, []).add("t", "a b\nc d\ne"))
     assert text.only(np.array([1, 1, 0, 0, 1, 1], bool)).lines[::2].tolist() == [1, 2, 3, 4]
+
+
+def test_stored_sections_reach_the_index(sqlite_settings):
+    document = page()
+    posted = document | {"sections": [section._asdict() for section in document["sections"]]}
+    with open_client(sqlite_settings) as client:
+        store(client, posted)
+        views = client.app.state.backend.views
+        assert best(views.current("default").view, "shards") == "repairs"
+        store(client, posted | {"sections": []})
+        assert best(views.current("default").view, "shards") is None

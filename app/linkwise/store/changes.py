@@ -5,7 +5,7 @@ from itertools import cycle
 
 import sqlalchemy as sa
 
-from linkwise.records import Change, Record
+from linkwise.records import Change, Record, Section
 from linkwise.store.bulk import batches, owned
 from linkwise.store.database import Database
 from linkwise.store.documents import Document, load_documents, scan_documents, with_texts
@@ -84,6 +84,7 @@ def read_records(
             document.aliases,
             document.rejected,
             document.metadata,
+            [Section(**section) for section in document.sections],
         )
 
 
