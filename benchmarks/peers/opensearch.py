@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import orjson
 import psutil
@@ -15,11 +16,11 @@ from benchmarks.peers.workload import Figures, Workload, load_rate, warm_latency
 from benchmarks.service import MB, running
 
 _TEXT = {"type": "text", "analyzer": "english"}
-_INDEX = {
+INDEX: dict[str, Any] = {
     "settings": {"number_of_shards": 1, "number_of_replicas": 0},
     "mappings": {"properties": {"title": _TEXT, "text": _TEXT, "links": {"type": "keyword"}}},
 }
-_RETURNED = ["title", "metadata"]
+RETURNED = ["title", "metadata"]
 
 
 @contextmanager
@@ -48,16 +49,21 @@ def serving(prefix: Path, folder: Path) -> Iterator[tuple[int, psutil.Process]]:
         yield port, process
 
 
-def load(port: int, index: str, documents: Sequence[Document]) -> float:
-    """Documents a second. Afterwards, the index is merged into one segment."""
+def fill(port: int, index: str, documents: Sequence[Document]) -> float:
+    """Documents a second, into an index that exists."""
 
     def send(connection: Connection, batch: Sequence[Document]) -> None:
         lines = (orjson.dumps(part) for d in batch for part in ({"index": {"_id": d["id"]}}, d))
         if connection.call("POST", f"/{index}/_bulk", b"\n".join(lines) + b"\n")["errors"]:
             raise SystemExit("OpenSearch refused some documents")
 
-    call_once(port, "PUT", f"/{index}", _INDEX)
-    rate = load_rate(port, documents, send)
+    return load_rate(port, documents, send)
+
+
+def load(port: int, index: str, documents: Sequence[Document], definition: object = INDEX) -> float:
+    """Documents a second. Afterwards, the index is merged into one segment."""
+    call_once(port, "PUT", f"/{index}", definition)
+    rate = fill(port, index, documents)
     call_once(port, "POST", f"/{index}/_forcemerge", max_num_segments=1)
     call_once(port, "POST", f"/{index}/_refresh")
     return rate
@@ -83,7 +89,7 @@ def more_like(like: object, **options: object) -> dict[str, object]:
 
 
 def _search(query: object) -> Call:
-    body = {"query": query, "_source": _RETURNED, "track_total_hits": False}
+    body = {"query": query, "_source": RETURNED, "track_total_hits": False}
     return lambda connection: connection.call("POST", "/documents/_search", body)
 
 
