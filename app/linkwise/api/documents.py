@@ -12,7 +12,7 @@ from linkwise.api.turns import run_write
 from linkwise.ids import DocumentId, DocumentIds
 from linkwise.index.filters import parse_filter
 from linkwise.readers.tables.csv import read_csv_documents
-from linkwise.services.documents import ingest, stored
+from linkwise.services.documents import ingest, patching, stored
 from linkwise.services.documents.inputs import DocumentInput, DocumentPatch
 from linkwise.services.documents.stored import DocumentPage, LinkedDocument
 from linkwise.services.queries.topics import DocumentTopic
@@ -78,11 +78,16 @@ def list_documents(
         Literal["links"] | None,
         Query(description="With a filter, links and feedback are left out unless you ask"),
     ] = None,
+    brief: Annotated[
+        bool, Query(description="True gives only `id`, `title`, `aliases` and `metadata`")
+    ] = False,
 ) -> DocumentPage:
     """Documents in order of id, a page at a time."""
     # A filter may be an access rule, and links name documents outside it.
     links = filter is None or include == "links"
     condition = read_filter(filter, backend)
+    if brief:
+        return stored.list_briefly(backend, collection, limit, after or "", condition)
     return stored.list_documents(backend, collection, limit, after or "", condition, links)
 
 
@@ -116,7 +121,7 @@ async def patch_document(
     backend: CurrentBackend, collection: CollectionName, id: DocumentId, patch: DocumentPatch
 ) -> LinkedDocument:
     """Change some of a document's fields, by JSON Merge Patch (RFC 7396)."""
-    return await run_write(ingest.patch_document, backend, collection, id, patch)
+    return await run_write(patching.patch_document, backend, collection, id, patch)
 
 
 @router.delete("/documents/{id:path}", status_code=204)

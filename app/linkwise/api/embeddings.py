@@ -1,6 +1,7 @@
 """Vectors of unsaved texts, in our own format and in OpenAI's."""
 
 from base64 import b64encode
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -13,7 +14,8 @@ from linkwise.errors import InvalidInputError
 from linkwise.ids import DocumentId, DocumentIds
 from linkwise.records import Metadata
 from linkwise.services.documents.inputs import Text
-from linkwise.services.queries.ranked import Draft
+from linkwise.services.documents.sections import Fragments, Sections
+from linkwise.services.queries.drafts import Draft
 from linkwise.services.queries.vectors import Embeddings, VersionedModel, embed
 
 router = APIRouter(tags=["Vectors and words"])
@@ -26,7 +28,7 @@ class EmbedOptions(BaseModel):
 
 
 class Unseen(DraftFields):
-    """Only `title`, `text` and `links` count. The rest lets a document be sent as it is stored."""
+    """`title`, `text`, `links` and `format` count. The rest lets a stored one be sent as it is."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -36,6 +38,11 @@ class Unseen(DraftFields):
     accepted: DocumentIds | None = None
     rejected: DocumentIds | None = None
     metadata: Metadata | None = None
+    sections: Sections | None = None
+    fragments: Fragments | None = None
+
+    def required_draft(self) -> Draft:
+        return replace(super().required_draft(), path=self.path or self.id)
 
 
 class OneUnseen(Unseen, EmbedOptions):

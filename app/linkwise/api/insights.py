@@ -18,7 +18,8 @@ from linkwise.api.options import (
 from linkwise.ids import DocumentId
 from linkwise.services.documents.inputs import Text
 from linkwise.services.queries import audit, overview, topics, variance, words
-from linkwise.services.queries.ranked import Draft, Ranking
+from linkwise.services.queries.drafts import Draft
+from linkwise.services.queries.ranked import Ranking
 
 router = APIRouter(tags=["Insights"])
 

@@ -8,12 +8,13 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
 from linkwise.api.bodies import parse_json
 from linkwise.errors import InvalidInputError
-from linkwise.ids import DocumentIds
+from linkwise.ids import DocumentId, DocumentIds
 from linkwise.index.filters import Filter, parse_filter
 from linkwise.ranking.pages import FIRST_TIER
 from linkwise.services.backend import Backend
-from linkwise.services.documents.inputs import Text
-from linkwise.services.queries.ranked import Draft, ModelName, ResultPage
+from linkwise.services.documents.inputs import Format, Text
+from linkwise.services.queries.drafts import Draft
+from linkwise.services.queries.ranked import ModelName, ResultPage
 
 Options = TypeVar("Options", bound=BaseModel)
 
@@ -56,6 +57,10 @@ class DraftFields(BaseModel):
     title: Text | None = None
     text: Text | None = None
     links: DocumentIds | None = Field(None, description="The links that it has already")
+    format: Format = None
+    path: DocumentId | None = Field(
+        None, description="The id that it has or will have. Relative links in markup start there"
+    )
 
     def draft(self) -> Draft | None:
         if self.title is None and self.text is None and self.links is None:
@@ -65,7 +70,7 @@ class DraftFields(BaseModel):
     def required_draft(self) -> Draft:
         if not (self.links or f"{self.title or ''}{self.text or ''}".strip()):
             raise InvalidInputError("an unsaved document needs a title, a text or links")
-        return Draft(self.title or "", self.text or "", self.links or ())
+        return Draft(self.title or "", self.text or "", self.links or (), self.format, self.path)
 
 
 def merged(request: Request, query: Options, body: BaseModel) -> Options:

@@ -19,7 +19,8 @@ from linkwise.api.options import (
 from linkwise.errors import InvalidInputError
 from linkwise.ids import DocumentId, DocumentIds
 from linkwise.services.backend import Backend
-from linkwise.services.queries.ranked import Draft, Ranking
+from linkwise.services.queries.drafts import Draft
+from linkwise.services.queries.ranked import Ranking
 from linkwise.services.queries.similar import Examples, similar
 
 router = APIRouter(tags=["Queries"], route_class=HotRoute)

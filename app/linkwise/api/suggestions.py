@@ -19,8 +19,8 @@ from linkwise.api.options import (
 from linkwise.errors import InvalidInputError
 from linkwise.ids import DocumentId
 from linkwise.services.backend import Backend
+from linkwise.services.queries.drafts import Draft
 from linkwise.services.queries.overview import CollectionSuggestions, collection_suggestions
-from linkwise.services.queries.ranked import Draft
 from linkwise.services.queries.suggest import Direction, Suggestions, suggest_links
 
 router = APIRouter(tags=["Queries"], route_class=HotRoute)

@@ -94,9 +94,9 @@ class Client:
         replies = (self.request("POST", "/delete-documents", {"ids": part}) for part in parts)
         return sum(reply["deleted"] for reply in replies)
 
-    def documents(self, *, filter: Json | None = None) -> Iterator[Document]:
-        """The listing, page after page."""
-        return self._pages("/documents", filter=filter)
+    def documents(self, *, filter: Json | None = None, brief: bool = False) -> Iterator[Document]:
+        """The listing, page after page. `brief` keeps to ids, titles, aliases and metadata."""
+        return self._pages("/documents", filter=filter, brief=brief or None)
 
     def export(self, *, vectors: str | None = None) -> Iterator[dict[str, Any]]:
         """Whole documents, as `upsert` takes them; or their vectors from a model."""
@@ -165,7 +165,7 @@ class Client:
         include_linked: bool | None = None,
         **paging: Unpack[Paging],
     ) -> Ranked:
-        """`document` is an id, or a draft `{"title", "text", "links"}`."""
+        """`document` is an id, or a draft `{"title", "text", "links", "format", "path"}`."""
         options = {"direction": direction, "explain": explain, "include_linked": include_linked}
         return self._ranked("/suggest-links", document, **options, **paging)
 

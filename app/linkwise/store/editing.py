@@ -23,6 +23,7 @@ class Editor:
     def __init__(self, connection: sa.Connection, collection: Collection) -> None:
         self.connection = connection
         self.collection_id = collection.id
+        self.last_revision = collection.revision
         self._revision = collection.revision + 1
         self._document_count = collection.document_count
         self._link_count = collection.link_count

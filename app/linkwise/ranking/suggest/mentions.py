@@ -1,5 +1,7 @@
 """Judge how likely each sighting of a name is to be meant as a link."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from linkwise.arrays import Array, Floats, Ints, Mask
@@ -48,18 +50,16 @@ class Mentions:
         self.tally = Tally(seen.others.take(self._strongest), self._strengths.take(self._strongest))
         """Each other row's strongest mention."""
 
-    def anchor_tokens(self, row: int) -> tuple[int, int] | None:
-        """The span of the source's text that names the target best, if any does plainly."""
+    def anchor_tokens(self, row: int) -> Iterator[tuple[int, int]]:
+        """The spans of the source's text that name the target plainly, the best first."""
         seen = self._seen
         is_plain = ((seen.names.kinds <= NameKind.ID) & (self._idf > 0)) | (self._rates >= 0.05)
         chosen = ((seen.others == row) & is_plain).nonzero()[0]
         chosen = chosen[seen.token_spans(chosen)[0] >= 0]
-        if not len(chosen):
-            return None
         starts, ends = seen.starts[chosen], seen.ends[chosen]
         order = np.lexsort((starts, -self._strengths[chosen], starts - ends, self._covered[chosen]))
-        firsts, lasts = seen.token_spans(chosen[order[:1]])
-        return int(firsts[0]), int(lasts[0])
+        firsts, lasts = seen.token_spans(chosen[order])
+        return zip(firsts.tolist(), lasts.tolist(), strict=True)
 
     def features(self, rows: Ints) -> dict[str, Floats]:
         """Mostly of each row's strongest mention. All are 0 for a row with none."""

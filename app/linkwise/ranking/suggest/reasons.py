@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import islice
+from typing import Self
 
 import numpy as np
 
@@ -26,6 +27,14 @@ class AnchorSpan:
     end: int
     """Code points into the source's `text`."""
     context: str
+
+    @classmethod
+    def within(cls, text: str, start: int, end: int) -> Self:
+        return cls(text[start:end], start, end, text[max(start - _CONTEXT, 0) : end + _CONTEXT])
+
+
+Place = Callable[[AnchorSpan], AnchorSpan | None]
+"""Where an anchor stands in its source's markup. None if no link can go there."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +80,5 @@ class AnchorFinder:
         self._spans += islice(self._unread, max(end_token - len(self._spans), 0))
         if len(self._spans) < end_token:
             return None
-        text, start, end = self._text, self._spans[first_token][0], self._spans[end_token - 1][1]
-        return AnchorSpan(
-            text[start:end], start, end, text[max(start - _CONTEXT, 0) : end + _CONTEXT]
-        )
+        start, end = self._spans[first_token][0], self._spans[end_token - 1][1]
+        return AnchorSpan.within(self._text, start, end)

@@ -13,7 +13,14 @@ from linkwise.ranking.similar.blend import encoder_of
 from linkwise.ranking.suggest.blend import blend_parts, blend_scores
 from linkwise.ranking.suggest.paths import Direction
 from linkwise.ranking.suggest.ranker import Ranker, query_terms
-from linkwise.ranking.suggest.reasons import AnchorFinder, ReadText, Reason, heaviest, shared_words
+from linkwise.ranking.suggest.reasons import (
+    AnchorFinder,
+    Place,
+    ReadText,
+    Reason,
+    heaviest,
+    shared_words,
+)
 from linkwise.ranking.suggest.signals import Signals
 
 
@@ -37,7 +44,9 @@ class Suggester:
         terms = query_terms(pool_logits, signals.own_links)
         return Ranked(rows, ranker.probabilities(logits, terms, signals.is_unseen))
 
-    def explain(self, rows: Ints, selection: Selection, read_text: ReadText) -> list[Reason]:
+    def explain(
+        self, rows: Ints, selection: Selection, read_text: ReadText, place: Place | None = None
+    ) -> list[Reason]:
         query, neighbours = self._query, self._view.graph.neighbours
         contributions, mentions = self._contributions(rows), self._signals.mentions(rows)
         finder = cache(lambda source: AnchorFinder(read_text(source)))
@@ -47,9 +56,9 @@ class Suggester:
             signals = heaviest(
                 {name: float(all_[position]) for name, all_ in contributions.items()}
             )
-            span = mentions.anchor_tokens(row)
             source = query.row if self._direction == "out" else row
-            anchor = finder(source).anchor(*span) if span else None
+            found = filter(None, (finder(source).anchor(*s) for s in mentions.anchor_tokens(row)))
+            anchor = next(filter(None, map(place, found)) if place else found, None)
             visible = selection.scope.keep(common)
             reasons.append(Reason(shared_words(query, row), visible, signals, anchor))
         return reasons

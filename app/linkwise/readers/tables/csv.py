@@ -12,6 +12,7 @@ from linkwise.readers.tables.table import Table, column_name, find_table
 
 LIST_FIELDS = ("links", "aliases", "accepted", "rejected")
 DOCUMENT_FIELDS = ("id", "title", "text", "anchors", "metadata", *LIST_FIELDS)
+FORMATS = ("text", "markdown", "html")
 LINK_FIELDS = ("source", "target")
 _REPEATABLE = ("text", *LIST_FIELDS)
 
@@ -38,6 +39,11 @@ def read_csv_documents(
     _refuse_repeats(table, (name for field, name in fields.items() if field not in _REPEATABLE))
     others = {name: at for name, at in table.positions.items() if name not in fields.values()}
     types = infer_types(table.rows(lambda _: None), others, decimal)
+    # Such a column often tells paperbacks from hardbacks, so it is metadata in any case.
+    if len(at := others.get("format", ())) == 1 and all(
+        cells[at[0]] in ("", *FORMATS) for _, cells in table.rows(lambda _: None)
+    ):
+        fields["format"] = "format"
     for number, cells in table.rows(on_error):
         try:
             document = _document(cells, table.positions, fields, types)

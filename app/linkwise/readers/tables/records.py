@@ -14,8 +14,10 @@ from typing import IO, Any, cast
 from linkwise.errors import InvalidInputError
 from linkwise.readers.decoding import detect_encoding, open_text
 from linkwise.readers.formats import NDJSON, TABLES, format_of
+from linkwise.readers.pages.page import Section
 from linkwise.readers.tables.csv import (
     DOCUMENT_FIELDS,
+    FORMATS,
     LINK_FIELDS,
     Columns,
     columns_of,
@@ -133,6 +135,9 @@ class RecordFile:
 
     def _document(self, record: dict[str, Any]) -> dict[str, Any]:
         document = self._take(record, DOCUMENT_FIELDS)
+        document |= {name: record.pop(name) for name in _outline_fields(record, document)}
+        if record.get("format") in FORMATS:  # it stays metadata too, as any other value does
+            document["format"] = record["format"]
         for name in ("title", "text"):
             if type(document.get(name)) in (int, float):  # a film called 1917
                 document[name] = str(document[name])
@@ -166,6 +171,19 @@ class RecordFile:
                     on_error(RowError(number, f"expected a source and a target, not {line[:40]!r}"))
                 else:
                     yield Row(number, dict(zip(LINK_FIELDS, cells, strict=False)))
+
+
+def _outline_fields(record: dict[str, Any], document: dict[str, Any]) -> Iterator[str]:
+    """Other programs' records use these names too, so only the service's own shape counts."""
+    sections, fragments = record.get("sections"), record.get("fragments")
+    links, keys = document.get("links"), set(Section._fields)
+    is_list = sections and isinstance(sections, list)
+    if is_list and all(isinstance(each, dict) and each.keys() == keys for each in sections or ()):
+        yield "sections"
+    if fragments and isinstance(fragments, dict) and isinstance(links, list):
+        targets = set(map(str, links))
+        if all(name in targets and isinstance(ids, list) for name, ids in fragments.items()):
+            yield "fragments"
 
 
 def _filled_lines(text: IO[str]) -> Iterator[tuple[int, str]]:

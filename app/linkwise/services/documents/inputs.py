@@ -1,7 +1,7 @@
 """Documents and links as users write them, and the limits on them."""
 
 from collections.abc import Sized
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import orjson
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -18,6 +18,10 @@ Input = TypeVar("Input", bound=BaseModel)
 
 # PostgreSQL cannot store NUL. A space keeps every offset into the text.
 Text = Annotated[str, AfterValidator(lambda text: text.replace("\0", " "))]
+Format = Annotated[
+    Literal["text", "markdown", "html"] | None,
+    Field(description="Of `text`. From markup, the title, text, links and sections are read"),
+]
 
 EXAMPLE_DOCUMENT: dict[str, Any] = {
     "id": "runbooks/failover",
@@ -35,6 +39,7 @@ class DocumentFields(BaseModel):
     id: DocumentId | None = Field(None, description="Generated if absent")
     title: Text | None = None
     text: Text | None = None
+    format: Format = None
     links: DocumentIds | None = Field(
         None, description="Absent keeps the stored ones; `[]` clears them"
     )
@@ -51,6 +56,10 @@ class DocumentFields(BaseModel):
     sections: Sections | None = Field(
         None, description="Its headings. Absent keeps the stored ones while the text is the same"
     )
+
+    @property
+    def has_markup(self) -> bool:
+        return self.format not in (None, "text")
 
 
 class DocumentInput(DocumentFields):
@@ -74,6 +83,13 @@ class DocumentInput(DocumentFields):
         if self.sections:
             check_starts(self.sections, self.text or "")
         return self
+
+
+class ReadDocument(DocumentInput):
+    """One that was read from markup."""
+
+    stated_aliases: DocumentIds
+    """Those of its front matter. They are added, so that a former id is not lost."""
 
 
 _FIELDS = frozenset(DocumentInput.model_fields)
@@ -117,12 +133,17 @@ def validate(model: type[Input], value: object) -> Input:
         raise InvalidInputError(describe_errors(error.errors(include_url=False))) from None
 
 
-def validate_document(value: dict[str, Any], settings: Settings) -> DocumentInput:
+def validate_document(
+    value: dict[str, Any], settings: Settings, stated_aliases: list[str] | None = None
+) -> DocumentInput:
     _refuse_unknown_fields(value)
     for field in _COUNTED:
         if field in value and isinstance(value[field], list | dict):  # first, to refuse quickly
             check_count(field, value[field], settings)
-    document = validate(DocumentInput, value)
+    if stated_aliases is None:
+        document = validate(DocumentInput, value)
+    else:
+        document = validate(ReadDocument, value | {"stated_aliases": stated_aliases})
     check_text(document.title or "", document.text or "", settings)
     if document.metadata:
         check_depth(document.metadata, settings)
@@ -168,8 +189,9 @@ def check_text(title: str, text: str, settings: Settings) -> None:
 
 
 def check_count(field: str, names: Sized, settings: Settings) -> None:
-    unit = "headings" if field == "sections" else "ids"
-    _check_limit(field, len(names), unit, "max_links", settings)
+    if len(names) > settings.max_links:
+        unit = "headings" if field == "sections" else "ids"
+        _check_limit(field, len(names), unit, "max_links", settings)
 
 
 def check_depth(metadata: Metadata, settings: Settings) -> None:

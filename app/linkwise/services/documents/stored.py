@@ -1,6 +1,6 @@
 """Reading, listing, exporting and deleting stored documents."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, islice
 from operator import not_
 from typing import Any
@@ -31,14 +31,17 @@ from linkwise.validation import shorten
 _PAGE_BYTES = 32 * 1024 * 1024
 
 
-class PlainDocument(BaseModel):
-    """The fields that name no other document."""
-
+class BriefDocument(BaseModel):
     id: str
     title: str
-    text: str
     aliases: list[str]
     metadata: Metadata
+
+
+class PlainDocument(BriefDocument):
+    """The fields that name no other document."""
+
+    text: str
     sections: list[SectionFields] = Field([], exclude_if=not_, description="If it has any")
 
 
@@ -55,7 +58,7 @@ class LinkedDocument(StoredDocument):
 
 
 class DocumentPage(BaseModel):
-    results: list[StoredDocument | PlainDocument]
+    results: Sequence[StoredDocument | PlainDocument | BriefDocument]
     next: str | None = Field(description="`after` for the next page; null on the last")
 
 
@@ -133,6 +136,20 @@ def list_documents(
             for document, text in with_texts(connection, collection_id, page)
         ]
     return DocumentPage(results=results, next=page[-1].id if len(page) < len(found) else None)
+
+
+def list_briefly(
+    backend: Backend, collection: str, limit: int, after: str, filter: Filter | None
+) -> DocumentPage:
+    with backend.database.reading() as connection:
+        collection_id = get_collection(connection, collection).id
+        stored = scan_documents(connection, collection_id, after, first=limit + 1)
+        found = list(islice(matching(stored, filter), limit + 1))
+    results = [
+        BriefDocument(id=each.id, title=each.title, aliases=each.aliases, metadata=each.metadata)
+        for each in found[:limit]
+    ]
+    return DocumentPage(results=results, next=results[-1].id if found[limit:] else None)
 
 
 def delete_document(backend: Backend, collection: str, id: str) -> None:

@@ -17,9 +17,9 @@ from linkwise.ranking.pages import NOTHING, Ranked, Scorer, rank
 from linkwise.ranking.query import DraftQuery, Query, StoredQuery
 from linkwise.records import Metadata
 from linkwise.services.backend import Backend
-from linkwise.services.documents.inputs import check_count, check_text
 from linkwise.services.documents.stored import no_such_document, require_document
 from linkwise.services.live.catch_up import Live
+from linkwise.services.queries.drafts import Draft, read_draft
 from linkwise.store.changes import peek_texts
 from linkwise.store.documents import with_texts
 
@@ -46,17 +46,6 @@ class ResultPage:
             kept = ranked.scores.astype(np.float64) >= self.min_score
             ranked = Ranked(ranked.rows[kept], ranked.scores[kept])
         return Ranked(ranked.rows[self.offset : self.end], ranked.scores[self.offset : self.end])
-
-
-@dataclass(frozen=True)
-class Draft:
-    title: str = ""
-    text: str = ""
-    links: Sequence[str] = ()
-
-    def check(self, backend: Backend) -> None:
-        check_text(self.title, self.text, backend.settings)
-        check_count("links", self.links, backend.settings)
 
 
 @dataclass
@@ -121,8 +110,10 @@ class Waiting(Draft):
 
 
 def read_subject(backend: Backend, live: Live, subject: str | Draft) -> str | Draft:
-    """An id or alias stays as it is, unless its document waits in the backlog."""
-    if isinstance(subject, Draft) or not live.waiting:
+    """Markup is read. An id or alias stays as it is, unless its document waits in the backlog."""
+    if isinstance(subject, Draft):
+        return read_draft(backend, live.collection.name, subject)
+    if not live.waiting:
         return subject
     with backend.database.reading() as connection:
         stored = require_document(connection, live.collection.id, subject)
@@ -137,10 +128,11 @@ def query_about(backend: Backend, live: Live, subject: str | Draft) -> Query:
     subject = read_subject(backend, live, subject)
     if isinstance(subject, str):
         return StoredQuery(live.view, stored_row(live, subject))
-    subject.check(backend)
     query = DraftQuery.of_text(live.view, subject.title, subject.text, subject.links)
     if isinstance(subject, Waiting):
         query.earlier_row = live.view.catalogue.row(subject.id)
+    elif subject.path:
+        query.earlier_row = live.view.resolve(subject.path)
     return query
 
 

@@ -10,9 +10,9 @@ from linkwise.ranking.query import ExampleQuery, Query
 from linkwise.ranking.similar.blend import by_blend, by_vector
 from linkwise.services.backend import Backend
 from linkwise.services.live.catch_up import Live
+from linkwise.services.queries.drafts import Draft
 from linkwise.services.queries.ranked import (
     AUTO,
-    Draft,
     Ranking,
     ResultPage,
     hits,

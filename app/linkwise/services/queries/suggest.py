@@ -10,9 +10,9 @@ from linkwise.ranking.pages import Ranked
 from linkwise.ranking.suggest.suggester import Suggester
 from linkwise.services.backend import Backend
 from linkwise.services.live.catch_up import Live
+from linkwise.services.queries.drafts import Draft, ReadDraft
 from linkwise.services.queries.ranked import (
     AUTO,
-    Draft,
     Hit,
     Provenance,
     ResultPage,
@@ -79,10 +79,10 @@ def suggest_links(
     hidden = [query.own_rows]
     if not include_linked:
         hidden.append(query.neighbours)
-    if query.row is not None:
+    if len(query.own_rows) and not isinstance(subject, Waiting):
         graph = live.view.graph
         rejected = graph.rejected_targets if direction == "out" else graph.rejecting_sources
-        hidden.append(rejected(query.row))
+        hidden.append(rejected(int(query.own_rows[0])))
     if isinstance(subject, Waiting):
         linking, turned_down = subject.kept_apart(live.view, direction)
         hidden += [turned_down] if include_linked else [turned_down, linking]
@@ -93,7 +93,7 @@ def suggest_links(
     ranked = page_of(scorer, selection, live, page)
     results: list[ExplainedHit] | list[Hit] = hits(live, ranked)
     if explain:
-        results = _explained(backend, live, subject, suggester, ranked, selection)
+        results = _explained(backend, live, subject, suggester, ranked, selection, direction)
     calibrated = model == AUTO and suggester.calibrated
     return Suggestions(model, live.version, live.pending, calibrated, results)
 
@@ -105,6 +105,7 @@ def _explained(
     suggester: Suggester,
     ranked: Ranked,
     selection: Selection,
+    direction: Direction,
 ) -> list[ExplainedHit]:
     catalogue = live.view.catalogue
 
@@ -114,7 +115,8 @@ def _explained(
         assert isinstance(subject, Draft)
         return subject.text
 
-    reasons = suggester.explain(ranked.rows, selection, read_text)
+    place = subject.place if isinstance(subject, ReadDraft) and direction == "out" else None
+    reasons = suggester.explain(ranked.rows, selection, read_text, place)
     return [
         ExplainedHit(
             **vars(hit),

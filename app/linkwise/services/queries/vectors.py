@@ -16,7 +16,8 @@ from linkwise.models.version import Version
 from linkwise.records import signature_of
 from linkwise.services.backend import Backend
 from linkwise.services.live.catch_up import Live
-from linkwise.services.queries.ranked import AUTO, Draft, trained
+from linkwise.services.queries.drafts import Draft, read_draft
+from linkwise.services.queries.ranked import AUTO, trained
 from linkwise.services.queries.topics import DocumentTopic, strongest_topics, topic_model
 from linkwise.store.changes import read_records, read_texts
 from linkwise.store.versions import version_key
@@ -105,8 +106,7 @@ def embed(
             "(LINKWISE_MAX_EMBED_DOCUMENTS)",
             code="limit_exceeded",
         )
-    for draft in drafts:
-        draft.check(backend)
+    drafts = [read_draft(backend, collection, draft) for draft in drafts]
     live = backend.views.current(collection)
     chosen = choose_model(backend, live, model)
     width = chosen.version.models[chosen.name].fitted.vectors.shape[1]

@@ -14,7 +14,8 @@ from linkwise.index.view import View
 from linkwise.models.version import Version
 from linkwise.ranking.pages import Ranked
 from linkwise.services.backend import Backend
-from linkwise.services.queries.ranked import Draft, Provenance, ResultPage, query_about, trained
+from linkwise.services.queries.drafts import Draft
+from linkwise.services.queries.ranked import Provenance, ResultPage, query_about, trained
 from linkwise.validation import shorten
 
 _CENTROID_SAMPLE = 20_000

@@ -1,0 +1,106 @@
+"""From documents with a `format` to the plain ones that they stand for."""
+
+import pickle
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from functools import partial
+from pathlib import PurePosixPath
+from tempfile import SpooledTemporaryFile
+from typing import Any
+
+from linkwise.errors import InvalidInputError, UnavailableError
+from linkwise.readers.formats import PAGES, format_of
+from linkwise.readers.markup import Markup, read_markup
+from linkwise.services.backend import Backend
+from linkwise.services.documents.bulk_rows import in_row
+from linkwise.services.documents.inputs import (
+    DocumentFields,
+    DocumentInput,
+    Format,
+    check_count,
+    validate_document,
+)
+from linkwise.services.documents.markup.targets import Targets
+from linkwise.settings import MB, Settings
+
+Batch = list[tuple[int, DocumentInput]]
+
+_IN_MEMORY = 8 * MB
+
+
+def parse(text: str, format: Format, id: str, settings: Settings) -> Markup:
+    assert format in ("markdown", "html")
+    try:
+        markup = read_markup(text, format, id)
+    except InvalidInputError as error:
+        raise InvalidInputError(f"text: {error.detail}", code=error.code) from None
+    check_count("links", markup.wanted, settings)
+    return markup
+
+
+def parse_document(document: DocumentFields, id: str, settings: Settings) -> Markup:
+    if document.sections:
+        raise InvalidInputError("sections: are read from the markup, so leave them out")
+    return parse(document.text or "", document.format, id, settings)
+
+
+def read_fields(markup: Markup, id: str, targets: Targets) -> dict[str, Any]:
+    return markup.document(partial(targets.find, id))
+
+
+def read_batches(
+    backend: Backend,
+    targets: Targets,
+    batches: Iterable[Batch],
+    ids: Mapping[int, str],
+    cleanup: ExitStack,
+) -> Iterator[Batch]:
+    """Reads all markup now. The results wait on disk until the caller has the write lock."""
+    spool = cleanup.enter_context(SpooledTemporaryFile(_IN_MEMORY))  # noqa: SIM115
+    count = 0
+    for batch in batches:
+        plain = _read_batch(backend, targets, batch, ids)
+        try:
+            pickle.dump(plain, spool)
+            spool.flush()
+        except OSError as error:
+            detail = f"The documents cannot be put in the temporary folder: {error.strerror}"
+            raise UnavailableError(detail) from error
+        count += 1
+    spool.seek(0)
+    return (pickle.load(spool) for _ in range(count))
+
+
+def _read_batch(backend: Backend, targets: Targets, batch: Batch, ids: Mapping[int, str]) -> Batch:
+    row = 0
+    try:
+        parsed = {}
+        for row, document in batch:
+            if document.has_markup:
+                parsed[row] = parse_document(document, ids[row], backend.settings)
+        targets.look_up([link for markup in parsed.values() for link in markup.wanted])
+        plain = []
+        for row, document in batch:
+            if row in parsed:
+                read = read_fields(parsed[row], ids[row], targets)
+                joined = _joined(read, document, ids[row])
+                document = validate_document(joined, backend.settings, read["aliases"])
+            plain.append((row, document))
+    except InvalidInputError as error:
+        raise in_row(row, error) from None
+    return plain
+
+
+def _joined(read: dict[str, Any], given: DocumentInput, id: str) -> dict[str, Any]:
+    """What is given beside the markup is added to what it says, and wins over it."""
+    file = PurePosixPath(id)
+    return given.model_dump(include={"aliases", "accepted", "rejected"}) | {
+        "title": given.title or read["title"] or (file.stem if format_of(file) in PAGES else ""),
+        "text": read["text"],
+        "sections": read["sections"],
+        "links": read["links"] + (given.links or []),
+        **{
+            field: read[field] | (getattr(given, field) or {})
+            for field in ("anchors", "fragments", "metadata")
+        },
+    }

@@ -1,0 +1,97 @@
+"""Changing some of a document's fields."""
+
+from typing import Any
+
+from linkwise.errors import InvalidInputError
+from linkwise.services.backend import Backend
+from linkwise.services.documents.inputs import (
+    DocumentPatch,
+    check_depth,
+    check_text,
+    validate_document,
+)
+from linkwise.services.documents.markup.reading import parse_document, read_fields
+from linkwise.services.documents.markup.targets import Targets
+from linkwise.services.documents.markup.waiting import connect_waiting
+from linkwise.services.documents.revising import NOTHING_STORED, distinct, revise
+from linkwise.services.documents.stored import LinkedDocument, describe, require_document, to_export
+from linkwise.store.collections import get_collection
+from linkwise.store.documents import with_texts
+from linkwise.store.editing import editing
+
+
+def patch_document(
+    backend: Backend, collection: str, name: str, patch: DocumentPatch
+) -> LinkedDocument:
+    settings = backend.settings
+    changes = {field: getattr(patch, field) for field in patch.model_fields_set - {"format"}}
+    check_depth(patch.metadata or {}, settings)  # before `_merge` recurses into it
+    targets = Targets(backend.database, collection)
+    read = _read(backend, collection, name, patch, targets) if patch.has_markup else None
+    with editing(backend.database, collection) as editor:
+        stored = require_document(editor.connection, editor.collection_id, name)
+        if changes.pop("id", stored.id) not in (stored.id, name):
+            raise InvalidInputError(
+                "id: cannot change; store the document under its new id, with this one in `aliases`"
+            )
+        [(_, text)] = with_texts(editor.connection, editor.collection_id, [stored])
+        current = to_export(stored, text)
+        if read is not None:
+            current = _rewritten(current, read, changes)
+        elif changes.get("text", text) != text:
+            current.pop("sections", None)
+        # A new verdict replaces the opposite one, as in an upsert.
+        for field, opposite in (("accepted", "rejected"), ("rejected", "accepted")):
+            current[opposite] = distinct(current[opposite], *changes.get(field) or ())
+        stated_aliases = read["aliases"] if read else None
+        document = validate_document(_merge(current, changes), settings, stated_aliases)
+        text = document.text or ""
+        revised = revise(stored.id, NOTHING_STORED, document, settings)
+        editor.save([(stored, revised)], {stored.id: text})
+        connect_waiting(editor, targets.revision)
+        [saved] = editor.load([stored.id]).values()
+        return describe(editor.connection, editor.collection_id, saved, text)
+
+
+def _read(
+    backend: Backend, collection: str, name: str, patch: DocumentPatch, targets: Targets
+) -> dict[str, Any]:
+    if patch.text is None:
+        raise InvalidInputError("format: describes `text`, so the patch must have one")
+    check_text("", patch.text, backend.settings)
+    with backend.database.reading() as connection:
+        id = require_document(connection, get_collection(connection, collection).id, name).id
+    markup = parse_document(patch, id, backend.settings)
+    targets.look_up(markup.wanted)
+    return read_fields(markup, id, targets)
+
+
+def _rewritten(
+    current: dict[str, Any], read: dict[str, Any], changes: dict[str, Any]
+) -> dict[str, Any]:
+    """The document with what the markup says. Takes from `changes` what that has covered."""
+    del changes["text"]
+    changes.pop("sections", None)
+    of_verdicts = {n: words for n, words in current["anchors"].items() if n in current["accepted"]}
+    return current | {
+        "title": read["title"] or current["title"],
+        "text": read["text"],
+        "sections": read["sections"],
+        "links": read["links"] + (changes.pop("links", None) or []),
+        "anchors": of_verdicts | read["anchors"],
+        "fragments": read["fragments"],
+        "metadata": current["metadata"] | read["metadata"],
+    }
+
+
+def _merge(target: Any, patch: Any) -> Any:
+    """RFC 7396."""
+    if not isinstance(patch, dict):
+        return patch
+    merged = dict(target) if isinstance(target, dict) else {}
+    for key, value in patch.items():
+        if value is None:
+            merged.pop(key, None)
+        else:
+            merged[key] = _merge(merged.get(key), value)
+    return merged

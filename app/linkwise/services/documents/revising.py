@@ -1,0 +1,60 @@
+"""What a write makes of the document that is stored."""
+
+from collections.abc import Iterable
+
+from linkwise.records import hash_text
+from linkwise.services.documents.inputs import DocumentInput, ReadDocument, check_count, settle
+from linkwise.settings import Settings
+from linkwise.store.documents import Document
+
+NOTHING_STORED = Document("", 0, 0, "", [], {}, [], [], [], {}, [], {})
+
+
+def revise(id: str, stored: Document, given: DocumentInput, settings: Settings) -> Document:
+    """What is stored once `given` is applied. Lists that it lacks are kept."""
+
+    def listed(new: list[str] | None, old: list[str], displaced: list[str] | None) -> list[str]:
+        if new is not None:
+            return distinct(new, id)
+        return distinct(old, *displaced) if displaced else old
+
+    title, text = given.title or "", given.text or ""
+    text_hash = hash_text(title, text)
+    sections = given.sections
+    if sections is None:
+        sections = stored.sections if text_hash == stored.text_hash else []
+    revised = Document(
+        id=id,
+        text_hash=text_hash,
+        size=len(title.encode()) + len(text.encode()),
+        title=title,
+        links=listed(given.links, stored.links, None),
+        anchors=_anchors(stored, given),
+        aliases=listed(given.aliases, stored.aliases, None),
+        accepted=listed(given.accepted, stored.accepted, given.rejected),
+        rejected=listed(given.rejected, stored.rejected, given.accepted),
+        metadata=given.metadata or {},
+        sections=sections,
+        fragments=stored.fragments if given.fragments is None else given.fragments,
+    )
+    if isinstance(given, ReadDocument) and given.stated_aliases:
+        revised = revised._replace(aliases=distinct(revised.aliases + given.stated_aliases, id))
+        check_count("aliases", revised.aliases, settings)
+    return settle(revised, settings)
+
+
+def _anchors(stored: Document, given: DocumentInput) -> dict[str, str]:
+    """The words of an accepted link belong to the verdict, and stay for as long as it does."""
+    if given.anchors is None:
+        return stored.anchors
+    if given.accepted is not None or not stored.accepted:
+        return given.anchors
+    kept = (name for name in stored.accepted if name in stored.anchors)
+    return given.anchors | {name: given.anchors.get(name) or stored.anchors[name] for name in kept}
+
+
+def distinct(names: Iterable[str], *without: str) -> list[str]:
+    kept = dict.fromkeys(names)
+    for name in without:
+        kept.pop(name, None)
+    return list(kept)
