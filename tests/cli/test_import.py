@@ -65,11 +65,11 @@ def test_a_named_source_may_move(linkwise, wiki):
     assert (outcomes(report), report["pruned"]) == ((0, 0, 2), ["c.txt"])
 
 
-def test_pruning_is_refused_after_a_failure_or_for_an_empty_folder(linkwise, remote, wiki):
+def test_pruning_spares_a_skipped_page_and_an_empty_folder(linkwise, remote, wiki):
     linkwise("import", wiki)
     write_files(wiki, {"a.md": "---\ntitle: a: b\n---\n", "new.md": "New"})
     report = linkwise("import", wiki, "--prune", "--json", code=3)
-    assert outcomes(report) == (1, 0, 2) and "skipped" in report["prune_refused"]
+    assert (outcomes(report), report["pruned"]) == ((1, 0, 2), [])
     assert report["skipped"][0]["reason"].startswith("front matter: line 2")
     for name in [*PAGES, "new.md"]:
         (wiki / name).unlink()
@@ -128,7 +128,7 @@ def test_an_edge_list_alone(linkwise, remote, tmp_path):
 
 
 def test_an_export_restores_exactly(linkwise, remote, wiki, tmp_path):
-    linkwise("import", wiki)
+    linkwise("import", write_files(wiki, {"a.md": "Top\n## Part\n[[b#Other part]]"}))
     remote.upsert([{"id": "p", "text": "a\u2028b\x85c", "aliases": ["q"], "rejected": ["a.md"]}])
     exported = linkwise("export")
     assert linkwise("export", "-o", tmp_path / "all.ndjson.gz", "--json") == {"exported": 4}

@@ -1,5 +1,6 @@
 """The command's options."""
 
+from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +8,7 @@ from typing import Annotated
 import typer
 
 from linkwise.cli.remote import AsJson, Collection, Url, connect
+from linkwise.readers.sites.names import SiteName
 
 INCOMPLETE = 3
 """The exit code when something was skipped, or pruning was refused."""
@@ -28,6 +30,31 @@ def import_files(
             exists=True,
             allow_dash=True,
             help="Folders of Markdown, HTML or text; CSV, TSV, JSON or NDJSON files; - for stdin.",
+        ),
+    ] = None,
+    site: Annotated[
+        SiteName | None,
+        typer.Option(
+            metavar="NAME",
+            help=f"The generator, if no config file tells it: {', '.join(SiteName)}.",
+            rich_help_panel=_READING,
+        ),
+    ] = None,
+    base_url: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            help="Where the site is published. Links to there count, and pages get a `url`.",
+            rich_help_panel=_READING,
+        ),
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set",
+            metavar="GLOB:FIELD=VALUE",
+            help="Metadata for the matching pages, over their own, as in 'hr/*:team=hr'.",
+            rich_help_panel=_READING,
         ),
     ] = None,
     links: Annotated[
@@ -92,6 +119,7 @@ def import_files(
     as_json: AsJson = False,
 ) -> None:
     """Load pages, tables or edge lists. A second run changes only what changed."""
+    from linkwise.cli.importing.assignments import Assignment
     from linkwise.cli.importing.importer import Importer
     from linkwise.cli.importing.sources import Options
     from linkwise.cli.output import print_json, progress_bar, say
@@ -101,7 +129,14 @@ def import_files(
         raise typer.BadParameter("name a folder or a file to import")
     if prune and not source and Path("-") in (paths or ()):
         raise typer.BadParameter("--prune needs --source when reading standard input")
+    try:
+        assignments = [Assignment(typed) for typed in settings or ()]
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--set") from None
     options = Options(
+        site=site,
+        base_url=base_url,
+        assignments=assignments,
         columns=_parse_columns(column or []),
         exclude=exclude or (),
         encoding=encoding,
@@ -112,8 +147,8 @@ def import_files(
         dry_run=dry_run,
     )
     with connect(url, collection) as client:
-        with progress_bar() as bar:
-            report = Importer(client, options, bar).run(paths or [], links or [])
+        with progress_bar() as bar, ExitStack() as cleanup:
+            report = Importer(client, options, bar, cleanup).run(paths or [], links or [])
         if as_json:
             print_json(report.as_json())
         else:

@@ -1,154 +1,195 @@
 """One run of the import: documents, then edges, then pruning, then the count of links."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from rich.progress import Progress
 
+from linkwise.cli.importing.forecast import Forecast
+from linkwise.cli.importing.marks import with_aliases
 from linkwise.cli.importing.reading import Reading
 from linkwise.cli.importing.report import Report
 from linkwise.cli.importing.sender import Item, send
 from linkwise.cli.importing.sources import Finder, Options, Source
 from linkwise.cli.importing.stored import Stored
+from linkwise.cli.importing.syncing import Sync
+from linkwise.cli.importing.tally import LinkTally, explain_dangling
 from linkwise.cli.output import counted
 from linkwise.client import Client
-from linkwise.client.batching import BATCH_ROWS, encode
+from linkwise.client.batching import BATCH_ROWS
 from linkwise.readers.decoding import check_encoding
 
 
 class Importer:
-    def __init__(self, client: Client, options: Options, bar: Progress) -> None:
+    def __init__(self, client: Client, options: Options, bar: Progress, cleanup: ExitStack) -> None:
         if options.encoding:
             check_encoding(options.encoding)
         self._client = client
         self._options = options
         self._bar = bar
+        self._cleanup = cleanup
         self._task = bar.add_task("Looking for files", total=None)
         self._report = Report(options.dry_run)
         self._stored = Stored(client)
+        self._forecast = Forecast(client)
         self._reading = Reading(options, self._report, lambda n: bar.advance(self._task, n))
-        self._ids: set[str] = set()
+        self._tally = LinkTally(cleanup)
+        self._syncs: dict[str | None, Sync] = {}
+        self._read: set[str] = set()
+        self._refused: set[str] = set()
         self._aliases: set[str] = set()
+        self._sent_with_aliases: set[str] = set()
         self._sent_with_edges: set[str] = set()
-        self._targets: Counter[str] = Counter()
 
     def run(self, paths: Sequence[Path], edge_paths: Sequence[Path]) -> Report:
-        with ExitStack() as cleanup:
-            finder = Finder(self._options, self._report, cleanup)
-            sources = [finder.find(path) for path in dict.fromkeys(paths)]
-            edge_lists = [file for source in sources for file in source.edge_lists]
-            edge_lists += map(finder.record_file, edge_paths)
-            files = [file.path for source in sources for file in source.tables]
-            files += [file.path for file in edge_lists]
-            self._bar.update(self._task, total=_size(files + [p for s in sources for p in s.pages]))
-            self._bar.update(self._task, description="Importing")
-            for file in edge_lists:
-                self._reading.load_edges(file)
-            if self._options.prune and self._report.edges and not self._report.skipped:
-                self._reading.edges_are_complete = True
-            self._store_documents(sources)
+        options, report = self._options, self._report
+        finder = Finder(options, report, self._cleanup)
+        sources = [finder.find(path) for path in dict.fromkeys(paths)]
+        edge_lists = [file for source in sources for file in source.edge_lists]
+        edge_lists += map(finder.record_file, edge_paths)
+        files = [path for source in sources for path in source.files]
+        self._bar.update(self._task, total=_size(files + [file.path for file in edge_lists]))
+        self._bar.update(self._task, description="Importing")
+        for file in edge_lists:
+            self._reading.load_edges(file)
+        if options.prune and report.edges and not report.skipped:
+            self._reading.edges_are_complete = True
+        for name in dict.fromkeys(s.name for s in sources if options.prune or s.is_whole_site):
+            if name:
+                alike = [source for source in sources if source.name == name]
+                self._syncs[name] = Sync(name, alike, self._stored, self._cleanup)
+        self._store_documents(sources)
         self._bar.update(self._task, description="Checking links")
         self._store_edges()
-        if self._options.prune:
-            self._prune({source.name for source in sources if source.name})
-        self._count_links()
-        self._reading.warn_of_encodings()
-        if not self._report.skipped:
-            for path in self._reading.empty:
-                self._report.skip(path, "no documents found")
-        return self._report
+        if options.prune:
+            self._prune()
+        self._count_links(sources)
+        self._reading.conclude(sources)
+        return report
 
     def _store_documents(self, sources: Sequence[Source]) -> None:
-        report = self._report
-        foreign = self._foreign_pages(sources)
+        report, count = self._report, 0
         for batch in self._send("/documents", self._documents(sources), BATCH_ROWS):
             for document in (item.value for item in batch):
                 id = document["id"]
-                self._ids.add(id)
-                self._aliases.update(document.get("aliases", ()))
-                if "links" in document:
+                if "aliases" in document:
+                    self._aliases.update(document["aliases"])
+                    self._sent_with_aliases.add(id)
+                if "links" in document and id in self._reading.edges:
                     self._sent_with_edges.add(id)
-                    self._targets.update(set(document["links"]) - {id})
                 if self._options.dry_run:
-                    outcome = self._stored.predict(document)
+                    outcome = self._forecast.outcome(document)
                     report.outcomes[outcome] += 1
                     if outcome != "unchanged":
                         report.changes.append((outcome, id))
-            self._bar.update(self._task, description=counted(len(self._ids), "document"))
-        if taken := sorted(self._ids & foreign.keys()):
-            report.warnings.append(
-                f"{counted(len(taken), 'page')} replaced another source's, such as {taken[0]} "
-                f"from {foreign[taken[0]]}. If the folder has not just moved, use --prefix"
-            )
+            count += len(batch)
+            self._bar.update(self._task, description=counted(count, "document"))
 
     def _documents(self, sources: Sequence[Source]) -> Iterator[Item]:
-        read: set[str] = set()
-        repeated = []
+        repeated: list[str] = []
+        taken: list[str] = []
         for source in sources:
-            for item in self._reading.documents(source):
-                if item.value["id"] in read:
-                    repeated.append(f"{item.value['id']} in {item.path}")
-                read.add(item.value["id"])
+            sync = self._syncs.get(source.name)
+            for item in self._reading.pages(source):
+                id = item.value["id"]
+                held = self._stored.held(id)
+                # Every folder has an index.md, so ids that come from paths collide by accident.
+                if held and held.mark and source.is_whole_site and held.mark not in self._syncs:
+                    taken.append(f"{id} from {held.mark}")
+                self._note(item, repeated)
+                if not (sync and sync.holds_back(item)):
+                    yield self._with_aliases(item, source)
+            for item in self._reading.records(source):
+                self._note(item, repeated)
                 yield item
+        for sync in self._syncs.values():
+            renames = sync.renames(self._read, self._aliases)
+            self._report.renamed |= renames
+            names = sync.former_names(renames, self._unread_targets(), self._options.prefix)
+            for item in sync.held_back():
+                yield self._with_aliases(item, None, names.get(item.value["id"], ()))
         if repeated:
             self._report.warnings.append(
                 f"{counted(len(repeated), 'row')} repeated an id and replaced the earlier one, "
                 f"such as {repeated[0]}"
             )
+        if taken:
+            self._report.warnings.append(
+                f"{counted(len(taken), 'page')} replaced another source's, such as {taken[0]}. "
+                "If the folder has not just moved, use --prefix"
+            )
 
-    def _foreign_pages(self, sources: Sequence[Source]) -> dict[str, str]:
-        """Every folder has an index.md, so ids that come from paths collide by accident."""
-        names = [source.name for source in sources if source.pages and source.path.is_dir()]
-        return dict(self._stored.marked({"$exists": True, "$nin": names})) if names else {}
+    def _note(self, item: Item, repeated: list[str]) -> None:
+        id = item.value["id"]
+        if id in self._read:
+            repeated.append(f"{id} in {item.path}")
+        self._read.add(id)
+        self._aliases.update(item.value.get("aliases", ()))
+        self._tally.add(id, item.value.get("links", ()))
+
+    def _with_aliases(self, page: Item, source: Source | None, former: Sequence[str] = ()) -> Item:
+        held = self._stored.held(page.value["id"])
+        if not (former or page.value.get("aliases") or (held and held.aliases)):
+            return page
+        lasting = [*(held.lasting_aliases if held else ()), *former]
+        if source:  # a new file with a former id is another page
+            prefix = self._options.prefix
+            lasting = [name for name in lasting if not source.has_page(name.removeprefix(prefix))]
+        return page._replace(value=with_aliases(page.value, lasting))
+
+    def _unread_targets(self) -> Iterator[str]:
+        return (name for name in self._tally.targets() if name not in self._read)
 
     def _store_edges(self) -> None:
         edges = {s: t for s, t in self._reading.edges.items() if s not in self._sent_with_edges}
-        for source in sorted(self._stored.absent(edges.keys() - self._ids - self._aliases)):
+        others = edges.keys() - (self._read - self._refused) - self._aliases if edges else set()
+        for source in sorted(others - self._stored.names_among(others, ())):
             reason = (
                 f"{counted(len(edges.pop(source)), 'link')} from {source!r}, which is not stored"
             )
             self._report.skip(self._reading.edge_files[source], reason)
         links = ({"source": s, "target": t} for s in edges for t in edges[s] if s != t)
         files = self._reading.edge_files
-        items = (Item(None, str(files[link["source"]]), link, encode(link)) for link in links)
+        items = (Item(None, str(files[link["source"]]), link) for link in links)
         for batch in self._send("/links", items, 10 * BATCH_ROWS):
-            self._targets.update(item.value["target"] for item in batch)
+            for item in batch:
+                self._tally.add(item.value["source"], [item.value["target"]])
 
     def _send(self, route: str, items: Iterable[Item], max_rows: int) -> Iterator[list[Item]]:
         def skip(item: Item, reason: str) -> None:
             self._reading.skip_row(item.path, item.row, reason)
-
-        if self._options.dry_run:
-            yield from ([item] for item in items)
-            return
-        for batch, reply in send(self._client, route, items, skip, max_rows):
             if route == "/documents":
+                self._refused.add(item.value["id"])
+
+        client = None if self._options.dry_run else self._client
+        for batch, reply in send(client, route, items, skip, max_rows):
+            if reply and route == "/documents":
                 self._report.outcomes.update(
                     {k: reply[k] for k in ("created", "updated", "unchanged")}
                 )
             yield batch
 
-    def _prune(self, names: set[str]) -> None:
+    def _prune(self) -> None:
         report = self._report
-        if report.skipped:
-            report.prune_refused = "what was skipped would look deleted. Fix it, or --exclude it"
-        elif self._reading.empty or not self._ids:
-            report.prune_refused = (
-                "a path holds no documents, as happens when a mount or a build fails"
-            )
-        else:
-            marked = self._stored.marked({"$in": sorted(names)})
-            report.pruned = [id for id, _ in marked if id not in self._ids]
-            if not self._options.dry_run:
-                self._client.delete(report.pruned)
+        for sync in self._syncs.values():
+            if doubt := sync.doubt(self._reading.damaged):
+                report.prune_refused = doubt
+            else:
+                report.pruned += sync.gone(self._read)
+        if not self._options.dry_run:
+            self._client.delete(report.pruned)
 
-    def _count_links(self) -> None:
-        elsewhere = self._targets.keys() - self._ids - self._aliases
-        absent = self._stored.absent(elsewhere) | elsewhere.intersection(self._report.pruned)
-        self._report.dangling = Counter({id: self._targets[id] for id in sorted(absent)})
-        self._report.resolved = self._targets.total() - self._report.dangling.total()
+    def _count_links(self, sources: Sequence[Source]) -> None:
+        report = self._report
+        self._read -= self._refused
+        elsewhere = self._stored.names_among(
+            (name for name in self._unread_targets() if name not in self._aliases),
+            replaced=self._sent_with_aliases.union(report.pruned),
+        )
+        self._tally.count(report, self._refused, self._read, self._aliases, elsewhere)
+        folders = [source.folder for source in sources if source.folder]
+        explain_dangling(report, folders, self._read)
 
 
 def _size(paths: Iterable[Path]) -> int:

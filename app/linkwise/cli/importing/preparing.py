@@ -1,9 +1,11 @@
 """From a document as a reader yields it to the one that is sent."""
 
 import hashlib
+from collections.abc import Iterable
 from typing import Any
 
-from linkwise.cli.importing.stored import MARK
+from linkwise.cli.importing.assignments import Assignment, assigned
+from linkwise.cli.importing.marks import MARK
 from linkwise.errors import InvalidInputError
 from linkwise.ids import check_id
 from linkwise.readers.tables.csv import LIST_FIELDS
@@ -11,7 +13,9 @@ from linkwise.readers.tables.csv import LIST_FIELDS
 _ALWAYS_EXPORTED = {"id", "title", "text", "anchors", "metadata", *LIST_FIELDS}
 
 
-def prepare(document: dict[str, Any], prefix: str, mark: str | None) -> dict[str, Any]:
+def prepare(
+    document: dict[str, Any], prefix: str, mark: str | None, assignments: Iterable[Assignment]
+) -> dict[str, Any]:
     """Checks what the import itself relies on. The service checks the rest."""
     title, text = (_typed(document, field, str, "a string") for field in ("title", "text"))
     if not (title.strip() or text.strip()):
@@ -26,8 +30,8 @@ def prepare(document: dict[str, Any], prefix: str, mark: str | None) -> dict[str
         by_target = _typed(document, field, dict, "an object")
         prepared[field] = {prefix + name: value for name, value in by_target.items()}
     metadata = _typed(document, "metadata", dict, "an object")
-    if mark:
-        prepared["metadata"] = metadata | {MARK: mark}
+    metadata = assigned(metadata, prepared["id"], prefix, assignments)
+    prepared["metadata"] = metadata | {MARK: mark} if mark else metadata
     return prepared
 
 

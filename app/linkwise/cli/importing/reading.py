@@ -1,7 +1,7 @@
 """Read each source's documents and links, stepping over what cannot be read."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,6 @@ from linkwise.cli.importing.report import Report
 from linkwise.cli.importing.sender import Item
 from linkwise.cli.importing.sources import Options, Source
 from linkwise.cli.output import counted
-from linkwise.client.batching import encode
 from linkwise.errors import InvalidInputError
 from linkwise.readers.tables.records import RecordFile
 from linkwise.readers.tables.rows import OnError, Row, RowError
@@ -36,7 +35,8 @@ class Reading:
         """Where each source of an edge was first seen."""
         self.edges_are_complete = False
         """Whether they stand for all of the documents' links, and so replace the stored ones."""
-        self.empty: list[Path] = []
+        self.damaged: set[str] = set()
+        """The paths of the files of records of which something was skipped."""
 
     def load_edges(self, file: RecordFile) -> None:
         prefix = self._options.prefix
@@ -52,10 +52,26 @@ class Reading:
                 self.edge_files.setdefault(source, file.path)
                 self._report.edges += 1
 
-    def documents(self, source: Source) -> Iterator[Item]:
-        if not (source.pages or source.tables or source.edge_lists):
-            self.empty.append(source.path)
-        yield from self._pages(source)
+    def pages(self, source: Source) -> Iterator[Item]:
+        if (folder := source.folder) is None:
+            return
+        for path in source.pages:
+            try:
+                self._advance(path.stat().st_size)
+                if reason := folder.left_out(path):
+                    self._report.ignore(path, reason)
+                    continue
+                item = self._item(path, None, folder.read(path), source.name)
+                self._claim(item.value["id"], path)
+            except (InvalidInputError, OSError) as error:
+                self._report.skip(path, error)
+                source.spared.add(self._options.prefix + folder.id(path))
+            else:
+                yield item
+            source.found += 1
+        self._guessed |= folder.guessed
+
+    def records(self, source: Source) -> Iterator[Item]:
         for file in source.tables:
             count = None
             for count, (number, document) in enumerate(self._rows(file, file.documents)):
@@ -64,6 +80,7 @@ class Reading:
                 # Restoring an export must give back the collection as it was, marks included.
                 options = self._options
                 restoring = is_exported(document) and not (options.source or options.prefix)
+                source.found += 1
                 try:
                     yield self._item(
                         file.path, number, document, None if restoring else source.name
@@ -71,13 +88,26 @@ class Reading:
                 except InvalidInputError as error:
                     self.skip_row(str(file.path), number, error.detail)
             if count is None:
-                self.empty.append(file.path if source.path.is_dir() else source.path)
+                source.empty.append(file.path if source.path.is_dir() else source.path)
+        if not (source.found or source.tables or source.edge_lists):
+            source.empty.append(source.path)
 
     def skip_row(self, path: str, number: int | None, reason: str) -> None:
         self._bad_rows[path] += 1
+        self.damaged.add(path)
         self._report.skip(path, reason if number is None else RowError(number, reason))
 
-    def warn_of_encodings(self) -> None:
+    def conclude(self, sources: Sequence[Source]) -> None:
+        """Reports what shows only once all is read."""
+        if not self._report.skipped:
+            for path in (path for source in sources for path in source.empty):
+                self._report.skip(path, "no documents found")
+        for assignment in self._options.assignments:
+            if not assignment.matched:
+                self._report.warnings.append(
+                    f"--set {assignment.typed!r} matched no document. Its pattern is compared with "
+                    "ids, which start inside the imported folder"
+                )
         for path, encoding in list(self._guessed.items())[:1]:
             self._report.warnings.append(
                 f"Not UTF-8: {counted(len(self._guessed), 'file')}. {path} was read as {encoding}; "
@@ -93,31 +123,19 @@ class Reading:
                     f"To search it, use --column text={name}"
                 )
 
-    def _pages(self, source: Source) -> Iterator[Item]:
-        if source.folder is None:
-            return
-        for path in source.pages:
-            try:
-                self._advance(path.stat().st_size)
-                item = self._item(path, None, source.folder.read(path), source.name)
-                first = self._page_paths.setdefault(item.value["id"], path)
-                if first != path:
-                    raise InvalidInputError(
-                        f"{first} has the same id: import their common parent folder, "
-                        "or each folder with its own --prefix"
-                    )
-            except (InvalidInputError, OSError) as error:
-                self._report.skip(path, error)
-            else:
-                yield item
-        self._guessed |= source.folder.guessed
+    def _claim(self, id: str, path: Path) -> None:
+        if (first := self._page_paths.setdefault(id, path)) != path:
+            raise InvalidInputError(
+                f"{first} has the same id: import their common parent folder, "
+                "or each folder with its own --prefix"
+            )
 
     def _item(self, path: Path, row: int | None, read: dict[str, Any], mark: str | None) -> Item:
-        document = prepare(read, self._options.prefix, mark)
+        document = prepare(read, self._options.prefix, mark, self._options.assignments)
         # Edges ride with a document that sets its links, or each run would drop and add them again.
         if "links" in document or self.edges_are_complete:
             document["links"] = [*document.get("links", ()), *self.edges.get(document["id"], ())]
-        return Item(row, str(path), document, encode(document))
+        return Item(row, str(path), document)
 
     def _rows(self, file: RecordFile, read: Callable[[OnError], Iterator[Row]]) -> Iterator[Row]:
         path, done = str(file.path), 0
@@ -143,3 +161,4 @@ class Reading:
                 self._guessed[file.path] = encoding
         except (InvalidInputError, OSError) as error:
             self._report.skip(path, error)
+            self.damaged.add(path)

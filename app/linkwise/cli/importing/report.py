@@ -19,10 +19,19 @@ class Report:
     """Documents `created`, `updated` and `unchanged`."""
     changes: list[tuple[str, str]] = field(default_factory=list)
     """In a dry run, each (outcome, id) that is not `unchanged`."""
+    sites: list[tuple[str, str]] = field(default_factory=list)
+    """(path, name) for each generator or export that was recognised."""
     edges: int = 0
     resolved: int = 0
+    dangling_links: int = 0
     dangling: Counter[str] = field(default_factory=Counter)
     """The number of links to each absent id."""
+    linked_from: dict[str, str] = field(default_factory=dict)
+    """For each of those, a document that links to it."""
+    cause: str | None = None
+    """The likely one, if many links dangle."""
+    examples: list[str] = field(default_factory=list)
+    renamed: dict[str, str] = field(default_factory=dict)
     pruned: list[str] = field(default_factory=list)
     prune_refused: str | None = None
     skipped: list[tuple[str, str]] = field(default_factory=list)
@@ -48,14 +57,18 @@ class Report:
     def as_json(self) -> dict[str, Any]:
         return {
             "dry_run": self.dry_run,
+            "sites": [{"path": path, "name": name} for path, name in self.sites],
             "documents": self.documents,
             **{name: self.outcomes[name] for name in ("created", "updated", "unchanged")},
             "resolved_links": self.resolved,
-            "dangling_links": self.dangling.total(),
+            "dangling_links": self.dangling_links,
             "dangling": dict(self.dangling.most_common()),
+            "dangling_cause": self.cause,
+            "dangling_examples": [printable(example) for example in self.examples],
             "changes": [{"id": id, "outcome": outcome} for outcome, id in self.changes],
+            "renamed": self.renamed,
             "pruned": self.pruned,
-            "prune_refused": self.prune_refused,
+            "prune_refused": self.prune_refused and printable(self.prune_refused),
             "skipped": [{"path": path, "reason": reason} for path, reason in self.skipped],
             "ignored": [{"path": path, "reason": reason} for path, reason in self.ignored],
             "warnings": [printable(warning) for warning in self.warnings],
@@ -64,12 +77,20 @@ class Report:
     def show(self) -> None:
         if self.dry_run:
             say("Dry run: nothing was changed. This is what would be.")
+        for path, name in self.sites:
+            say(f"Read as    {name}: {path}")
         parts = (f"{self.outcomes[name]:,} {name}" for name in ("created", "updated", "unchanged"))
         say(f"Documents  {self.documents:,}: {', '.join(parts)}")
         _list([f"{outcome}: {id}" for outcome, id in self.changes])
-        say(f"Links      {self.resolved:,} resolved, {self.dangling.total():,} dangling")
+        say(f"Links      {self.resolved:,} resolved, {self.dangling_links:,} dangling")
         missing = self.dangling.most_common()
-        _list([f"{id} is missing ({counted(n, 'link')})" for id, n in missing], most=5)
+        _list([self._describe_missing(id, n) for id, n in missing], most=5)
+        if self.cause:
+            say(f"Likely     {self.cause}. For example:")
+            _list(self.examples)
+        if self.renamed:
+            say(f"Renamed    {len(self.renamed):,}")
+            _list([f"{former} is now {id}" for former, id in self.renamed.items()])
         if self.pruned:
             say(f"Pruned     {len(self.pruned):,}")
             _list(self.pruned)
@@ -84,7 +105,12 @@ class Report:
         for warning in self.warnings:
             say(f"Warning    {warning}")
         if self.prune_refused:
-            say(f"Nothing was pruned: {self.prune_refused}.")
+            verdict = "Not all" if self.pruned else "Nothing"
+            say(f"{verdict} was pruned: {self.prune_refused}.")
+
+    def _describe_missing(self, id: str, links: int) -> str:
+        source = ("from " if links == 1 else "one from ") + self.linked_from[id]
+        return f"{id} is missing ({counted(links, 'link')}, {source})"
 
 
 def _list(lines: Sequence[str], most: int = _LISTED) -> None:

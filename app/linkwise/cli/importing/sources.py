@@ -5,15 +5,17 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from linkwise.cli.importing.assignments import Assignment
 from linkwise.cli.importing.report import Report
 from linkwise.cli.output import printable
 from linkwise.errors import InvalidInputError
 from linkwise.readers.formats import PAGES, RECORDS, format_of
+from linkwise.readers.sites.detection import find_site
 from linkwise.readers.sites.folder import Folder, walk
 from linkwise.readers.tables.records import RecordFile
 
@@ -24,7 +26,10 @@ class Options:
     exclude: Collection[str] = ()
     encoding: str | None = None
     decimal: str | None = None
+    site: str | None = None
+    base_url: str | None = None
     prefix: str = ""
+    assignments: Sequence[Assignment] = ()
     source: str | None = None
     prune: bool = False
     dry_run: bool = False
@@ -41,6 +46,26 @@ class Source:
     pages: list[Path] = field(default_factory=list)
     tables: list[RecordFile] = field(default_factory=list)
     edge_lists: list[RecordFile] = field(default_factory=list)
+    is_whole_site: bool = False
+    """Whether it has all pages of its kind, so that one that is absent was moved or deleted."""
+
+    found: int = 0
+    """How many documents have been met, read or not."""
+    empty: list[Path] = field(default_factory=list)
+    spared: set[str] = field(default_factory=set)
+    """The ids of the pages that are there, and were not read."""
+    unread_folders: list[str] = field(default_factory=list)
+    """The starts of such ids."""
+    is_incomplete: bool = False
+    """Whether documents with unknown ids were left unread."""
+
+    @property
+    def files(self) -> list[Path]:
+        return [*self.pages, *(file.path for file in self.tables)]
+
+    def has_page(self, id: str) -> bool:
+        folder = self.folder
+        return bool(folder and id in folder.files and not folder.left_out(folder.files[id]))
 
 
 class Finder:
@@ -57,7 +82,7 @@ class Finder:
         elif path.is_dir():
             self._fill_from_folder(source)
         elif not path.is_file():
-            self._report.skip(path, "not a regular file: pipe NDJSON into `linkwise import -`")
+            self._skip(source, path, "not a regular file: pipe NDJSON into `linkwise import -`")
         elif format_of(path) in PAGES:
             source.folder, source.pages = self._parent_folder(path.parent), [path]
         elif format_of(path) in RECORDS:
@@ -66,7 +91,7 @@ class Finder:
             reason = (
                 f"not a known kind of file: {', '.join(PAGES + RECORDS)}; unpack archives first"
             )
-            self._report.skip(path, reason)
+            self._skip(source, path, reason)
         return source
 
     def record_file(self, path: Path) -> RecordFile:
@@ -84,7 +109,8 @@ class Finder:
     def _fill_from_folder(self, source: Source) -> None:
         root, report = source.path, self._report
         records = []
-        for path in walk(root, self._options.exclude, lambda e: report.skip(e.filename, e)):
+        unread: list[OSError] = []
+        for path in walk(root, self._options.exclude, unread.append):
             if path.is_symlink() and not _stays_within(path, root):
                 report.ignore(path, "linked to a folder, or from outside this one")
             elif format_of(path) not in PAGES + RECORDS or not path.is_file():
@@ -93,7 +119,18 @@ class Finder:
                 source.pages.append(path)
             else:
                 records.append(path)
-        source.folder = Folder(root, source.pages, self._options.encoding)
+        source.folder = folder = self._folder(root, source.pages)
+        source.is_whole_site = bool(source.pages)
+        if source.pages and folder.site.label:
+            report.sites.append((printable(str(root)), folder.site.label))
+        for error in unread:
+            report.skip(error.filename, error)
+            if Path(error.filename) == root:
+                source.is_incomplete = True
+            else:
+                source.unread_folders.append(
+                    f"{self._options.prefix}{folder.id(Path(error.filename))}/"
+                )
         for path in records:
             if source.pages:  # a site's package.json, or a note's attachment
                 report.ignore(path, "of data among pages (name them to import them)")
@@ -103,15 +140,25 @@ class Finder:
     def _parent_folder(self, parent: Path) -> Folder:
         if parent not in self._parents:
             pages = [path for path in parent.glob("*") if format_of(path) in PAGES]
-            self._parents[parent] = Folder(parent, _files(pages), self._options.encoding)
+            self._parents[parent] = self._folder(parent, _files(pages))
         return self._parents[parent]
+
+    def _folder(self, root: Path, pages: Iterable[Path]) -> Folder:
+        options = self._options
+        return Folder(
+            root, pages, options.encoding, find_site(root, options.site, options.base_url)
+        )
+
+    def _skip(self, source: Source, path: Path, reason: str | Exception) -> None:
+        self._report.skip(path, reason)
+        source.is_incomplete = True
 
     def _add_records(self, source: Source, path: Path) -> None:
         file = self.record_file(path)
         try:
             (source.edge_lists if file.holds_links() else source.tables).append(file)
         except (InvalidInputError, OSError) as error:
-            self._report.skip(path, error)
+            self._skip(source, path, error)
 
     def _spool_stdin(self) -> Path:
         """The readers look at a file's start before they read it."""

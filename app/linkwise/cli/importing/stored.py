@@ -1,81 +1,99 @@
 """What the collection holds already."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import Any
+import sys
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, NamedTuple
 
-import orjson
-
+from linkwise.cli.importing.marks import MARK, lasting_aliases
 from linkwise.client import ApiError, Client
-from linkwise.readers.tables.csv import LIST_FIELDS
+from linkwise.client.batching import BATCH_ROWS
 
-MARK = "_import"
-"""The metadata key that names the source of an imported document."""
+FEW = 200
+"""Up to here, asking for each id is quicker than listing the collection."""
 
-_UNSTATED: dict[str, Any] = {"sections": [], "fragments": {}}  # exported only if there are any
-_FEW = 200  # up to here, asking for each id is quicker than reading the collection
+
+class Held(NamedTuple):
+    """A stored document, as far as an import must know it."""
+
+    mark: str | None
+    aliases: tuple[str, ...]
+    lasting_aliases: tuple[str, ...]
 
 
 class Stored:
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._digests: dict[str, dict[str, int]] | None = None
+        self._all: dict[str, Held] | None = None
+        self._asked: dict[str, Held | None] = {}
         # Also finds a wrong URL, key or collection name before any file is read.
-        next(self._empty_if_new(self._first_page()), None)
+        page: Any = next(empty_if_new(self._first_page()), {"results": [], "next": None})
+        if page["next"] is None:
+            self._all = {each["id"]: _held(each) for each in page["results"]}
 
-    def absent(self, names: Collection[str]) -> set[str]:
-        """Those that are neither a stored document's id nor its alias."""
-        if len(names) <= _FEW:
-            return {name for name in names if not self._has(name)}
-        remaining = set(names)
-        for document in self._empty_if_new(self._client.export()):
-            remaining.difference_update([document["id"], *document["aliases"]])
-        return remaining
+    def all(self) -> dict[str, Held]:
+        """By id. Those that this run has sent may be there as they were, or as they are."""
+        if self._all is None:
+            listed = self._client.documents(brief=True)
+            self._all = {each["id"]: _held(each) for each in empty_if_new(listed)}
+        return self._all
 
-    def marked(self, condition: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-        """The id and the mark of each document whose mark meets a filter's condition."""
-        for document in self._empty_if_new(self._client.documents(filter={MARK: condition})):
-            yield document["id"], document["metadata"][MARK]
+    def held(self, id: str) -> Held | None:
+        if self._all is not None or len(self._asked) >= FEW:
+            return self.all().get(id)
+        if id not in self._asked:
+            found = self._get(id)
+            self._asked[id] = _held(found) if found and found["id"] == id else None
+        return self._asked[id]
 
-    def predict(self, document: Mapping[str, Any]) -> str:
-        """Whether storing it would count as `created`, `updated` or `unchanged`."""
-        if self._digests is None:
-            exported = self._empty_if_new(self._client.export())
-            self._digests = {each["id"]: _digests(_UNSTATED | each) for each in exported}
-        before = self._digests.get(document["id"])
-        if before is None:
-            return "created"
-        return "unchanged" if _digests(document).items() <= before.items() else "updated"
+    def names_among(self, names: Iterable[str], replaced: Collection[str]) -> set[str]:
+        """A set with those of `names` that are a stored id or alias; with all, if they are many.
+
+        The documents whose ids are in `replaced` do not count.
+        """
+        few: set[str] = set()
+        for name in names:
+            few.add(name)
+            if len(few) > FEW:
+                break
+        if not few or (self._all is None and len(few) <= FEW):
+            return {n for n in few if (found := self._get(n)) and found["id"] not in replaced}
+        others = (item for item in self.all().items() if item[0] not in replaced)
+        return {name for id, held in others for name in (id, *held.aliases)}
+
+    def texts(self, mark: str, ids: Collection[str]) -> Iterator[tuple[str, str]]:
+        """(id, text) of these documents of one source."""
+        found: Iterable[Any]
+        if len(ids) <= FEW:
+            found = filter(None, map(self._get, sorted(ids)))
+        else:
+            found = self._client.documents(filter={MARK: mark})
+        return ((each["id"], each["text"]) for each in found if each["id"] in ids)
 
     def _first_page(self) -> Iterator[Any]:
-        yield self._client.request("GET", "/documents", limit=1)
+        yield self._client.request("GET", "/documents", limit=BATCH_ROWS, brief=True)
 
-    def _has(self, name: str) -> bool:
+    def _get(self, name: str) -> Any:
         try:
-            self._client.get(name)
+            return self._client.get(name)
         except ApiError as error:
             if error.status != 404:
                 raise
-            return False
-        return True
-
-    @staticmethod
-    def _empty_if_new(documents: Iterable[Any]) -> Iterator[Any]:
-        """A collection that the import is about to create reads as empty."""
-        try:
-            yield from documents
-        except ApiError as error:
-            if error.code != "collection_not_found":
-                raise
+            return None
 
 
-def _digests(document: Mapping[str, Any]) -> dict[str, int]:
-    """A hash of each field that a write of this document sets."""
-    fields: dict[str, Any] = {"title": "", "text": "", "metadata": {}, **document}
-    for name in ("title", "text"):
-        fields[name] = fields[name].replace("\0", " ")
-    for name in fields.keys() & LIST_FIELDS:
-        fields[name] = [item for item in dict.fromkeys(fields[name]) if item != document["id"]]
-    return {
-        name: hash(orjson.dumps(value, option=orjson.OPT_SORT_KEYS))
-        for name, value in fields.items()
-    }
+def empty_if_new(documents: Iterable[Any]) -> Iterator[Any]:
+    """A collection that the import is about to create reads as empty."""
+    try:
+        yield from documents
+    except ApiError as error:
+        if error.code != "collection_not_found":
+            raise
+
+
+def _held(document: Any) -> Held:
+    mark = document["metadata"].get(MARK)
+    return Held(
+        sys.intern(mark) if isinstance(mark, str) else None,
+        tuple(document["aliases"]),
+        lasting_aliases(document),
+    )
