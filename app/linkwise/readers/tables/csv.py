@@ -40,7 +40,7 @@ def read_csv_documents(
     others = {name: at for name, at in table.positions.items() if name not in fields.values()}
     types = infer_types(table.rows(lambda _: None), others, decimal)
     # Such a column often tells paperbacks from hardbacks, so it is metadata in any case.
-    if len(at := others.get("format", ())) == 1 and all(
+    if len(at := others.get("format", [])) == 1 and all(
         cells[at[0]] in ("", *FORMATS) for _, cells in table.rows(lambda _: None)
     ):
         fields["format"] = "format"
