@@ -107,6 +107,11 @@ class Ragged:
             return NO_ROWS
         return self.values[self.offsets[row] : self.offsets[row + 1]]
 
+    def part(self, first: int, end: int) -> Self:
+        assert not self.patches
+        offsets = self.offsets[first : end + 1]
+        return type(self)(offsets - offsets[0], self.values[offsets[0] : offsets[-1]])
+
     def lengths(self, rows: Ints) -> Ints:
         _, lengths = self._spans(rows)
         if self.patches:

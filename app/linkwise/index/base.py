@@ -36,7 +36,7 @@ from linkwise.text.lexicon import Lexicon
 from linkwise.text.texts import Texts
 
 # Raise this with any change to what a base holds. Bases of another layout are rebuilt.
-LAYOUT = 3
+LAYOUT = 5
 
 
 def build_base(corpus: Corpus) -> View:

@@ -94,7 +94,8 @@ class View:
         if isinstance(encoded := self.spaces.get(ENCODER), EncodedSpace):
             encoded = encoded.rewritten(_sorted_rows({*texts}), catalogue)
             view = replace(view, spaces={**self.spaces, ENCODER: encoded})
-        return view._placed(self.catalogue, {*namings}, {*texts, *relinked.tolist()})
+        reshaped = {*texts, *relinked.tolist(), *words.with_other_boilerplate(self.words)}
+        return view._placed(self.catalogue, {*namings}, reshaped)
 
     def _placed(self, before: Catalogue, written: set[int], reshaped: set[int]) -> Self:
         """Embed the documents whose words or links have changed, as a new base would."""

@@ -24,6 +24,7 @@ class Query:
     earlier_row: int | None = None
     """For a draft that is a stored document's newest revision."""
     tokens: Tokens
+    """Its own: the terms of its boilerplate are `UNSEEN`."""
     bag: Bag
     outgoing: Ints
     incoming: Ints
@@ -56,7 +57,7 @@ class StoredQuery(Query):
 
     @cached_property
     def tokens(self) -> Tokens:  # type: ignore[override]
-        return self.view.words.tokens(self.row)
+        return self.view.words.own_tokens(self.row)
 
     @cached_property
     def bag(self) -> Bag:  # type: ignore[override]
@@ -84,8 +85,16 @@ class DraftQuery(Query):
     @classmethod
     def of_text(cls, view: View, title: str, text: str, links: Sequence[str] = ()) -> "DraftQuery":
         targets = sorted({row for row in map(view.resolve, links) if row is not None})
-        query = cls(view, view.words.read(title, text), np.array(targets, np.int32))
-        query._written = (title, text)
+        tokens, own_text = view.words.read_own(title, text)
+        query = cls(view, tokens, np.array(targets, np.int32))
+        query._written = (title, own_text)
+        return query
+
+    @classmethod
+    def of_search(cls, view: View, text: str) -> "DraftQuery":
+        """Every word counts, though it be a template's."""
+        query = cls(view, view.words.read("", text))
+        query._written = ("", text)
         return query
 
     def vector(self, space: str) -> Floats:

@@ -1,13 +1,14 @@
 """Tokenised texts as they are kept: by their forms, which no setting changes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from linkwise.arrays import Ints, Mask
-from linkwise.ragged import Ragged, offsets_of
+from linkwise.ragged import Ragged, offsets_of, run_starts
 from linkwise.text.lexicon import Tokens
 
 
@@ -49,3 +50,10 @@ class Texts:
 
     def __getitem__(self, number: int) -> Text:
         return Text(self.forms[number], self.title_lengths.item(number), self.lines[number])
+
+    def blocks(self, tokens: int) -> Iterator[Self]:
+        """In order, each of about that many tokens."""
+        firsts = run_starts(self.forms.offsets[:-1] // tokens).tolist()
+        for first, end in pairwise([*firsts, len(self)]):
+            forms, lines = (lists.part(first, end) for lists in (self.forms, self.lines))
+            yield type(self)(forms, self.title_lengths[first:end], lines)

@@ -7,6 +7,7 @@ from linkwise.arrays import Ints
 from linkwise.index.view import View
 from linkwise.index.words import Words
 from linkwise.ragged import offsets_of
+from linkwise.text.lexicon import UNSEEN
 from linkwise_worker.fitting.interface import DocumentNetwork
 
 MAX_VOCABULARY = 50_000
@@ -18,7 +19,7 @@ _COMMON_SHARE = 0.5
 
 def choose_vocabulary(words: Words) -> Ints:
     """The terms that the models learn, ascending."""
-    counts = words.document_counts
+    counts = words.own_counts
     usable = words.idf > 0
     telling = usable & (counts > 1) & (counts <= _COMMON_SHARE * words.count)
     if words.count >= _PRUNED_FROM and telling.any():
@@ -30,14 +31,14 @@ def choose_vocabulary(words: Words) -> Ints:
 def network_of(base: View, terms: Ints) -> DocumentNetwork:
     lexicon, bags, (tokens, _) = base.words.lexicon, base.words.base_bags, base.words.base_texts
     size = base.catalogue.base_documents
-    # One more entry, for the term number of punctuation, which is -1.
-    columns = np.full(len(lexicon.terms) + 1, -1, np.int32)
+    # More entries, for the negative term numbers of punctuation and boilerplate.
+    columns = np.full(len(lexicon.terms) - UNSEEN, -1, np.int32)
     columns[terms] = np.arange(len(terms))
 
     entry_columns = columns[bags.terms]
     kept = entry_columns >= 0
     counts = bags.counts[kept].astype(np.float32), entry_columns[kept]
-    token_columns = columns[lexicon.form_terms][tokens.values]
+    token_columns = columns[base.words.base_terms()]
     outgoing = base.graph.outgoing
     links = np.ones(len(outgoing.values), np.float32), outgoing.values
 

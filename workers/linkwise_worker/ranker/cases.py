@@ -49,7 +49,7 @@ class Case:
             return StoredQuery(self.view, self.row)
         space = self.base.spaces.get(ENCODER)
         encoded = space.vectors(np.array([self.document]))[0] if space else None
-        return DraftQuery(self.view, self.base.words.tokens(self.document), encoded=encoded)
+        return DraftQuery(self.view, self.base.words.own_tokens(self.document), encoded=encoded)
 
 
 def unlinked(query: Query) -> Selection:

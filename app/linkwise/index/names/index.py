@@ -100,7 +100,7 @@ class NameIndex:
         marks, rows = marks_of(words.lexicon), np.fromiter(records, np.int64, len(records))
         named = {name for record in records.values() for name in (record.id, *record.anchors)}
         numbers = {name: row for name in named if (row := catalogue.name_row(name)) is not None}
-        openings = Stream(*laid_out([_opening(words.tokens(row)) for row in records]), marks)
+        openings = Stream(*laid_out([_opening(words.own_tokens(row)) for row in records]), marks)
         parts = (
             names_in_openings(openings, rows, words.lexicon.stop),
             _written(list(records.values()), numbers, words, marks),
@@ -194,9 +194,12 @@ def _base_blocks(words: Words, marks: Ints) -> Iterator[tuple[Ints, Stream]]:
 
 
 def _base_stream(words: Words, rows: Ints, marks: Ints, text_tokens: int) -> Stream:
+    """The `rows` are consecutive."""
     tokens, title_lengths = words.base_texts
     starts, titles = tokens.offsets[rows], title_lengths[rows]
     texts = np.minimum(tokens.offsets[rows + 1] - starts - titles, text_tokens)
-    forms = tokens.values.take(span_positions(starts, titles + texts))
+    places = span_positions(starts, titles + texts)
+    first, end = (rows[0], rows[-1] + 1) if len(rows) else (0, 0)
+    terms = words.base_terms(slice(first, end)).take(places - tokens.offsets[first])
     bounds = offsets_of(np.column_stack([titles, texts]).ravel())
-    return Stream(forms, words.lexicon.form_terms.take(forms), bounds, marks)
+    return Stream(tokens.values.take(places), terms, bounds, marks)

@@ -8,8 +8,15 @@ from typing import Self
 import numpy as np
 
 from linkwise.arrays import Array, Arrays, Floats, Ints, Mask, prefixed, section, unit_rows
-from linkwise.index.words.segment import Bags, Segment, count_terms, term_frequency
+from linkwise.index.words.segment import (
+    Bags,
+    Segment,
+    boilerplate_tokens,
+    count_terms,
+    term_frequency,
+)
 from linkwise.ragged import NO_ROWS, Ragged, padded, span_positions
+from linkwise.text.boilerplate import Boilerplate, blanked, hidden, learn_boilerplate
 from linkwise.text.lexicon import UNSEEN, Lexicon, Tokens
 from linkwise.text.texts import Text, Texts
 
@@ -39,44 +46,73 @@ class Words:
     slot_of: Ints
     document_counts: Ints
     """By term: how many live documents use it."""
+    own_counts: Ints
+    """By term: how many use it outside their boilerplate."""
     base_inverse_norms: Floats
+    base_boilerplate: Boilerplate
+    boilerplate: Boilerplate
+    """The base's, and what the texts written since share. The base's texts wait for a fold."""
 
     @classmethod
     def build(cls, lexicon: Lexicon, texts: Texts, size: int) -> Self:
-        segment = Segment.build(np.arange(len(texts)), texts, lexicon.form_terms, lexicon.stop)
-        counts = np.zeros(len(lexicon.terms), np.int32)
+        boilerplate = learn_boilerplate(texts, lexicon, len(texts))
+        segment = Segment.build(np.arange(len(texts)), texts, lexicon, boilerplate)
+        counts, own_counts = np.zeros((2, len(lexicon.terms)), np.int32)
         counts[segment.posted_terms] = np.diff(segment.posting_offsets)
-        words = cls._over(lexicon, segment, counts, np.empty(0, np.float32), size)
+        np.add.at(own_counts, segment.terms, np.int32(1))
+        arrays = {
+            **prefixed("segment", segment.export()),
+            "document_counts": counts,
+            "own_counts": own_counts,
+            "inverse_norms": np.empty(0, np.float32),
+            "boilerplate": boilerplate.keys,
+        }
+        words = cls.restore(lexicon, arrays, size)
         return replace(words, base_inverse_norms=segment.inverse_norms(words.idf))
 
     @classmethod
     def restore(cls, lexicon: Lexicon, arrays: Arrays, size: int) -> Self:
-        segment = Segment.restore(section("segment", arrays))
-        return cls._over(lexicon, segment, arrays["document_counts"], arrays["inverse_norms"], size)
-
-    @classmethod
-    def _over(cls, lexicon: Lexicon, base: Segment, counts: Ints, norms: Floats, size: int) -> Self:
-        segment_of = padded(np.zeros(len(base.rows), np.int8), size, -1)
-        return cls(lexicon, (base,), segment_of, padded(base.rows, size), counts, norms)
+        base = Segment.restore(section("segment", arrays))
+        boilerplate = Boilerplate(arrays["boilerplate"])
+        return cls(
+            lexicon=lexicon,
+            segments=(base,),
+            segment_of=padded(np.zeros(len(base.rows), np.int8), size, -1),
+            slot_of=padded(base.rows, size),
+            document_counts=arrays["document_counts"],
+            own_counts=arrays["own_counts"],
+            base_inverse_norms=arrays["inverse_norms"],
+            base_boilerplate=boilerplate,
+            boilerplate=boilerplate,
+        )
 
     def export(self) -> dict[str, Array]:
         (segment,) = self.segments
         return {
             **prefixed("segment", segment.export()),
             "document_counts": self.document_counts,
+            "own_counts": self.own_counts,
             "inverse_norms": self.base_inverse_norms,
+            "boilerplate": self.boilerplate.keys,
         }
 
     def updated(self, texts: Mapping[int, Tokens], removed: Sequence[int], size: int) -> Self:
         if not texts and not removed and size == len(self.segment_of):
             return self
+        lexicon, boilerplate, one = self.lexicon, self.boilerplate, np.int32(1)
         segment_of, slot_of = padded(self.segment_of, size, -1), padded(self.slot_of, size)
-        counts = padded(self.document_counts, len(self.lexicon.terms))
+        counts = padded(self.document_counts, len(lexicon.terms))
+        own_counts = padded(self.own_counts, len(lexicon.terms))
+
+        def take_out(row: int) -> None:
+            segment, slot = self.segments[segment_of[row]], slot_of[row]
+            counts[segment.all_terms_of(slot, lexicon.form_terms)] -= one
+            own_counts[segment.terms[segment.entries_of(slot)]] -= one
+            segment_of[row] = -1
+
         for row in (*texts, *removed):
             if segment_of[row] >= 0:
-                segment = self.segments[segment_of[row]]
-                counts[segment.terms[segment.entries_of(slot_of[row])]] -= 1
-                segment_of[row] = -1
+                take_out(row)
 
         segments = list(self.segments)
         if texts:
@@ -85,25 +121,38 @@ class Words:
             while segments[1:] and len(segments[-1].token_forms) <= _SEGMENT_RATIO * token_count:
                 absorbed = segments.pop()
                 token_count += len(absorbed.token_forms)
-                for slot in (segment_of[absorbed.rows] == len(segments)).nonzero()[0]:
-                    held[absorbed.rows[slot]] = absorbed.texts[slot]
-            segment = Segment.build(
-                np.array(list(held)),
-                Texts.of(list(held.values())),
-                self.lexicon.form_terms,
-                self.lexicon.stop,
-            )
-            segment_of[segment.rows] = len(segments)
-            slot_of[segment.rows] = np.arange(len(held))
+                for row in absorbed.rows[segment_of[absorbed.rows] == len(segments)].tolist():
+                    held[row] = self.text(row)
+                    take_out(row)
+            rows, joined = np.array(list(held)), Texts.of(list(held.values()))
+            segment_of[rows], slot_of[rows] = len(segments), np.arange(len(held))
+            if len(segments) == 1:  # every text since the base is at hand
+                live = int(np.count_nonzero(segment_of >= 0))
+                boilerplate = self.base_boilerplate | learn_boilerplate(joined, lexicon, live)
+            segment = Segment.build(rows, joined, lexicon, boilerplate)
             segments.append(segment)
-            np.add.at(counts, segment.terms[: segment.offsets[len(texts)]], np.int32(1))
+            counts[segment.posted_terms] += np.diff(segment.posting_offsets)
+            np.add.at(own_counts, segment.terms, one)
         return replace(
             self,
             segments=tuple(segments),
             segment_of=segment_of,
             slot_of=slot_of,
             document_counts=counts,
+            own_counts=own_counts,
+            boilerplate=boilerplate,
         )
+
+    def with_other_boilerplate(self, before: Self) -> list[int]:
+        """The rows that `before` holds too, and whose boilerplate has changed since."""
+        if np.array_equal(self.boilerplate.keys, before.boilerplate.keys):
+            return []
+        rows = (before.segment_of > 0).nonzero()[0]
+        return [
+            row
+            for row in rows[self.segment_of[rows] > 0].tolist()
+            if not np.array_equal(self.boilerplate_of(row), before.boilerplate_of(row))
+        ]
 
     @cached_property
     def count(self) -> int:
@@ -111,8 +160,8 @@ class Words:
 
     @cached_property
     def idf(self) -> Floats:
-        """By term. Stop words, and terms that no live document uses, get 0."""
-        counts = self.document_counts.astype(np.float32)
+        """By term. Stop words, and terms that are no live document's own, get 0."""
+        counts = self.own_counts.astype(np.float32)
         idf: Floats = np.log((1 + self.count) / (1 + counts)) + 1
         idf[self.lexicon.stop[: len(idf)] | (counts == 0)] = 0
         return idf
@@ -153,6 +202,25 @@ class Words:
         forms, title_length, lines = self.text(row)
         return Tokens(forms, self.lexicon.form_terms.take(forms), title_length, lines)
 
+    def own_tokens(self, row: int) -> Tokens:
+        """Its boilerplate's terms are `UNSEEN`."""
+        return hidden(self.tokens(row), self.boilerplate_of(row))
+
+    def boilerplate_of(self, row: int) -> Ints:
+        """Pairs, end to end: a first token and the one after the last."""
+        return self.segments[self.segment_of.item(row)].boilerplate[self.slot_of.item(row)]
+
+    def own_text(self, row: int, text: str) -> str:
+        """The row's `text`, with spaces for its boilerplate."""
+        spans = self.boilerplate_of(row)
+        return blanked(text, self.text(row).lines, spans) if len(spans) else text
+
+    def read_own(self, title: str, text: str) -> tuple[Tokens, str]:
+        """A draft's `own_tokens` and `own_text`."""
+        tokens = self.read(title, text)
+        spans = self.boilerplate.spans_of(tokens, self.lexicon)
+        return hidden(tokens, spans), blanked(text, tokens.lines, spans)
+
     def text(self, row: int) -> Text:
         return self.segments[self.segment_of.item(row)].texts[self.slot_of.item(row)]
 
@@ -183,6 +251,15 @@ class Words:
         base = self.segments[0]
         return Ragged(base.token_offsets, base.token_forms), base.title_lengths
 
+    def base_terms(self, rows: slice = slice(None)) -> Ints:
+        """For the tokens of the base's `rows`, as `own_tokens` gives them."""
+        base = self.segments[0]
+        first, end, _ = rows.indices(len(base.rows))
+        tokens = base.texts.forms.part(first, end)
+        terms = self.lexicon.form_terms.take(tokens.values)
+        terms[boilerplate_tokens(tokens, base.boilerplate.part(first, end))] = UNSEEN
+        return terms
+
     @property
     def base_bags(self) -> Bags:
         base = self.segments[0]
@@ -208,8 +285,9 @@ class Words:
         lengths = np.minimum(lengths.take(rarest), each)
         lengths = lengths[: lengths.cumsum().searchsorted(total) + 1]
         rarest = rarest[: len(lengths)]
-        users = base.posting_slots.take(span_positions(starts.take(rarest), lengths))
-        return rarest.repeat(lengths), users
+        entries = span_positions(starts.take(rarest), lengths)
+        is_own = base.posting_frequencies.take(entries) > 0
+        return rarest.repeat(lengths)[is_own], base.posting_slots.take(entries[is_own])
 
     def by_segment(self, rows: Ints) -> Iterator[tuple[int, Ints, Ints]]:
         """For each segment that holds some of these live rows: its number, their positions in

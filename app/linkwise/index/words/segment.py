@@ -7,8 +7,10 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from linkwise.arrays import Array, Arrays, Floats, Ints, Mask
-from linkwise.ragged import Ragged, offsets_of, run_starts
+from linkwise.arrays import Array, Arrays, Floats, Ints
+from linkwise.ragged import Ragged, distinct, offsets_of, run_starts
+from linkwise.text.boilerplate import Boilerplate, span_tokens
+from linkwise.text.lexicon import UNSEEN, Lexicon
 from linkwise.text.texts import Texts
 
 _BLOCK = 20_000  # documents counted at a time, which bounds the temporary arrays
@@ -52,6 +54,15 @@ def count_terms(offsets: Ints, all_terms: Ints, title_lengths: Ints) -> tuple[Ar
     )
 
 
+def _entry_keys(bags: Bags) -> Ints:
+    return np.arange(len(bags.offsets) - 1).repeat(np.diff(bags.offsets)) << 32 | bags.terms
+
+
+def boilerplate_tokens(tokens: Ragged, spans: Ragged) -> Ints:
+    """Positions in `tokens.values`."""
+    return span_tokens(spans.values + tokens.offsets[:-1].repeat(np.diff(spans.offsets)))
+
+
 def term_frequency(counts: Ints, title_counts: Ints) -> Floats:
     """The TF of TF-IDF. A word in the title counts twice."""
     frequency: Floats = np.log(np.add(counts, title_counts, dtype=np.float32))
@@ -70,30 +81,42 @@ class Segment:
     """In tokens."""
     line_offsets: Ints
     lines: Ints
+    boilerplate_offsets: Ints
+    boilerplate_spans: Ints
     word_counts: Floats
     title_word_counts: Floats
     """Less stop words and punctuation."""
-    # By slot, as in `Bags`
+    # By slot, as in `Bags`: a document's own words, without its boilerplate
     offsets: Ints
     terms: Ints
     counts: Ints
     title_counts: Ints
     frequencies: Floats
-    # By term, the heaviest first, so that a long list can be cut short
+    # By term, with the boilerplate; the heaviest first, so that a long list can be cut short
     posted_terms: Ints
     posting_offsets: Ints
     posting_slots: Ints
     posting_counts: Ints
     posting_title_counts: Ints
     posting_frequencies: Floats
+    """Of the document's own uses, so 0 for a word that only its boilerplate has."""
 
     @classmethod
-    def build(cls, rows: Ints, texts: Texts, form_terms: Ints, stop: Mask) -> Self:
+    def build(cls, rows: Ints, texts: Texts, lexicon: Lexicon, boilerplate: Boilerplate) -> Self:
         tokens, title_lengths = texts.forms, texts.title_lengths
-        bags = _bags_of(tokens.offsets, form_terms[tokens.values], title_lengths)
-        frequencies = term_frequency(bags.counts, bags.title_counts)
+        spans = boilerplate.spans(texts, lexicon)
+        terms = lexicon.form_terms[tokens.values]
+        own = bags = _bags_of(tokens.offsets, terms, title_lengths)
+        own_frequencies = frequencies = term_frequency(bags.counts, bags.title_counts)
+        if len(spans.values):
+            terms[boilerplate_tokens(tokens, spans)] = UNSEEN
+            own = _bags_of(tokens.offsets, terms, title_lengths)
+            own_frequencies = term_frequency(own.counts, own.title_counts)
+            frequencies = np.zeros_like(frequencies)
+            frequencies[_entry_keys(bags).searchsorted(_entry_keys(own))] = own_frequencies
+        del terms
         slots = np.arange(len(rows), dtype=np.int32).repeat(np.diff(bags.offsets))
-        is_content = (~stop).astype(np.float32)
+        is_content = (~lexicon.stop).astype(np.float32)
         word_counts = _row_sums(bags.offsets, bags.terms, bags.counts, is_content)
         title_word_counts = _row_sums(bags.offsets, bags.terms, bags.title_counts, is_content)
 
@@ -113,13 +136,15 @@ class Segment:
             title_lengths=title_lengths,
             line_offsets=texts.lines.offsets,
             lines=texts.lines.values,
+            boilerplate_offsets=spans.offsets,
+            boilerplate_spans=spans.values,
             word_counts=word_counts,
             title_word_counts=title_word_counts,
-            offsets=bags.offsets,
-            terms=bags.terms,
-            counts=bags.counts,
-            title_counts=bags.title_counts,
-            frequencies=frequencies,
+            offsets=own.offsets,
+            terms=own.terms,
+            counts=own.counts,
+            title_counts=own.title_counts,
+            frequencies=own_frequencies,
             posted_terms=ordered_terms[starts],
             posting_offsets=np.append(starts, len(order)),
             posting_slots=slots[order],
@@ -139,6 +164,17 @@ class Segment:
     def texts(self) -> Texts:
         forms = Ragged(self.token_offsets, self.token_forms)
         return Texts(forms, self.title_lengths, Ragged(self.line_offsets, self.lines))
+
+    @cached_property
+    def boilerplate(self) -> Ragged:
+        return Ragged(self.boilerplate_offsets, self.boilerplate_spans)
+
+    def all_terms_of(self, slot: int, form_terms: Ints) -> Ints:
+        """Distinct, with the boilerplate's."""
+        if not len(self.boilerplate[slot]):
+            return self.terms[self.entries_of(slot)]
+        terms = distinct(form_terms.take(self.forms_of(slot)))
+        return terms[terms >= 0]
 
     def forms_of(self, slot: int) -> Ints:
         return self.token_forms[self.token_offsets[slot] : self.token_offsets[slot + 1]]

@@ -24,7 +24,7 @@ class Search:
     def __init__(self, view: View, text: str) -> None:
         self._view = view
         self._text = text[:READ_CHARACTERS]
-        self._draft = DraftQuery.of_text(view, "", self._text)
+        self._draft = DraftQuery.of_search(view, self._text)
         self.words = Bm25Query(view.words, self._draft.tokens.terms)
 
     def scorer(self, model: str | None, alpha: float | None) -> Scorer:

@@ -40,7 +40,7 @@ class Overlap:
         self.top_word = most(products) * inverse_norms
         self.coverage = total(weights * weights)
         """The share of the query's vector that the row's words cover."""
-        self.rarity = total(1 / words.document_counts.take(terms))
+        self.rarity = total(1 / words.own_counts.take(terms))
 
         title_idf = idf * (in_titles.take(shared) > 0)
         self.title_share = total(title_idf) / (self.title_weights + 1e-6)

@@ -50,7 +50,7 @@ class Reason:
 
 def shared_words(query: Query, row: int) -> list[str]:
     words, own = query.view.words, query.bag
-    bag, tokens = words.bag(row), words.tokens(row)
+    bag, tokens = words.bag(row), words.own_tokens(row)
     terms, here, there = np.intersect1d(own.terms, bag.terms, True, return_indices=True)
     products = own.weights[here] * bag.weights[there]
     top = (-products).argsort(kind="stable")[:_MOST_WORDS]

@@ -65,7 +65,9 @@ def names_of_query(query: Query) -> Names:
 def query_named_in(rows: Ints, query: Query, own_names: Names) -> Sightings:
     """Only the stretches around the query's names are read, with the rival names in them."""
     view = query.view
-    forms, terms, bounds = laid_out([_read_part(view.words.tokens(row)) for row in rows.tolist()])
+    forms, terms, bounds = laid_out(
+        [_read_part(view.words.own_tokens(row)) for row in rows.tolist()]
+    )
     sections, firsts, lengths = _windows(terms, bounds, own_names.first_terms)
     read = span_positions(firsts, lengths)
     stream = Stream(forms[read], terms[read], offsets_of(lengths), view.names.marks)

@@ -113,7 +113,7 @@ def embed(
     if dimensions not in (None, width):
         raise InvalidInputError(f"dimensions: {model} has {width}, which training fixed")
     batch = chosen.version.batch_of_texts(
-        [(draft.title, draft.text) for draft in drafts],
+        [_own(live, draft.title, draft.text) for draft in drafts],
         [_resolved(live, draft.links) for draft in drafts],
         [()] * len(drafts),
         np.full(len(drafts), -1),
@@ -207,7 +207,7 @@ def _from_database(
         for id in ids
     ]
     batch = version.batch_of_texts(
-        [texts.get(id, ("", "")) for id in ids],
+        [_own(live, *texts.get(id, ("", ""))) for id in ids],
         [_resolved(live, records[id].links) - {id} if id in records else () for id in ids],
         [[view.catalogue.id(row) for row in rows] for rows in incoming],
         own_rows,
@@ -218,6 +218,11 @@ def _from_database(
     ]
     both = joined([model.embed(batch), rows_of(model.fitted, own_rows)])
     return rows_of(both, np.arange(len(ids)) + len(ids) * np.array(as_fitted))
+
+
+def _own(live: Live, title: str, text: str) -> tuple[str, str]:
+    words = live.view.words
+    return title, words.read_own(title, text)[1] if words.boilerplate else text
 
 
 def _resolved(live: Live, names: Sequence[str]) -> set[str]:

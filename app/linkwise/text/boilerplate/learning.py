@@ -1,0 +1,135 @@
+"""Tell a collection's templates and footers from its common phrases, subjects and copies."""
+
+import math
+
+import numpy as np
+from scipy import sparse
+
+from linkwise.arrays import Ints, Mask
+from linkwise.ragged import distinct, run_starts, span_positions
+from linkwise.text.boilerplate.spans import Boilerplate
+from linkwise.text.boilerplate.windows import Windows, mixed
+from linkwise.text.lexicon import PUNCTUATION, Lexicon
+from linkwise.text.texts import Text, Texts
+
+_FEWEST_PAGES = 8
+_FEWEST_OWN_WORDS, _LEAST_OWN_SHARE = 3, 0.01
+_SHARE_UNDER_ONE_TITLE = 0.1
+_FEWEST_TEMPLATE_WORDS = 8
+_SHARE_FOR_A_LONE_LINE = 0.25
+_TOGETHER = 0.7
+# These bound the work, whatever the collection's size.
+_SAMPLE_TOKENS = 1_500_000
+_EDGE_TOKENS = 4000
+_MOST_GROUPS = 1000
+
+
+def learn_boilerplate(texts: Texts, lexicon: Lexicon, collection_size: int) -> Boilerplate:
+    """`texts` are all of a collection's, or its newest."""
+    fewest = max(_FEWEST_PAGES, math.sqrt(collection_size) / 2)
+    if len(texts) < fewest:
+        return Boilerplate()
+    sample = _sample(texts)
+    size = collection_size * len(sample) / len(texts)
+    fewest = max(_FEWEST_PAGES, fewest * len(sample) / len(texts))
+    windows = Windows(sample, lexicon.form_terms.take(sample.forms.values) != PUNCTUATION, lexicon)
+
+    ordered = np.sort(windows.keys)
+    firsts = run_starts(ordered)
+    keys = ordered[firsts[np.diff(firsts, append=len(ordered)) >= fewest]]
+    if not len(keys):
+        return Boilerplate()
+    found, numbers = Boilerplate(keys).find(windows.keys)
+    pages = windows.word_offsets.searchsorted(windows.starts.take(found), "right") - 1
+    held, holders = np.divmod(distinct(numbers << 32 | pages), 1 << 32)
+    counts = np.bincount(held)
+
+    # Copies share everything, so only a page that also says something rarer is evidence.
+    is_witness = 2 * _rarity(windows, found, counts[numbers])[holders] <= counts[held]
+    witnesses = np.bincount(held[is_witness], minlength=len(keys))
+    # And the editions of one page differ, but keep their title.
+    titled = distinct(held[is_witness] << 32 | _title_numbers(sample)[holders[is_witness]])
+    is_shared = np.bincount(titled >> 32, minlength=len(keys)) >= fewest
+    is_shared |= witnesses >= max(fewest, _SHARE_UNDER_ONE_TITLE * size)
+    if not is_shared.any():
+        return Boilerplate()
+
+    weights = _weights(windows, found, numbers, counts >= _SHARE_FOR_A_LONE_LINE * size)
+    kept = is_shared[held]
+    renumbered = (is_shared.cumsum() - 1)[held[kept]]
+    return Boilerplate(
+        keys[is_shared][_in_templates(renumbered, holders[kept], weights[is_shared])]
+    )
+
+
+def _sample(texts: Texts) -> Texts:
+    lengths = np.diff(texts.forms.offsets)
+    if lengths.sum() <= _SAMPLE_TOKENS:
+        return texts
+    order = np.random.default_rng(0).permutation(len(texts))
+    count = np.minimum(lengths, 2 * _EDGE_TOKENS)[order].cumsum().searchsorted(_SAMPLE_TOKENS)
+    return Texts.of([_edges(texts[number]) for number in order[:count].tolist()])
+
+
+def _edges(text: Text) -> Text:
+    if len(text.forms) <= 2 * _EDGE_TOKENS:
+        return text
+    kept = np.ones(len(text.forms), bool)
+    kept[_EDGE_TOKENS:-_EDGE_TOKENS] = False
+    return text.only(kept)
+
+
+def _rarity(windows: Windows, found: Ints, counts: Ints) -> Ints:
+    """By page: how many pages share its rarest few words; the most possible if it has too few."""
+    shared_by = np.zeros(len(windows.tokens), np.int64)
+    np.maximum.at(shared_by, windows.words_of(found), counts.repeat(windows.sizes.take(found)))
+    lengths = np.diff(windows.word_offsets)
+    shared_by |= np.arange(len(lengths)).repeat(lengths) << 32
+    shared_by.sort()
+    few = np.maximum(_FEWEST_OWN_WORDS, (_LEAST_OWN_SHARE * lengths).astype(np.int64))
+    rarest = shared_by.take(windows.word_offsets[:-1] + few - 1, mode="clip") & 0xFFFFFFFF
+    return np.where(lengths >= few, rarest, len(lengths))
+
+
+def _title_numbers(texts: Texts) -> Ints:
+    """By page. Untitled pages differ."""
+    lengths = texts.title_lengths
+    hashes = np.where(lengths > 0, 0, np.arange(len(texts))).astype(np.uint64)
+    forms = texts.forms.values[span_positions(texts.forms.offsets[:-1], lengths)]
+    in_order = mixed(forms + (span_positions(0 * lengths, lengths) << 32))
+    np.add.at(hashes, np.arange(len(texts)).repeat(lengths), in_order)
+    return np.unique(hashes, return_inverse=True)[1]
+
+
+def _weights(windows: Windows, found: Ints, numbers: Ints, is_widespread: Mask) -> Ints:
+    """By key: the words that it adds to a template. A phrase within a clause weighs little."""
+    starts = windows.starts.take(found)
+    opens_clause = np.zeros(len(windows.starts), bool)
+    opens_clause[windows.clause_firsts] = True
+    opens_line = (starts == 0) | (windows.line_of(starts) != windows.line_of(starts - 1))
+    uses = np.bincount(numbers)
+
+    def mostly(holds: Mask) -> Mask:
+        return np.asarray(np.bincount(numbers, holds) >= _TOGETHER * uses)
+
+    sizes = np.zeros(len(uses), np.int64)
+    sizes[numbers] = windows.sizes.take(found)
+    weights = np.where(mostly(opens_clause.take(found)), sizes, 1)
+    return np.where(is_widespread & mostly(opens_line), _FEWEST_TEMPLATE_WORDS, weights)
+
+
+def _in_templates(held: Ints, holders: Ints, weights: Ints) -> Mask:
+    """By key. A template is enough words that the same pages hold; a name or a turn of phrase
+    comes and goes by itself. `held` ascends."""
+    firsts = run_starts(held)
+    same_pages = np.add.reduceat(mixed(holders), firsts)
+    _, examples, groups = np.unique(same_pages, return_index=True, return_inverse=True)
+    weights, counts = np.bincount(groups, weights), np.bincount(held)[examples]
+    chosen = np.argsort(-weights * counts, kind="stable")[:_MOST_GROUPS]
+    pages = sparse.csr_array((np.ones(len(held), np.float32), (held, holders)))[examples[chosen]]
+    # Row a, column b: whether most of b's pages hold a.
+    goes_with = (pages @ pages.T).toarray() >= _TOGETHER * counts[chosen]
+    is_core = (goes_with & goes_with.T) @ weights[chosen] >= _FEWEST_TEMPLATE_WORDS
+    in_template = weights >= _FEWEST_TEMPLATE_WORDS
+    in_template[chosen] = goes_with[:, is_core].any(axis=1)
+    return np.asarray(in_template[groups])

@@ -1,0 +1,120 @@
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from linkwise.index.base import empty_base
+from linkwise.index.view import Update
+from linkwise.text.boilerplate import blanked, learning
+from linkwise.text.lexicon import Lexicon
+from linkwise.text.tokens import token_spans
+from tests.support.templates import on_form
+from tests.support.views import ENGLISH, base_of, record_of
+
+FOOTER = "© Acme Pottery. Reproduced here by kind permission of the guild of potters."
+
+
+def prose(seed, words=12):
+    draw = random.Random(seed)
+    return " ".join(f"w{draw.randrange(5000)}" for _ in range(words))
+
+
+def numbered(texts, title="Page {}", others=40):
+    texts = [*texts, *(prose(f"other {n}") for n in range(others))]
+    titles = [
+        title.format(n) if n < len(texts) - others else f"Other {n}" for n in range(len(texts))
+    ]
+    return [{"id": f"{n:04}", "title": titles[n], "text": text} for n, text in enumerate(texts)]
+
+
+def own(documents, row=0):
+    """What is left of a text. A draft is read as the stored page is."""
+    words, document = base_of(documents).words, documents[row]
+    text = words.own_text(row, document["text"])
+    assert text == words.read_own(document["title"], document["text"])[1]
+    return " ".join(text.split())
+
+
+@pytest.mark.parametrize("gap", ["\n\n", "\r\n", ". "])
+@pytest.mark.parametrize("title", ["Page {}", "Stand-up", ""])
+def test_a_footer_goes(gap, title):
+    documents = numbered([prose(n) + gap + FOOTER for n in range(10)], title)
+    assert own(documents).rstrip(". ©") == prose(0)
+
+
+def test_a_form_goes_and_its_answers_stay():
+    texts = [on_form(prose(n), "calm" if n % 2 else "tired") for n in range(30)]
+    assert own(numbered(texts)) == f"tired {prose(0)}"
+
+
+def test_a_short_line_goes_only_if_many_pages_have_it():
+    def left(count):
+        return own(numbered([f"{prose(n)}\nPowered by Kiln" for n in range(count)]))
+
+    assert left(30) == prose(0)
+    assert left(10) == f"{prose(0)} Powered by Kiln"
+
+
+@pytest.mark.parametrize(
+    ("texts", "title", "others"),
+    [
+        ([f"{prose(n)} {FOOTER}" for n in range(7)], "Page {}", 40),
+        ([prose(0, 80)] * 30, "Copy {}", 40),
+        ([f"{prose(0, 40)} v{n} {prose(1, 40)}" for n in range(30)], "Copy {}", 40),
+        ([f"{prose(0, 80)}\n{prose(n + 1)}" for n in range(15)], "Installing", 200),
+        (
+            [
+                f"{prose(n)} Royal Guild of Master Potters and Glaziers {prose(~n, 3)}"
+                for n in range(40)
+            ],
+            "{}",
+            9,
+        ),
+    ],
+    ids=["few pages", "copies", "near copies", "editions", "a long name"],
+)
+def test_what_is_no_template_stays(texts, title, others):
+    assert own(numbered(texts, title, others)) == " ".join(texts[0].split())
+
+
+def test_copies_keep_their_text_and_lose_the_footer_of_the_site():
+    texts = [prose(0, 40)] * 10 + [prose(n) for n in range(1, 30)]
+    assert own(numbered([f"{text}\n{FOOTER}" for text in texts], others=0)) == prose(0, 40)
+
+
+def test_a_large_collection_is_judged_by_a_sample(monkeypatch):
+    monkeypatch.setattr(learning, "_SAMPLE_TOKENS", 1500)
+    monkeypatch.setattr(learning, "_EDGE_TOKENS", 25)
+    documents = numbered([f"{prose(n, 100)}\n{FOOTER}" for n in range(60)])
+    assert {own(documents, row) == prose(row, 100) for row in (0, 31, 59)} == {True}
+
+
+def test_word_counts_follow_writes_as_a_form_appears_and_goes():
+    def counts(view):
+        words = view.words
+        both = np.column_stack([words.document_counts, words.own_counts]).tolist()
+        return {words.lexicon.terms[term]: pair for term, pair in enumerate(both) if any(pair)}
+
+    documents = numbered([on_form(prose(n)) for n in range(9)], others=0)
+    view = empty_base(ENGLISH)
+    for document in [*documents, documents[0]]:
+        tokens = view.words.lexicon.add(document["title"], document["text"])
+        view = view.updated([Update(record_of(document), tokens)], [])
+    assert counts(view) == counts(base_of(documents))
+    assert counts(view)["gratitud"] == [9, 0]
+    for indexed in (view, base_of(documents)):
+        assert counts(indexed.updated([], [document["id"] for document in documents])) == {}
+
+
+@given(st.text("ab.\n é😀", max_size=30), st.sets(st.integers(0, 30)))
+def test_blanking_takes_exactly_the_tokens_of_its_spans(text, cuts):
+    tokens, places = Lexicon.of_terms(ENGLISH, []).add("t", text), list(token_spans(text))
+    cuts = sorted(cut for cut in cuts if cut <= len(places))
+    spans = np.array(cuts[: len(cuts) // 2 * 2], np.int32)
+    result = blanked(text, tokens.lines, spans + 1)
+    assert len(result) == len(text)
+    for number, (start, end) in enumerate(places):
+        is_blank = spans.searchsorted(number, "right") % 2
+        assert result[start:end] == (" " * (end - start) if is_blank else text[start:end])
