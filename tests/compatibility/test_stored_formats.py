@@ -8,7 +8,7 @@ import pytest
 from linkwise.settings import Settings
 from linkwise.store.database import Database
 from tests.compatibility.make_fixture import FIXTURES, ask
-from tests.support.api import open_client
+from tests.support.api import fetch, open_client, store
 from tests.support.jobs import run_jobs, train
 from tests.support.wiki import get, ids
 
@@ -43,3 +43,12 @@ def test_a_released_data_folder_opens_whole_and_trains_on(tmp_path, name):
             assert not {"sky/comet-orbit", "oven/loaf-crust"} & {*ids(suggestions)}
             run_jobs(settings, fold=True, skip=["digest"])
         assert train(client, settings)["version"] == 3
+        assert [tuple(each.values()) for each in get(client, "/feedback")["results"]] == [
+            ("sea/mast-sail", "oven/loaf-crust", "reject", None, False),
+            ("sea/mast-sail", "sky/comet-orbit", "accept", None, False),
+        ]
+        text = "Intro\n## Rigging\n[[comet orbit#Tail]]"
+        store(client, {"id": "sea/mast-sail", "text": text, "format": "markdown"})
+        rewritten = fetch(client, "sea/mast-sail")
+        assert rewritten["fragments"] == {"sky/comet-orbit": ["tail"]}
+        assert (rewritten["sections"][0]["id"], len(rewritten["rejected"])) == ("rigging", 1)
