@@ -56,7 +56,7 @@ def test_records_and_texts(client, database):
 
     ids = [str(number) for number in range(2100, 0, -1)]
     store(client, *({"id": id, "title": f"T{id}", "text": f"X{id}"} for id in ids))
-    assert [record.id for record in read(database, changes.read_records)] == sorted([*ids, "a"])
+    assert sorted(d.id for d in read(database, changes.scan_changed, 0)) == sorted([*ids, "a"])
     texts = read(database, changes.read_texts, ["absent", *ids])
     assert texts == [(id, f"T{id}", f"X{id}") for id in ids]
 

@@ -1,13 +1,13 @@
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linkwise.text.analyser import Analyser
 from linkwise.text.languages import LANGUAGES
 from linkwise.text.lexicon import PUNCTUATION, UNSEEN, Lexicon
-from linkwise.text.tokens import token_spans
+from linkwise.text.tokens import split_chunk, token_spans
 
 ENGLISH = Analyser.for_language("english")
 
@@ -80,3 +80,10 @@ def test_a_draft_adds_nothing_and_knows_a_word_once_it_is_stored():
     assert len(lexicon.terms) == len(lexicon.forms) == 0
     (term,) = lexicon.add("", "backup").terms
     assert lexicon.read("", "Backups!").terms.tolist() == [term, PUNCTUATION]
+
+
+@given(st.text("abZ09-/().,;:!?", min_size=1, max_size=6))
+@settings(max_examples=400)
+def test_plain_chunks_are_split_as_icu_splits_them(chunk):
+    # A last accented letter, after a slash that always breaks, takes the chunk through ICU.
+    assert [*split_chunk(chunk), "/", "é"] == split_chunk(chunk + "/é")

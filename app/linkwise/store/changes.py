@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from linkwise.records import Change, Record, Section
 from linkwise.store.bulk import batches, owned
 from linkwise.store.database import Database
-from linkwise.store.documents import Document, load_documents, scan_documents, with_texts
+from linkwise.store.documents import Document, load_documents, with_texts
 from linkwise.store.tables import collections, deletions, documents, texts
 
 # A fixed number of ids, so that the statement is compiled once.
@@ -65,27 +65,33 @@ def count_changes(connection: sa.Connection, collection_id: int, revision: int) 
     return changed + connection.execute(deleted).scalar_one(), int(size or 0)
 
 
+def scan_changed(
+    connection: sa.Connection, collection_id: int, revision: int
+) -> Iterator[Document]:
+    """Documents changed in any way after `revision`."""
+    changed = sa.select(documents.c.id).where(_later(documents, collection_id, revision))
+    return _read_in_order(connection, collection_id, connection.scalars(changed).all())
+
+
 def read_records(
-    connection: sa.Connection, collection_id: int, ids: Sequence[str] | None = None
+    connection: sa.Connection, collection_id: int, ids: Sequence[str]
 ) -> Iterator[Record]:
-    """The stored ones among `ids`, in that order; or every document, by id."""
-    found = (
-        scan_documents(connection, collection_id)
-        if ids is None
-        else _read_in_order(connection, collection_id, ids)
+    """The stored ones among `ids`, in that order."""
+    return map(as_record, _read_in_order(connection, collection_id, ids))
+
+
+def as_record(document: Document) -> Record:
+    return Record(
+        document.id,
+        document.title,
+        document.text_hash,
+        document.targets,
+        document.anchors,
+        document.aliases,
+        document.rejected,
+        document.metadata,
+        [Section(**section) for section in document.sections],
     )
-    for document in found:
-        yield Record(
-            document.id,
-            document.title,
-            document.text_hash,
-            document.targets,
-            document.anchors,
-            document.aliases,
-            document.rejected,
-            document.metadata,
-            [Section(**section) for section in document.sections],
-        )
 
 
 def read_texts(

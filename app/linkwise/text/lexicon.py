@@ -6,7 +6,7 @@ as forms, which do not depend on the language, so no setting makes us tokenise a
 
 import struct
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Self
@@ -50,19 +50,32 @@ class Tokens:
 class _ChunkCache(dict[str, bytes]):
     """Most runs between spaces recur, so text is read at the speed of a dictionary lookup."""
 
-    def __init__(self, number: Callable[[str], tuple[int, int]], capacity: int) -> None:
+    def __init__(
+        self, number: Callable[[str], tuple[int, int]], capacity: int, *, keeps_all: bool = True
+    ) -> None:
+        """Without `keeps_all` it forgets unseen forms, which may be stored a moment later."""
         self._number = number
         self._capacity = capacity
+        self._keeps_all = keeps_all
 
     def __missing__(self, chunk: str) -> bytes:
-        pairs = [self._number(token) for token in split_chunk(chunk)]
-        packed = b"".join(_PAIR.pack(*pair) for pair in pairs)
-        # An unseen form may be stored a moment later.
-        if len(chunk) <= _LONGEST_CACHED_CHUNK and all(form != UNSEEN for form, _ in pairs):
+        if len(tokens := split_chunk(chunk)) == 1:
+            packed = _PAIR.pack(*self._number(chunk))
+        else:
+            packed = b"".join(map(self._token, tokens))
+        if len(chunk) <= _LONGEST_CACHED_CHUNK and (
+            self._keeps_all or UNSEEN not in memoryview(packed).cast("i")
+        ):
             if len(self) >= self._capacity:
                 self.clear()
             self[chunk] = packed
         return packed
+
+    def _token(self, token: str) -> bytes:
+        """Other tokens might be split further if they stood alone."""
+        if len(token) == 1 or (token.isascii() and token.isalnum()):
+            return self[token]
+        return _PAIR.pack(*self._number(token))
 
 
 class Lexicon:
@@ -78,7 +91,9 @@ class Lexicon:
         # A cycle would keep a replaced base mapped until the next full garbage collection.
         weak_self = weakref.proxy(self)
         self._stored_chunks = _ChunkCache(partial(Lexicon._add_token, weak_self), cached_chunks)
-        self._draft_chunks = _ChunkCache(partial(Lexicon._find_token, weak_self), cached_chunks)
+        self._draft_chunks = _ChunkCache(
+            partial(Lexicon._find_token, weak_self), cached_chunks, keeps_all=False
+        )
 
     @staticmethod
     def pack(forms: list[str], form_terms: Ints, terms: list[str]) -> dict[str, Array]:
@@ -109,6 +124,14 @@ class Lexicon:
     def read(self, title: str, text: str) -> Tokens:
         """Read a draft or a query, leaving no trace of it."""
         return _read(self._draft_chunks, title, text)
+
+    def read_names(self, names: Sequence[str]) -> tuple[Ints, Ints, Ints]:
+        """Many short strings as `read` takes a title: their forms, terms and lengths."""
+        number = _ChunkCache(self._find_token, len(names) + 1000).__getitem__
+        parts = [b"".join(map(number, name.split())) for name in names]
+        pairs = np.frombuffer(b"".join(parts), np.int32)
+        sizes = np.fromiter(map(len, parts), np.int64, len(parts))
+        return pairs[::2], pairs[1::2], sizes // _PAIR.size
 
     def _find_token(self, token: str) -> tuple[int, int]:
         if (form := self.forms.find(token)) >= 0:

@@ -16,6 +16,8 @@ from linkwise_worker.jobs.encode import current_encodings
 from linkwise_worker.jobs.snapshot import take_snapshot
 from linkwise_worker.jobs.task import NewBase, Products, Task
 
+_FOLLOWED_SECONDS = 30  # the longest that a load keeps its earlier documents waiting
+
 
 def fold(task: Task) -> Products:
     """Build a current base for the task's version, or for none, without training."""
@@ -23,7 +25,9 @@ def fold(task: Task) -> Products:
     version = task.version()
     analyser = version.analyser if version else Analyser.for_language(task.training.language)
     earlier = earlier_base(task, analyser)
-    corpus, revision = take_snapshot(task.database, task.collection_id, analyser, earlier)
+    corpus, revision = take_snapshot(
+        task.database, task.collection_id, analyser, earlier, _FOLLOWED_SECONDS
+    )
     task.report("indexing", 0.5)
     return Products(base=sealed(task, build_base(corpus), version, revision))
 

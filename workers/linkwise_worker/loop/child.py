@@ -1,5 +1,6 @@
 """The process that runs one attempt. It takes all its memory, and any crash, with it."""
 
+import gc
 import json
 import os
 import sys
@@ -37,4 +38,6 @@ if __name__ == "__main__":
     os.nice(int(sys.argv[4]))  # before the imports, whose threads inherit it
     from linkwise_worker.jobs.registry import TASKS
 
+    # A job makes millions of objects that live to its end, and each full collection walks them all.
+    gc.set_threshold(10_000, 10, 1_000)
     run_child(TASKS)

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from linkwise.arrays import Array, Ints, Mask
-from linkwise.index.names.stream import CLOSING, OPENING, Stream, laid_out
+from linkwise.index.names.stream import CLOSING, OPENING, Stream
 from linkwise.ragged import distinct, offsets_of, run_starts
 from linkwise.records import Record
 from linkwise.text.lexicon import UNSEEN, Lexicon
@@ -135,8 +135,9 @@ def names_in_strings(
     strings: Sequence[str], kinds: Ints, targets: Ints, holders: Ints, lexicon: Lexicon, marks: Ints
 ) -> Names:
     numbers = {string: number for number, string in enumerate(dict.fromkeys(strings))}
-    stream = Stream(*laid_out([lexicon.read(string, "") for string in numbers]), marks)
-    sections = 2 * np.fromiter(map(numbers.__getitem__, strings), np.int64, len(strings))
+    forms, terms, lengths = lexicon.read_names([*numbers])
+    stream = Stream(forms, terms, offsets_of(lengths), marks)
+    sections = np.fromiter(map(numbers.__getitem__, strings), np.int64, len(strings))
     starts, ends = stream.bounds[sections], stream.bounds[sections + 1]
     return _names(stream, starts, ends, kinds, targets, holders, lexicon.stop)
 

@@ -1,0 +1,57 @@
+from contextlib import closing
+from types import SimpleNamespace
+
+import pytest
+
+from linkwise.index.base import empty_base
+from linkwise.store.changes import prune_deletions
+from linkwise.store.collections import read_collection
+from linkwise.store.database import Database
+from linkwise.text.analyser import Analyser
+from linkwise_worker.jobs import snapshot
+from tests.support.api import open_client, store
+
+ANALYSER = Analyser.for_language("english")
+
+
+def pages(first, count=200, text="page"):
+    return [{"id": f"p{n}", "text": f"{text} {n}"} for n in range(first, first + count)]
+
+
+def taken(database, patience):
+    id = read_collection(database, "default").id
+    corpus, revision = snapshot.take_snapshot(
+        database, id, ANALYSER, empty_base(ANALYSER), patience
+    )
+    forms = list(corpus.lexicon.forms.frozen)
+    return revision, corpus.records, forms, corpus.texts.forms.values.tolist()
+
+
+@pytest.mark.parametrize("prunes", [False, True])
+def test_following_a_load_gives_what_one_reading_at_its_end_does(
+    sqlite_settings, monkeypatch, prunes
+):
+    with open_client(sqlite_settings) as api, closing(Database(sqlite_settings)) as database:
+
+        def load():
+            store(
+                api,
+                *pages(150, 250, text="rewritten"),
+                {"id": "p1", "text": "page 1", "links": ["x"]},
+            )
+            api.post("/delete-documents", json={"ids": ["p0", "p2", "p300"]}).raise_for_status()
+            if prunes:
+                collection = read_collection(database, "default")
+                with database.writing() as connection:
+                    prune_deletions(connection, collection.id, collection.revision)
+
+        # Each pause between rounds lets one in. The second is too small to be a load.
+        writes = [load, lambda: store(api, *pages(2, 1)), lambda: store(api, *pages(900))]
+        clock = SimpleNamespace(monotonic=lambda: 0, sleep=lambda _: writes.pop(0)())
+        monkeypatch.setattr(snapshot, "time", clock)
+        store(api, *pages(0))
+        assert len(taken(database, patience=0)[1]) == 200
+        followed = taken(database, patience=1000)
+        assert len(writes) == 1
+        assert len(followed[1]) == 398
+        assert followed == taken(database, patience=0)
