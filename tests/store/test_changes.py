@@ -20,14 +20,14 @@ def test_changes_come_oldest_first(client, database):
     client.post("/delete-documents", json={"ids": ["gone", "back"]})
     store(client, {"id": "back"}, {"id": "B"}, {"id": "b"})
     assert read(database, changes.changed_since, 0) == [
-        Change("b", hash_text("Page", ""), 4),
-        Change("z", hash_text("", "é"), 2),
-        Change("B", hash_text("Page", ""), 4),
-        Change("back", hash_text("Page", ""), 4),
+        Change("b", hash_text("Page", ""), 4, 4, 1),
+        Change("z", hash_text("", "é"), 2, 4, 1),
+        Change("B", hash_text("Page", ""), 4, 4, 3),
+        Change("back", hash_text("Page", ""), 4, 4, 3),
     ]
     assert read(database, changes.deleted_since, 1) == ["gone"]
     assert read(database, changes.deleted_since, 2) == []
-    assert read(database, changes.count_changes, 1) == (3, 8)
+    assert read(database, changes.count_changes, 1) == (3, 16)
     assert read(database, changes.count_changes, 3) == (0, 0)
 
 
@@ -50,7 +50,7 @@ def test_records_and_texts(client, database):
     page = {"links": ["x"], "anchors": {"x": "X"}, "accepted": ["y", "x"], "rejected": ["r"]}
     store(client, {"id": "a", "title": "T", "aliases": ["o"], "metadata": {"k": 1}} | page)
     assert read(database, changes.read_records, ["absent", "a"]) == [
-        Record("a", "T", hash_text("T", ""), ["x", "y"], {"x": "X"}, ["o"], ["r"], {"k": 1})
+        Record("a", "T", hash_text("T", ""), ["x", "y"], {"x": "X"}, ["o"], ["r"], {"k": 1}, [])
     ]
     assert read(database, changes.read_records, []) == []
 
@@ -75,6 +75,7 @@ def test_pruning_forgets_old_deletions_and_never_goes_back(client, database):
 def test_a_deleted_collection_leaves_no_row(client, database):
     store(client, {"id": "a", "links": ["b"], "aliases": ["c"]}, {"id": "d"})
     client.delete("/documents/d")
+    client.put("/synonyms", json={"groups": [["a", "b"]]})
 
     def counts():
         with database.reading() as connection:
