@@ -8,10 +8,11 @@ import numpy as np
 from benchmarks.corpora import Document
 from linkwise.index.base import build_base, with_encodings
 from linkwise.index.corpus import Corpus
-from linkwise.index.vectors import ENCODER, Encodings
+from linkwise.index.vectors import ENCODER, Encodings, Passages
 from linkwise.index.view import View
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.encoder.onnx import open_encoder
+from linkwise.models.encoder.passages import later_passages
 from linkwise.records import Record, hash_text
 from linkwise.text.analyser import Analyser
 from linkwise.text.lexicon import Lexicon
@@ -35,9 +36,20 @@ def indexed(documents: Sequence[Document], drafts: DraftEncoder | None) -> tuple
     view = build_base(corpus)
     if drafts is None:
         return corpus, view
-    encoder = open_encoder(drafts.name, download=True)
-    vectors = np.array([encoder.encode(*text) for text in texts], np.float16)
-    hashes = view.catalogue.base_text_hashes
-    view = with_encodings(view, Encodings(drafts.name, encoder.fingerprint, hashes, vectors))
+    view = with_encodings(view, _encodings(view, texts, drafts.name))
     space = replace(view.spaces[ENCODER], drafts=drafts)
     return corpus, replace(view, spaces={**view.spaces, ENCODER: space})
+
+
+def _encodings(view: View, texts: Sequence[tuple[str, str]], name: str) -> Encodings:
+    encoder, hashes = open_encoder(name, download=True), view.catalogue.base_text_hashes
+    own = [(title, view.words.own_text(row, text)) for row, (title, text) in enumerate(texts)]
+    vectors = np.array([encoder.encode(*text) for text in own], np.float16)
+    encodings = Encodings.of_openings(name, encoder.fingerprint, hashes, vectors)
+    parts = [encodings.passages]
+    for text_hash, (title, text) in dict(zip(hashes.tolist(), own, strict=True)).items():
+        if found := later_passages(text):
+            vectors = np.array([encoder.encode(title, passage.text) for passage in found])
+            starts, owners = np.array([p.start for p in found]), np.full(len(found), text_hash)
+            parts.append(Passages(owners, starts, owners, vectors.astype(np.float16)))
+    return replace(encodings, passages=Passages.joined(parts))

@@ -1,9 +1,12 @@
+import os
 import shutil
 
 import pytest
 
+from linkwise.models.encoder.files import EncoderError, find_model
 from linkwise.settings import Settings
 from tests.support.api import open_client, store
+from tests.support.encoder import MODEL
 from tests.support.jobs import train
 from tests.support.wiki import pages
 
@@ -30,3 +33,18 @@ def trained(tmp_path, _geld_settings):
     copy = shutil.copytree(_geld_settings.data_dir, tmp_path / "trained")
     with open_client(_geld_settings, data_dir=copy) as client:
         yield client
+
+
+@pytest.fixture(scope="session")
+def model_folder():
+    try:
+        return find_model(MODEL, download=True)[0]
+    except EncoderError as error:
+        if os.environ.get("CI") == "true":
+            raise
+        pytest.skip(error.detail)
+
+
+@pytest.fixture
+def on(sqlite_settings, model_folder):
+    return sqlite_settings.model_copy(update={"encoder": MODEL})

@@ -16,11 +16,11 @@ from linkwise.store.collections import read_collection
 from linkwise_worker.jobs import encode as encoding
 from linkwise_worker.jobs import train as train_job
 from tests.support.api import open_client, store
+from tests.support.encoder import settle
 from tests.support.jobs import run_jobs, train
 from tests.support.processes import wait_for
 from tests.support.wiki import get, ids, ok, pages, post
 
-MODEL = "Xenova/all-MiniLM-L6-v2"
 NOTES = [
     {"id": "car", "title": "Garage", "text": "The mechanic fixed the automobile's engine."},
     {"id": "pay", "title": "Salaries", "text": "Wages are transferred on the last Friday."},
@@ -28,16 +28,6 @@ NOTES = [
     {"id": "ill", "title": "Absence", "text": "Stay home when you have a fever or influenza."},
 ]
 PARAPHRASES = {"car": "vehicle repair", "pay": "when do I get my money", "ill": "feeling sick"}
-
-
-@pytest.fixture(scope="session")
-def model_folder():
-    try:
-        return find_model(MODEL, download=True)[0]
-    except EncoderError as error:
-        if os.environ.get("CI") == "true":
-            raise
-        pytest.skip(error.detail)
 
 
 @pytest.fixture
@@ -54,20 +44,11 @@ def encoded_titles(monkeypatch):
 
 
 @pytest.fixture
-def on(sqlite_settings, model_folder):
-    return sqlite_settings.model_copy(update={"encoder": MODEL})
-
-
-@pytest.fixture
 def notes(on):
     with open_client(on) as client:
         store(client, *NOTES)
         settle(on)
         yield client
-
-
-def settle(settings, **options):
-    return run_jobs(settings, quiet=True, skip=["digest"], **options)
 
 
 def first(client, q, **options):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from linkwise.arrays import prefixed, section
+from linkwise.arrays import Arrays, prefixed, section
 from linkwise.bundle import read_bundle, write_bundle
 from linkwise.errors import DamagedArtefactError
 from linkwise.index.catalogue import Catalogue
@@ -36,7 +36,7 @@ from linkwise.text.lexicon import Lexicon
 from linkwise.text.texts import Texts
 
 # Raise this with any change to what a base holds. Bases of another layout are rebuilt.
-LAYOUT = 5
+LAYOUT = 6
 
 
 def build_base(corpus: Corpus) -> View:
@@ -87,9 +87,7 @@ def with_encodings(base: View, encodings: Encodings | None) -> View:
     catalogue = base.catalogue
     if encodings is None or not catalogue.base_documents:
         return base
-    vectors = encodings.vectors_of(catalogue.base_text_hashes).astype(np.float32)
-    facts = {"name": encodings.name, "fingerprint": encodings.fingerprint}
-    space = EncodedSpace.of(Space.build(vectors, catalogue.size), facts)
+    space = EncodedSpace.of(encodings, catalogue)
     return replace(base, spaces={**base.spaces, ENCODER: space})
 
 
@@ -97,7 +95,7 @@ def encodings_of(base: View) -> Encodings | None:
     if not isinstance(space := base.spaces.get(ENCODER), EncodedSpace):
         return None
     hashes = base.catalogue.base_text_hashes
-    return Encodings(space.name, space.fingerprint, hashes, space.base_vectors)
+    return Encodings.of_openings(space.name, space.fingerprint, hashes, space.base_vectors)
 
 
 def empty_base(analyser: Analyser, version: Version | None = None) -> View:
@@ -151,15 +149,14 @@ def load_base(folder: Path, version: Version | None, encoder: DraftEncoder | Non
         fields=Fields(FieldIndex.restore(section("fields", arrays))),
     )
 
-    def load_space(name: str) -> Space:
-        own_arrays = section(f"space.{name}", arrays)
-        return Space.load(folder / f"{name}.faiss", own_arrays, catalogue.size)
+    def stored(name: str) -> tuple[Path, Arrays, int]:
+        return folder / f"{name}.faiss", section(f"space.{name}", arrays), catalogue.size
 
     if encoder and ENCODER in facts and facts[ENCODER]["name"] == encoder.name:
-        space = EncodedSpace.of(load_space(ENCODER), facts[ENCODER], encoder)
+        space = EncodedSpace.restore(*stored(ENCODER), facts[ENCODER], encoder)
         base = replace(base, spaces={ENCODER: space})
     if version is None:
         return base
-    spaces = {**base.spaces, **{name: load_space(name) for name in facts["spaces"]}}
+    spaces = {**base.spaces, **{name: Space.load(*stored(name)) for name in facts["spaces"]}}
     placement = Placement.restore(version, section("placement", arrays))
     return replace(base, placement=placement, spaces=spaces, variances=arrays.get("variances"))

@@ -1,29 +1,35 @@
-"""The `encode` job: give each text that lacks one a vector from the pretrained encoder."""
+"""The `encode` job: give each text, and each passage of a long one, the vector that it lacks."""
 
 import os
 import time
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import xxhash
 
 from linkwise.arrays import Floats
 from linkwise.errors import DamagedArtefactError
-from linkwise.index.vectors import Encodings
+from linkwise.index.vectors import Encodings, Passages
 from linkwise.models.encoder.onnx import Encoder, open_encoder
+from linkwise.models.encoder.passages import WHOLE_UP_TO, later_passages
 from linkwise.records import hash_text
-from linkwise.store.bulk import batches
-from linkwise.store.changes import changed_since, read_texts
+from linkwise.store.changes import changed_since
 from linkwise.store.collections import find_collection
 from linkwise.store.damage import report_damage
+from linkwise_worker.jobs.own_texts import OwnText, OwnTexts
 from linkwise_worker.jobs.task import Products, Task
 
 # A long encode publishes in instalments, so search improves as it goes and a crash loses little.
 INSTALMENT_SECONDS = 600
-_BATCH = 64
+# Search and training wait for the pages' own vectors, so passages must not hold those back.
+_SECONDS_WHILE_AWAITED = 20
+_AWAITED_SHARE = 0.1
+_BATCH, _LONG_BATCH = 64, 4
 _MOST_THREADS = 8
+_WIDEST_CHARACTER = 4  # bytes
 
 
 def encode(task: Task) -> Products:
@@ -32,38 +38,21 @@ def encode(task: Task) -> Products:
         return Products()
     task.report("loading", 0)
     encoder = open_encoder(name, download=True)
-    with task.database.reading() as connection:
-        documents = sorted(changed_since(connection, task.collection_id, 0))
-    hashes = np.array([document.text_hash for document in documents], np.int64)
-    # The ids count too: a renamed document needs no encoding, but it does need a fold.
-    contents = xxhash.xxh3_128_hexdigest(
-        "\n".join(document.id for document in documents).encode() + hashes.tobytes()
-    )
-    cached = current_encodings(task)
+    contents, cached = _contents(task), current_encodings(task)
     if cached is None or cached.fingerprint != encoder.fingerprint:
         vectors = np.empty((0, encoder.dimensions), np.float16)
-        cached = Encodings(name, encoder.fingerprint, hashes[:0], vectors)
+        cached = Encodings.of_openings(name, encoder.fingerprint, np.empty(0, np.int64), vectors)
     elif (cached.name, cached.contents) == (name, contents):
         return Products()
 
-    missing = {
-        documents[at].text_hash: documents[at].id for at in (~cached.holds(hashes)).nonzero()[0]
-    }
-    kept = np.isin(cached.text_hashes, hashes)
-    parts = [(cached.text_hashes[kept], cached.vectors[kept])]
-    deadline = time.monotonic() + INSTALMENT_SECONDS
-    has_more = False
-    for text_hashes, vectors in _encoded(task, encoder, list(missing.values())):
-        parts.append((np.array(text_hashes, np.int64), vectors))
-        if has_more := time.monotonic() > deadline:
-            break
-    all_hashes, all_vectors = map(np.concatenate, zip(*parts, strict=True))
-    if np.isin(hashes, all_hashes).all():
-        has_more = False
-    else:
-        contents = ""
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        instalment = _Instalment(task, encoder, pool, cached)
+        has_more = instalment.run()
+    is_complete = instalment.is_complete and _contents(task) == contents
     folder = task.scratch / "encodings"
-    Encodings(name, encoder.fingerprint, all_hashes, all_vectors, contents).save(folder)
+    replace(instalment.encodings(), name=name, contents=contents if is_complete else "").save(
+        folder
+    )
     return Products(encodings=folder, has_more=has_more)
 
 
@@ -81,16 +70,90 @@ def current_encodings(task: Task) -> Encodings | None:
     return None
 
 
-def _encoded(
-    task: Task, encoder: Encoder, ids: Sequence[str]
-) -> Iterator[tuple[list[int], Floats]]:
-    """Each batch is read apart, since a long transaction would keep the database's log growing."""
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-        for number, batch in enumerate(batches(ids, _BATCH)):
-            task.report("encoding", number * _BATCH / len(ids))
-            with task.database.reading() as connection:
-                texts = [found[1:] for found in read_texts(connection, task.collection_id, batch)]
-            vectors = np.array(
-                list(pool.map(lambda text: encoder.encode(*text), texts)), np.float16
-            )
-            yield [hash_text(*text) for text in texts], vectors.reshape(-1, encoder.dimensions)
+def _contents(task: Task) -> str:
+    """The ids count too: a renamed document needs no encoding, but it does need a fold."""
+    with task.database.reading() as connection:
+        documents = sorted(changed_since(connection, task.collection_id, 0))
+    listed = "\n".join(f"{document.id}\0{document.text_hash}" for document in documents)
+    return xxhash.xxh3_128_hexdigest(listed.encode())
+
+
+class _Instalment:
+    """Its arrays are by the numbers of `OwnTexts`."""
+
+    def __init__(self, task: Task, encoder: Encoder, pool: Executor, cached: Encodings) -> None:
+        self._task, self._encoder, self._pool, self._cached = task, encoder, pool, cached
+        self._texts = texts = OwnTexts(task)
+        _, numbers, slots = np.intersect1d(texts.hashes, cached.text_hashes, return_indices=True)
+        is_current = texts.omissions[numbers] == cached.omissions[slots]
+        numbers, slots = numbers[is_current], slots[is_current]
+        self._vectors = np.zeros((len(texts.hashes), encoder.dimensions), np.float16)
+        self._is_encoded, self._is_divided = np.zeros((2, len(texts.hashes)), bool)
+        self._vectors[numbers], self._is_encoded[numbers] = cached.vectors[slots], True
+        self._is_divided[numbers] = cached.is_divided[slots]
+        kept = np.isin(cached.passages.text_hashes, texts.hashes[self._is_divided])
+        self._passages = [cached.passages[kept]]
+        self._is_divided |= _WIDEST_CHARACTER * texts.lengths <= WHOLE_UP_TO
+        keys = cached.passages.keys.tolist()
+        self._spare = {keys[slot]: slot for slot in (~kept).nonzero()[0].tolist()}
+
+    @property
+    def is_complete(self) -> bool:
+        return bool(self._is_encoded.all() and self._is_divided.all())
+
+    def run(self) -> bool:
+        """Whether time ran out. Each instalment does at least one batch."""
+        started, missing = time.monotonic(), (~self._is_encoded).nonzero()[0]
+        for batch in self._texts.read(missing, _BATCH):
+            self._encode_openings(batch)
+            if self._report() > started + INSTALMENT_SECONDS:
+                return not self.is_complete
+        is_awaited = len(missing) > _AWAITED_SHARE * len(self._is_encoded)
+        seconds = _SECONDS_WHILE_AWAITED if is_awaited else INSTALMENT_SECONDS
+        undivided = (self._is_encoded & ~self._is_divided).nonzero()[0]
+        for batch in self._texts.read(undivided, _LONG_BATCH):
+            for text in batch:
+                self._encode_passages(text)
+            if self._report() > started + seconds:
+                return not self.is_complete
+        return False
+
+    def encodings(self) -> Encodings:
+        kept = self._is_encoded
+        return replace(
+            self._cached,
+            text_hashes=self._texts.hashes[kept],
+            vectors=self._vectors[kept],
+            omissions=self._texts.omissions[kept],
+            is_divided=self._is_divided[kept],
+            passages=Passages.joined(self._passages),
+        )
+
+    def _report(self) -> float:
+        """Returns the time."""
+        self._task.report("encoding", float(self._is_encoded.mean() + self._is_divided.mean()) / 2)
+        return time.monotonic()
+
+    def _encode_openings(self, batch: list[OwnText]) -> None:
+        numbers = [text.number for text in batch]
+        self._vectors[numbers] = self._encode((text.title, text.text) for text in batch)
+        self._is_encoded[numbers] = True
+        self._is_divided[numbers] = [len(text.text.encode()) <= WHOLE_UP_TO for text in batch]
+
+    def _encode_passages(self, text: OwnText) -> None:
+        self._is_divided[text.number] = True
+        if not (passages := later_passages(text.text)):
+            return
+        keys = [hash_text(text.title, passage.text) for passage in passages]
+        slots = np.array([self._spare.get(key, -1) for key in keys])
+        vectors = np.zeros((len(keys), self._encoder.dimensions), np.float16)
+        vectors[slots >= 0] = self._cached.passages.vectors[slots[slots >= 0]]
+        new = (slots < 0).nonzero()[0]
+        vectors[new] = self._encode((text.title, passages[at].text) for at in new.tolist())
+        starts = np.array([passage.start for passage in passages], np.int32)
+        hashes = np.full(len(keys), self._texts.hashes[text.number])
+        self._passages.append(Passages(hashes, starts, np.array(keys, np.int64), vectors))
+
+    def _encode(self, texts: Iterable[tuple[str, str]]) -> Floats:
+        vectors = list(self._pool.map(lambda text: self._encoder.encode(*text), texts))
+        return np.array(vectors, np.float16).reshape(-1, self._encoder.dimensions)

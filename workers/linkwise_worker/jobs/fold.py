@@ -1,10 +1,7 @@
 """The `fold` and `activate` jobs: index the collection as it is now."""
 
-from linkwise.errors import DamagedArtefactError
 from linkwise.index.base import (
     build_base,
-    empty_base,
-    load_base,
     save_base,
     with_encodings,
     with_version,
@@ -13,7 +10,7 @@ from linkwise.index.view import View
 from linkwise.models.version import Version
 from linkwise.text.analyser import Analyser
 from linkwise_worker.jobs.encode import current_encodings
-from linkwise_worker.jobs.snapshot import take_snapshot
+from linkwise_worker.jobs.snapshot import earlier_base, take_snapshot
 from linkwise_worker.jobs.task import NewBase, Products, Task
 
 _FOLLOWED_SECONDS = 30  # the longest that a load keeps its earlier documents waiting
@@ -30,16 +27,6 @@ def fold(task: Task) -> Products:
     )
     task.report("indexing", 0.5)
     return Products(base=sealed(task, build_base(corpus), version, revision))
-
-
-def earlier_base(task: Task, analyser: Analyser) -> View:
-    """It only saves us tokenising, so we can do without it."""
-    try:
-        if task.base_key:
-            return load_base(task.artefacts.fetch(task.base_key), None)
-    except DamagedArtefactError:
-        pass
-    return empty_base(analyser)
 
 
 def sealed(task: Task, base: View, version: Version | None, revision: int) -> NewBase:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection
 
-from linkwise.errors import TrainingError
+from linkwise.errors import DamagedArtefactError, TrainingError
+from linkwise.index.base import empty_base, load_base
 from linkwise.index.corpus import Corpus
 from linkwise.index.view import View
 from linkwise.records import Record
@@ -17,11 +18,22 @@ from linkwise.store.documents import Document, scan_documents, with_texts
 from linkwise.text.analyser import Analyser
 from linkwise.text.lexicon import Lexicon
 from linkwise.text.texts import Text, Texts
+from linkwise_worker.jobs.task import Task
 
 _CACHED_CHUNKS = 3_000_000
 # A load is under way for as long as each round brings this many new texts.
 _LOAD_TEXTS = 200
 _ROUND_SECONDS = 0.4
+
+
+def earlier_base(task: Task, analyser: Analyser) -> View:
+    """It only saves us tokenising, so we can do without it."""
+    try:
+        if task.base_key:
+            return load_base(task.artefacts.fetch(task.base_key), None)
+    except DamagedArtefactError:
+        pass
+    return empty_base(analyser)
 
 
 def take_snapshot(

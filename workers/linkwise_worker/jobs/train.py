@@ -11,8 +11,8 @@ from linkwise.store.collections import find_collection
 from linkwise.text.analyser import Analyser
 from linkwise_worker.fitting.fitter import Fitted, start_fitter
 from linkwise_worker.jobs.encoding_wait import await_encodings
-from linkwise_worker.jobs.fold import earlier_base, sealed
-from linkwise_worker.jobs.snapshot import take_snapshot
+from linkwise_worker.jobs.fold import sealed
+from linkwise_worker.jobs.snapshot import earlier_base, take_snapshot
 from linkwise_worker.jobs.task import NewVersion, Products, Task
 from linkwise_worker.ranker.learning import Evaluation, evaluate
 

@@ -7,15 +7,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from linkwise.arrays import Floats, Ints, Mask
+from linkwise.arrays import Array, Arrays, Floats, Ints, Mask, prefixed, section
 from linkwise.bundle import read_bundle, write_bundle
 from linkwise.index.catalogue import Catalogue
 from linkwise.index.selection import Selection
+from linkwise.index.vectors.passages import ByPassage, PassageIndex, Passages
 from linkwise.index.vectors.space import Space
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.ragged import padded
 
 ENCODER = "encoder"
+_PASSAGES_SUFFIX = ".passages"
 
 
 @dataclass(frozen=True)
@@ -25,19 +27,42 @@ class Encodings:
     fingerprint: str
     text_hashes: Ints
     vectors: Floats
+    omissions: Ints
+    """By text: a fingerprint of the boilerplate that was left out of it, or 0."""
+    is_divided: Mask
+    """By text: whether `passages` has all that it is to have."""
+    passages: Passages
     contents: str = ""
-    """A fingerprint of the documents that they were made for, once none is missing."""
+    """A fingerprint of the documents that they were made for, once nothing is missing."""
+
+    @classmethod
+    def of_openings(cls, name: str, fingerprint: str, text_hashes: Ints, vectors: Floats) -> Self:
+        """With nothing left out, and no passages."""
+        zeros, passages = np.zeros(len(text_hashes), np.int64), Passages.none(vectors.shape[1])
+        return cls(name, fingerprint, text_hashes, vectors, zeros, zeros > 0, passages)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         bundle = read_bundle(folder)
         facts, arrays = bundle.facts, bundle.arrays
-        hashes, vectors = arrays["text_hashes"], arrays["vectors"]
-        return cls(facts["name"], facts["fingerprint"], hashes, vectors, facts["contents"])
+        openings = facts["name"], facts["fingerprint"], arrays["text_hashes"], arrays["vectors"]
+        if "is_divided" not in arrays:  # as release 0.1 stored them
+            return cls.of_openings(*openings)
+        passages = Passages(**section("passages", arrays))
+        return cls(
+            *openings, arrays["omissions"], arrays["is_divided"], passages, facts["contents"]
+        )
 
     def save(self, folder: Path) -> None:
         facts = {"name": self.name, "fingerprint": self.fingerprint, "contents": self.contents}
-        write_bundle(folder, facts, {"text_hashes": self.text_hashes, "vectors": self.vectors})
+        arrays = {
+            "text_hashes": self.text_hashes,
+            "vectors": self.vectors,
+            "omissions": self.omissions,
+            "is_divided": self.is_divided,
+            **prefixed("passages", vars(self.passages)),
+        }
+        write_bundle(folder, facts, arrays)
 
     def holds(self, text_hashes: Ints) -> Mask:
         return np.isin(text_hashes, self.text_hashes)
@@ -60,10 +85,44 @@ class EncodedSpace(Space):
     name: str
     fingerprint: str
     drafts: DraftEncoder | None = None
+    passages: PassageIndex | None = None
 
     @classmethod
-    def of(cls, space: Space, facts: dict[str, Any], drafts: DraftEncoder | None = None) -> Self:
-        return cls(space.base_vectors, space.index, space.placed, **facts, drafts=drafts)
+    def of(cls, encodings: Encodings, catalogue: Catalogue) -> Self:
+        hashes = catalogue.base_text_hashes
+        space = Space.build(encodings.vectors_of(hashes).astype(np.float32), catalogue.size)
+        return cls(
+            **vars(space),
+            name=encodings.name,
+            fingerprint=encodings.fingerprint,
+            passages=PassageIndex.build(encodings.passages, hashes),
+        )
+
+    @classmethod
+    def restore(
+        cls,
+        index_path: Path,
+        arrays: Arrays,
+        size: int,
+        facts: dict[str, Any],
+        drafts: DraftEncoder,
+    ) -> Self:
+        passages = None
+        if stored := section("passages", arrays):
+            passages = PassageIndex.load(index_path.with_suffix(_PASSAGES_SUFFIX), stored)
+        space = Space.load(index_path, arrays, size)
+        return cls(**vars(space), **facts, drafts=drafts, passages=passages)
+
+    def save(self, index_path: Path) -> dict[str, Array]:
+        arrays = super().save(index_path)
+        if self.passages:
+            stored = self.passages.save(index_path.with_suffix(_PASSAGES_SUFFIX))
+            arrays |= prefixed("passages", stored)
+        return arrays
+
+    @property
+    def for_search(self) -> Space | ByPassage:
+        return ByPassage(self, self.passages) if self.passages else self
 
     @property
     def facts(self) -> dict[str, Any]:
