@@ -42,6 +42,7 @@ def configure_logging(settings: Settings) -> None:
     logging.captureWarnings(True)
     # Every request makes a record, and none of these is shown.
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
+    logging._srcfile = None  # the documented way to skip finding the caller
     for name in ("linkwise", "linkwise_worker"):
         logging.getLogger(name).setLevel(settings.log_level.upper())
     for name in ("uvicorn", "uvicorn.error", "uvicorn.access"):

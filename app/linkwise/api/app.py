@@ -14,6 +14,7 @@ from fastapi_offline import FastAPIOffline
 from starlette.middleware.cors import CORSMiddleware
 
 from linkwise.api.access import Access
+from linkwise.api.hot_route import Shortcut
 from linkwise.api.metrics import Metrics
 from linkwise.api.observation import Observation
 from linkwise.api.openapi import describe_api
@@ -41,6 +42,8 @@ def create_app(settings: Settings) -> FastAPI:
         lifespan=_lifespan,
         redirect_slashes=False,
         redoc_url=None,
+        # Its spans would hold query strings, and looking for a collector costs every request.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         static_url="/docs/assets",
         swagger_ui_parameters={"validatorUrl": None},  # or the page would call swagger.io
     )
@@ -49,6 +52,7 @@ def create_app(settings: Settings) -> FastAPI:
     app.state.metrics = Metrics(app.state.backend.database)
     handle_errors(app)
     # From the inside out. CORS is outside Access, because a preflight carries no key.
+    app.add_middleware(Shortcut, routes=app.routes, backend=app.state.backend)
     app.add_middleware(Access, settings=settings)
     if settings.cors_origins:
         app.add_middleware(

@@ -1,5 +1,8 @@
 """Request bodies: their size limit, their media types, and the way to their values."""
 
+import pickle
+import subprocess
+import threading
 from codecs import BOM_UTF8
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, suppress
@@ -9,11 +12,13 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 import orjson
+from anyio import to_thread
 from fastapi import Request
 from pydantic import BaseModel
 
 from linkwise.api.problems import UnsupportedMediaError
 from linkwise.errors import InvalidInputError, TooLargeError, UnavailableError
+from linkwise.processes import describe_exit, python_command
 from linkwise.readers.tables.json import read_json, read_ndjson
 from linkwise.readers.tables.rows import Row
 from linkwise.settings import MB
@@ -23,7 +28,9 @@ JSON = "application/json"
 NDJSON = "application/x-ndjson"
 CSV = "text/csv"
 
+_ON_THE_LOOP = 16 * 1024
 _IN_MEMORY = 4 * MB
+_parsers = threading.Semaphore(2)  # each takes many times its body's size
 _SYNONYMS = {
     "": JSON,
     "application/x-www-form-urlencoded": JSON,  # what `curl -d` claims
@@ -34,15 +41,36 @@ _SYNONYMS = {
 }
 
 
-async def read_json_body(request: Request) -> Any:
-    """The body's one JSON value; None if there is no body."""
+async def read_json_body(request: Request, validate: Callable[[Any], Any]) -> Any:
+    """The body's one JSON value, validated; None if there is no body."""
     async with _spooled(request) as spool:
-        spool.seek(0)
-        body = spool.read()
-    if not body.strip():
+        if spool.tell() <= _ON_THE_LOOP:
+            return _read_json(request, spool, validate)
+        return await to_thread.run_sync(_read_json, request, spool, validate)
+
+
+def _read_json(request: Request, spool: IO[bytes], validate: Callable[[Any], Any]) -> Any:
+    is_large = spool.tell() > _IN_MEMORY
+    spool.seek(0)
+    body = b"" if is_large else spool.read()
+    if not (is_large or body.strip()):
         return None
     _media_type(request, JSON)
-    return parse_json(body.removeprefix(BOM_UTF8), "body")
+    value = _parse_apart(spool) if is_large else parse_json(body.removeprefix(BOM_UTF8), "body")
+    return None if value is None else validate(value)
+
+
+def _parse_apart(file: IO[bytes]) -> Any:
+    command = python_command("linkwise.api.json_process")
+    with _parsers, subprocess.Popen(command, stdin=file, stdout=subprocess.PIPE) as parser:
+        assert parser.stdout
+        try:
+            value, fault = pickle.load(parser.stdout)
+        except (EOFError, pickle.UnpicklingError):
+            raise UnavailableError(f"The body's parser {describe_exit(parser.wait())}") from None
+    if fault:
+        raise _not_json("body", fault)
+    return value
 
 
 def parse_json(source: bytes | str, field: str) -> Any:
@@ -50,8 +78,12 @@ def parse_json(source: bytes | str, field: str) -> Any:
     try:
         return orjson.loads(source)
     except orjson.JSONDecodeError as error:
-        reason = "not valid UTF-8" if "UTF-8" in error.msg else f"not valid JSON: {error}"
-        raise InvalidInputError(f"{field}: {reason}") from None
+        raise _not_json(field, str(error)) from None
+
+
+def _not_json(field: str, fault: str) -> InvalidInputError:
+    reason = "not valid UTF-8" if "UTF-8" in fault else f"not valid JSON: {fault}"
+    return InvalidInputError(f"{field}: {reason}")
 
 
 @asynccontextmanager

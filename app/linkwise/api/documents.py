@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal, Self
 
 from fastapi import APIRouter, Query, Request
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from linkwise.api.bodies import describe_rows, read_rows
@@ -109,7 +110,7 @@ def get_document(
     document = stored.get_document(backend, collection, id)
     wanted = set(include.split(",") if include else ())
     extras: dict[str, Any] = dict(
-        describe_document(backend, collection, document.id, wanted - {"titles"}, model)
+        describe_document(backend, collection, document, wanted - {"titles"}, model)
     )
     if "titles" in wanted:
         extras["titles"] = stored.find_titles(backend, collection, document)
@@ -140,6 +141,7 @@ async def delete_documents(
     if deletion.ids is not None:
         deleted = await run_write(stored.delete_by_id, backend, collection, deletion.ids)
     else:
-        condition = parse_filter(deletion.filter, backend.settings.max_filter_depth)
+        depth = backend.settings.max_filter_depth
+        condition = await run_in_threadpool(parse_filter, deletion.filter, depth)
         deleted = await run_write(stored.delete_by_filter, backend, collection, condition)
     return Deleted(deleted=deleted)

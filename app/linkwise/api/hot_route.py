@@ -1,44 +1,103 @@
 """A short way to the GET queries that are asked most.
 
-FastAPI's general parameter handling and a hop to a thread cost as much as such a query itself, and
-threads that take turns at the interpreter answer fewer of them than one loop does.
+It passes by FastAPI's router and dependencies, and answers cheap queries on the event loop.
+`python -m benchmarks.overhead` measures what that saves; docs/architecture.md has the figures.
 """
 
-from collections.abc import Callable, Coroutine
+import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
+from urllib.parse import parse_qsl
 
-from fastapi import Request, Response
-from fastapi.concurrency import run_in_threadpool
-from fastapi.exceptions import RequestValidationError
+from anyio import to_thread
+from fastapi import Response
 from fastapi.routing import APIRoute
+from starlette.routing import BaseRoute
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from linkwise.api.problems import problem_of
+from linkwise.api.strict import check_query, query_parameters
+from linkwise.api.turns import turn
+from linkwise.errors import LinkwiseError
 from linkwise.services.backend import Backend
 from linkwise.services.live.views import WouldWaitError, without_waiting
 from linkwise.store.collections import DEFAULT_COLLECTION
 
+_SHORT_QUERY_BYTES = 512
+# No option tells of long documents, or of hubs. One slow answer does, for those that follow it.
+_SLOW_SECONDS = 0.02
+_WARY_SECONDS = 10
+
 
 class HotRoute(APIRoute):
-    """For GET endpoints that take `backend`, `collection`, `options` and path parameters, and
-    return a `Response`. Other methods go the usual way."""
+    """Marks GET endpoints that take `backend`, `collection`, `options` and path parameters, and
+    return a `Response`."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        return self._handle if self.methods == {"GET"} else super().get_route_handler()
 
-    async def _handle(self, request: Request) -> Response:
-        backend: Backend = request.app.state.backend
-        query = dict(request.query_params)
+class Shortcut:
+    """Answers as FastAPI would, and leaves it the options that are not valid."""
+
+    def __init__(self, app: ASGIApp, routes: Sequence[BaseRoute], backend: Backend) -> None:
+        self._app = app
+        self._backend = backend
+        self._routes = [
+            (route, query_parameters(route))
+            for route in routes
+            if isinstance(route, HotRoute) and route.methods == {"GET"}
+        ]
+        self._wary_until: dict[tuple[str, str], float] = {}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        response = None
+        if scope["type"] == "http" and scope["method"] == "GET":
+            try:
+                response = await self._answer(scope)
+            except LinkwiseError as error:
+                response = problem_of(error)
+        await (response or self._app)(scope, receive, send)
+
+    async def _answer(self, scope: Scope) -> Response | None:
+        for route, parameters in self._routes:
+            if match := route.path_regex.match(scope["path"]):
+                scope["route"] = route
+                pairs = parse_qsl(scope["query_string"].decode("latin-1"), keep_blank_values=True)
+                check_query(pairs, parameters)
+                break
+        else:
+            return None
+        query = dict(pairs)
         collection = query.pop("collection", DEFAULT_COLLECTION)
-        (options,) = self.dependant.query_params
-        given = [(field, request.path_params[field.name]) for field in self.dependant.path_params]
-        arguments = {}
-        for field, value in (*given, (options, query)):
-            place = ("query",) if field is options else ("path", field.name)
-            arguments[field.name], faults = field.validate(value, loc=place)
-            if faults:
-                raise RequestValidationError(faults)
-        endpoint: Callable[..., Response] = self.endpoint
-        if arguments["options"].is_quick and backend.views.is_local:
+        if parameters.lists & query.keys() or not (given := _validated(route, match, query)):
+            return None
+        key = route.path, collection
+        ask = partial(self._timed, key, partial(route.endpoint, self._backend, collection, **given))
+        if (
+            given["options"].is_quick
+            and len(scope["query_string"]) <= _SHORT_QUERY_BYTES
+            and self._backend.views.is_local
+            and self._wary_until.get(key, 0) < time.monotonic()
+        ):
             with suppress(WouldWaitError), without_waiting():
-                return endpoint(backend, collection, **arguments)
-        return await run_in_threadpool(endpoint, backend, collection, **arguments)
+                return ask()
+        async with turn(self._backend, collection):
+            return await to_thread.run_sync(ask)
+
+    def _timed(self, key: tuple[str, str], ask: Callable[[], Response]) -> Response:
+        started = time.thread_time()
+        response = ask()
+        if time.thread_time() - started > _SLOW_SECONDS:
+            self._wary_until[key] = time.monotonic() + _WARY_SECONDS
+        return response
+
+
+def _validated(route: APIRoute, path: Any, query: dict[str, str]) -> dict[str, Any] | None:
+    (options,) = route.dependant.query_params
+    given = [(field, path[field.name]) for field in route.dependant.path_params]
+    arguments = {}
+    for field, value in (*given, (options, query)):
+        arguments[field.name], faults = field.validate(value)
+        if faults:
+            return None
+    return arguments

@@ -5,6 +5,7 @@ Request timings are summed over the processes' files. Everything else is read fr
 
 import os
 from collections.abc import Iterator
+from functools import cache
 
 from prometheus_client import CollectorRegistry, Histogram, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -36,18 +37,19 @@ class Metrics:
         shared = "PROMETHEUS_MULTIPROC_DIR" in os.environ
         if shared:
             MultiProcessCollector(self._registry)  # type: ignore[no-untyped-call]
-        self._latency = Histogram(
+        latency = Histogram(
             "linkwise_request_duration_seconds",
             "Time from a request's arrival to the end of its reply",
             ["method", "route", "status"],
             buckets=_BUCKETS,
             registry=None if shared else self._registry,
         )
+        self._latency = cache(latency.labels)
 
     def observe(self, method: str, route: str, status: int, seconds: float) -> None:
         # A caller can invent methods, and each would be a series for ever.
         known = method if method in _METHODS else "other"
-        self._latency.labels(known, route, status).observe(seconds)
+        self._latency(known, route, status).observe(seconds)
 
     def render(self) -> bytes:
         return generate_latest(self._registry)

@@ -34,7 +34,7 @@ class Paging(BaseModel):
     @property
     def is_quick(self) -> bool:
         """Whether answering takes milliseconds, so that it need not leave the event loop."""
-        return self.offset + self.limit <= FIRST_TIER
+        return self.offset + self.limit <= FIRST_TIER and self.filter is None
 
     def page(self, backend: Backend) -> ResultPage:
         min_score = getattr(self, "min_score", None)

@@ -60,7 +60,13 @@ def handle_errors(app: FastAPI) -> None:
 
 
 async def _linkwise_error(_: Request, error: errors.LinkwiseError) -> Response:
-    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    return problem_of(error)
+
+
+def problem_of(error: errors.LinkwiseError) -> Response:
+    status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), None)
+    if status is None:
+        raise error
     if status != 503:
         return problem(status, error.detail, code=error.code)
     log.warning(error.detail, extra={"code": error.code})

@@ -1,22 +1,33 @@
-"""What every route does before its own work: check the query string, and parse JSON strictly."""
+"""What every route does before its own work: check the query, parse JSON, and wait its turn."""
 
 import copy
 import re
+from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Any
+from inspect import iscoroutinefunction
+from typing import Any, NamedTuple
 
 from fastapi import Request, Response, params
 from fastapi.dependencies.utils import get_flat_params, get_validation_alias
+from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute, request_response
-from starlette.datastructures import Headers, QueryParams
+from starlette.datastructures import Headers
 
+from linkwise.api.access import changes_nothing
 from linkwise.api.bodies import JSON, read_json_body
+from linkwise.api.turns import turn
 from linkwise.errors import InvalidInputError
 from linkwise.ids import COLLECTION_PATTERN
+from linkwise.store.collections import DEFAULT_COLLECTION
 from linkwise.validation import shorten
 
 _is_collection_name = re.compile(COLLECTION_PATTERN).fullmatch
 _JSON_HEADERS = Headers({"content-type": JSON})
+
+
+class QueryParameters(NamedTuple):
+    known: set[str]
+    lists: set[str]
 
 
 def make_strict(route: APIRoute) -> APIRoute:
@@ -24,14 +35,30 @@ def make_strict(route: APIRoute) -> APIRoute:
     if not route.include_in_schema:  # pages and their assets
         return route
     handle = route.get_route_handler()
-    known, repeatable = _query_parameters(route)
-    takes_json = route.body_field is not None
+    parameters = query_parameters(route)
+    # An async endpoint takes its own turn, once its body has arrived.
+    takes_turn = not iscoroutinefunction(route.endpoint) and any(
+        dependency.name == "collection" for dependency in route.dependant.dependencies
+    )
+
+    def validate(value: Any) -> Any:
+        """FastAPI passes a model on as it is, so it is left nothing to do on the event loop."""
+        assert route.body_field
+        model, faults = route.body_field.validate(value, loc=("body",))
+        if faults:
+            raise RequestValidationError(faults)
+        return model
 
     async def handle_strictly(request: Request) -> Response:
-        _check_query(request.query_params, known, repeatable)
-        if takes_json:
-            request = _ParsedRequest(request, await read_json_body(request))
-        return await handle(request)
+        check_query(request.query_params.multi_items(), parameters)
+        if route.body_field:
+            request = _ParsedRequest(request, await read_json_body(request, validate))
+        if not takes_turn:
+            return await handle(request)
+        collection = request.query_params.get("collection", DEFAULT_COLLECTION)
+        writes = not changes_nothing(request.method, route.path)
+        async with turn(request.app.state.backend, collection, writes=writes):
+            return await handle(request)
 
     strict = copy.copy(route)
     strict.operation_id = route.operation_id or route.name  # generated clients' method names
@@ -58,8 +85,7 @@ class _ParsedRequest(Request):
         return self._value
 
 
-def _query_parameters(route: APIRoute) -> tuple[set[str], set[str]]:
-    """The names that the route takes, and those of them that take a list."""
+def query_parameters(route: APIRoute) -> QueryParameters:
     fields = {
         get_validation_alias(field): field.field_info
         for field in get_flat_params(route.dependant)
@@ -67,12 +93,13 @@ def _query_parameters(route: APIRoute) -> tuple[set[str], set[str]]:
         if not isinstance(field.field_info, params.Path | params.Header | params.Cookie)
     }
     lists = {name for name, field in fields.items() if "list[" in str(field.annotation)}
-    return {"collection", *fields}, lists
+    return QueryParameters({"collection", *fields}, lists)
 
 
-def _check_query(query: QueryParams, known: set[str], repeatable: set[str]) -> None:
+def check_query(pairs: Iterable[tuple[str, str]], parameters: QueryParameters) -> None:
+    known, repeatable = parameters
     seen: set[str] = set()
-    for name, value in query.multi_items():
+    for name, value in pairs:
         if name not in known:
             close = get_close_matches(shorten(name), known, n=1)
             hint = f"did you mean {close[0]!r}?" if close else f"known: {', '.join(sorted(known))}"

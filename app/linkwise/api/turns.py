@@ -19,7 +19,8 @@ _READS, _WRITES = 8, 3
 _turns: WeakValueDictionary[tuple[Backend, str, int], CapacityLimiter] = WeakValueDictionary()
 
 
-def turn(backend: Backend, collection: str, threads: int = _READS) -> CapacityLimiter:
+def turn(backend: Backend, collection: str, *, writes: bool = False) -> CapacityLimiter:
+    threads = _WRITES if writes else _READS
     key = backend, collection, threads
     return _turns.get(key) or _turns.setdefault(key, CapacityLimiter(threads))
 
@@ -31,5 +32,5 @@ async def run_write(
     *arguments: Arguments.args,
     **options: Arguments.kwargs,
 ) -> Result:
-    async with turn(backend, collection, _WRITES):
+    async with turn(backend, collection, writes=True):
         return await to_thread.run_sync(lambda: write(backend, collection, *arguments, **options))

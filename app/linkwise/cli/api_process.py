@@ -14,6 +14,7 @@ if __name__ == "__main__":
         log_config=None,
         access_log=False,
         server_header=False,
+        proxy_headers=False,  # nothing reads the client's address or scheme
         # Longer than clients and load balancers keep idle connections, so that they close first.
         timeout_keep_alive=75,
         timeout_graceful_shutdown=DRAIN_SECONDS,

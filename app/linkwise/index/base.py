@@ -17,6 +17,7 @@ from linkwise.index.catalogue import Catalogue
 from linkwise.index.corpus import Corpus
 from linkwise.index.filters import FieldIndex, Fields
 from linkwise.index.graph import Graph, Relation
+from linkwise.index.layout import LAYOUT
 from linkwise.index.names import NameIndex
 from linkwise.index.vectors import (
     ENCODER,
@@ -34,9 +35,6 @@ from linkwise.ragged import padded
 from linkwise.text.analyser import Analyser
 from linkwise.text.lexicon import Lexicon
 from linkwise.text.texts import Texts
-
-# Raise this with any change to what a base holds. Bases of another layout are rebuilt.
-LAYOUT = 6
 
 
 def build_base(corpus: Corpus) -> View:

@@ -54,6 +54,8 @@ class Database:
         self._readers = open_engine(self.url, timeout, writes=False)
         self._writers = open_engine(self.url, timeout, writes=True)
         self._compiled: dict[sa.ClauseElement, str] = {}
+        # Kept out of the pool, since a turn through it takes longer than `fetch_rows`' statement.
+        self._at_hand: list[sa.PoolProxiedConnection] = []
         if self.is_sqlite:
             self._begin_read = "BEGIN"
             self._begin_write = "BEGIN IMMEDIATE"
@@ -88,14 +90,20 @@ class Database:
             self._compiled[statement] = str(statement.compile(self._readers))
         parameters = tuple(values.values()) if self.is_sqlite else values
         with suppress(*DRIVER_ERRORS), _reporting_outages():
-            pooled = self._readers.raw_connection()
+            try:
+                pooled = self._at_hand.pop()
+            except IndexError:
+                pooled = self._readers.raw_connection()
             try:
                 driver: Any = pooled.driver_connection
                 return list(driver.execute(self._compiled[statement], parameters).fetchall())
             except DRIVER_ERRORS:
                 pooled.invalidate()
             finally:
-                pooled.close()
+                if pooled.is_valid and not self._at_hand:
+                    self._at_hand.append(pooled)
+                else:
+                    pooled.close()
         with self.reading() as connection:  # reconnects, or names the cause
             return connection.execute(statement, values).all()
 
@@ -124,6 +132,8 @@ class Database:
                 raise not_migrated()
 
     def close(self) -> None:
+        while self._at_hand:
+            self._at_hand.pop().close()
         self._readers.dispose()
         self._writers.dispose()
 

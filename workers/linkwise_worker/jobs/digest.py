@@ -1,8 +1,7 @@
 """The `digest` job."""
 
-from linkwise.index.base import (
-    load_base,
-)
+from linkwise.index.base import load_base
+from linkwise.index.layout import is_outdated
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.ranking.digest import write_digest
 from linkwise_worker.jobs.map import draw_map
@@ -12,7 +11,7 @@ from linkwise_worker.jobs.task import Products, Task
 
 def digest(task: Task) -> Products:
     """What takes a pass over the whole collection: its best missing links, and its map."""
-    if task.base_key is None:
+    if task.base_key is None or is_outdated(task.base_key):
         return Products()
     encoder = DraftEncoder(task.settings.encoder) if task.settings.encoder else None
     base = load_base(task.artefacts.fetch(task.base_key), task.version(), encoder)

@@ -9,6 +9,7 @@ from functools import partial
 import sqlalchemy as sa
 
 from linkwise.errors import UnavailableError
+from linkwise.index.layout import BASE_KIND
 from linkwise.store import versions
 from linkwise.store.artefact_keys import enter_keys
 from linkwise.store.artefacts import new_key
@@ -30,7 +31,9 @@ def publish(task: Task, job: JobRow, products: Products) -> None:
         "encodings": products.encodings,
     }
     folders = {name: folder for name, folder in bundles.items() if folder}
-    keys = {name: new_key(task.collection_id, name) for name in folders}
+    keys = {
+        name: new_key(task.collection_id, BASE_KIND if name == "base" else name) for name in folders
+    }
     steps = [
         partial(_enter, task, job, keys),
         *(partial(task.artefacts.put, keys[name], folder) for name, folder in folders.items()),

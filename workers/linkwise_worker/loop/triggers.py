@@ -10,6 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from linkwise.index.layout import is_outdated
 from linkwise.settings import Settings
 from linkwise.store.changes import count_changes
 from linkwise.store.database import Database, now
@@ -94,6 +95,8 @@ class Triggers:
         lacks_encodings = self._settings.encoder and c.encodings_key != c.base_encodings_key
         if c.base_at is not None and (c.base_key is None or lacks_encodings):
             return True
+        if is_outdated(c.base_key):
+            return True
         if c.revision == c.base_revision:
             return False
         documents, size = self._count(c.id, c.base_revision, c.revision)
@@ -117,7 +120,7 @@ class Triggers:
         return self._has_settled(c, c.trained_revision, c.trained_documents, enough)
 
     def _needs_digest(self, c: Standing) -> bool:
-        if c.base_key is None or c.document_count == 0:
+        if c.base_key is None or is_outdated(c.base_key) or c.document_count == 0:
             return False
         if c.digest_at is None:
             return True

@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from linkwise.errors import DamagedArtefactError, UnavailableError
 from linkwise.index.base import empty_base, load_base
+from linkwise.index.layout import is_outdated
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.version import Version
 from linkwise.services.live.catch_up import Live, catch_up
@@ -70,11 +71,19 @@ class Views:
 
     def current(self, name: str) -> Live:
         """A snapshot that holds every write acknowledged before this call."""
-        return self._reach(name, self._follow_with_synonyms)
+        live = self._reach(name, self._follow_with_synonyms)
+        if live.pending and is_outdated(live.collection.base_key):
+            raise UnavailableError(
+                f"Collection {name!r} is waiting for a worker to rebuild its indexes, "
+                "which another release wrote.",
+                code="indexes_outdated",
+            )
+        return live
 
     def require_mapped(self, name: str) -> None:
-        """Raises unless the collection's artefacts are at hand. It waits for no catch-up."""
-        self._reach(name, self._map)
+        """Raises unless the collection's artefacts are at hand. Writes do not delay it."""
+        if is_outdated(self._reach(name, self._map).collection.base_key):
+            self.current(name)  # only that tells whether the database alone can serve it
 
     @property
     def is_local(self) -> bool:
@@ -158,7 +167,7 @@ class Views:
             version = old.view.version
         elif collection.version_key:
             version = self._read(collection_id, collection.version_key, Version.load)
-        if collection.base_key:
+        if collection.base_key and not is_outdated(collection.base_key):
             read_base = partial(load_base, version=version, encoder=self._encoder)
             view = self._read(collection_id, collection.base_key, read_base)
             revision = collection.base_revision

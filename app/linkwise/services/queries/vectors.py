@@ -1,7 +1,7 @@
 """Hand out vectors. Each version has its own space, so callers may name one: `geld@7`."""
 
-from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -13,8 +13,9 @@ from linkwise.index.vectors import joined, rows_of
 from linkwise.models.interface import Embedding
 from linkwise.models.registry import MODELS, TOPIC_MODELS
 from linkwise.models.version import Version
-from linkwise.records import signature_of
+from linkwise.records import Record, hash_text, signature_of
 from linkwise.services.backend import Backend
+from linkwise.services.documents.stored import StoredDocument
 from linkwise.services.live.catch_up import Live
 from linkwise.services.queries.drafts import Draft, read_draft
 from linkwise.services.queries.ranked import AUTO, trained
@@ -129,24 +130,34 @@ def embed(
 
 
 def describe_document(
-    backend: Backend, collection: str, id: str, include: Set[str], model: str
+    backend: Backend, collection: str, document: StoredDocument, include: Set[str], model: str
 ) -> DocumentExtras:
+    """Of this very revision of the document, whatever has been written since it was read."""
     extras = DocumentExtras()
     if not include:
         return extras
     live = backend.views.current(collection)
     chosen = choose_model(backend, live, model)
+    text_hash = hash_text(document.title, document.text)
+    record = Record(document.id, document.title, text_hash, document.links, {}, (), (), {})
+
+    def embedding(name: str) -> Embedding:
+        view, row = live.view, live.view.catalogue.row(record.id)
+        is_held = row is not None and view.catalogue.signature(row) == signature_of(record)
+        if is_held and view.placement and view.version is chosen.version:
+            return view.placement.embedding(name, np.array([row]))
+        texts = {record.id: (document.title, document.text)}
+        return _placed(live, replace(chosen, name=name), [record.id], {record.id: record}, texts)
+
     if "embedding" in include:
-        (position,) = _positions(stored_embedding(backend, live, chosen, [id]))
+        (position,) = _positions(embedding(chosen.name))
         extras["embedding"] = StoredEmbedding(
             position.vector, position.variance, chosen.name, chosen.number
         )
     if "topics" in include:
         asked = model.partition("@")[0]
         name = topic_model(chosen.version, asked if asked in TOPIC_MODELS else AUTO)
-        topical = ChosenModel(name, chosen.version, chosen.number)
-        vector = stored_embedding(backend, live, topical, [id]).vectors[0]
-        extras["topics"] = strongest_topics(chosen.version, name, vector)
+        extras["topics"] = strongest_topics(chosen.version, name, embedding(name).vectors[0])
     return extras
 
 
@@ -199,6 +210,16 @@ def _from_database(
         records = {
             record.id: record for record in read_records(connection, live.collection.id, ids)
         }
+    return _placed(live, chosen, ids, records, texts)
+
+
+def _placed(
+    live: Live,
+    chosen: ChosenModel,
+    ids: Sequence[str],
+    records: Mapping[str, Record],
+    texts: Mapping[str, tuple[str, str]],
+) -> Embedding:
     version, view = chosen.version, live.view
     model = version.models[chosen.name]
     own_rows = np.array([version.ids.find(id) if id in records else -1 for id in ids])
