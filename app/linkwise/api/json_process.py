@@ -12,6 +12,7 @@ import orjson
 
 if __name__ == "__main__":
     body = sys.stdin.buffer.read().removeprefix(BOM_UTF8)
+    outcome: tuple[object, str | None]
     try:
         outcome = orjson.loads(body) if body.strip() else None, None
     except orjson.JSONDecodeError as error:
