@@ -4,6 +4,10 @@ import os
 import shutil
 from contextlib import closing
 
+# Before NumPy loads. The tests run side by side, so spare threads would only spin.
+os.environ["OMP_NUM_THREADS"] = "1"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each child compiles the project anew
+
 import hypothesis
 import pytest
 

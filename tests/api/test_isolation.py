@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from anyio import to_thread
 
 from linkwise.api import hot_route
 from linkwise.services.live import views
@@ -69,8 +70,6 @@ def test_a_collection_that_catches_up_holds_up_nobody_else(client, held_catch_up
 
 
 def limit_threads(count):
-    from anyio import to_thread
-
     to_thread.current_default_thread_limiter().total_tokens = count
 
 

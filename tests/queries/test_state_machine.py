@@ -1,4 +1,4 @@
-"""Random writes, folds, trainings and restarts, with every answer checked against brute force."""
+"""Random writes, folds, trainings, backlogs and restarts, each checked against brute force."""
 
 import json
 import math
@@ -43,6 +43,8 @@ class Collection(RuleBasedStateMachine):
         self.documents = {}
         self.version = None
         self.filter = {}
+        self.rejected = set()
+        self.backlog = settings.backlog_documents
         self.clients = ExitStack()
         self.restart()
 
@@ -50,8 +52,15 @@ class Collection(RuleBasedStateMachine):
         self.client.delete(f"/collections/{self.name}")
         self.clients.close()
 
-    @initialize(batch=st.lists(documents, min_size=3, max_size=6), is_trained=st.booleans())
-    def start(self, batch, is_trained):
+    @initialize(
+        batch=st.lists(documents, min_size=3, max_size=6),
+        is_trained=st.booleans(),
+        is_behind=st.booleans(),
+    )
+    def start(self, batch, is_trained, is_behind):
+        if is_behind:
+            self.backlog = 1
+            self.restart()
         self.upsert(batch)
         if is_trained:
             self.retrain()
@@ -66,11 +75,30 @@ class Collection(RuleBasedStateMachine):
                 **self.documents.get(id, {}),
                 **document,
             }
+        self.read_verdicts()
 
     @rule(id=stored_ids)
     def delete(self, id):
         reply = post(self.client, "/delete-documents", {"ids": [id]}, collection=self.name)
         assert reply["deleted"] == (self.documents.pop(id, None) is not None)
+        self.read_verdicts()
+
+    @rule(pair=st.tuples(stored_ids, stored_ids))
+    def reject(self, pair):
+        source, target = pair
+        if source != target and {source, target} <= self.documents.keys():
+            verdict = {"source": source, "target": target, "verdict": "reject"}
+            post(self.client, "/feedback", verdict, collection=self.name)
+            self.read_verdicts()
+            assert (source, target) in self.rejected
+
+    def read_verdicts(self):
+        """They pass to heirs, and a link undoes one, so take the store's word for them."""
+        stored = self.get("/documents")["results"]
+        self.rejected = {(each["id"], name) for each in stored for name in each["rejected"]}
+        for each in stored:
+            if each["accepted"] or each["rejected"]:
+                self.documents[each["id"]]["links"] = each["links"]
 
     @rule(pair=st.tuples(stored_ids, names))
     def toggle_link(self, pair):
@@ -85,6 +113,7 @@ class Collection(RuleBasedStateMachine):
         # Removing a link removes it under every name, so take the store's word for what is left.
         self.documents[source]["links"] = self.get(f"/documents/{source}")["links"]
         assert (target in self.documents[source]["links"]) != (target in links)
+        self.read_verdicts()
 
     @rule(condition=filters)
     def change_filter(self, condition):
@@ -93,6 +122,7 @@ class Collection(RuleBasedStateMachine):
     @rule()
     def fold(self):
         run_jobs(self.settings, fold=True, skip=["digest"])
+        assert not self.waiting()
 
     @precondition(lambda self: self.documents and (self.version or 0) < 2)
     @rule()
@@ -103,24 +133,37 @@ class Collection(RuleBasedStateMachine):
     @rule()
     def restart(self):
         self.clients.close()
-        self.client = self.clients.enter_context(open_client(self.settings))
+        self.client = self.clients.enter_context(
+            open_client(self.settings, backlog_documents=self.backlog)
+        )
 
     def get(self, path, **options):
         return get(self.client, path, collection=self.name, **options)
 
+    def waiting(self):
+        waiting = self.client.app.state.backend.views.current(self.name).waiting
+        assert not waiting or self.backlog == 1
+        return waiting
+
+    @property
+    def served(self):
+        """A document that waits is absent, and any other is there as it was last written."""
+        waiting = self.waiting()
+        return {id: each for id, each in self.documents.items() if id not in waiting}
+
     def resolve(self, name):
-        if name in self.documents:
+        if name in self.served:
             return name
-        return min((id for id, d in self.documents.items() if name in d["aliases"]), default=None)
+        return min((id for id, d in self.served.items() if name in d["aliases"]), default=None)
 
     def targets(self, id):
-        return {self.resolve(name) for name in self.documents[id]["links"]} - {id, None}
+        return {self.resolve(name) for name in self.served[id]["links"]} - {id, None}
 
     def visible(self):
-        return {id for id, d in self.documents.items() if matches(self.filter, d["metadata"])}
+        return {id for id, d in self.served.items() if matches(self.filter, d["metadata"])}
 
     def tfidf_vectors(self):
-        bags = {id: Counter(d["text"].split()) for id, d in self.documents.items()}
+        bags = {id: Counter(d["text"].split()) for id, d in self.served.items()}
         using = Counter(word for bag in bags.values() for word in bag)
         idf = {
             word: math.log((1 + len(bags)) / (1 + using[word])) + 1
@@ -141,7 +184,7 @@ class Collection(RuleBasedStateMachine):
     @invariant()
     def similar_documents_are_the_exact_cosines(self):
         vectors = self.model_vectors() if self.version else self.tfidf_vectors()
-        for id in self.documents:
+        for id in self.served:
             model = "geld" if self.version else "auto"
             reply = self.get(f"/similar/{id}", model=model, filter=self.filter)
             others = (self.visible() & vectors.keys()) - {id} if id in vectors else ()
@@ -151,28 +194,38 @@ class Collection(RuleBasedStateMachine):
             assert ids(reply) == sorted(found, key=lambda other: (-found[other], other))
             assert reply["version"] == self.version
             for hit in reply["results"]:
-                assert hit["metadata"] == self.documents[hit["id"]]["metadata"]
+                assert hit["metadata"] == self.served[hit["id"]]["metadata"]
 
     @invariant()
     def suggestions_are_the_unlinked_documents(self):
-        for id in self.documents:
+        for id in self.served:
             linked = self.targets(id) | {
-                other for other in self.documents if id in self.targets(other)
+                other for other in self.served if id in self.targets(other)
             }
             reply = self.get("/suggest-links", id=id, filter=self.filter)
-            assert sorted(ids(reply)) == sorted(self.visible() - linked - {id})
+            assert sorted(ids(reply)) == sorted(self.visible() - linked - self.refused(id) - {id})
+        for id in self.waiting():
+            reply = self.get("/suggest-links", id=id, filter=self.filter)
+            assert {*ids(reply)} <= self.visible() - self.refused(id)
+
+    def refused(self, id):
+        return {self.resolve(name) for source, name in self.rejected if source == id}
+
+    @invariant()
+    def search_finds_the_visible_documents_that_hold_the_word(self):
+        reply = self.get("/search", q="comet", alpha=0, filter=self.filter)
+        assert {*ids(reply)} == {id for id in self.visible() if "comet" in self.served[id]["text"]}
+        assert reply["pending"] == len(self.documents) - len(self.served)
 
     @invariant()
     def the_audit_finds_every_orphan_and_dangling_link(self):
-        linked = {target for id in self.documents for target in self.targets(id)}
-        assert ids(self.get("/audit")) == sorted(self.documents.keys() - linked)
+        linked = {target for id in self.served for target in self.targets(id)}
+        assert ids(self.get("/audit")) == sorted(self.served.keys() - linked)
         found = [
             (link["source"], link["target"])
             for link in self.get("/audit", kind="dangling", limit=100)["results"]
         ]
-        links = {
-            (id, name) for id, document in self.documents.items() for name in document["links"]
-        }
+        links = {(id, name) for id, document in self.served.items() for name in document["links"]}
         assert found == sorted(link for link in links if self.resolve(link[1]) is None)
 
 

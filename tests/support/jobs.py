@@ -1,18 +1,22 @@
 """The worker's queueing, leasing and publishing, run in the test's own process."""
 
+import subprocess
 import uuid
-from contextlib import closing
+from contextlib import closing, contextmanager
+from unittest import mock
 
 from linkwise.store.collections import list_collections
 from linkwise.store.database import Database
 from linkwise.store.jobs import JobKind, queue_job, unfinished_jobs
 from linkwise.store.leases import LANES, claim_job, drop_job, fail_attempt
 from linkwise.store.upkeep import hold_collection
+from linkwise_worker.fitting import fitter
 from linkwise_worker.loop.attempt import explain, run_attempt
 from linkwise_worker.loop.scratch import scratch_folder
 from linkwise_worker.loop.triggers import Triggers
 
 NEVER = 1e9
+_idle_fitters = {}
 
 
 def run_jobs(settings, *, fold=False, skip=(), quiet=False, tasks=None, check=True):
@@ -63,13 +67,31 @@ def _run_round(settings, database, tasks, skip, check):
 def run_claimed(settings, database, tasks, job, *, check=True):
     with scratch_folder(settings, job.lease) as scratch:
         try:
-            run_attempt(settings, database, tasks, job.lease, scratch, lambda *_: None)
+            with mock.patch("linkwise_worker.jobs.train.start_fitter", _lend_fitter):
+                run_attempt(settings, database, tasks, job.lease, scratch, lambda *_: None)
         except Exception as error:
             failure = explain(error, scratch)
             with database.writing() as connection:
                 fail_attempt(connection, job.lease, failure.error, retry=failure.retry)
             if check:
                 raise
+
+
+@contextmanager
+def _lend_fitter(settings, scratch):
+    """A real fitting process, kept from one training to the next: its imports outlast a small fit.
+    It ends when this process does, and so closes its input."""
+    command = tuple(fitter.python_command("linkwise_worker.fitting.process"))
+    process = _idle_fitters.pop(command, None) or subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    )
+    try:
+        yield fitter.Fitter(process, settings, scratch)
+    except BaseException:
+        with process:
+            process.kill()
+        raise
+    _idle_fitters[command] = process
 
 
 def train(client, settings, body=None, *, collection="default", skip=("digest",)):

@@ -79,9 +79,8 @@ def await_job(client, job_id):
 @contextmanager
 def started(command, settings, environment=None, kind=Running):
     """On leaving, the process and all below it are killed. A failing test shows their log."""
-    variables = settings_environment(settings) | {"OMP_NUM_THREADS": "1"}
+    variables = settings_environment(settings)
     variables["PYTHONPATH"] = str(Path(__file__).parents[2])
-    variables.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process compiles the project anew
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
         variables |= {"TMPDIR": folder, **(environment or {})}
         running = kind(psutil.Popen(command, env=variables, stdout=log, stderr=log), Path(log.name))

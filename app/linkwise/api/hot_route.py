@@ -81,8 +81,7 @@ class Shortcut:
         ):
             with suppress(WouldWaitError), without_waiting():
                 return ask()
-        async with turn(self._backend, collection):
-            return await to_thread.run_sync(ask)
+        return await to_thread.run_sync(ask, limiter=turn(self._backend, collection))
 
     def _timed(self, key: tuple[str, str], ask: Callable[[], Response]) -> Response:
         started = time.thread_time()

@@ -4,6 +4,7 @@ Writes have theirs apart from reads, and fewer than PostgreSQL's pool has connec
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
@@ -32,5 +33,5 @@ async def run_write(
     *arguments: Arguments.args,
     **options: Arguments.kwargs,
 ) -> Result:
-    async with turn(backend, collection, writes=True):
-        return await to_thread.run_sync(lambda: write(backend, collection, *arguments, **options))
+    call = partial(write, backend, collection, *arguments, **options)
+    return await to_thread.run_sync(call, limiter=turn(backend, collection, writes=True))
