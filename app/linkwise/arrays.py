@@ -5,13 +5,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
-Sparse: TypeAlias = sparse.csr_array
+Sparse: TypeAlias = Any
+"""A `csr_array`. The light install has no SciPy, so it is imported only where one is made."""
 Arrays: TypeAlias = Mapping[str, Array]
 
 
@@ -30,3 +30,7 @@ def unit_rows(vectors: Floats) -> Floats:
     """Scale each vector to length 1. A zero vector stays zero."""
     lengths = np.sqrt(np.vecdot(vectors, vectors))[..., None]
     return np.asarray(vectors / (lengths + (lengths == 0)), dtype=np.float32)
+
+
+def expit(logits: Floats) -> Floats:
+    return np.asarray(np.exp(-np.logaddexp(0, -logits)))

@@ -5,6 +5,7 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache, partial
+from importlib import import_module
 from importlib.metadata import version
 
 from anyio import to_thread
@@ -71,6 +72,8 @@ def app_from_environment() -> FastAPI:
     settings = Settings()
     configure_logging(settings)
     app = create_app(settings)
+    for name in ("faiss", "scipy.sparse"):  # or a request would wait for them
+        import_module(name)
     gc.freeze()  # or every full collection would walk all imported modules, in mid-request
     # A query hands the interpreter over many times, and waits this long for a busy thread at each.
     sys.setswitchinterval(0.0002)

@@ -8,7 +8,6 @@ from pkgutil import resolve_name
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 
 from linkwise.arrays import Array, Arrays, Floats, Ints, Sparse, prefixed, section
 from linkwise.bundle import read_bundle, write_bundle
@@ -142,11 +141,15 @@ def restore_models(facts: dict[str, Any], arrays: Arrays) -> dict[str, Model]:
 
 @lru_cache(maxsize=16)
 def _empty_matrix(shape: tuple[int, int]) -> Sparse:
+    from scipy import sparse
+
     return sparse.csr_array(shape, dtype=np.float32)
 
 
 def _matrix(shape: tuple[int, int], rows: Ints, columns: Ints, values: Array) -> Sparse:
     """Sums repeated entries. Going through scipy's COO form would cost a draft more than GELD."""
+    from scipy import sparse
+
     known = (columns >= 0).nonzero()[0]
     if not len(known):
         return _empty_matrix(shape)

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import sparse
 
 from linkwise.arrays import Ints, Mask
 from linkwise.index.filters.language import field_key, past, sortable
@@ -56,6 +55,8 @@ class FieldValues:
     @cached_property
     def by_document(self) -> Ragged:
         """The numbers of each document's values, ascending."""
+        from scipy import sparse
+
         numbers, rows = self._rows.gather(self._keys)
         offsets = offsets_of(np.bincount(numbers, minlength=len(self)))
         shape = int(rows.max(initial=-1)) + 1, len(self)

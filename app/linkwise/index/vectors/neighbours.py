@@ -1,10 +1,12 @@
-"""A FAISS index that proposes the nearest of a fixed set of unit vectors."""
+"""A FAISS index that proposes the nearest of a fixed set of unit vectors.
+
+FAISS is imported on use: an index without vectors must work where it is not installed.
+"""
 
 import math
 from pathlib import Path
 from typing import Any, Self
 
-import faiss
 import numpy as np
 
 from linkwise.arrays import Floats, Ints, Mask
@@ -30,6 +32,8 @@ class NeighbourIndex:
 
     @classmethod
     def build(cls, vectors: Floats, placed: Mask) -> Self:
+        import faiss
+
         rows = placed.nonzero()[0]
         dimensions = vectors.shape[1]
         lists = 1 if len(rows) < CLUSTERED_FROM else 2 * math.isqrt(len(rows))
@@ -64,6 +68,8 @@ class NeighbourIndex:
 
     @classmethod
     def load(cls, path: Path, clusters: Ints) -> Self:
+        import faiss
+
         try:
             return cls(faiss.read_index(str(path), faiss.IO_FLAG_MMAP_IFC), clusters)
         except RuntimeError as error:  # FAISS has no narrower error
@@ -72,10 +78,14 @@ class NeighbourIndex:
             ) from error
 
     def save(self, path: Path) -> None:
+        import faiss
+
         faiss.write_index(self._index, str(path))
 
     def search(self, query: Floats, allowed: Mask, scope: Selection, count: int) -> Ints:
         """Up to `count` rows among the `allowed`, which lie within `scope`."""
+        import faiss
+
         queries = np.ascontiguousarray(query[None], np.float32)
         bits = np.packbits(allowed, bitorder="little")
         selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
@@ -108,6 +118,8 @@ class NeighbourIndex:
 
 def _probes_needed(vectors: Floats, sample: Ints, centroids: Floats, clusters: Ints) -> int:
     """The fewest lists that hold the target share of the sample's true ten nearest."""
+    import faiss
+
     _, nearest = faiss.knn(vectors[sample], vectors, 11, metric=faiss.METRIC_INNER_PRODUCT)
     list_ranks = (-vectors[sample] @ centroids.T).argsort(axis=1).argsort(axis=1)
     needed = np.take_along_axis(list_ranks, clusters[nearest[:, 1:]], axis=1)

@@ -3,7 +3,6 @@
 import weakref
 
 import numpy as np
-from scipy import sparse
 
 from linkwise.arrays import Floats, Ints, Sparse
 from linkwise.index.words.index import Words
@@ -79,6 +78,8 @@ def _jaccard(words: Words, firsts: Ints, seconds: Ints) -> Floats:
 
 
 def _term_sets(words: Words, rows: Ints) -> Sparse:
+    from scipy import sparse
+
     entries = words.entries(rows, "terms")
     shape = len(rows), len(words.document_counts)
     return sparse.csr_array((np.ones(len(entries[0])), entries), shape=shape)

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
 from linkwise.arrays import Array, Arrays, Floats, Ints
 from linkwise.ragged import Ragged, distinct, offsets_of, run_starts
@@ -14,6 +13,7 @@ from linkwise.text.lexicon import UNSEEN, Lexicon
 from linkwise.text.texts import Texts
 
 _BLOCK = 20_000  # documents counted at a time, which bounds the temporary arrays
+_CACHED_ENTRIES = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -195,7 +195,13 @@ class Segment:
 
 
 def _row_sums(offsets: Ints, terms: Ints, values: Array, term_weights: Floats) -> Floats:
-    # Offsets as wide as the terms, or scipy would copy those.
-    parts = (values.astype(np.float32, copy=False), terms, offsets.astype(np.int32))
-    matrix = sparse.csr_array(parts, shape=(len(offsets) - 1, len(term_weights)))
-    return np.asarray(matrix @ term_weights, np.float32)
+    sums = np.zeros(len(offsets) - 1, np.float32)
+    filled = (offsets[1:] > offsets[:-1]).nonzero()[0]
+    blocks = len(terms) // _CACHED_ENTRIES + 1
+    for slots in np.array_split(filled, min(blocks, len(filled))) if len(filled) else ():
+        starts = offsets[slots]
+        entries = slice(starts[0], offsets[slots[-1] + 1])
+        products = term_weights.take(terms[entries])
+        products *= values[entries]
+        sums[slots] = np.add.reduceat(products, starts - starts[0])
+    return sums

@@ -6,9 +6,8 @@ from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import expit
 
-from linkwise.arrays import Array, Arrays, Floats, Ints
+from linkwise.arrays import Array, Arrays, Floats, Ints, expit
 from linkwise.index.vectors import ENCODER
 from linkwise.ranking.suggest.signals import CONTEXT, Features
 

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy import sparse
 
 from linkwise.arrays import Ints, Mask
 from linkwise.ragged import distinct, run_starts, span_positions
@@ -126,9 +125,13 @@ def _in_templates(held: Ints, holders: Ints, weights: Ints) -> Mask:
     _, examples, groups = np.unique(same_pages, return_index=True, return_inverse=True)
     weights, counts = np.bincount(groups, weights), np.bincount(held)[examples]
     chosen = np.argsort(-weights * counts, kind="stable")[:_MOST_GROUPS]
-    pages = sparse.csr_array((np.ones(len(held), np.float32), (held, holders)))[examples[chosen]]
+    pages = np.zeros((len(chosen), holders.max() // 64 + 1), np.uint64)  # a bit for each
+    own = holders[span_positions(firsts[examples[chosen]], counts[chosen])].astype(np.uint64)
+    at = np.arange(len(chosen)).repeat(counts[chosen]), own >> 6
+    np.bitwise_or.at(pages, at, np.uint64(1) << (own & 63))
+    shared = np.array([np.bitwise_count(pages & row).sum(axis=1) for row in pages])
     # Row a, column b: whether most of b's pages hold a.
-    goes_with = (pages @ pages.T).toarray() >= _TOGETHER * counts[chosen]
+    goes_with = shared >= _TOGETHER * counts[chosen]
     is_core = (goes_with & goes_with.T) @ weights[chosen] >= _FEWEST_TEMPLATE_WORDS
     in_template = weights >= _FEWEST_TEMPLATE_WORDS
     in_template[chosen] = goes_with[:, is_core].any(axis=1)
