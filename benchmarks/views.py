@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.corpora import Document
-from linkwise.index.base import build_base, with_encodings
+from linkwise.index.base import searchable_base, with_encodings
 from linkwise.index.corpus import Corpus
 from linkwise.index.vectors import ENCODER, Encodings, Passages
 from linkwise.index.view import View
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.encoder.onnx import open_encoder
 from linkwise.models.encoder.passages import later_passages
-from linkwise.records import Record, hash_text
+from linkwise.records import Record, Section, hash_text
 from linkwise.text.analyser import Analyser
 from linkwise.text.lexicon import Lexicon
 from linkwise.text.texts import Text, Texts
@@ -25,7 +25,15 @@ def indexed(documents: Sequence[Document], drafts: DraftEncoder | None) -> tuple
     texts = [(document.get("title", ""), document.get("text", "")) for document in documents]
     records = [
         Record(
-            d["id"], text[0], hash_text(*text), sorted({*d["links"]} - {d["id"]}), {}, [], [], {}
+            d["id"],
+            text[0],
+            hash_text(*text),
+            sorted({*d["links"]} - {d["id"]}),
+            d.get("anchors", {}),
+            d.get("aliases", []),
+            [],
+            d.get("metadata", {}),
+            [Section(**section) for section in d.get("sections", ())],
         )
         for d, text in zip(documents, texts, strict=True)
     ]
@@ -33,7 +41,7 @@ def indexed(documents: Sequence[Document], drafts: DraftEncoder | None) -> tuple
     lexicon = Lexicon.of_terms(analyser, [])
     tokens = Texts.of([Text.of(lexicon.add(*text)) for text in texts])
     corpus = Corpus.compacted(records, tokens, lexicon.forms, analyser)
-    view = build_base(corpus)
+    view = searchable_base(corpus)
     if drafts is None:
         return corpus, view
     view = with_encodings(view, _encodings(view, texts, drafts.name))

@@ -7,7 +7,7 @@ from linkwise.models.encoder.files import EncoderError, find_model
 from linkwise.settings import Settings
 from tests.support.api import open_client, store
 from tests.support.encoder import MODEL
-from tests.support.jobs import train
+from tests.support.jobs import run_jobs, train
 from tests.support.wiki import pages
 
 
@@ -48,3 +48,15 @@ def model_folder():
 @pytest.fixture
 def on(sqlite_settings, model_folder):
     return sqlite_settings.model_copy(update={"encoder": MODEL})
+
+
+@pytest.fixture(params=["written", "folded"])
+def put(request, api, sqlite_settings):
+    """Stores documents, which are then served from what was just written, or from a base."""
+
+    def put(*documents):
+        store(api, *documents)
+        if request.param == "folded":
+            run_jobs(sqlite_settings, fold=True, skip=["digest"])
+
+    return put

@@ -32,7 +32,7 @@ QUERIES = {
 
 
 def holders(client, q):
-    return sorted(ids(get(client, "/search", q=q, alpha=0)))
+    return sorted(ids(get(client, "/search", q=q, alpha=0, typos=False)))
 
 
 @pytest.mark.parametrize("form", ["NFC", "NFD"])

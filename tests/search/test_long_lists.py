@@ -1,19 +1,16 @@
-"""With budgets so small that these collections behave as a million documents do."""
+"""A word that hundreds of documents hold, of which only the best are read closely."""
 
 import random
 
 import pytest
 
-from linkwise.index.words import bm25
 from tests.support.api import store
 from tests.support.jobs import run_jobs
 from tests.support.wiki import get, ids
 
 
 @pytest.fixture
-def crowded(api, sqlite_settings, monkeypatch):
-    monkeypatch.setattr(bm25, "_POSTINGS", 4)
-    monkeypatch.setattr(bm25, "_POSTINGS_PER_RESULT", 0)
+def crowded(api, sqlite_settings):
     draw = random.Random(0)
     crowd = [
         {
@@ -39,6 +36,6 @@ def test_every_match_is_reached_under_a_filter_that_hides_the_best(crowded):
         assert sorted(ids(reply)) == [f"{n:03}" for n in range(first, 600)]
 
 
-def test_replaced_texts_do_not_use_up_the_budget(crowded):
+def test_replaced_texts_no_longer_match(crowded):
     store(crowded, *({"id": f"{n:03}", "text": "gone"} for n in range(595)))
     assert len(ids(get(crowded, "/search", q="setup"))) == 6

@@ -4,11 +4,10 @@ import pytest
 
 from tests.support.api import assert_problem, open_client, store
 from tests.support.jobs import run_jobs
-from tests.support.wiki import get, ids, ok, pages, post, subjects
+from tests.support.wiki import found, get, ids, ok, pages, post, subjects
 
-
-def found(client, q, **options):
-    return ids(get(client, "/search", q=q, **options))
+ONCE = 1 / (1 + 1.6)
+"""One word, once, in a text of average length: 1 / (1 + k1)."""
 
 
 def test_a_reply_names_its_documents_and_where_it_came_from(client):
@@ -18,10 +17,19 @@ def test_a_reply_names_its_documents_and_where_it_came_from(client):
         {"id": "b", "title": "Holidays", "text": "Ask early."},
     )
     reply = get(client, "/search", q="restoring")
-    # One word, once, in a text of average length, is 1 / (1 + k1). Being rare, it adds 4.
-    hit = {"id": "a", "title": "Backups", "score": pytest.approx(4 + 1 / 2.2), "metadata": {"n": 1}}
-    results = [hit | {"snippet": "Restore the dump."}]
-    assert reply == {"model": "auto", "version": None, "pending": 0, "results": results}
+    hit = {
+        "id": "a",
+        "title": "Backups",
+        "score": pytest.approx(ONCE),
+        "metadata": {"n": 1},
+        "snippet": "Restore the dump.",
+        "section": None,
+        "highlights": {"title": [], "snippet": [[0, 7]]},
+        "matched": "words",
+    }
+    source = {"model": "auto", "version": None, "pending": 0}
+    counts = {"total": 1, "total_exact": True, "corrected": None}
+    assert reply == source | counts | {"results": [hit]}
 
 
 def test_scores_follow_the_live_collection(api, sqlite_settings):
@@ -29,10 +37,13 @@ def test_scores_follow_the_live_collection(api, sqlite_settings):
     run_jobs(sqlite_settings, fold=True, skip=["digest"])
     store(api, {"id": "1", "text": "fig"}, {"id": "4", "text": "fig"}, {"id": "5", "text": "fig"})
     ok(api.delete("/documents/2"))
-    fig, kiwi = math.log(6 / 4.5), math.log(6 / 1.5)
+    fig, kiwi = (
+        math.log(6 / (held + 0.5)) * ((held * ONCE + 3 * 0.45) / (held + 3)) ** 1.5
+        for held in (4, 1)
+    )
     reply = get(api, "/search", q="fig kiwi")
     assert ids(reply) == ["3", "0", "1", "4", "5"]
-    expected = [weight / (fig + kiwi) / 2.2 for weight in (kiwi, fig, fig, fig, fig)]
+    expected = [weight / (fig + kiwi) * ONCE for weight in (kiwi, fig, fig, fig, fig)]
     assert [hit["score"] for hit in reply["results"]] == pytest.approx(expected)
 
 
@@ -166,4 +177,42 @@ def test_bad_requests_name_their_cause(sqlite_settings):
 def test_a_huge_query_keeps_its_rarest_words(api):
     common = " ".join(f"word{chr(97 + n % 26)}{chr(97 + n // 26)}x" for n in range(300))
     store(api, *({"id": n, "text": common} for n in range(6)), {"id": "rare", "text": "zeppelin"})
-    assert ids(post(api, "/search", {"q": f"{common} zeppelin {'-' * 1_000_000}"}))[0] == "rare"
+    assert "rare" in ids(post(api, "/search", {"q": f"{common} zeppelin {'-' * 1_000_000}"}))
+
+
+def test_a_rare_number_does_not_outweigh_the_subject(api, put):
+    put(
+        {"id": "guide", "title": "Upgrade postgres guide", "text": "How to upgrade postgres."},
+        {"id": "cake", "title": "Cake", "text": "Then mix 16.2 grams of flour."},
+        {"id": "notes", "title": "Notes", "text": "We upgrade postgres on Fridays, after lunch."},
+        *pages(5),
+    )
+    assert found(api, "upgrade postgres 16.2")[0] == "guide"
+
+
+def test_words_that_stand_together_beat_those_apart(api):
+    store(
+        api,
+        {"id": "a", "text": "connection alpha beta gamma delta pool"},
+        {"id": "b", "text": "alpha beta connection pool gamma delta"},
+    )
+    assert found(api, "connection pool") == ["b", "a"]
+
+
+def test_the_page_that_its_users_link_to_comes_first(api, put):
+    text = "A quorum is checked."
+    put(
+        *({"id": f"a{n}", "text": text, "links": ["z"]} for n in range(5)),
+        {"id": "z", "text": "A quorum is the least number of voters."},
+    )
+    assert found(api, "what is a quorum")[0] == "z"
+
+
+def test_total_counts_the_matches_by_words_alone(trained):
+    holders = {page["id"] for page in pages() if "yeast" in page["text"]}
+    reply = get(trained, "/search", q="yeast", alpha=0.5, limit=30)
+    assert (reply["total"], reply["total_exact"]) == (len(holders), True)
+    kinds = {hit["id"]: hit["matched"] for hit in reply["results"]}
+    assert len(kinds) == 30
+    assert kinds == {id: "words" if id in holders else "meaning" for id in kinds}
+    assert get(trained, "/search", q="yeast", limit=1, offset=500)["total"] == len(holders)

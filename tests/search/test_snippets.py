@@ -61,7 +61,7 @@ def test_a_text_that_waits_for_indexing_is_not_shown(sqlite_settings):
         run_jobs(sqlite_settings, fold=True, skip=["digest"])
         store(api, {"id": "a", "text": "first"}, {"id": "z", "text": "rewritten"})
         reply = get(api, "/search", q="harbour")
-        assert (reply["pending"], reply["results"][0]["snippet"]) == (1, "")
+        assert (reply["pending"], reply["results"]) == (1, [])
 
 
 around = st.lists(
@@ -74,3 +74,34 @@ def test_it_is_always_a_piece_of_the_text_that_holds_the_match(api, before, afte
     text = f"{''.join(before)} needle {''.join(after)}"
     shown = snippet(api, text, "needle").strip("…")
     assert "needle" in shown and shown in " ".join(text.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "q", "marked"),
+    [
+        ("😀 Restoring two BACKUPS, no backupper.", "restore backup", ["Restoring", "BACKUPS"]),
+        ("The bank of  England, of course.", '"bank of england"', ["bank of England"]),
+        ("Daily Stand-ups and a standup.", "standup", ["Stand-ups", "standup"]),
+        ("Raise max_worker_count now.", "worker_count", ["max_worker_count"]),
+        ("今天数据库备份了", "备份", ["备份"]),
+        (f"{FILLER * 20}A zeppelin.", "zepelin", ["zeppelin"]),
+    ],
+)
+def test_highlights_mark_what_matched(api, text, q, marked):
+    store(api, {"id": "a", "text": text})
+    (hit,) = get(api, "/search", q=q)["results"]
+    assert [hit["snippet"][start:end] for start, end in hit["highlights"]["snippet"]] == marked
+
+
+def test_it_comes_from_the_section_that_matches_best(api, put):
+    parts = {"Setup": f"You can rotate later. {FILLER * 9}", "Rotating keys": FILLER * 9}
+    text = "".join(f"{heading}\n{body}\n" for heading, body in parts.items())
+    sections = [
+        {"id": heading[:3].lower(), "title": heading, "level": 2, "start": text.index(heading)}
+        for heading in parts
+    ]
+    put({"id": "a", "title": "Vault", "text": text, "sections": sections})
+    (hit,) = get(api, "/search", q="rotate keys")["results"]
+    assert hit["section"] == {"id": "rot", "title": "Rotating keys"}
+    assert hit["snippet"].startswith("…Rotating keys Nothing")
+    assert get(api, "/search", q="vault")["results"][0]["section"] is None

@@ -49,3 +49,7 @@ def ids(reply):
 
 def subjects(reply):
     return {hit["metadata"]["subject"] for hit in reply["results"]}
+
+
+def found(client, q, **options):
+    return ids(get(client, "/search", q=q, **options))

@@ -12,10 +12,12 @@ from linkwise.errors import InvalidInputError
 from linkwise.services.backend import Backend
 from linkwise.services.documents.inputs import Text
 from linkwise.services.queries.search import SearchResults, search
+from linkwise.text.search_query import QUOTES, READ_CHARACTERS
 
 router = APIRouter(tags=["Queries"], route_class=HotRoute)
 
-_Q_HELP = "The words to look for"
+_Q_HELP = "The words to look for. Those in double quotes must stand side by side"
+_QUICK_CHARACTERS = 200
 
 
 class SearchOptions(RankingOptions):
@@ -24,6 +26,18 @@ class SearchOptions(RankingOptions):
     alpha: FiniteFloat | None = Field(
         None, ge=0, le=1, description="From 0 (words alone) to 1 (vectors alone)"
     )
+    typos: bool = Field(True, description="A rare or unknown word also matches near spellings")
+    prefix: bool = Field(False, description="The last word may be unfinished")
+    exclude: Text = Field(
+        "", max_length=READ_CHARACTERS, description="Words that a result must not hold"
+    )
+
+    @property
+    def is_quick(self) -> bool:
+        """Phrases are looked for in the texts themselves."""
+        q = self.q or ""
+        is_plain = len(q) <= _QUICK_CHARACTERS and QUOTES.isdisjoint(q) and not self.exclude
+        return is_plain and super().is_quick
 
 
 class SearchParameters(SearchOptions):
@@ -44,7 +58,7 @@ def search_documents(
     collection: CollectionName,
     options: Annotated[SearchParameters, Query()],
 ) -> Response:
-    """The documents that match a query best, by BM25 and by vectors, each with a snippet."""
+    """The documents that match a query best, by words, links and vectors, each with a snippet."""
     return _answer(backend, collection, options)
 
 
@@ -65,5 +79,15 @@ def _answer(backend: Backend, collection: str, options: SearchOptions) -> Respon
         raise InvalidInputError("q: a search needs some words to look for")
     page = options.page(backend)
     return json_reply(
-        search(backend, collection, options.q, page, model=options.model, alpha=options.alpha)
+        search(
+            backend,
+            collection,
+            options.q,
+            page,
+            model=options.model,
+            alpha=options.alpha,
+            typos=options.typos,
+            prefix=options.prefix,
+            exclude=options.exclude,
+        )
     )

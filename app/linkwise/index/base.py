@@ -28,7 +28,7 @@ from linkwise.index.vectors import (
     total_variance,
 )
 from linkwise.index.view import View
-from linkwise.index.words import Words
+from linkwise.index.words import SearchIndex, Words
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.version import Version
 from linkwise.ragged import padded
@@ -66,6 +66,12 @@ def _relation(lists: Sequence[Sequence[str]], rows: dict[str, int]) -> Relation:
     return Relation.from_pairs(sources, targets, len(rows))
 
 
+def searchable_base(corpus: Corpus) -> View:
+    """One to serve. A training's trial bases do without what only a search needs."""
+    base = build_base(corpus)
+    return replace(base, search=SearchIndex.build(corpus.records, base.catalogue, base.words))
+
+
 def with_version(base: View, version: Version) -> View:
     """Add a version's vector spaces to a base that was built with its analyser."""
     catalogue = base.catalogue
@@ -97,7 +103,7 @@ def encodings_of(base: View) -> Encodings | None:
 
 
 def empty_base(analyser: Analyser, version: Version | None = None) -> View:
-    base = build_base(Corpus([], Lexicon.of_terms(analyser, []), Texts.of([])))
+    base = searchable_base(Corpus([], Lexicon.of_terms(analyser, []), Texts.of([])))
     return with_version(base, version) if version else base
 
 
@@ -112,6 +118,8 @@ def save_base(base: View, revision: int, folder: Path) -> None:
         **prefixed("phrases", base.names.export()),
         **prefixed("fields", base.fields.base.export()),
     }
+    if base.search:
+        arrays |= prefixed("search", base.search.export())
     if base.placement:
         arrays |= prefixed("placement", base.placement.export())
     if base.variances is not None:
@@ -139,9 +147,12 @@ def load_base(folder: Path, version: Version | None, encoder: DraftEncoder | Non
         raise DamagedArtefactError(f"Base {folder.name} was built by another release.")
     catalogue = Catalogue.restore(section("catalogue", arrays))
     lexicon = Lexicon(Analyser.restore(facts["analyser"]), section("lexicon", arrays))
+    words = Words.restore(lexicon, section("words", arrays), catalogue.size)
+    search = section("search", arrays)
     base = View(
         catalogue=catalogue,
-        words=Words.restore(lexicon, section("words", arrays), catalogue.size),
+        words=words,
+        search=SearchIndex.restore(search, words) if search else None,
         graph=Graph.restore(section("graph", arrays)),
         names=NameIndex.restore(section("phrases", arrays)),
         fields=Fields(FieldIndex.restore(section("fields", arrays))),

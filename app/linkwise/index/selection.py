@@ -27,6 +27,12 @@ class Selection:
             mask[rows] = False
         return type(self)(mask, self.is_filtered, self)
 
+    def only(self, rows: Ints) -> Self:
+        """A scope of its own, so that the indexes treat it as they do a narrow filter."""
+        mask = np.zeros(len(self.mask), bool)
+        mask[self.keep(rows)] = True
+        return type(self)(mask, is_filtered=True)
+
     @cached_property
     def count(self) -> int:
         return int(np.count_nonzero(self.mask))

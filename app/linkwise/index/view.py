@@ -14,7 +14,7 @@ from linkwise.index.graph import Graph, Naming
 from linkwise.index.names import NameIndex
 from linkwise.index.selection import Selection
 from linkwise.index.vectors import ENCODER, EncodedSpace, Placement, Space, total_variance
-from linkwise.index.words import Words
+from linkwise.index.words import SearchIndex, Words
 from linkwise.models.version import Version
 from linkwise.ragged import NO_ROWS, padded
 from linkwise.records import Record
@@ -36,6 +36,8 @@ class View:
     graph: Graph
     names: NameIndex
     fields: Fields
+    search: SearchIndex | None = None
+    """None in a view that serves no searches, such as a training's."""
     placement: Placement | None = None
     """None before the first training."""
     spaces: Mapping[str, Space] = field(default_factory=dict)
@@ -80,6 +82,12 @@ class View:
             held = (record.links, record.aliases, record.rejected)
             namings[row] = Naming(*(_sorted_rows({*map(number, some)}) for some in held))
         texts = {number(record.id): tokens for record, tokens in updates if tokens}
+        relabelled = [
+            row
+            for row, record in records.items()
+            if row in revised
+            or not SearchIndex.reads_alike(self.catalogue.metadata(row), record.metadata)
+        ]
         catalogue = self.catalogue.updated(records, deleted)
         graph, relinked = self.graph.updated(namings, catalogue)
         words = self.words.updated(texts, deleted, catalogue.size)
@@ -90,6 +98,7 @@ class View:
             words=words,
             names=self.names.updated(revised, deleted, catalogue, words),
             fields=self.fields.updated(records, catalogue),
+            search=self.search and self.search.updated(relabelled, deleted, catalogue, words),
         )
         if isinstance(encoded := self.spaces.get(ENCODER), EncodedSpace):
             encoded = encoded.rewritten(_sorted_rows({*texts}), catalogue)

@@ -1,8 +1,8 @@
 """The `fold` and `activate` jobs: index the collection as it is now."""
 
 from linkwise.index.base import (
-    build_base,
     save_base,
+    searchable_base,
     with_encodings,
     with_version,
 )
@@ -26,7 +26,7 @@ def fold(task: Task) -> Products:
         task.database, task.collection_id, analyser, earlier, _FOLLOWED_SECONDS
     )
     task.report("indexing", 0.5)
-    return Products(base=sealed(task, build_base(corpus), version, revision))
+    return Products(base=sealed(task, searchable_base(corpus), version, revision))
 
 
 def sealed(task: Task, base: View, version: Version | None, revision: int) -> NewBase:

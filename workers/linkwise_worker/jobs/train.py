@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from linkwise.errors import TrainingError
-from linkwise.index.base import build_base, with_encodings
+from linkwise.index.base import searchable_base, with_encodings
 from linkwise.index.view import View
 from linkwise.models.summary import ModelSummary, VersionSummary
 from linkwise.models.version import Version
@@ -25,7 +25,7 @@ def train(task: Task) -> Products:
         corpus, revision = take_snapshot(task.database, task.collection_id, analyser, earlier)
         if not corpus.records:
             raise TrainingError("The collection has no documents.", code="collection_empty")
-        base = build_base(corpus)
+        base = searchable_base(corpus)
         base = with_encodings(base, await_encodings(task, base.catalogue.base_text_hashes))
         evaluation = evaluate(corpus, base, task.training, fitter, task.stage("ranking", 0.05, 0.7))
         del corpus, earlier
@@ -47,7 +47,7 @@ def train(task: Task) -> Products:
         collection = find_collection(connection, task.collection_id)
     if collection is None or collection.revision != revision:  # written to while we trained
         corpus, revision = take_snapshot(task.database, task.collection_id, analyser, base)
-        base = build_base(corpus)
+        base = searchable_base(corpus)
     return Products(version=new_version, base=sealed(task, base, version, revision))
 
 

@@ -1,31 +1,65 @@
 """Rank documents for a search: by their words, fused with their vectors."""
 
+from dataclasses import replace
+from functools import cached_property
+
 import numpy as np
 
 from linkwise.arrays import Floats, Ints, Mask
 from linkwise.index.selection import Selection
 from linkwise.index.vectors import ENCODER
 from linkwise.index.view import View
-from linkwise.index.words import Bm25Query, exact_matches
+from linkwise.index.words import Occurrences, WordMatch
 from linkwise.ragged import distinct
 from linkwise.ranking.pages import NOTHING, Ranked, Scorer
 from linkwise.ranking.query import DraftQuery
+from linkwise.ranking.search.signals import DEFAULT_WEIGHTS, Weights, word_scores
 from linkwise.ranking.similar.blend import by_vector
+from linkwise.text.search_query import QUOTES, SearchQuery
 
-READ_CHARACTERS = 10_000
 # Both were chosen with benchmarks/search.
 TRAINED_ALPHA = 0.2
 ENCODER_ALPHA = 0.6
-# BM25 lies between 0 and 1, so at either default no cosine makes up for an exact match.
-_EXACT_BONUS = 4
 
 
 class Search:
-    def __init__(self, view: View, text: str) -> None:
+    def __init__(
+        self, view: View, query: SearchQuery, scope: Selection, weights: Weights = DEFAULT_WEIGHTS
+    ) -> None:
+        assert view.search is not None
         self._view = view
-        self._text = text[:READ_CHARACTERS]
-        self._draft = DraftQuery.of_search(view, self._text)
-        self.words = Bm25Query(view.words, self._draft.tokens.terms)
+        self.words = WordMatch(view.search, view.graph, query, scope)
+        self._is_unquoted = query.quotes_in_passing and not len(self.words.rows)
+        if self._is_unquoted:
+            self.words = WordMatch(view.search, view.graph, replace(query, required=()), scope)
+        self.selection = self.words.selection
+        """What a result may be: admitted, with every phrase, and without what is excluded."""
+        self.matches = self.words.rows
+        """The rows that match by words, ascending."""
+        self.scores = word_scores(view, self.words, weights)
+        """Of the matches, by words alone."""
+
+    def has_matched(self, rows: Ints) -> Mask:
+        if not len(self.matches):
+            return np.zeros(len(rows), bool)
+        return np.asarray(self.matches.take(self.matches.searchsorted(rows), mode="clip") == rows)
+
+    def corrected(self) -> str | None:
+        """The query as it was understood, if not as typed. The best match that has a near
+        spelling supplies it, so no correction comes from a hidden document."""
+        text = typed = self.words.query.text
+        for sought, later_slot, near in sorted(self.words.misspelt(), key=lambda m: -m[0].start):
+            holders = self.words.holders(later_slot)
+            order = self._view.catalogue.order(holders, self._scores_of(holders))
+            word = Occurrences(self.words, holders[order[:3]]).respelling(later_slot, near)
+            text = (
+                text[: sought.start]
+                + (word or text[sought.start : sought.end])
+                + text[sought.end :]
+            )
+        if self._is_unquoted and len(self.matches):
+            text = text.translate(dict.fromkeys(map(ord, QUOTES)))
+        return None if text == typed else text
 
     def scorer(self, model: str | None, alpha: float | None) -> Scorer:
         """`model` is a trained one's name, or None for the best space that knows the query."""
@@ -38,6 +72,10 @@ class Search:
             return by_vector(self._view.spaces[space], self._draft.vector(space))
         return self._fused(space, alpha)
 
+    @cached_property
+    def _draft(self) -> DraftQuery:
+        return DraftQuery.of_search(self._view, self.words.query.text)
+
     def _space(self, model: str | None) -> str | None:
         version = self._view.version
         for name in [model] if model else [ENCODER, version.best_model if version else None]:
@@ -46,22 +84,20 @@ class Search:
         return None
 
     def _by_words(self, selection: Selection, depth: int) -> Ranked:
-        return self._scored(selection, self.words.nearest(selection, 3 * depth))
-
-    def _scored(self, selection: Selection, *candidates: Ints, scale: float = 1) -> Ranked:
-        """The `words` part of the score, for the candidates and for every exact match."""
-        terms = self._draft.tokens.terms
-        exact = exact_matches(
-            self._view.words, self._view.catalogue, self._text, terms, self.words, selection
-        )
-        exact_rows = np.fromiter(exact, np.int64, len(exact))
-        rows = distinct(exact_rows, *candidates)
-        if not len(rows):
-            return NOTHING
-        scores = scale * self.words.scores(rows)
-        if exact:
-            scores[rows.searchsorted(exact_rows)] += _EXACT_BONUS * np.array([*exact.values()])
+        rows, scores = self.matches, self.scores
+        if selection is not self.selection:
+            kept = selection.mask.take(rows)
+            rows, scores = rows[kept], scores[kept]
+        if len(rows) > depth:
+            kept = scores >= np.partition(scores, -depth)[-depth]
+            rows, scores = rows[kept], scores[kept]
         return Ranked(rows, scores)
+
+    def _scores_of(self, rows: Ints) -> Floats:
+        scores = np.zeros(len(rows), np.float32)
+        matched = self.has_matched(rows)
+        scores[matched] = self.scores[self.matches.searchsorted(rows[matched])]
+        return scores
 
     def _fused(self, name: str, alpha: float) -> Scorer:
         space, vector = self._view.spaces[name], self._draft.vector(name)
@@ -69,11 +105,14 @@ class Search:
         scale = self.words.known_share if name == ENCODER else 1
 
         def score(selection: Selection, depth: int) -> Ranked:
-            found = [self.words.nearest(selection, 3 * depth)]
+            rows, words = self._by_words(selection, 3 * depth)
             # Light vectors only reorder what words find, unless those find too few.
-            if alpha > TRAINED_ALPHA or len(found[0]) < depth:
-                found.append(space.nearest(vector, selection, depth))
-            rows, words = self._scored(selection, *found, scale=scale)
+            if alpha > TRAINED_ALPHA or len(rows) < depth:
+                rows = distinct(rows, space.nearest(vector, selection, depth))
+                words = self._scores_of(rows)
+            if not len(rows):
+                return NOTHING
+            words = words * scale
             cosines = _with_stand_ins(space.scores(vector, rows), words, space.placed.take(rows))
             return Ranked(rows, (1 - alpha) * words + alpha * cosines)
 

@@ -1,86 +1,111 @@
-"""Cut out the part of a text that shows best why it matched."""
+"""Cut out the part of a text that shows best why it matched, and mark the words that did."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from operator import itemgetter
+from typing import TypeAlias
 
-import numpy as np
-
-from linkwise.arrays import Ints
-from linkwise.index.words import Words
-from linkwise.ragged import NO_ROWS
-from linkwise.text.lexicon import PUNCTUATION
+from linkwise.index.words import Spelling, Written
 
 LENGTH = 200
 _LEAD = 60  # characters before the match
 _LONGEST_CUT_WORD = 20
 _MOST_PLACES = 50
 _MOST_TRIES = 1000
+_MOST_SPELLINGS = 50
 _FIRST_UNSPACED_SCRIPT = "\u0e00"  # Thai
 
-
-def snippets(words: Words, texts: Mapping[int, str], terms: Ints) -> dict[int, str]:
-    """`texts` and the result are by row. `terms` are the query's, the rarest first."""
-    spellings = _spellings(words, [row for row in texts if len(texts[row]) > LENGTH], terms)
-    return {
-        row: _cut(text, _best_start(text, spellings.get(row, ()))) for row, text in texts.items()
-    }
+Span: TypeAlias = tuple[int, int]
 
 
-def _spellings(words: Words, rows: list[int], terms: Ints) -> dict[int, list[list[str]]]:
-    """How each text writes each of the terms that it has. So we need not tokenise it again."""
-    texts = [words.text_forms(row) for row in rows]
-    forms = np.concatenate([NO_ROWS, *texts])
-    ranks = np.zeros(terms.max(initial=0) - PUNCTUATION + 2, np.int8)  # later terms clip to a 0
-    ranks[terms - PUNCTUATION] = np.arange(1, len(terms) + 1)
-    ranks = ranks.take(words.lexicon.form_terms.take(forms) - PUNCTUATION, mode="clip")
-    places = ranks.nonzero()[0]
-    owners = np.array(rows).repeat([len(text) for text in texts])
-    matches = zip(*(column.take(places).tolist() for column in (ranks, owners, forms)), strict=True)
-    found: dict[int, dict[int, list[str]]] = {}
-    for rank, row, form in sorted(dict.fromkeys(matches), key=itemgetter(0)):
-        found.setdefault(row, {}).setdefault(rank, []).append(words.lexicon.forms[form])
-    return {row: list(by_term.values()) for row, by_term in found.items()}
+def snippet(text: str, written: Sequence[Written], start: int, end: int) -> str:
+    """From between these offsets: around the best match, or else the opening."""
+    if end - start > LENGTH:
+        for first in range(len(written)):
+            if window := _best_window(text, written[first:], start, end):
+                return _cut(text, *window)
+        start = end - len(text[start:end].lstrip())  # boilerplate is blanked out
+    return _cut(text, start, min(start + LENGTH, end))
 
 
-def _best_start(text: str, spellings: Sequence[Sequence[str]]) -> int:
-    """The window around the rarest word that holds most of the others."""
-    if not spellings:
-        return 0
-    places = chain.from_iterable(_places(text, word) for word in spellings[0])
-    best_start, most = 0, -1
-    for place in islice(places, _MOST_PLACES):
-        start = max(min(place - _LEAD, len(text) - LENGTH), 0)
-        window = text[start : start + LENGTH]
-        held = sum(any(word in window for word in written) for written in spellings[1:])
+def highlights(text: str, written: Sequence[Written]) -> list[Span]:
+    """In order, and none overlaps another."""
+    found: list[Span] = []
+    for word in written:
+        for spelling in word.spellings[:_MOST_SPELLINGS]:
+            if spelling[0] in text:
+                found += _places(text, spelling, 0, len(text))
+    if len(found) < 2:
+        return found
+    found.sort()
+    merged = found[:1]
+    for start, end in found[1:]:
+        if start >= merged[-1][1]:
+            merged.append((start, end))
+        elif end > merged[-1][1]:
+            merged[-1] = (merged[-1][0], end)
+    return merged
+
+
+def _best_window(
+    text: str, written: Sequence[Written], part_start: int, part_end: int
+) -> Span | None:
+    """Around the weightiest word, where most of the others stand near it."""
+    first, *others = written
+    best, most = None, -1
+    places = chain.from_iterable(
+        _places(text, spelling, part_start, part_end)
+        for spelling in first.spellings[:_MOST_SPELLINGS]
+    )
+    for place, _ in islice(places, _MOST_PLACES):
+        start = max(min(place - _LEAD, part_end - LENGTH), part_start)
+        end = min(start + LENGTH, part_end)
+        window, held = text[start:end], 0
+        for word in others:
+            for spelling in word.spellings:
+                if spelling[0] in window:
+                    held += 1
+                    break
         if held > most:
-            best_start, most = start, held
-        if held == len(spellings) - 1:
+            best, most = (start, end), held
+        if held == len(others):
             break
-    return best_start
+    return best
 
 
-def _places(text: str, word: str) -> Iterator[int]:
+def _places(text: str, spelling: Spelling, start: int, stop: int) -> Iterator[Span]:
     """Where it stands, other than inside a longer word."""
-    place = -1
+    word, place = spelling[0], start - 1
+    is_unspaced = word >= _FIRST_UNSPACED_SCRIPT
     for _ in range(_MOST_TRIES):
-        if (place := text.find(word, place + 1)) < 0:
+        if (place := text.find(word, place + 1, stop)) < 0:
             return
         end = place + len(word)
-        if word >= _FIRST_UNSPACED_SCRIPT or not (
+        if len(spelling) > 1 and not (end := _end_of(text, spelling[1:], end)):
+            continue
+        if is_unspaced or not (
             _continues_word(text[place - 1 : place]) or _continues_word(text[end : end + 1])
         ):
-            yield place
+            yield place, end
+
+
+def _end_of(text: str, tokens: Spelling, place: int) -> int:
+    """0 if they do not follow there."""
+    for token in tokens:
+        while text[place : place + 1].isspace():
+            place += 1
+        if not text.startswith(token, place):
+            return 0
+        place += len(token)
+    return place
 
 
 def _continues_word(character: str) -> bool:
     return character.isalnum() and character < _FIRST_UNSPACED_SCRIPT
 
 
-def _cut(text: str, start: int) -> str:
-    end = start + LENGTH
+def _cut(text: str, start: int, end: int) -> str:
     chunks = text[start:end].split()
-    if start > 0 and _splits_word(text, start) and len(chunks[0]) < _LONGEST_CUT_WORD:
+    if chunks and start > 0 and _splits_word(text, start) and len(chunks[0]) < _LONGEST_CUT_WORD:
         del chunks[0]
     if chunks and _splits_word(text, end) and len(chunks[-1]) < _LONGEST_CUT_WORD:
         del chunks[-1]

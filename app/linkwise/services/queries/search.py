@@ -1,46 +1,30 @@
 """Search by words and vectors."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
 
-from linkwise.arrays import Ints
 from linkwise.ranking.search.scoring import Search
-from linkwise.ranking.search.snippets import snippets
 from linkwise.services.backend import Backend
 from linkwise.services.documents.inputs import check_text
-from linkwise.services.live.catch_up import Live
-from linkwise.services.queries.ranked import (
-    AUTO,
-    Hit,
-    Provenance,
-    ResultPage,
-    hits,
-    indexed_texts,
-    page_of,
-    trained,
-)
-from linkwise.store.bulk import batches
-
-_TEXTS_AT_ONCE = 25  # a page of a thousand long texts would not fit in memory
-
-
-@dataclass
-class SearchHit(Hit):
-    snippet: Annotated[
-        str,
-        Field(
-            description="Plain text from around the best match",
-            examples=["…then check the latest backup."],
-        ),
-    ]
+from linkwise.services.queries.ranked import AUTO, Provenance, ResultPage, page_of, trained
+from linkwise.services.queries.search_hits import SearchHit, search_hits
+from linkwise.text.search_query import parse_query, read_synonyms
 
 
 @dataclass
 class SearchResults(Provenance):
     results: Annotated[list[SearchHit], Field(description="Best first, ties by id")]
+    total: Annotated[
+        int, Field(description="Admitted documents that match by words", examples=[12])
+    ]
+    total_exact: Annotated[
+        bool, Field(description="False if a phrase was too common to look for everywhere")
+    ]
+    corrected: Annotated[
+        str | None, Field(description="The query as respelt, if it was", examples=[None])
+    ]
 
 
 def search(
@@ -51,23 +35,27 @@ def search(
     *,
     model: str,
     alpha: float | None,
+    typos: bool,
+    prefix: bool,
+    exclude: str,
 ) -> SearchResults:
     check_text("", text, backend.settings)
     live = backend.views.current(collection)
     view = live.view
-    query = Search(view, text)
-    scorer = query.scorer(None if model == AUTO else trained(view.version, model)[1], alpha)
-    ranked = page_of(scorer, view.select(page.filter), live, page)
-    shown = _snippets(backend, live, ranked.rows.tolist(), query.words.terms)
-    results = [
-        SearchHit(hit.id, hit.title, hit.score, hit.metadata, snippet)
-        for hit, snippet in zip(hits(live, ranked), shown, strict=True)
-    ]
-    return SearchResults(model, live.version, live.pending, results)
-
-
-def _snippets(backend: Backend, live: Live, rows: list[int], terms: Ints) -> Iterator[str]:
-    """A text that has changed since it was indexed gets an empty one."""
-    for batch in batches(rows, _TEXTS_AT_ONCE):
-        found = snippets(live.view.words, indexed_texts(backend, live, batch), terms)
-        yield from (found.get(row, "") for row in batch)
+    analyser = view.words.lexicon.analyser
+    synonyms = read_synonyms(live.synonyms, analyser) if live.synonyms else None
+    query = parse_query(
+        text, analyser, typos=typos, prefix=prefix, exclude=exclude, synonyms=synonyms
+    )
+    found = Search(view, query, view.select(page.filter))
+    scorer = found.scorer(None if model == AUTO else trained(view.version, model)[1], alpha)
+    ranked = page_of(scorer, found.selection, live, page)
+    return SearchResults(
+        model,
+        live.version,
+        live.pending,
+        search_hits(backend, live, found, ranked),
+        total=len(found.matches),
+        total_exact=found.words.is_exact,
+        corrected=found.corrected(),
+    )

@@ -1,0 +1,1 @@
+"""Match a search: words with their other spellings, phrases, and the names of pages."""

@@ -1,0 +1,53 @@
+"""The other ways in which people type a word. Only search uses them: the models' terms stay."""
+
+import re
+from collections.abc import Iterator
+from unicodedata import normalize
+
+from linkwise.text.analyser import Analyser
+
+# Hebrew points, Arabic and Syriac vowels with the tatweel, and the stress mark of Cyrillic.
+_OPTIONAL_MARKS = re.compile(
+    "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u0640\u064b-\u0652"
+    "\u0656-\u065f\u0670\u06d6-\u06ed\u0730-\u074a]|(?<=[\u0400-\u04ff])[\u0300\u0301]"
+)
+# French, Italian, Catalan and Irish.
+_ELISION = re.compile(
+    r"(?i)^(?:[bcdjlmnstv]|\w*qu|(?:a|co|da|de|ne|su|que)[gl]l|gl|un|quest|nessun)['’](?=\w\w)"
+)
+_PART_BOUNDARY = re.compile(
+    r"_+|(?<=[a-zß-ÿ\d])(?=[A-ZÀ-Þ][^\W\d]|[A-Z]$)(?<!\d)|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+    r"|(?<=[^\W\d]{2})(?=\d)|(?<=\d)(?=[^\W\d]{3})"
+)
+_HASH = re.compile(r"(?i)(?:0x)?(?=[a-f]*\d)[\da-f]{4,}")
+_MOST_PARTS = 8
+_LONGEST_RUN = 4
+
+
+def plain(token: str) -> str:
+    """Without optional vowel marks, or an elided article."""
+    if not token.isascii():
+        token = _OPTIONAL_MARKS.sub("", normalize("NFC", token))
+    return _ELISION.sub("", token) if "'" in token or "’" in token else token
+
+
+def parts_of(word: str) -> list[str]:
+    """`getUserName` has three, `max_size` and `utf8` have two, and most words one."""
+    if (word.isalpha() and word[1:].islower()) or word.isdigit() or _HASH.fullmatch(word):
+        return [word]
+    parts = [part for part in _PART_BOUNDARY.split(word) if part]
+    return parts if 0 < len(parts) <= _MOST_PARTS else [word]
+
+
+def root_of(token: str, analyser: Analyser) -> str:
+    """The term that all spellings of a token share: `max_size`, `maxSize` and `maxsizes`."""
+    return analyser.term(plain(token).replace("_", ""))
+
+
+def inner_runs(word: str) -> Iterator[str]:
+    """Its parts, and runs of them joined, short of the whole."""
+    parts = parts_of(word)
+    for length in range(1, min(len(parts), _LONGEST_RUN + 1)):
+        for first in range(len(parts) - length + 1):
+            if len(run := "".join(parts[first : first + length])) > 1:
+                yield run
