@@ -72,8 +72,9 @@ def test_a_short_line_goes_only_if_many_pages_have_it():
             "{}",
             9,
         ),
+        ([f"1. {prose(n)}\n2. {prose(n + 50)}" for n in range(40)], "Page {}", 9),
     ],
-    ids=["few pages", "copies", "near copies", "editions", "a long name"],
+    ids=["few pages", "copies", "near copies", "editions", "a long name", "numbered lists"],
 )
 def test_what_is_no_template_stays(texts, title, others):
     assert own(numbered(texts, title, others)) == " ".join(texts[0].split())

@@ -7,7 +7,7 @@ import numpy as np
 from linkwise.arrays import Ints, Mask
 from linkwise.ragged import distinct, run_starts, span_positions
 from linkwise.text.boilerplate.spans import Boilerplate
-from linkwise.text.boilerplate.windows import Windows, mixed
+from linkwise.text.boilerplate.windows import Windows, lone_word_keys, mixed
 from linkwise.text.lexicon import PUNCTUATION, Lexicon
 from linkwise.text.texts import Text, Texts
 
@@ -53,7 +53,9 @@ def learn_boilerplate(texts: Texts, lexicon: Lexicon, collection_size: int) -> B
     if not is_shared.any():
         return Boilerplate()
 
-    weights = _weights(windows, found, numbers, counts >= _SHARE_FOR_A_LONE_LINE * size)
+    is_widespread = counts >= _SHARE_FOR_A_LONE_LINE * size
+    is_widespread &= ~np.isin(keys, _list_numbers(lexicon))
+    weights = _weights(windows, found, numbers, is_widespread)
     kept = is_shared[held]
     renumbered = (is_shared.cumsum() - 1)[held[kept]]
     return Boilerplate(
@@ -98,6 +100,11 @@ def _title_numbers(texts: Texts) -> Ints:
     in_order = mixed(forms + (span_positions(0 * lengths, lengths) << 32))
     np.add.at(hashes, np.arange(len(texts)).repeat(lengths), in_order)
     return np.unique(hashes, return_inverse=True)[1]
+
+
+def _list_numbers(lexicon: Lexicon) -> Ints:
+    """The keys of `1.`, `2.` and so on, which open lines in all kinds of pages."""
+    return lone_word_keys(np.array([lexicon.forms.find(str(number)) for number in range(100)]))
 
 
 def _weights(windows: Windows, found: Ints, numbers: Ints, is_widespread: Mask) -> Ints:

@@ -57,6 +57,10 @@ class Windows:
         return self.line_starts.searchsorted(self.tokens.take(words, mode="clip"), "right") - 1
 
 
+def lone_word_keys(forms: Ints) -> Ints:
+    return mixed(forms) * np.uint64(pow(int(_MIXER), WIDTH - 1, 2**64))
+
+
 def mixed(numbers: Ints) -> Ints:
     """Neighbouring numbers get unrelated hashes."""
     hashes = (numbers + 3).astype(np.uint64)
