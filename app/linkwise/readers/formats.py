@@ -6,14 +6,20 @@ MARKDOWN = (".md", ".markdown", ".mdx")
 HTML = (".html", ".htm", ".xhtml")
 RST = (".rst",)
 PAGES = (*MARKDOWN, *HTML, ".txt")
+PRINTED = (".pdf", ".docx")
 
 NDJSON = (".ndjson", ".jsonl")
 TABLES = (".csv", ".tsv", ".tab")
 RECORDS = (".json", *NDJSON, *TABLES)
 
+DUMPS = (".xml", ".bz2", ".xz")
+ARCHIVES = (".zip",)
+READABLE = (*PAGES, *PRINTED, *RECORDS, *DUMPS)
+
 
 def format_of(path: PurePath) -> str:
-    """The extension in lower case, looking through `.gz` on a file of records."""
+    """The extension in lower case, looking through `.gz` on records or a dump."""
     suffix = path.suffix.lower()
     inner = path.with_suffix("").suffix.lower() if suffix == ".gz" else ""
-    return inner if inner in RECORDS else suffix
+    inner = inner.partition("-")[0]  # Wikipedia's parts end as in `.xml-p1p41242`
+    return inner if inner in (*RECORDS, ".xml") else suffix

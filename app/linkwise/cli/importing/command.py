@@ -29,7 +29,8 @@ def import_files(
             metavar="PATH...",
             exists=True,
             allow_dash=True,
-            help="Folders of Markdown, HTML or text; CSV, TSV, JSON or NDJSON files; - for stdin.",
+            help="Folders or zips of pages; CSV, TSV, JSON or NDJSON files; MediaWiki dumps; "
+            "- for stdin.",
         ),
     ] = None,
     site: Annotated[

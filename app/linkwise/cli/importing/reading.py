@@ -11,8 +11,9 @@ from linkwise.cli.importing.sender import Item
 from linkwise.cli.importing.sources import Options, Source
 from linkwise.cli.output import counted
 from linkwise.errors import InvalidInputError
+from linkwise.readers.pages.printed import NoTextError
 from linkwise.readers.tables.records import RecordFile
-from linkwise.readers.tables.rows import OnError, Row, RowError
+from linkwise.readers.tables.rows import DocumentFile, OnError, Row, RowError
 
 _MOST_BAD_ROWS = 100
 _TEXT_LIKE = ("body", "content", "description", "abstract", "summary")
@@ -63,6 +64,9 @@ class Reading:
                     continue
                 item = self._item(path, None, folder.read(path), source.name)
                 self._claim(item.value["id"], path)
+            except NoTextError as error:
+                self._report.ignore(path, error.detail)
+                continue
             except (InvalidInputError, OSError) as error:
                 self._report.skip(path, error)
                 source.spared.add(self._options.prefix + folder.id(path))
@@ -110,7 +114,8 @@ class Reading:
                 )
         for path, encoding in list(self._guessed.items())[:1]:
             self._report.warnings.append(
-                f"Not UTF-8: {counted(len(self._guessed), 'file')}. {path} was read as {encoding}; "
+                f"Not UTF-8: {counted(len(self._guessed), 'file')}. {self._report.shown(path)} "
+                f"was read as {encoding}; "
                 "if its text looks wrong, use --encoding"
             )
 
@@ -126,7 +131,7 @@ class Reading:
     def _claim(self, id: str, path: Path) -> None:
         if (first := self._page_paths.setdefault(id, path)) != path:
             raise InvalidInputError(
-                f"{first} has the same id: import their common parent folder, "
+                f"{self._report.shown(first)} has the same id: import their common parent folder, "
                 "or each folder with its own --prefix"
             )
 
@@ -137,7 +142,7 @@ class Reading:
             document["links"] = [*document.get("links", ()), *self.edges.get(document["id"], ())]
         return Item(row, str(path), document)
 
-    def _rows(self, file: RecordFile, read: Callable[[OnError], Iterator[Row]]) -> Iterator[Row]:
+    def _rows(self, file: DocumentFile, read: Callable[[OnError], Iterator[Row]]) -> Iterator[Row]:
         path, done = str(file.path), 0
 
         def check_patience() -> None:

@@ -39,6 +39,8 @@ class Report:
     ignored: list[tuple[str, str]] = field(default_factory=list)
     """(path, reason) for the files of a folder that are no documents."""
     warnings: list[str] = field(default_factory=list)
+    unpacked: dict[Path, Path] = field(default_factory=dict)
+    """From each temporary folder to the archive that it stands for."""
 
     @property
     def documents(self) -> int:
@@ -49,10 +51,16 @@ class Report:
             reason = reason.strerror or str(reason)
         elif isinstance(reason, LinkwiseError):
             reason = reason.detail
-        self.skipped.append((printable(str(path)), printable(str(reason))))
+        self.skipped.append((self.shown(path), printable(str(reason))))
 
     def ignore(self, path: Path, reason: str) -> None:
-        self.ignored.append((printable(str(path)), reason))
+        self.ignored.append((self.shown(path), reason))
+
+    def shown(self, path: Path | str) -> str:
+        for folder, archive in self.unpacked.items():
+            if Path(path).is_relative_to(folder):
+                path = archive / Path(path).relative_to(folder)
+        return printable(str(path))
 
     def as_json(self) -> dict[str, Any]:
         return {

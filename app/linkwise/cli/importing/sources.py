@@ -14,10 +14,17 @@ from linkwise.cli.importing.assignments import Assignment
 from linkwise.cli.importing.report import Report
 from linkwise.cli.output import printable
 from linkwise.errors import InvalidInputError
-from linkwise.readers.formats import PAGES, RECORDS, format_of
+from linkwise.readers.archive import unpack
+from linkwise.readers.exports.mediawiki.dump import Dump, is_dump
+from linkwise.readers.exports.notion.names import file_hash
+from linkwise.readers.exports.notion.rows import DatabaseFile
+from linkwise.readers.exports.notion.site import Notion
+from linkwise.readers.formats import ARCHIVES, DUMPS, PAGES, PRINTED, READABLE, RECORDS, format_of
+from linkwise.readers.pages import printed
 from linkwise.readers.sites.detection import find_site
 from linkwise.readers.sites.folder import Folder, walk
 from linkwise.readers.tables.records import RecordFile
+from linkwise.readers.tables.rows import DocumentFile
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,7 @@ class Source:
     """What its documents are marked with, so that a later run can prune them."""
     folder: Folder | None = None
     pages: list[Path] = field(default_factory=list)
-    tables: list[RecordFile] = field(default_factory=list)
+    tables: list[DocumentFile] = field(default_factory=list)
     edge_lists: list[RecordFile] = field(default_factory=list)
     is_whole_site: bool = False
     """Whether it has all pages of its kind, so that one that is absent was moved or deleted."""
@@ -80,17 +87,18 @@ class Finder:
         if path == Path("-"):
             self._add_records(source, self._spool_stdin())
         elif path.is_dir():
-            self._fill_from_folder(source)
+            self._fill_from_folder(source, path)
         elif not path.is_file():
             self._skip(source, path, "not a regular file: pipe NDJSON into `linkwise import -`")
-        elif format_of(path) in PAGES:
+        elif format_of(path) in PAGES + PRINTED:
             source.folder, source.pages = self._parent_folder(path.parent), [path]
         elif format_of(path) in RECORDS:
             self._add_records(source, path)
-        else:
-            reason = (
-                f"not a known kind of file: {', '.join(PAGES + RECORDS)}; unpack archives first"
-            )
+        elif format_of(path) in ARCHIVES:
+            self._fill_from_archive(source)
+        elif format_of(path) not in DUMPS or not self._add_dump(source, path):
+            kinds = ", ".join(PAGES + PRINTED + RECORDS + ARCHIVES)
+            reason = f"not a known kind of file: {kinds} or a MediaWiki dump; unpack other archives"
             self._skip(source, path, reason)
         return source
 
@@ -106,23 +114,42 @@ class Finder:
         digest = hashlib.sha256(os.fsencode(f"{absolute}\0{self._options.prefix}")).hexdigest()
         return printable(f"{absolute.name}-{digest[:12]}")
 
-    def _fill_from_folder(self, source: Source) -> None:
-        root, report = source.path, self._report
-        records = []
+    def _fill_from_archive(self, source: Source) -> None:
+        try:
+            root = unpack(source.path, self._temporary_folder())
+        except (InvalidInputError, OSError) as error:
+            self._skip(source, source.path, error)
+        else:
+            self._report.unpacked[root] = source.path
+            self._fill_from_folder(source, root)
+
+    def _fill_from_folder(self, source: Source, root: Path) -> None:
+        report, records, lacking_extra = self._report, [], []
         unread: list[OSError] = []
         for path in walk(root, self._options.exclude, unread.append):
             if path.is_symlink() and not _stays_within(path, root):
                 report.ignore(path, "linked to a folder, or from outside this one")
-            elif format_of(path) not in PAGES + RECORDS or not path.is_file():
+            elif format_of(path) not in READABLE or not path.is_file() or _is_word_lock(path):
                 report.ignore(path, "of other kinds")
-            elif format_of(path) in PAGES:
+            elif format_of(path) in PRINTED and not printed.can_read(path):
+                report.ignore(path, f"of PDF or Word (to read them, add {printed.INSTALL})")
+                lacking_extra.append(path)
+            elif format_of(path) in PAGES + PRINTED:
                 source.pages.append(path)
             else:
                 records.append(path)
-        source.folder = folder = self._folder(root, source.pages)
+        site = find_site(root, self._options.site, self._options.base_url)
+        has_pages = any(format_of(path) in PAGES for path in source.pages)
+        databases = []
+        if isinstance(site, Notion) and (has_pages or not self._options.columns):
+            databases = [path for path in records if path.suffix == ".csv" and file_hash(path.name)]
+        source.folder = folder = Folder(
+            root, source.pages + databases, self._options.encoding, site
+        )
+        source.spared.update(self._options.prefix + folder.id(path) for path in lacking_extra)
         source.is_whole_site = bool(source.pages)
-        if source.pages and folder.site.label:
-            report.sites.append((printable(str(root)), folder.site.label))
+        if folder.files and folder.site.label:
+            report.sites.append((report.shown(root), folder.site.label))
         for error in unread:
             report.skip(error.filename, error)
             if Path(error.filename) == root:
@@ -132,22 +159,22 @@ class Finder:
                     f"{self._options.prefix}{folder.id(Path(error.filename))}/"
                 )
         for path in records:
-            if source.pages:  # a site's package.json, or a note's attachment
+            if format_of(path) in DUMPS:
+                if has_pages or not self._add_dump(source, path):
+                    report.ignore(path, "of other kinds")
+            elif folder.id(path) in folder.files:
+                self._add_database(source, folder, path)
+            elif has_pages:  # a site's package.json, or a note's attachment
                 report.ignore(path, "of data among pages (name them to import them)")
             else:
                 self._add_records(source, path)
 
     def _parent_folder(self, parent: Path) -> Folder:
         if parent not in self._parents:
-            pages = [path for path in parent.glob("*") if format_of(path) in PAGES]
-            self._parents[parent] = self._folder(parent, _files(pages))
+            pages = [path for path in parent.glob("*") if format_of(path) in PAGES + PRINTED]
+            site = find_site(parent, self._options.site, self._options.base_url)
+            self._parents[parent] = Folder(parent, _files(pages), self._options.encoding, site)
         return self._parents[parent]
-
-    def _folder(self, root: Path, pages: Iterable[Path]) -> Folder:
-        options = self._options
-        return Folder(
-            root, pages, options.encoding, find_site(root, options.site, options.base_url)
-        )
 
     def _skip(self, source: Source, path: Path, reason: str | Exception) -> None:
         self._report.skip(path, reason)
@@ -160,9 +187,30 @@ class Finder:
         except (InvalidInputError, OSError) as error:
             self._skip(source, path, error)
 
+    def _add_dump(self, source: Source, path: Path) -> bool:
+        """False if the file is something else."""
+        try:
+            if not is_dump(path):
+                return False
+        except (InvalidInputError, OSError) as error:
+            self._skip(source, path, error)
+        else:
+            source.tables.append(Dump(path))
+            self._report.sites.append((self._report.shown(path), "MediaWiki"))
+        return True
+
+    def _add_database(self, source: Source, folder: Folder, path: Path) -> None:
+        if reason := folder.left_out(path):
+            self._report.ignore(path, reason)
+        else:
+            source.tables.append(DatabaseFile(path, folder))
+
+    def _temporary_folder(self) -> Path:
+        return Path(self._cleanup.enter_context(tempfile.TemporaryDirectory()))
+
     def _spool_stdin(self) -> Path:
         """The readers look at a file's start before they read it."""
-        path = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory()), "stdin.ndjson")
+        path = self._temporary_folder() / "stdin.ndjson"
         with path.open("wb") as file:
             shutil.copyfileobj(sys.stdin.buffer, file)
         return path
@@ -170,6 +218,10 @@ class Finder:
 
 def _files(paths: Iterable[Path]) -> list[Path]:
     return [path for path in paths if path.is_file()]
+
+
+def _is_word_lock(path: Path) -> bool:
+    return path.name.startswith("~$") and format_of(path) in PRINTED
 
 
 def _stays_within(link: Path, root: Path) -> bool:

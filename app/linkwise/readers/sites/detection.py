@@ -5,6 +5,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from linkwise.errors import InvalidInputError
+from linkwise.readers.exports.confluence import Confluence
+from linkwise.readers.exports.notion.site import Notion
 from linkwise.readers.sites.generators.docusaurus import Docusaurus
 from linkwise.readers.sites.generators.hugo import Hugo
 from linkwise.readers.sites.generators.jekyll import Jekyll
@@ -26,6 +28,8 @@ _SITES: dict[str, type[Site]] = {
     SiteName.DENDRON: Dendron,
     SiteName.GITHUB_WIKI: GitHubWiki,
     SiteName.OBSIDIAN: Obsidian,
+    SiteName.CONFLUENCE: Confluence,
+    SiteName.NOTION: Notion,
     SiteName.PLAIN: Site,
 }
 _MOST_LEVELS_UP = 4
@@ -56,7 +60,7 @@ def _sites(root: Path, kinds: list[type[Site]]) -> Iterator[Site]:
     for home in above + below:
         for kind in kinds:
             try:
-                is_here = kind.is_at(home)
+                is_here = (home == root or not kind.is_export) and kind.is_at(home)
             except OSError:  # a folder that the user may not look into
                 continue
             if not is_here or (home in below and kind is SphinxHtml):

@@ -13,16 +13,17 @@ from urllib.parse import quote
 from linkwise.errors import InvalidInputError
 from linkwise.readers.decoding import detect_encoding, open_text
 from linkwise.readers.document import Target, as_document
-from linkwise.readers.formats import HTML, MARKDOWN, RST, format_of
+from linkwise.readers.formats import HTML, MARKDOWN, PRINTED, RST, format_of
 from linkwise.readers.pages.html import map_html, read_html
 from linkwise.readers.pages.markdown import Dialect, map_markdown, read_markdown
 from linkwise.readers.pages.page import Page, Reference
+from linkwise.readers.pages.printed import has_text, read_printed
 from linkwise.readers.pages.source_map import SourceMap
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.dangling import LinkTally
 from linkwise.readers.sites.detection import find_site
 from linkwise.readers.sites.listing import PageList
-from linkwise.readers.sites.resolution import Leads, Resolution
+from linkwise.readers.sites.resolution import AWAY, Leads, Resolution
 from linkwise.readers.sites.resolver import Resolver
 from linkwise.readers.sites.site import Site
 from linkwise.readers.sites.survey import survey
@@ -63,11 +64,17 @@ class Folder:
         self.files = {self.id(path): path for path in pages}
         self.guessed: dict[Path, str] = {}
         """The pages read so far in a legacy encoding that nobody named."""
+        self._has_text = cache(has_text)
 
     def read(self, path: Path) -> dict[str, Any]:
         """Raises `InvalidInputError` or `OSError` for a file that cannot be read."""
         id = self.id(path)
-        return self.document(id, self.parse(id, self.source(path)))
+        if paths.suffix(id) in PRINTED:
+            source, page = "", read_printed(path)
+        else:
+            page = self.parse(id, source := self.source(path))
+        self.site.complete(id, page, source, self.listing)
+        return self.document(id, page)
 
     def left_out(self, path: Path) -> str | None:
         """Why a file is no page of the site."""
@@ -107,6 +114,8 @@ class Folder:
     def document(self, id: str, page: Page) -> dict[str, Any]:
         def target(reference: Reference) -> Target | None:
             found = self.resolve(id, reference, page.base)
+            if paths.suffix(found.id) == ".pdf" and found.id in self.files:
+                found = found if self._has_text(self.files[found.id]) else AWAY
             self.tally.add(id, reference, found)
             return Target(found.id, found.fragment) if found.leads in _STORED and found.id else None
 

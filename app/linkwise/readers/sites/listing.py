@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from linkwise.readers.sites import paths
@@ -27,6 +27,9 @@ class PageList:
 
     def __contains__(self, id: str) -> bool:
         return id in self._ids
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._ids)
 
     def serve(self, id: str, url: str) -> None:
         self.urls[id] = url

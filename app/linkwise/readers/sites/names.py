@@ -14,4 +14,6 @@ class SiteName(StrEnum):
     OBSIDIAN = "obsidian"
     DENDRON = "dendron"
     GITHUB_WIKI = "github-wiki"
+    CONFLUENCE = "confluence"
+    NOTION = "notion"
     PLAIN = "plain"

@@ -10,7 +10,7 @@ from linkwise.errors import InvalidInputError
 from linkwise.readers.formats import HTML
 from linkwise.readers.pages.heading_ids import HeadingIds
 from linkwise.readers.pages.markdown import ANY_SYNTAX, Rewrite
-from linkwise.readers.pages.page import Reference
+from linkwise.readers.pages.page import Page, Reference
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.config import read_text
 from linkwise.readers.sites.place import Place
@@ -30,6 +30,8 @@ class Site:
     label: ClassVar[str] = ""
     markers: ClassVar[Sequence[str]] = ()
     """The names of its config file."""
+    is_export: ClassVar[bool] = False
+    """Whether it is known by its pages, and so only in the folder that is read."""
     keys: ClassVar[Sequence[str]] = ()
     """Those of the front matter that `url`, `former_urls`, `redirect` and `left_out` look at."""
     has_own_urls: ClassVar[bool] = False
@@ -91,6 +93,9 @@ class Site:
     def follow(self, page: str, reference: Reference, pages: "PageList") -> Resolution | None:
         """A link in the generator's own terms. None leaves it to the common rules."""
         return None
+
+    def complete(self, id: str, page: Page, source: str, pages: "PageList") -> None:
+        """Adds what the site knows of a page that has just been read."""
 
     def place(self, *parts: str) -> Place:
         return Place(self.home.folder.joinpath(*parts), self.root)

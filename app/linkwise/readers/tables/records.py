@@ -1,17 +1,15 @@
 """A file of records, gzipped or not, as documents or as links."""
 
 import csv
-import gzip
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
-from linkwise.errors import InvalidInputError
+from linkwise.readers.compression import decompressed
 from linkwise.readers.decoding import detect_encoding, open_text
 from linkwise.readers.formats import NDJSON, TABLES, format_of
 from linkwise.readers.pages.page import Section
@@ -42,7 +40,6 @@ class RecordFile:
     _raw: IO[bytes] | None = field(default=None, init=False)
 
     def position(self) -> int:
-        """How many of the file's bytes the read in progress has passed."""
         return 0 if self._raw is None or self._raw.closed else self._raw.tell()
 
     def holds_links(self) -> bool:
@@ -58,7 +55,6 @@ class RecordFile:
         return names >= self._names(*LINK_FIELDS) and not names & self._names("title", "text")
 
     def guessed_encoding(self) -> str | None:
-        """The legacy encoding that a table is read in, if nobody named it."""
         if self.encoding or format_of(self.path) not in TABLES:
             return None
         with self._open() as stream:
@@ -99,13 +95,8 @@ class RecordFile:
 
     @contextmanager
     def _open(self) -> Iterator[IO[bytes]]:
-        with self.path.open("rb") as raw:
-            self._raw = raw
-            zipped = raw.peek(2).startswith(b"\x1f\x8b")  # browsers unzip and keep the name
-            try:
-                yield cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if zipped else raw
-            except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-                raise InvalidInputError(f"the gzip data is damaged or cut short: {error}") from None
+        with self.path.open("rb") as self._raw, decompressed(self._raw) as stream:
+            yield stream
 
     @cached_property
     def _column_of(self) -> dict[str, str]:

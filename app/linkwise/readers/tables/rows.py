@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import IO, Any, NamedTuple
+from pathlib import Path
+from typing import IO, Any, NamedTuple, Protocol
 
 from linkwise.errors import InvalidInputError
 
@@ -23,6 +24,20 @@ class RowError(InvalidInputError):
 
 OnError = Callable[[RowError], None]
 """Gets each bad row that a reader can step over. Faults that hide the rest are always raised."""
+
+
+class DocumentFile(Protocol):
+    """One file that holds many documents."""
+
+    path: Path
+
+    def documents(self, on_error: OnError) -> Iterator[Row]: ...
+
+    def position(self) -> int:
+        """How many of the file's bytes the read in progress has passed."""
+
+    def guessed_encoding(self) -> str | None:
+        """The legacy encoding that it is read in, if nobody named it."""
 
 
 def refuse(error: RowError) -> None:

@@ -4,6 +4,7 @@ import re
 
 from turbohtml import Document, Element
 
+from linkwise.readers.pages.html.confluence_export import exported_content, exported_facts
 from linkwise.readers.pages.html.parsing import parse
 from linkwise.readers.pages.html.walking import TreeWalk
 from linkwise.readers.pages.page import Page
@@ -55,6 +56,9 @@ def _page(tree: Document, main: Element, source: str | None = None) -> tuple[Pag
     title, heading = words_in(tree.select_one("head title")), words_in(main.select_one("h1"))
     if heading and (not title or title.startswith(heading) or main.tag != "body"):
         title = heading
+    if "wiki-content" in (main.attr("class") or ""):
+        title, facts = exported_facts(tree)
+        metadata |= facts
     walk = TreeWalk(main, source)
     for node in tree.select("[id], a[name]"):
         walk.writer.ids.update(filter(None, (node.attr("id"), node.attr("name"))))
@@ -76,6 +80,8 @@ def _redirect(tree: Document) -> str:
 
 
 def _find_main(tree: Document) -> Element:
+    if (content := exported_content(tree)) is not None:
+        return content
     body = tree.select_one("body") or Element("body")  # a frameset has none
     for selector in _MAIN:
         found = tree.select(selector)

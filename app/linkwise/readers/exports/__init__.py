@@ -1,0 +1,1 @@
+"""What wikis give when asked for all of their pages."""

@@ -1,0 +1,226 @@
+"""Wikitext as text, sections, links and categories.
+
+It is read from mwparserfromhell's tokens: building its tree from them takes four times as long.
+"""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Callable, Collection
+from typing import Any
+
+from mwparserfromhell.parser import tokens
+from mwparserfromhell.parser._tokenizer import CTokenizer
+
+from linkwise.readers.exports.mediawiki import templates
+from linkwise.readers.exports.mediawiki.titles import Kind, Title, Titles, section_id
+from linkwise.readers.exports.mediawiki.unclosed import refuse_tangled
+from linkwise.readers.pages.page import Page, Reference
+from linkwise.readers.pages.writer import PageWriter
+
+_UNSEEN = {"ref", "references", "includeonly", "gallery", "imagemap", "timeline", "math", "score"}
+_UNSEEN |= {"graph", "templatedata", "inputbox", "categorytree", "style", "script", "rt", "rp"}
+_VERBATIM = {"nowiki", "pre", "source", "syntaxhighlight"}
+_LINES = {"p", "div", "br", "hr", "li", "dt", "dd", "table", "tr", "caption", "blockquote", "pre"}
+_LINES |= {"center", "poem", "source", "syntaxhighlight", "ul", "ol"}
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+# Bold and italics, switches such as __NOTOC__, and tags that were left without their pair.
+_MARKS = re.compile(
+    r"'{2,5}(?!')|__(?:[A-Z]*TOC|NO[A-Z]+|[A-Z]+LINK|INDEX|HIDDENCAT|DISAMBIG|[А-Я_]{4,30})__"
+    r"|</?(?:[bipsu]|br|big|center|code|div|font|small|span|su[bp]|t[dhrt])(?:\s[^<>]{0,200})?/?>"
+)
+_SOFT_BREAK = re.compile(r"(?<!\n)\n(?![\n ])")
+_HIDDEN = re.compile(r"display\s*:\s*none")
+_TRAIL = re.compile(r"[a-zà-öø-ÿа-яё]*")
+_PICTURE_OPTION = re.compile(r"\s*(?:[\w-]+(?:\s*=.*)?)?\s*", re.DOTALL)
+
+Write = Callable[[str], None]
+
+
+def read_wikitext(source: str, title: str, titles: Titles) -> Page:
+    """A reference's target is a title as the wiki stores it, with any `#fragment`."""
+    refuse_tangled(source)
+    reader = _Reader(CTokenizer().tokenize(source, 0, True), title, titles)
+    reader.read(reader.writer.write, ())
+    return reader.writer.page(title, {"categories": list(reader.categories)})
+
+
+def _discard(_: str) -> None:
+    pass
+
+
+class _Reader:
+    """Each method reads one construct, and gives its words to `write`."""
+
+    def __init__(self, stream: list[Any], title: str, titles: Titles) -> None:
+        self.writer = PageWriter()
+        self.categories: dict[str, None] = {}
+        self._tokens, self._next = stream, 0
+        self._title, self._titles = title, titles
+        self._section_ids = Counter[str]()
+        self._in_item = self._verbatim = False
+        self._openers: dict[type, Callable[[Any, Write], None]] = {
+            tokens.WikilinkOpen: self._wikilink,
+            tokens.TemplateOpen: self._template,
+            tokens.TagOpenOpen: self._tag,
+            tokens.ExternalLinkOpen: self._external_link,
+            tokens.HTMLEntityStart: self._entity,
+            tokens.HeadingStart: lambda t, write: self._heading(t.level, tokens.HeadingEnd, write),
+            tokens.CommentStart: lambda _, __: self._skip(tokens.CommentEnd),
+            tokens.ArgumentOpen: lambda _, __: self._skip(tokens.ArgumentClose),
+        }
+
+    def read(self, write: Write, ends: Collection[type]) -> type | None:
+        """Up to and with a token of one of the kinds `ends`, which it returns."""
+        while self._next < len(self._tokens):
+            token = self._tokens[self._next]
+            self._next += 1
+            if (kind := type(token)) is tokens.Text:
+                if write is not _discard:
+                    write(self._prose(token["text"]))
+            elif kind in ends:
+                return kind
+            elif opener := self._openers.get(kind):
+                opener(token, write)
+        return None
+
+    def _skip(self, end: type) -> None:
+        self.read(_discard, (end,))
+
+    def _words(self, *ends: type) -> tuple[str, type | None]:
+        pieces: list[str] = []
+        end = self.read(pieces.append, ends)
+        return "".join(pieces), end
+
+    def _name(self, *ends: type) -> tuple[str, type | None]:
+        """Of a page, a template or a tag, where no mark has a meaning."""
+        before, self._verbatim = self._verbatim, True
+        found = self._words(*ends)
+        self._verbatim = before
+        return found
+
+    def _prose(self, text: str) -> str:
+        if self._verbatim:
+            return text
+        if "''" in text or "__" in text or "<" in text:
+            text = _MARKS.sub("", text)
+        if "\n" not in text:
+            return text
+        if self._in_item:
+            self._in_item, text = False, text.replace("\n", "\n\n", 1)
+        return _SOFT_BREAK.sub(" ", text)
+
+    def _entity(self, _: Any, write: Write) -> None:
+        marks = {tokens.HTMLEntityNumeric: "#", tokens.HTMLEntityHex: "x"}
+        name = ""
+        while type(token := self._tokens[self._next]) is not tokens.HTMLEntityEnd:
+            name += marks.get(type(token)) or token["text"]
+            self._next += 1
+        self._next += 1
+        write(html.unescape(f"&{name};"))
+
+    def _heading(self, level: int, end: type, write: Write) -> None:
+        title = self._words(end)[0]
+        if write != self.writer.write:
+            write(f"\n{title}\n")
+            return
+        id = section_id(title)
+        self._section_ids[id.lower()] += 1
+        times = self._section_ids[id.lower()]
+        self.writer.open_heading(level, id if times == 1 else f"{id}_{times}")
+        write(title)
+        self.writer.close_heading()
+
+    def _link(self, title: Title, text: str) -> None:
+        if title.kind is Kind.ARTICLE:
+            target = f"{title.name}#{title.fragment}"
+            self.writer.references.append(Reference(target, " ".join(text.split())))
+
+    def _wikilink(self, _: Any, write: Write) -> None:
+        start = self._next
+        written, end = self._name(tokens.WikilinkSeparator, tokens.WikilinkClose)
+        is_computed = any(type(t) is tokens.TemplateOpen for t in self._tokens[start : self._next])
+        label = self._words(tokens.WikilinkClose)[0] if end is tokens.WikilinkSeparator else ""
+        written = self._titles.without_property(written)
+        title = Title(Kind.OTHER) if is_computed else self._titles.of_link(self._title, written)
+        if title.kind is Kind.CATEGORY:
+            self.categories[title.name] = None
+        elif title.kind is Kind.FILE:
+            captions = [part for part in label.split("|") if not _is_picture_option(part)]
+            write(f"\n{captions[-1]}\n" if captions and "|" in label else "")
+        elif title.kind is not Kind.TRANSLATION or label:
+            text = label or written.strip().lstrip(":")
+            write(text)
+            self._link(title, text + self._trail())
+
+    def _trail(self) -> str:
+        """The ending that joins a link's text, as in `[[kiln]]s`."""
+        after: Any = self._tokens[self._next] if self._next < len(self._tokens) else None
+        match = _TRAIL.match(after["text"]) if type(after) is tokens.Text else None
+        return match[0] if match else ""
+
+    def _external_link(self, opener: Any, write: Write) -> None:
+        url, end = self._name(tokens.ExternalLinkSeparator, tokens.ExternalLinkClose)
+        has_label = end is tokens.ExternalLinkSeparator
+        label = self._words(tokens.ExternalLinkClose)[0] if has_label else ""
+        write(label if opener.brackets else url)
+        self._link(self._titles.of_url(self._title, url), label)
+
+    def _template(self, _: Any, write: Write) -> None:
+        """Its links count, as an infobox shows them. Its words are known for a few only."""
+        ends = (tokens.TemplateParamSeparator, tokens.TemplateClose)
+        name, end = self._name(*ends)
+        name = " ".join(name.replace("_", " ").lower().split())
+        if name not in templates.KNOWN:
+            if end is not tokens.TemplateClose:
+                self._skip(tokens.TemplateClose)
+            return
+        values = []
+        while end is tokens.TemplateParamSeparator:
+            value, end = self._words(tokens.TemplateParamEquals, *ends)
+            if end is tokens.TemplateParamEquals:
+                key, (value, end) = value.strip(), self._words(*ends)
+                if not (key.isdecimal() or key in templates.TEXT_KEYS):
+                    continue
+            values.append(value.strip())
+        write(templates.shown(name, values))
+        for value in filter(None, values if name in templates.POINTERS else ()):
+            self._link(self._titles.of_link(self._title, value.partition("|")[0]), "")
+
+    def _tag(self, opener: Any, write: Write) -> None:
+        closers = (tokens.TagCloseOpen, tokens.TagCloseSelfclose)
+        name, end = self._name(tokens.TagAttrStart, *closers)
+        name, attributes = name.lower(), ""
+        if end is tokens.TagAttrStart:
+            attributes, end = self._name(*closers)
+        edge = "\n" if name in _LINES and "inline" not in attributes else ""
+        write(edge or " " * (name in ("td", "th")))
+        if end is not tokens.TagCloseOpen:
+            self._in_item |= bool(opener.wiki_markup and edge)
+            return
+        links, categories = len(self.writer.references), len(self.categories)
+        if name in _UNSEEN or _HIDDEN.search(attributes):
+            self._skip(tokens.TagOpenClose)
+        elif name in _HEADINGS:
+            self._heading(_HEADINGS[name], tokens.TagOpenClose, write)
+        elif name in _VERBATIM:
+            write(html.unescape(self._name(tokens.TagOpenClose)[0]))
+        else:
+            if name == "td" and opener.wiki_markup == "|":
+                self._drop_caption_mark()
+            self.read(write, (tokens.TagOpenClose,))
+        if name == "includeonly":  # meant for the pages that include this one
+            del self.writer.references[links:]
+            self.categories = dict.fromkeys(list(self.categories)[:categories])
+        self._skip(tokens.TagCloseClose)
+        write(edge)
+
+    def _drop_caption_mark(self) -> None:
+        """The tokenizer takes a table's `|+ Caption` for a cell."""
+        token = self._tokens[self._next]
+        if type(token) is tokens.Text and not token["text"][1:2].isdigit():
+            token["text"] = token["text"].removeprefix("+")
+
+
+def _is_picture_option(part: str) -> bool:
+    return bool(_PICTURE_OPTION.fullmatch(part))

@@ -1,0 +1,1 @@
+"""Notion's export as Markdown and CSV."""

@@ -1,0 +1,45 @@
+"""A page of an exported Confluence space, changed into a plain one with the same content."""
+
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from turbohtml import Document, Element
+
+_CONTENT = "#main-content.wiki-content"
+_NOT_CONTENT = ".toc-macro, .code-header-collapse, .collapse-source, .aui-icon, .recently-updated"
+
+
+def exported_content(tree: Document) -> Element | None:
+    content = tree.select_one(_CONTENT)
+    for node in content.select(_NOT_CONTENT) if content is not None else ():
+        node.attrs["hidden"] = ""
+    for body in content.select(".expand-content, .codeContent") if content is not None else ():
+        body.attrs["style"] = ""  # folded, but there for the reader
+    return content
+
+
+def exported_facts(tree: Document) -> tuple[str, dict[str, Any]]:
+    """The title, which is written as `Space : Page`, and the metadata."""
+    title = _words(tree.select_one("#title-text")) or _words(tree.select_one("head title"))
+    space, *ancestors = [_words(link) for link in tree.select("#breadcrumbs li")] or [""]
+    if not space and " : " in title:
+        space = title.partition(" : ")[0]
+    facts = {
+        "space": space,
+        "ancestors": ancestors,
+        "author": _words(tree.select_one(".page-metadata .author")),
+        "editor": _words(tree.select_one(".page-metadata .editor")),
+        "updated": _date(_words(tree.select_one(".page-metadata"))),
+    }
+    return title.removeprefix(f"{space} : "), {key: fact for key, fact in facts.items() if fact}
+
+
+def _words(node: Element | None) -> str:
+    return " ".join(node.text.split()) if node is not None else ""
+
+
+def _date(byline: str) -> str:
+    with suppress(ValueError):  # a site may set its own format, or language
+        return datetime.strptime(byline.rpartition(" on ")[2], "%b %d, %Y").date().isoformat()
+    return ""
