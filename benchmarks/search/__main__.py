@@ -1,13 +1,7 @@
-"""Known-item search beside plain BM25 from bm25s: MRR@10 of each vector space at its default alpha.
-
-    python -m benchmarks.search DATA_FOLDER [CORPUS...] [--encoder NAME] [--alphas 0.1 0.4]
-
-It fails if a default loses on titles or anchors.
-"""
+"""nDCG@10 of search by words alone, beside plain BM25, and with each signal taken away in turn."""
 
 import argparse
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -15,86 +9,77 @@ import bm25s
 import Stemmer
 
 from benchmarks.corpora import Document
-from benchmarks.search.known_items import TOP, Query, reciprocal_ranks, workloads
+from benchmarks.search.workloads import SITES, TOP, Query, Workload, workloads
+from benchmarks.tables import print_table
 from benchmarks.views import indexed
-from linkwise.index.base import with_version
-from linkwise.index.vectors import ENCODER
 from linkwise.index.view import View
-from linkwise.models.encoder.drafts import DraftEncoder
-from linkwise.models.settings import TrainingSettings
 from linkwise.ranking.pages import rank
 from linkwise.ranking.search.scoring import Search
-from linkwise.settings import Settings
-from linkwise_worker.fitting.fitter import start_fitter
+from linkwise.ranking.search.signals import DEFAULT_WEIGHTS, Weights
+from linkwise.text.search_query import parse_query
 
-CORPORA = ("garden", "postgresql-doc", "cora-2708", "foldoc")
+CORPORA = ("cacm", "cranfield", "postgresql-doc", "foldoc", "cora-2708", *SITES)
+FIELDS = ("anchors", "sections")
 
 
 def plain_bm25(documents: Sequence[Document], queries: Sequence[Query]) -> float:
-    """Over title and text, with English stop words: the better of stemmed and unstemmed."""
-    texts = [f"{d.get('title', '')} {d.get('text', '')}" for d in documents]
-    scores = []
+    """With English stop words: the best of stemmed or not, with titles once or thrice."""
+    ids, scores = [document["id"] for document in documents], []
     for stemmer in (None, Stemmer.Stemmer("english")):
         options = {"stemmer": stemmer, "show_progress": False}
-        index = bm25s.BM25(corpus=[document["id"] for document in documents])
-        index.index(bm25s.tokenize(texts, **options), show_progress=False)
         asked = bm25s.tokenize([query.text for query in queries], return_ids=False, **options)
-        rankings = index.retrieve(asked, k=TOP, show_progress=False).documents
-        scores.append(fmean(reciprocal_ranks(queries, rankings)))
+        for times in (1, 3):
+            texts = [f"{d.get('title', '')} " * times + d.get("text", "") for d in documents]
+            index = bm25s.BM25(corpus=ids)
+            index.index(bm25s.tokenize(texts, **options), show_progress=False)
+            rankings = index.retrieve(asked, k=TOP, show_progress=False).documents
+            scores.append(fmean(map(Query.ndcg, queries, rankings)))
     return max(scores)
 
 
-def ours(
-    view: View, queries: Sequence[Query], settings: Sequence[tuple[str | None, float | None]]
-) -> list[float]:
-    """For each space and alpha, ranked as `/search` ranks."""
-    searches = [Search(view, query.text) for query in queries]
-    scores = []
-    for space, alpha in settings:
-        found = (
-            rank(s.scorer(space, alpha), view.everything, view.catalogue, TOP) for s in searches
+def ours(view: View, queries: Sequence[Query], kind: str, weights: Weights) -> float:
+    def ndcg(query: Query) -> float:
+        parsed = parse_query(query.text, view.words.lexicon.analyser, prefix=kind == "prefix")
+        search = Search(view, parsed, view.everything, weights)
+        ranked = rank(search.scorer(None, 0), search.selection, view.catalogue, TOP)
+        return query.ndcg([*map(view.catalogue.id, ranked.rows.tolist())])
+
+    return fmean(map(ndcg, queries))
+
+
+def rows_of(name: str, workload: Workload) -> Iterator[list[str]]:
+    documents = workload.documents
+    view = indexed(documents, None)[1]
+    trials = [(view, DEFAULT_WEIGHTS._replace(**{signal: 0})) for signal in Weights._fields]
+    for field in FIELDS:
+        without = [{key: d[key] for key in d if key != field} for d in documents]
+        trials.append(
+            (view if without == documents else indexed(without, None)[1], DEFAULT_WEIGHTS)
         )
-        rankings = ([*map(view.catalogue.id, ranked.rows.tolist())] for ranked in found)
-        scores.append(fmean(reciprocal_ranks(queries, rankings)))
-    return scores
+    for kind, queries in workload.kinds.items():
+        whole = ours(view, queries, kind, DEFAULT_WEIGHTS)
+        gains = [whole - ours(lesser, queries, kind, weights) for lesser, weights in trials]
+        yield [
+            f"`{name}`, {len(queries)} {kind}",
+            f"{plain_bm25(documents, queries):.3f}",
+            f"{whole:.3f}",
+            *(f"{gain:+.3f}" if round(gain, 3) else "" for gain in gains),
+        ]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.search", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of corpora")
     parser.add_argument("corpora", nargs="*", default=CORPORA)
-    parser.add_argument("--encoder", help="as in LINKWISE_ENCODER")
-    parser.add_argument("--alphas", type=float, nargs="*", default=[], help="others to try")
     arguments = parser.parse_args()
-    encoder = DraftEncoder(arguments.encoder) if arguments.encoder else None
-    training = TrainingSettings()
-    spaces = [*training.chosen(), *[ENCODER] * bool(encoder)]
-    defaults = [(None, 0), *((space, None) for space in spaces)]
-    others = [(space, alpha) for space in spaces for alpha in arguments.alphas]
-
-    columns = ["Corpus", "Queries", "bm25s", "Words alone", *spaces]
-    columns += [f"{space} at {alpha:g}" for space, alpha in others]
-    print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
-    losses = []
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        start_fitter(Settings(), Path(scratch)) as fitter,
-    ):
-        for name in arguments.corpora:
-            for documents, tasks in workloads(arguments.data, name):
-                _, view = indexed(documents, encoder)
-                view = with_version(view, fitter.fit(view, training, lambda _: None).version)
-                for task, queries in tasks.items():
-                    scores = [
-                        plain_bm25(documents, queries),
-                        *ours(view, queries, defaults + others),
-                    ]
-                    cells = [f"`{name}`", f"{len(queries)} {task}", *(f"{s:.3f}" for s in scores)]
-                    print("|", " | ".join(cells), "|", flush=True)
-                    if task != "untitled" and min(scores[1 : len(defaults) + 1]) < scores[0]:
-                        losses.append(f"{name} ({task})")
-    if losses:
-        raise SystemExit(f"A default lost to bm25s on {', '.join(losses)}.")
+    rows = (
+        row
+        for name in arguments.corpora
+        for workload in workloads(arguments.data, name)
+        for row in rows_of(name, workload)
+    )
+    columns = ["Queries", "`bm25s`", "Linkwise", *Weights._fields, *FIELDS]
+    print_table("nDCG@10, and what each signal adds to it", columns, rows)
 
 
 if __name__ == "__main__":
