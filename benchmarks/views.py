@@ -13,34 +13,16 @@ from linkwise.index.view import View
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.encoder.onnx import open_encoder
 from linkwise.models.encoder.passages import later_passages
-from linkwise.records import Record, Section, hash_text
+from linkwise.records import Record
 from linkwise.text.analyser import Analyser
-from linkwise.text.lexicon import Lexicon
-from linkwise.text.texts import Text, Texts
 
 
 def indexed(documents: Sequence[Document], drafts: DraftEncoder | None) -> tuple[Corpus, View]:
     """The view has no trained model."""
     documents = sorted(documents, key=lambda document: document["id"])
     texts = [(document.get("title", ""), document.get("text", "")) for document in documents]
-    records = [
-        Record(
-            d["id"],
-            text[0],
-            hash_text(*text),
-            sorted({*d["links"]} - {d["id"]}),
-            d.get("anchors", {}),
-            d.get("aliases", []),
-            [],
-            d.get("metadata", {}),
-            [Section(**section) for section in d.get("sections", ())],
-        )
-        for d, text in zip(documents, texts, strict=True)
-    ]
-    analyser = Analyser.for_language("english")
-    lexicon = Lexicon.of_terms(analyser, [])
-    tokens = Texts.of([Text.of(lexicon.add(*text)) for text in texts])
-    corpus = Corpus.compacted(records, tokens, lexicon.forms, analyser)
+    records = ((Record.of(d), text) for d, (_, text) in zip(documents, texts, strict=True))
+    corpus = Corpus.read(records, Analyser.for_language("english"))
     view = searchable_base(corpus)
     if drafts is None:
         return corpus, view

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import orjson
 import xxhash
@@ -35,6 +35,22 @@ class Record:
     metadata: Metadata
     sections: Sequence[Section] = ()
 
+    @classmethod
+    def of(cls, document: Mapping[str, Any]) -> Self:
+        """Of a document that was never stored, with the fields that `POST /documents` takes."""
+        id, title = document["id"], document.get("title", "")
+        return cls(
+            id=id,
+            title=title,
+            text_hash=hash_text(title, document.get("text", "")),
+            links=sorted({*document.get("links", ())} - {id}),
+            anchors=document.get("anchors", {}),
+            aliases=document.get("aliases", []),
+            rejected=document.get("rejected", []),
+            metadata=document.get("metadata", {}),
+            sections=[Section(**section) for section in document.get("sections", ())],
+        )
+
 
 class Change(NamedTuple):
     """A document that was written after some revision."""
@@ -60,10 +76,19 @@ def signature_of(record: Record) -> int:
     return int.from_bytes(xxhash.xxh3_64_digest(content.encode()), "big", signed=True)
 
 
+def stated_names(metadata: Metadata) -> list[str]:
+    """What else a page says that it is called: front matter's `aliases`, as a list or a line."""
+    stated = metadata.get("aliases") or metadata.get("alias")
+    names = stated.split(",") if isinstance(stated, str) else stated
+    return [n.strip() for n in names if isinstance(n, str)] if isinstance(names, list) else []
+
+
 def content_of(record: Record) -> int:
-    """A fingerprint of everything but the metadata."""
+    """A fingerprint of everything but the metadata that only filters read."""
     parts = (record.text_hash, record.links, record.anchors, record.aliases, record.rejected)
-    return xxhash.xxh3_64_intdigest(orjson.dumps(parts) + pack_sections(record.sections))
+    return xxhash.xxh3_64_intdigest(
+        orjson.dumps([*parts, stated_names(record.metadata)]) + pack_sections(record.sections)
+    )
 
 
 def pack_sections(sections: Sequence[Section]) -> bytes:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from linkwise.arrays import Array, Arrays
+from linkwise.arrays import Array, Arrays, Ints
 
 
 class Strings:
@@ -84,6 +84,14 @@ class GrowingIndex:
         if number < self._frozen_count:
             return self.frozen[number]
         return self._added[number - self._frozen_count]
+
+    def sizes(self, numbers: Ints) -> Ints:
+        """In bytes; 0 for a negative number."""
+        offsets = self.frozen.arrays["offsets"]
+        sizes: Ints = offsets.take(numbers + 1, mode="clip") - offsets.take(numbers, mode="clip")
+        for place in (numbers >= self._frozen_count).nonzero()[0].tolist():
+            sizes[place] = len(self[numbers[place]].encode())
+        return sizes
 
     def find(self, string: str) -> int:
         number = self._numbers.get(string)

@@ -39,7 +39,7 @@ def test_before_training_words_and_links_answer(client):
     assert ids(get(client, "/similar/a", limit=50)) == ["b", "c"]
     assert ids(get(client, "/suggest-links", id="a")) == ["c"]
     draft = post(client, "/suggest-links", {"text": "See the lunch menu."})
-    assert (ids(draft)[0], draft["calibrated"], draft["version"]) == ("c", False, None)
+    assert (ids(draft)[0], draft["calibrated"], draft["version"]) == ("c", True, None)
     for path in NEED_A_MODEL:
         assert_problem(client.get(path), 409, "model_not_ready")
     assert_problem(client.post("/embed", json={"text": "backups"}), 409, "model_not_ready")

@@ -27,7 +27,7 @@ def test_the_list_holds_each_documents_best_suggestions(wiki):
         for hit in get(wiki, "/suggest-links", id="sea/03", limit=5)["results"]
     ]
     assert pairs(get(wiki, "/suggest-links", limit=4, offset=3)) == pairs(reply)[3:7]
-    assert_problem(wiki.get("/suggest-links?explain=true"), 422, "invalid_input", "needs `id`")
+    assert_problem(wiki.get("/suggest-links?direction=in"), 422, "invalid_input", "needs `id`")
 
 
 def test_the_list_drops_what_was_linked_rejected_or_deleted_since(wiki):
@@ -81,7 +81,7 @@ def test_before_the_digest_the_list_says_so_and_the_map_waits(client, settings):
     assert get(client, "/suggest-links")["ready"] is False
     run_jobs(settings, fold=True)
     reply = get(client, "/suggest-links")
-    assert (reply["ready"], reply["calibrated"], reply["version"]) == (True, False, None)
+    assert (reply["ready"], reply["calibrated"], reply["version"]) == (True, True, None)
     source, target = pairs(reply)[0]
     assert source.split("/")[0] == target.split("/")[0]
     assert_problem(client.get("/map"), 409, "map_not_ready")

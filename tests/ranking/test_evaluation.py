@@ -32,15 +32,15 @@ def test_links_that_nothing_predicts_are_reported_at_chance(
 
 
 @pytest.mark.parametrize(("per_subject", "is_reported"), [(4, False), (25, True)])
-def test_with_few_links_the_blend_serves(untrained, sqlite_settings, per_subject, is_reported):
+def test_with_few_links_the_prior_serves(untrained, sqlite_settings, per_subject, is_reported):
     post(untrained, "/documents", pages(per_subject))
     train(untrained, sqlite_settings)
     (version,) = get(untrained, "/models")["results"]
     stored = version["quality"]["stored"]
     assert (stored is not None) == is_reported
-    assert not stored or "ranker" not in stored["methods"]
+    assert not stored or stored["methods"].keys() & {"ranker", "prior"} == {"prior"}
     reply = get(untrained, "/suggest-links", id="sea/00", limit=1, include_linked=True)
-    assert not version["calibrated"] and not reply["calibrated"]
+    assert not version["calibrated"] and reply["calibrated"]
     assert reply["results"][0]["metadata"]["subject"] == "sea"
 
 
@@ -48,6 +48,7 @@ def test_the_gradients_are_those_of_the_stated_loss():
     draw = np.random.default_rng(0)
     lists = descent.Lists(
         inputs=draw.normal(size=(9, 3)),
+        given=draw.normal(size=9),
         labels=np.array([1, 0, 0, 1, 0, 0, 0, 1, 0], float),
         offsets=offsets_of(np.array([5, 4])),
         weights=np.array([0.7, 1.0]),
@@ -60,6 +61,7 @@ def test_the_gradients_are_those_of_the_stated_loss():
         for query, weight in enumerate(lists.weights):
             rows = slice(*lists.offsets[query : query + 2])
             logits, is_link = network.logits(lists.inputs[rows]), lists.labels[rows] > 0
+            logits += lists.given[rows]
             odds = np.exp(logits)
             order = -np.log(odds[is_link] / (odds[is_link] + odds[~is_link].sum())).sum()
             level = (np.log1p(odds) - is_link * logits).sum()

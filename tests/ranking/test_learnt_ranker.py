@@ -3,6 +3,7 @@ from statistics import fmean
 import pytest
 
 from linkwise.ranking.suggest import ranker
+from linkwise.ranking.suggest.prior import prior
 from tests.support.wiki import get, ids, ok, post
 
 
@@ -45,19 +46,19 @@ def test_inward_suggestions_name_who_should_link_here(learnt, written):
     assert fmean(pair[0] in ids(reply) for pair, reply in zip(pairs, replies, strict=True)) > 0.9
 
 
-def test_scores_add_up_to_the_number_of_missing_links(learnt, written):
+def test_scores_promise_no_more_than_they_keep(learnt, written):
     scored = [
         (hit["score"], hit["id"] in written.missing.get(entry["id"], ()))
-        for entry in written.entries
+        for entry in written.entries[::2]
         for hit in suggested(learnt, entry["id"])["results"]
     ]
-    confident = [pair for pair in scored if pair[0] >= 0.5]
-    doubtful = [pair for pair in scored if pair[0] < 0.5]
+    confident = [pair for pair in scored if pair[0] >= 0.1]
+    doubtful = [pair for pair in scored if pair[0] < 0.1]
     assert len(confident) > 50
-    # The job hides a tenth on top of what is missing, so it sees half of such mentions as links.
-    assert fmean(true for _, true in confident) > fmean(score for score, _ in confident) - 0.1
+    # The job hides links on top of what is missing, so it takes most such mentions for non-links.
+    assert fmean(true for _, true in confident) > fmean(score for score, _ in confident)
     assert fmean(score for score, _ in doubtful) == pytest.approx(
-        fmean(true for _, true in doubtful), abs=0.05
+        fmean(true for _, true in doubtful), abs=0.02
     )
 
 
@@ -89,11 +90,23 @@ def test_the_report_ranks_the_learnt_ranker_above_its_baselines(learnt):
         report = version["quality"][task]
         recalls = {name: score["recall_at_10"] for name, score in report["methods"].items()}
         assert report["queries"] > 20
-        assert recalls["ranker"] > 0.95
+        assert report["methods"]["ranker"]["named"] > 0.95
         assert all(recalls[name] < 0.9 for name in ("geld", "adjenc-x", "tfidf", "adamic-adar"))
 
 
-def test_a_ranker_in_an_unknown_form_gives_way_to_the_blend(learnt, written, monkeypatch):
+def test_the_report_owns_up_to_links_whose_words_are_gone(learnt):
+    """Only its words predict a link of the glossary."""
+    report = get(learnt, "/models")["results"][0]["quality"]["stored"]
+    assert report["unnamed_links"] > report["named_links"] > 10
+    assert report["methods"]["ranker"]["unnamed"] < 0.15
+    assert report["methods"]["ranker"]["recall_at_10"] < 0.6
+
+
+def test_a_ranker_in_an_unknown_form_gives_way_to_the_prior(learnt, written, monkeypatch):
+    prior("out")  # read while its own form is known
+    id, left_out = next(iter(written.missing.items()))
+    refined = suggested(learnt, id)
     monkeypatch.setattr(ranker, "FORMAT", ranker.FORMAT + 1)
-    reply = suggested(learnt, written.entries[20]["id"])
-    assert (reply["calibrated"], len(reply["results"])) == (False, 10)
+    reply = suggested(learnt, id)
+    assert reply["results"][0]["score"] != refined["results"][0]["score"]
+    assert left_out <= set(ids(reply))

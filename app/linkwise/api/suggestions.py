@@ -25,7 +25,8 @@ from linkwise.services.queries.suggest import Direction, Suggestions, suggest_li
 
 router = APIRouter(tags=["Queries"], route_class=HotRoute)
 
-_OPTIONS_OF_ONE_DOCUMENT = ("model", "direction", "include_linked", "explain")
+_OPTIONS_OF_ONE_DOCUMENT = ("model", "direction", "include_linked")
+_OPTIONS_OF_ANY_LIST = ("include_backlinks", "explain")
 
 
 class SuggestOptions(RankingOptions):
@@ -33,7 +34,10 @@ class SuggestOptions(RankingOptions):
     model: ModelOption = "auto"
     direction: Direction = Field("out", description="`in` asks who should link to the document")
     include_linked: bool = Field(False, description="True keeps documents linked either way")
-    explain: bool = Field(False, description="Adds `evidence` and `anchor` to each result")
+    include_backlinks: bool = Field(
+        False, description="True keeps documents that are linked only the other way"
+    )
+    explain: bool = Field(False, description="Adds `evidence`, `anchor` and `sentence`")
 
     @property
     def is_quick(self) -> bool:
@@ -60,7 +64,8 @@ def suggest_stored_links(
     for name in _OPTIONS_OF_ONE_DOCUMENT:
         if getattr(options, name) != SuggestOptions.model_fields[name].default:
             raise InvalidInputError(f"{name}: applies to one document, so it needs `id`")
-    return json_reply(collection_suggestions(backend, collection, options.page(backend)))
+    choices = {name: getattr(options, name) for name in _OPTIONS_OF_ANY_LIST}
+    return json_reply(collection_suggestions(backend, collection, options.page(backend), **choices))
 
 
 @router.post("/suggest-links", response_model=Suggestions)
@@ -79,5 +84,7 @@ def suggest_draft_links(
 def _answer(
     backend: Backend, collection: str, subject: str | Draft, options: SuggestOptions
 ) -> Response:
-    choices = {name: getattr(options, name) for name in _OPTIONS_OF_ONE_DOCUMENT}
+    choices = {
+        name: getattr(options, name) for name in _OPTIONS_OF_ONE_DOCUMENT + _OPTIONS_OF_ANY_LIST
+    }
     return json_reply(suggest_links(backend, collection, subject, options.page(backend), **choices))

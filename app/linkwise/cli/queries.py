@@ -92,6 +92,9 @@ def suggest(
         Direction, typer.Option(help="in: the documents that should link to this one.")
     ] = Direction.OUT,
     explain: Annotated[bool, typer.Option("--explain", help="Add anchors and evidence.")] = False,
+    include_backlinks: Annotated[
+        bool, typer.Option("--include-backlinks", help="Also offer pages linked the other way.")
+    ] = False,
     filter: Filter = None,
     limit: Limit = 10,
     offset: Offset = 0,
@@ -101,20 +104,22 @@ def suggest(
 ) -> None:
     """List the links that a document or a text lacks; with neither, the collection's best."""
     subject, paging = _subject(id, text), _paging(filter, limit, offset)
-    if subject is None and (explain or direction is Direction.IN):
-        raise typer.BadParameter("--explain and --direction need a document's id, or --text")
+    if subject is None and direction is Direction.IN:
+        raise typer.BadParameter("--direction needs a document's id, or --text")
+    backlinks, evidence = include_backlinks or None, _EVIDENCE_COLUMNS if explain else {}
     with connect(url, collection) as client:
         if subject is None:
-            show(client.missing_links(**paging), LINK_COLUMNS, as_json=as_json)
+            links = client.missing_links(explain=explain, include_backlinks=backlinks, **paging)
+            show(links, {**LINK_COLUMNS, **evidence}, as_json=as_json)
         else:
             reply = client.suggest_links(
-                subject, direction=direction.value, explain=explain, **paging
+                subject,
+                direction=direction.value,
+                explain=explain,
+                include_backlinks=backlinks,
+                **paging,
             )
-            show(
-                reply,
-                {**DOCUMENT_COLUMNS, **(_EVIDENCE_COLUMNS if explain else {})},
-                as_json=as_json,
-            )
+            show(reply, {**DOCUMENT_COLUMNS, **evidence}, as_json=as_json)
 
 
 def show(reply: Mapping[str, Any], columns: Columns, *, as_json: bool = False) -> None:

@@ -163,15 +163,24 @@ class Client:
         direction: Literal["out", "in"] | None = None,
         explain: bool | None = None,
         include_linked: bool | None = None,
+        include_backlinks: bool | None = None,
         **paging: Unpack[Paging],
     ) -> Ranked:
         """`document` is an id, or a draft `{"title", "text", "links", "format", "path"}`."""
         options = {"direction": direction, "explain": explain, "include_linked": include_linked}
+        options["include_backlinks"] = include_backlinks
         return self._ranked("/suggest-links", document, **options, **paging)
 
-    def missing_links(self, **paging: Unpack[Paging]) -> MissingLinks:
+    def missing_links(
+        self,
+        *,
+        explain: bool | None = None,
+        include_backlinks: bool | None = None,
+        **paging: Unpack[Paging],
+    ) -> MissingLinks:
         """The whole collection's best suggestions."""
-        return cast(MissingLinks, self.request("GET", "/suggest-links", **paging))
+        options = {"explain": explain, "include_backlinks": include_backlinks}
+        return cast(MissingLinks, self.request("GET", "/suggest-links", **options, **paging))
 
     def embed(self, documents: Iterable[Json], *, model: str | None = None) -> Embeddings:
         """Vectors for unsaved documents, in one request and so in one version's space."""

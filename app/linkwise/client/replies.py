@@ -54,6 +54,7 @@ class Result(TypedDict):
     metadata: dict[str, Any]
     snippet: NotRequired[str]
     anchor: NotRequired[Anchor | None]
+    sentence: NotRequired[Anchor | None]
     evidence: NotRequired[dict[str, Any]]
 
 
@@ -69,6 +70,10 @@ class MissingLink(TypedDict):
     source: str
     target: str
     score: float
+    section: dict[str, str] | None
+    anchor: NotRequired[Anchor | None]
+    sentence: NotRequired[Anchor | None]
+    evidence: NotRequired[dict[str, Any]]
 
 
 class MissingLinks(TypedDict):

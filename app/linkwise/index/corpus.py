@@ -1,18 +1,20 @@
 """A whole collection, tokenised: what a base is built from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from linkwise.arrays import Ints, Mask
-from linkwise.ragged import Ragged
+from linkwise.ragged import NO_ROWS, Ragged
 from linkwise.records import Record
 from linkwise.strings import GrowingIndex
 from linkwise.text.analyser import Analyser
 from linkwise.text.lexicon import PUNCTUATION, Lexicon
-from linkwise.text.texts import Texts
+from linkwise.text.texts import Text, Texts
+
+_CACHED_CHUNKS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,14 @@ class Corpus:
     @property
     def title_lengths(self) -> Ints:
         return self.texts.title_lengths
+
+    @classmethod
+    def read(cls, documents: Iterable[tuple[Record, str]], analyser: Analyser) -> Self:
+        """Of records with their texts, in any order."""
+        ordered = sorted(documents, key=lambda document: document[0].id)
+        lexicon = Lexicon(analyser, Lexicon.pack([], NO_ROWS, []), _CACHED_CHUNKS)
+        texts = Texts.of([Text.of(lexicon.add(record.title, text)) for record, text in ordered])
+        return cls.compacted([record for record, _ in ordered], texts, lexicon.forms, analyser)
 
     @classmethod
     def compacted(

@@ -4,8 +4,8 @@ from linkwise.index.base import load_base
 from linkwise.index.layout import is_outdated
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.ranking.digest import write_digest
+from linkwise.ranking.suggest.missing_links import find_missing_links
 from linkwise_worker.jobs.map import draw_map
-from linkwise_worker.jobs.missing_links import find_missing_links
 from linkwise_worker.jobs.task import Products, Task
 
 

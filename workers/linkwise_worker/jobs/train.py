@@ -66,7 +66,7 @@ def _summary(
             for name, settings in fitted.training.chosen().items()
         },
         best_model=version.best_model,
-        calibrated=evaluation.calibrated,
+        calibrated=evaluation.is_refined,
         quality=evaluation.quality,
         notes=notes,
     )

@@ -20,9 +20,7 @@ from linkwise.ranking.suggest.ranker import Perceptron
 
 _UNITS = 32
 _BATCH = 32
-_FEWEST_STEPS, _MOST_STEPS = 100, 450
 _RATE = 0.01
-_DECAY = 1.0
 _LEVEL_WEIGHT = 0.3
 _BLANKED_SHARE = 0.25
 
@@ -32,6 +30,8 @@ class Lists:
     """Query `i` has the rows `offsets[i]:offsets[i + 1]` of `inputs` and `labels`."""
 
     inputs: Floats
+    given: Floats
+    """The logits that the network adds to."""
     labels: Floats
     offsets: Ints
     weights: Floats
@@ -39,18 +39,24 @@ class Lists:
     """The inputs that may be missing when serving. Some queries are shown without them."""
 
 
-def fit_network(lists: Lists, queries: Ints, random: np.random.Generator) -> Perceptron:
+def fit_network(
+    lists: Lists,
+    queries: Ints,
+    random: np.random.Generator,
+    steps: int,
+    decay: float,
+    units: int = _UNITS,
+) -> Perceptron:
     width = lists.inputs.shape[1]
     network = Perceptron(
-        hidden=random.normal(0, 0.5 / np.sqrt(width), (width, _UNITS)).astype(np.float32),
-        hidden_bias=np.zeros(_UNITS, np.float32),
-        output=random.normal(0, 0.1, _UNITS).astype(np.float32),
+        hidden=random.normal(0, 0.5 / np.sqrt(width), (width, units)).astype(np.float32),
+        hidden_bias=np.zeros(units, np.float32),
+        output=random.normal(0, 0.1, units).astype(np.float32),
         direct=np.zeros(width, np.float32),
-        bias=np.full(1, -5, np.float32),
+        bias=np.full(1, -4 - lists.given.mean(), np.float32),
     )
     parameters = list(vars(network).values())
     means, squares = ([np.zeros_like(p) for p in parameters] for _ in range(2))
-    steps = min(max(len(queries) // 2, _FEWEST_STEPS), _MOST_STEPS)
     for step in range(1, steps + 1):
         gradients = _gradients(network, lists, random.choice(queries, _BATCH), random)
         rate = _RATE * min(1, 2 * (1 - step / steps) + 0.02)
@@ -60,7 +66,7 @@ def fit_network(lists: Lists, queries: Ints, random: np.random.Generator) -> Per
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient * gradient - square)
             if value is not network.bias:
-                value *= 1 - rate * _DECAY
+                value *= 1 - rate * decay
             value -= rate * mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
     return network
 
@@ -77,6 +83,7 @@ def _gradients(
         inputs[np.ix_(blanked, lists.optional)] = 0
     units = network.units(inputs)
     logits = units @ network.output + inputs @ network.direct + network.bias
+    logits += lists.given.take(rows)
 
     def by_query(reduce: np.ufunc, values: Floats) -> Floats:
         return np.asarray(reduce.reduceat(values, starts).repeat(lengths))
@@ -98,12 +105,16 @@ def _gradients(
     ]
 
 
-def averaged(networks: Sequence[Perceptron]) -> Perceptron:
-    """One wider network whose logit is the mean of theirs."""
+def summed(networks: Sequence[Perceptron], weight: float = 1) -> Perceptron:
+    """One wider network whose logit is the sum of theirs, times `weight`."""
     return Perceptron(
         hidden=np.hstack([network.hidden for network in networks]),
         hidden_bias=np.hstack([network.hidden_bias for network in networks]),
-        output=np.hstack([network.output for network in networks]) / len(networks),
-        direct=np.mean([network.direct for network in networks], axis=0),
-        bias=np.mean([network.bias for network in networks], axis=0),
+        output=np.hstack([network.output for network in networks]) * weight,
+        direct=np.sum([network.direct for network in networks], axis=0) * weight,
+        bias=np.sum([network.bias for network in networks], axis=0) * weight,
     )
+
+
+def averaged(networks: Sequence[Perceptron]) -> Perceptron:
+    return summed(networks, 1 / len(networks))

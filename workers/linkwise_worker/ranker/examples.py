@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from linkwise.arrays import Floats, Ints, Mask
 from linkwise.models.summary import MethodScore
-from linkwise.ranking.suggest.blend import blend_scores
-from linkwise.ranking.suggest.signals import Features, Signals
+from linkwise.ranking.suggest.signals import Features, LinkCounts, Signals
 from linkwise_worker.ranker.cases import Case
 
 TOP = 10
@@ -16,20 +16,34 @@ TOP = 10
 
 @dataclass(frozen=True)
 class Example:
-    case: Case
+    document: int
+    is_unseen: bool
+    wanted: Ints
+    named: Mask
+    weight: float
+    """These are the case's."""
     rows: Ints
+    """The query's pool, and documents that are linked with it the other way."""
+    in_pool: Mask
     features: Features
     labels: Mask
-    own_links: float
+    link_counts: LinkCounts
 
     @classmethod
-    def of(cls, case: Case) -> "Example":
-        signals = Signals(case.query(), case.direction)
-        labels = np.isin(signals.pool, case.wanted, kind="sort")
-        return cls(case, signals.pool, signals.pool_features, labels, signals.own_links)
-
-    def blended(self) -> Floats:
-        return blend_scores(self.case.view, self.features)
+    def of(cls, case: Case) -> Self:
+        signals = Signals(case.query(), case.direction, with_backlinks=True)
+        return cls(
+            document=case.document,
+            is_unseen=signals.is_unseen,
+            wanted=case.wanted,
+            named=case.named,
+            weight=case.weight,
+            rows=signals.measured,
+            in_pool=signals.in_pool,
+            features=signals.measured_features,
+            labels=np.isin(signals.measured, case.wanted, kind="sort"),
+            link_counts=signals.link_counts,
+        )
 
     def top(self, scores: Floats) -> Ints:
         return top_rows(self.rows, scores)
@@ -39,18 +53,28 @@ def top_rows(rows: Ints, scores: Floats) -> Ints:
     return rows[np.lexsort((rows, -scores))[:TOP]]
 
 
-def score_rankings(cases: Sequence[Case], rankings: Sequence[Ints]) -> MethodScore:
+def score_rankings(examples: Sequence[Example], rankings: Sequence[Ints]) -> MethodScore:
     """Recall is out of at most ten links. A first hit below the tenth place counts as none."""
     recalls, reciprocal_ranks = [], []
-    for case, ranking in zip(cases, rankings, strict=True):
-        wanted = set(case.wanted.tolist())
-        ranks = [rank for rank, row in enumerate(ranking[:TOP].tolist(), 1) if row in wanted]
+    found: dict[bool, list[bool]] = {True: [], False: []}
+    for example, ranking in zip(examples, rankings, strict=True):
+        wanted, top = example.wanted.tolist(), ranking[:TOP].tolist()
+        ranks = [rank for rank, row in enumerate(top, 1) if row in wanted]
         recalls.append(len(ranks) / min(len(wanted), TOP))
         reciprocal_ranks.append(1 / ranks[0] if ranks else 0)
+        if len(wanted) <= TOP:
+            for row, is_named in zip(wanted, example.named.tolist(), strict=True):
+                found[is_named].append(row in top)
     return MethodScore(
-        recall_at_10=round(float(np.mean(recalls)), 4),
-        mrr=round(float(np.mean(reciprocal_ranks)), 4),
+        recall_at_10=_mean(recalls),
+        mrr=_mean(reciprocal_ranks),
+        named=_mean(found[True]) if found[True] else None,
+        unnamed=_mean(found[False]) if found[False] else None,
     )
+
+
+def _mean(values: Sequence[float]) -> float:
+    return round(float(np.mean(values)), 4)
 
 
 def merit(score: MethodScore) -> float:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -14,10 +14,11 @@ from linkwise.models.settings import TrainingSettings
 from linkwise.models.summary import QualityReport
 from linkwise.ranking.similar.blend import encoder_of
 from linkwise.ranking.suggest.paths import Direction
+from linkwise.ranking.suggest.prior import prior
 from linkwise_worker.fitting.fitter import Fitter
 from linkwise_worker.ranker.cases import Case, hold_out
 from linkwise_worker.ranker.examples import Example
-from linkwise_worker.ranker.learner import learn_ranker
+from linkwise_worker.ranker.learner import refine
 from linkwise_worker.ranker.likeness import choose_likeness
 from linkwise_worker.ranker.report import quality_report
 
@@ -33,7 +34,7 @@ class Evaluation:
     training: TrainingSettings
     """What to fit the published models with."""
     best_model: str | None = None
-    calibrated: bool = False
+    is_refined: bool = False
     quality: QualityReport = field(default_factory=QualityReport)
     ranking_facts: dict[str, Any] = field(default_factory=dict)
     ranking_arrays: Arrays = field(default_factory=dict)
@@ -49,8 +50,8 @@ def evaluate(
     cases, chosen = hold_out(corpus, base, training, fitter, most_splits, lambda s: progress(s / 2))
     with threadpool_limits(1):  # every matrix here is too small to share out
         if links < LINKS_TO_LEARN:
-            examples = [Example.of(case) for case in cases if _is_scored(case)]
-            return Evaluation(training, quality=quality_report(examples, None, None))
+            scored = [case for case in cases if _is_scored(case)]
+            return Evaluation(training, quality=quality_report(scored, None, None))
         return _learn(cases, base, chosen, lambda share: progress((1 + share) / 2))
 
 
@@ -63,35 +64,31 @@ def _learn(
 ) -> Evaluation:
     # Whole documents are set aside, since several splits can ask about the same one.
     draws = np.random.default_rng([training.seed, 1]).random(base.catalogue.base_documents)
-    reported: list[Example] = []
-    taught: list[Example] = []
-    for done, case in enumerate(cases):
+    taught = [c for c in cases if draws[c.document] >= _REPORTED_SHARE or c.direction == "in"]
+    reported = [c for c in cases if draws[c.document] < _REPORTED_SHARE and _is_scored(c)]
+    examples: dict[Direction, list[Example]] = {"out": [], "in": []}
+    for done, case in enumerate(taught):
         if done % 100 == 0:
-            progress(0.6 * done / len(cases))
-        if draws[case.document] >= _REPORTED_SHARE or case.direction == "in":
-            taught.append(Example.of(case))
-        elif _is_scored(case):
-            reported.append(Example.of(case))
+            progress(0.6 * done / len(taught))
+        examples[case.direction].append(Example.of(case))
 
     facts: dict[str, Any] = {"encoder": encoder_of(base), "rankers": {}}
     arrays: dict[str, Array] = {}
     rankers = {}
-    for direction in get_args(Direction):
-        own = [example for example in taught if example.case.direction == direction]
-        if learnt := learn_ranker(own, training.seed):
-            rankers[direction] = learnt.ranker
-            if learnt.beats_blend:
-                facts["rankers"][direction], own_arrays = learnt.ranker.export()
-                arrays |= prefixed(direction, own_arrays)
+    for direction, own in examples.items():
+        if ranker := refine(prior(direction), own, training.seed):
+            rankers[direction] = ranker
+            facts["rankers"][direction], own_arrays = ranker.export()
+            arrays |= prefixed(direction, own_arrays)
     progress(0.8)
-    likeness = choose_likeness([e.case for e in taught if _is_scored(e.case)], training.seed)
+    likeness = choose_likeness([case for case in taught if _is_scored(case)], training.seed)
     if likeness:
         facts["similar"] = likeness.weights
     progress(0.9)
     return Evaluation(
         training=training,
         best_model=likeness.best_model if likeness else None,
-        calibrated="out" in facts["rankers"],
+        is_refined="out" in rankers,
         quality=quality_report(reported, rankers.get("out"), likeness),
         ranking_facts=facts,
         ranking_arrays=arrays,

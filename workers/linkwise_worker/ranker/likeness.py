@@ -9,7 +9,7 @@ from linkwise.arrays import Floats, Ints
 from linkwise.index.vectors import ENCODER
 from linkwise.ragged import distinct
 from linkwise.ranking.similar.blend import WORDS
-from linkwise_worker.ranker.cases import Case, unlinked
+from linkwise_worker.ranker.cases import Case, not_linked_to
 from linkwise_worker.ranker.examples import TOP
 
 _MOST_QUERIES = 600
@@ -75,7 +75,7 @@ def choose_likeness(cases: Sequence[Case], seed: int) -> Likeness | None:
 
 def _candidates(case: Case) -> tuple[Ints, dict[str, Floats]]:
     query, spaces = case.query(), case.view.spaces
-    selection = unlinked(query)
+    selection = not_linked_to(query)
     nearest = (space.nearest(query.vector(name), selection, TOP) for name, space in spaces.items())
     rows = distinct(query.tfidf.nearest(selection, 4 * TOP), *nearest)
     cosines = {name: space.scores(query.vector(name), rows) for name, space in spaces.items()}

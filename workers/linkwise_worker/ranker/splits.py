@@ -1,86 +1,102 @@
-"""Hide a tenth of a collection's documents, and a tenth of the linked pairs among the rest."""
+"""Hide some of a collection's documents, and some of the links among the rest."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from linkwise.arrays import Ints
+from linkwise.arrays import Ints, Mask
 from linkwise.index.base import build_base
 from linkwise.index.corpus import Corpus
 from linkwise.index.view import View
 from linkwise.ragged import Ragged
-from linkwise.records import Record
+from linkwise.records import Record, stated_names
+from linkwise_worker.ranker.wording import Wording
 
 FOLDS = 10
 _GATHERINGS = 5000
 _NEIGHBOURS_FOLLOWED = 20
+_ONE_WAY_SHARE = 0.7
+"""Of the pairs. The others lose both directions, or a collection whose links are all mutual would
+teach nothing else."""
 
 
 @dataclass(frozen=True)
 class Split:
-    """A *document* is a row of the whole collection; a *row* is one of `view`."""
+    """A *document* is a row of the whole collection; a *row* is one of the split's view."""
 
-    view: View
-    """The collection without what is hidden."""
+    corpus: Corpus
+    wording: Wording
     stored: Ints
-    """By row: its document."""
+    """The documents that stay, ascending."""
     unseen: Ints
     """The hidden documents."""
-    hidden_outgoing: Ragged
-    hidden_incoming: Ragged
-    """By document: the rows at the other end of its hidden links."""
+    sources: Ints
+    targets: Ints
+    visible: Mask
+    """By link, between documents."""
+
+    @cached_property
+    def rows(self) -> Ints:
+        """By document: its row, or -1."""
+        rows = np.full(len(self.corpus.records), -1, np.int32)
+        rows[self.stored] = np.arange(len(self.stored))
+        return rows
+
+    def hidden(self, *, inward: bool) -> Ragged:
+        """By document: the stored documents at the other end of its hidden links."""
+        near, far = (self.targets, self.sources) if inward else (self.sources, self.targets)
+        kept = ~self.visible & (self.rows[far] >= 0)
+        return Ragged.from_pairs(near[kept], far[kept], len(self.rows))
+
+    def view(self, kept: Mapping[int, Mask]) -> View:
+        """The collection without what is hidden. `kept` has the tokens that stay of some."""
+        visible = self.visible
+        links = Ragged.from_pairs(self.sources[visible], self.targets[visible], len(self.rows))
+        records = [self._record(document, links[document]) for document in self.stored.tolist()]
+        return build_base(self.corpus.subset(self.stored, records, kept))
+
+    def _record(self, document: int, targets: Ints) -> Record:
+        """A hidden link's anchor would give it away, so it goes too."""
+        records, written = self.corpus.records, self.wording.anchors(document)
+        kept = targets.tolist()
+        anchors = {records[target].id: written[target] for target in kept if target in written}
+        links = [records[target].id for target in kept]
+        names = {"aliases": stated_names(records[document].metadata)}
+        return replace(records[document], links=links, anchors=anchors, rejected=(), metadata=names)
 
 
 class Folds:
-    """Every document and every linked pair is hidden in one of ten splits."""
+    """Every document and every link is hidden in one of ten splits."""
 
     def __init__(self, corpus: Corpus, base: View, documents: Ints, seed: int) -> None:
         """Only `documents`, ascending, take part."""
-        self._corpus, self._base, self._documents = corpus, base, documents
+        self._corpus, self._wording, self._documents = corpus, Wording(corpus, base), documents
         random = np.random.default_rng(seed)
         size = len(corpus.records)
         self._document_folds = np.full(size, -1)
         self._document_folds[documents] = random.permutation(len(documents)) % FOLDS
         owners, targets = base.graph.outgoing.gather(documents)
         inside = self._document_folds[targets] >= 0
-        self._sources, self._targets = documents[owners[inside]], targets[inside]
+        self.sources, self.targets = documents[owners[inside]], targets[inside]
         draws = random.integers(2**31, size=size)
-        self._pair_folds = (draws[self._sources] * draws[self._targets] >> 24) % FOLDS
+        of_pair = draws[self.sources] * draws[self.targets] >> 24
+        is_apart = (of_pair // FOLDS % 100 < 100 * _ONE_WAY_SHARE) & (self.sources < self.targets)
+        self._link_folds = (of_pair + is_apart * (FOLDS // 2)) % FOLDS
 
     def split(self, fold: int) -> Split:
-        size = len(self._document_folds)
-        is_unseen = self._document_folds[self._documents] == fold
-        stored = self._documents[~is_unseen]
-        rows = np.full(size, -1, np.int32)
-        rows[stored] = np.arange(len(stored))
-        sources, targets = self._sources, self._targets
-        visible = (rows[sources] >= 0) & (rows[targets] >= 0) & (self._pair_folds != fold)
+        is_unseen = self._document_folds == fold
+        hidden = is_unseen[self.sources] | is_unseen[self.targets] | (self._link_folds == fold)
+        return self.hiding(hidden, is_unseen[self._documents])
 
-        def hidden(near: Ints, far: Ints) -> Ragged:
-            kept = ~visible & (rows[far] >= 0)
-            return Ragged.from_pairs(near[kept], rows[far[kept]], size)
-
-        links = Ragged.from_pairs(sources[visible], targets[visible], size)
-        records = [self._record(document, links[document]) for document in stored.tolist()]
+    def hiding(self, links: Mask, documents: Mask | None = None) -> Split:
+        """`links` is by link, and covers those of the hidden `documents`."""
+        documents = np.zeros(len(self._documents), bool) if documents is None else documents
+        stored, unseen = self._documents[~documents], self._documents[documents]
         return Split(
-            view=build_base(self._corpus.subset(stored, records)),
-            stored=stored,
-            unseen=self._documents[is_unseen],
-            hidden_outgoing=hidden(sources, targets),
-            hidden_incoming=hidden(targets, sources),
+            self._corpus, self._wording, stored, unseen, self.sources, self.targets, ~links
         )
-
-    def _record(self, document: int, targets: Ints) -> Record:
-        """A hidden link's anchor would give it away, so it goes too."""
-        records = self._corpus.records
-        record, kept = records[document], set(targets.tolist())
-        anchors = {
-            records[target].id: anchor
-            for name, anchor in record.anchors.items()
-            if (target := self._base.resolve(name)) is not None and target in kept
-        }
-        links = [records[target].id for target in kept]
-        return replace(record, links=links, anchors=anchors, rejected=(), metadata={})
 
 
 def linked_part(base: View, size: int, seed: int) -> Ints:

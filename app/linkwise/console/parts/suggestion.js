@@ -7,6 +7,8 @@ import { documentLink, documentName, scoreBar } from "./documents.js";
 import { note } from "./layout.js";
 
 const NEIGHBOURS_SHOWN = 3;
+/** What every view asks of `/suggest-links`. */
+export const EXPLAINED = { explain: true, include_backlinks: true };
 
 const signalName = (name) =>
   MODELS.includes(name) ? modelName(name) : capitalised(name.replaceAll("-", " "));
@@ -18,15 +20,15 @@ export function suggestionScore(score, calibrated) {
 export function scoreNote(calibrated) {
   return note(
     calibrated
-      ? "A percentage is the chance that the pair is a link that was hidden from the model, " +
-          "not the chance that an editor will want it."
-      : "These scores only give an order. They become probabilities once a training has " +
-          "enough links to learn from.",
+      ? "A percentage is the chance that an editor would add this link unprompted. " +
+          "Links well worth accepting often score far lower than half."
+      : "These scores only give an order.",
   );
 }
 
 /** `titles` maps ids to titles, for the documents that are linked with both. */
-export function reasons({ words, neighbours, signals }, titles = new Map()) {
+export function reasons({ evidence, section }, titles = new Map()) {
+  const { words, neighbours, signals } = evidence;
   const others = neighbours.length - NEIGHBOURS_SHOWN;
   const linked = neighbours
     .slice(0, NEIGHBOURS_SHOWN)
@@ -35,6 +37,7 @@ export function reasons({ words, neighbours, signals }, titles = new Map()) {
     el("span", signalName(name), " ", el("span.muted", percent(share))),
   );
   const rows = [
+    ["Best section", section ? [el("span", { dir: "auto" }, section.title)] : []],
     ["Signals", weighed],
     ["Shared words", words.map((word) => el("span", word))],
     ["Both linked with", others > 0 ? [...linked, el("span.muted", `${others} more`)] : linked],
@@ -62,7 +65,7 @@ export function suggestion(hit, { calibrated, titles, reveal, actions }) {
       suggestionScore(hit.score, calibrated),
       el("div.actions", actions),
     ),
-    hit.anchor && quotation(hit.anchor, reveal),
-    reasons(hit.evidence, titles),
+    hit.anchor ? quotation(hit.anchor, reveal) : hit.sentence && quotation(hit.sentence),
+    reasons(hit, titles),
   );
 }

@@ -8,7 +8,7 @@ import { documentLink, pendingNote, titleOf } from "../parts/documents.js";
 import { card, columns, pageHeader } from "../parts/layout.js";
 import { Region } from "../parts/region.js";
 import { notice } from "../parts/states.js";
-import { scoreNote, suggestion } from "../parts/suggestion.js";
+import { EXPLAINED, scoreNote, suggestion } from "../parts/suggestion.js";
 
 export function draftView({ api, collection, signal }) {
   const storageName = `draft.${collection.name}`;
@@ -74,7 +74,7 @@ export function draftView({ api, collection, signal }) {
     if (!(draft.title + draft.text).trim()) {
       return notice("Start writing", "Documents worth linking to appear here as you type.");
     }
-    const body = { ...draft, links: [...links.keys()], explain: true, limit: 8 };
+    const body = { ...draft, links: [...links.keys()], ...EXPLAINED, limit: 8 };
     const reply = await api.post("suggest-links", body, attempt);
     attempt.throwIfAborted();
     const hits = reply.results.filter((hit) => hit.score > 0);

@@ -59,7 +59,7 @@ class NameIndex:
         for first in range(0, max(len(records), 1), _BLOCK_RECORDS):
             block = everything[first : first + _BLOCK_RECORDS]
             opening = _base_stream(words, block, marks, OPENING_TOKENS)
-            parts.append(names_in_openings(opening, block, words.lexicon.stop))
+            parts.append(names_in_openings(opening, block, words.lexicon))
             parts.append(_written(records[first : first + _BLOCK_RECORDS], rows, words, marks))
         table = NameTable.of(Names.joined(parts).without_repeats())
         counted, cues = count_usage(table, _base_blocks(words, marks), graph)
@@ -102,7 +102,7 @@ class NameIndex:
         numbers = {name: row for name in named if (row := catalogue.name_row(name)) is not None}
         openings = Stream(*laid_out([_opening(words.own_tokens(row)) for row in records]), marks)
         parts = (
-            names_in_openings(openings, rows, words.lexicon.stop),
+            names_in_openings(openings, rows, words.lexicon),
             _written(list(records.values()), numbers, words, marks),
         )
         changed = np.zeros(catalogue.size + 1, bool)
@@ -122,7 +122,7 @@ class NameIndex:
     def names_of_draft(self, tokens: Tokens, row: int, words: Words) -> Names:
         """`row` stands for the draft among the targets."""
         opening = Stream(*laid_out([_opening(tokens)]), self.marks)
-        return self._counted(names_in_openings(opening, np.array([row]), words.lexicon.stop))
+        return self._counted(names_in_openings(opening, np.array([row]), words.lexicon))
 
     def match(self, stream: Stream, *others: NameTable) -> Matches:
         parts = []

@@ -11,7 +11,7 @@ import numpy as np
 from linkwise.arrays import Array, Ints, Mask
 from linkwise.index.names.stream import CLOSING, OPENING, Stream
 from linkwise.ragged import distinct, offsets_of, run_starts
-from linkwise.records import Record
+from linkwise.records import Record, stated_names
 from linkwise.text.lexicon import UNSEEN, Lexicon
 
 HEAD = 4
@@ -20,6 +20,7 @@ LONGEST = 24
 OPENING_TOKENS = 24
 """How far into a text its synonyms are looked for."""
 _LONGEST_STRING = 200
+_MOST_ALIASES = 20
 _PATH = re.compile(
     r"(?i)^.*/(?=.)|\.(mdx?|markdown|[sx]?html?|txt|rst|adoc|php|aspx?|pdf|docx?)$|/$"
 )
@@ -32,6 +33,7 @@ class NameKind(IntEnum):
     """Where a name comes from, the surest first."""
 
     TITLE = 0
+    """Or one of the `aliases` in its metadata."""
     ID = 1
     """The last part of an id or an alias."""
     PART = 2
@@ -51,6 +53,7 @@ class Names:
     heads: Ints
     """The key of the first `HEAD` symbols."""
     spellings: Ints
+    sizes: Ints
     first_terms: Ints
     """The first term that is no stop word, if any is."""
     kinds: Ints
@@ -88,7 +91,7 @@ class Names:
 _COLUMNS = [column.name for column in fields(Names)]
 
 
-def names_in_openings(stream: Stream, rows: Ints, stop: Mask) -> Names:
+def names_in_openings(stream: Stream, rows: Ints, lexicon: Lexicon) -> Names:
     """`stream` has each row's title and the start of its text, as `laid_out` gives them."""
     breaks = stream.breaks
     starts = distinct(stream.bounds[:-1], breaks + 1)
@@ -103,7 +106,8 @@ def names_in_openings(stream: Stream, rows: Ints, stop: Mask) -> Names:
     depths = offsets_of((stream.marks == OPENING).astype(np.int8) - (stream.marks == CLOSING))
     bracketed = depths[starts] > depths[stream.bounds[sections]]
     is_synonym = ~in_title & bracketed & (ends < stream.bounds[sections + 1])
-    after_stop_word = starts + (_are_stop_words(stream.terms[starts], stop) & (ends > starts + 1))
+    opens_idly = _are_stop_words(stream.terms[starts], lexicon.stop)
+    after_stop_word = starts + (opens_idly & (ends > starts + 1))
     spans = (
         (NameKind.TITLE, title_starts, in_title & is_last),
         (NameKind.PART, title_starts, in_title & ~is_last),
@@ -114,7 +118,7 @@ def names_in_openings(stream: Stream, rows: Ints, stop: Mask) -> Names:
     firsts = np.concatenate([first[kept] for _, first, kept in spans])
     runs = np.concatenate([kept.nonzero()[0] for _, _, kept in spans])
     holders = rows[sections[runs] // 2]
-    return _names(stream, firsts, ends[runs], kinds, holders, holders, stop)
+    return _names(stream, firsts, ends[runs], kinds, holders, holders, lexicon)
 
 
 def written_names(record: Record) -> Iterator[tuple[str, NameKind, str]]:
@@ -124,11 +128,23 @@ def written_names(record: Record) -> Iterator[tuple[str, NameKind, str]]:
         for spelling in dict.fromkeys((stem.translate(_JOINERS), _QUALIFIERS.sub("", stem))):
             if spelling != record.title and not spelling.isdigit():
                 yield spelling, NameKind.ID, record.id
+    for alias in _stated_aliases(record):
+        yield alias, NameKind.TITLE, record.id
     if 3 <= len(words := _WORD.findall(record.title[:_LONGEST_STRING])) <= 6:
         yield "".join([word[0] for word in words]).upper(), NameKind.INITIALS, record.id
     for target, anchor in record.anchors.items():
         if len(anchor) <= _LONGEST_STRING:
             yield anchor, NameKind.ANCHOR, target
+
+
+def _stated_aliases(record: Record) -> list[str]:
+    """As front matter gives them. Hugo's are former addresses, which name nothing in a sentence."""
+    stated = stated_names(record.metadata)
+    return [
+        name
+        for name in stated[:_MOST_ALIASES]
+        if "/" not in name[:1] and len(name) <= _LONGEST_STRING
+    ]
 
 
 def names_in_strings(
@@ -139,7 +155,7 @@ def names_in_strings(
     stream = Stream(forms, terms, offsets_of(lengths), marks)
     sections = np.fromiter(map(numbers.__getitem__, strings), np.int64, len(strings))
     starts, ends = stream.bounds[sections], stream.bounds[sections + 1]
-    return _names(stream, starts, ends, kinds, targets, holders, lexicon.stop)
+    return _names(stream, starts, ends, kinds, targets, holders, lexicon)
 
 
 def _are_stop_words(terms: Ints, stop: Mask) -> Mask:
@@ -149,20 +165,27 @@ def _are_stop_words(terms: Ints, stop: Mask) -> Mask:
 
 
 def _names(
-    stream: Stream, starts: Ints, ends: Ints, kinds: Ints, targets: Ints, holders: Ints, stop: Mask
+    stream: Stream,
+    starts: Ints,
+    ends: Ints,
+    kinds: Ints,
+    targets: Ints,
+    holders: Ints,
+    lexicon: Lexicon,
 ) -> Names:
     """A phrase needs a word, and cannot be found if it has one that no document uses."""
     unseen, words = offsets_of(stream.terms == UNSEEN), offsets_of(stream.terms >= 0)
     kept = (unseen[ends] == unseen[starts]) & (words[ends] > words[starts])
     kept &= ends - starts <= LONGEST
     starts, ends = starts[kept], ends[kept]
-    is_content = (stream.terms >= 0) & ~_are_stop_words(stream.terms, stop)
+    is_content = (stream.terms >= 0) & ~_are_stop_words(stream.terms, lexicon.stop)
     content = np.append(is_content.nonzero()[0], len(stream))
     firsts = content[content.searchsorted(starts)]
     return Names(
         keys=stream.keys(starts, ends),
         heads=stream.keys(starts, np.minimum(ends, starts + HEAD)),
         spellings=stream.spellings(starts, ends),
+        sizes=stream.sizes(starts, ends, lexicon).astype(np.int16),
         first_terms=stream.terms[np.where(firsts < ends, firsts, starts)],
         kinds=kinds[kept].astype(np.uint8),
         targets=targets[kept].astype(np.int32),

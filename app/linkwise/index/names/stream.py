@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from linkwise.arrays import Ints
-from linkwise.ragged import NO_ROWS, offsets_of
+from linkwise.ragged import NO_ROWS, offsets_of, span_positions
 from linkwise.text.lexicon import PUNCTUATION, UNSEEN, Lexicon, Tokens
 
 BREAK, OPENING, CLOSING, _PLUS, _SHARP = range(1, 6)
@@ -69,6 +69,13 @@ class Stream:
     def spellings(self, starts: Ints, ends: Ints) -> Ints:
         """Alike only for phrases whose words are written alike."""
         return self._hashes(self._form_sums, starts, ends)
+
+    def sizes(self, starts: Ints, ends: Ints, lexicon: Lexicon) -> Ints:
+        """The bytes of each phrase's words. Case changes none, a plural few, and `-ing` more."""
+        lengths = ends - starts
+        forms = self.forms.take(self.tokens.take(span_positions(starts, lengths)))
+        sums, bounds = offsets_of(lexicon.forms.sizes(forms)), offsets_of(lengths)
+        return np.diff(sums.take(bounds))
 
     def surroundings(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
         """The forms just before and after each phrase; -1 at the edge of its section."""

@@ -1,13 +1,14 @@
 """Judge how likely each sighting of a name is to be meant as a link."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from linkwise.arrays import Array, Floats, Ints, Mask
 from linkwise.index.names import NameKind, are_covered
 from linkwise.index.view import View
-from linkwise.ragged import run_starts
+from linkwise.ragged import distinct, run_starts
 from linkwise.ranking.suggest.sightings import Sightings
 from linkwise.ranking.suggest.tally import Tally
 
@@ -16,6 +17,8 @@ _PRIORS = np.array([0.4, 0.3, 0.15, 0.15, 0.1, 0.3], np.float32)
 _PRIOR_WEIGHT = 2
 _INEXACT = 0.6
 _DOUBT = 0.2
+_DERIVED = 0.3
+_PLURAL_BYTES = 1
 _TELLING_IDF = 4.0
 _NEARBY_SYMBOLS = 8
 
@@ -43,21 +46,36 @@ class Mentions:
         self._doubts = _DOUBT ** (1.0 * self._covered + self._spent + self._own)
         self._strengths = self._rates * self._doubts
 
-        order = np.lexsort((starts, -self._strengths, seen.others))
+        # The same stems may be other words: "perform tests" is no "Performance Testing".
+        sizes = seen.stream.sizes(starts, ends, view.words.lexicon)
+        self._derived = (np.abs(sizes - names.sizes) > _PLURAL_BYTES) & ~self._exact
+        self._plainness = seen.places.prose * np.where(self._derived, _DERIVED, 1)
+
+        order = np.lexsort((starts, -self._strengths * self._plainness, seen.others))
         self._order = order[seen.others.take(order) >= 0]
         self._firsts = run_starts(seen.others.take(self._order))
         self._strongest = self._order.take(self._firsts)
         self.tally = Tally(seen.others.take(self._strongest), self._strengths.take(self._strongest))
         """Each other row's strongest mention."""
 
-    def anchor_tokens(self, row: int) -> Iterator[tuple[int, int]]:
-        """The spans of the source's text that name the target plainly, the best first."""
+    @cached_property
+    def _are_anchors(self) -> Mask:
         seen = self._seen
         is_plain = ((seen.names.kinds <= NameKind.ID) & (self._idf > 0)) | (self._rates >= 0.05)
-        chosen = ((seen.others == row) & is_plain).nonzero()[0]
-        chosen = chosen[seen.token_spans(chosen)[0] >= 0]
+        return np.asarray(is_plain & (seen.token_spans(np.arange(len(is_plain)))[0] >= 0))
+
+    @property
+    def anchored(self) -> Ints:
+        """The other rows that have some `anchor_tokens`, ascending."""
+        return distinct(self._seen.others[self._are_anchors & (self._seen.others >= 0)])
+
+    def anchor_tokens(self, row: int) -> Iterator[tuple[int, int]]:
+        """The spans of the source's text that plainly name the target, the best first."""
+        seen = self._seen
+        chosen = ((seen.others == row) & self._are_anchors).nonzero()[0]
         starts, ends = seen.starts[chosen], seen.ends[chosen]
-        order = np.lexsort((starts, -self._strengths[chosen], starts - ends, self._covered[chosen]))
+        keys = (-self._strengths[chosen], starts - ends, -self._plainness[chosen])
+        order = np.lexsort((starts, *keys, self._covered[chosen]))
         firsts, lasts = seen.token_spans(chosen[order])
         return zip(firsts.tolist(), lasts.tolist(), strict=True)
 
@@ -103,6 +121,13 @@ class Mentions:
             "token-before": before,
             "token-after": after,
             "links-nearby": np.log1p(nearby),
+            "derived": self._derived.take(at),
+            "prose": seen.places.prose.take(at),
+            "plain": np.sqrt(strengths * self._plainness.take(at)),
+            "line-words": np.log1p(seen.places.other_words.take(at)),
+            "line-punctuation": seen.places.punctuation.take(at),
+            "line-stop-words": seen.places.stop_words.take(at),
+            "joined": seen.places.is_joined.take(at),
         }
         table = np.zeros((len(columns), len(at) + 1), np.float32)
         table[:, 1:] = list(columns.values())

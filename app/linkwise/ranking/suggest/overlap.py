@@ -5,12 +5,13 @@ import numpy as np
 from linkwise.arrays import Array, Floats, Ints
 from linkwise.ragged import distinct
 from linkwise.ranking.query import Query
+from linkwise.ranking.suggest.passages import Passages
 
 
 class Overlap:
     """Each attribute has a value for each row."""
 
-    def __init__(self, query: Query, rows: Ints) -> None:
+    def __init__(self, query: Query, rows: Ints, passages: Passages) -> None:
         words, bag, count = query.view.words, query.bag, len(rows)
         self.lengths, inverse_norms = words.sizes(rows)
 
@@ -41,6 +42,15 @@ class Overlap:
         self.coverage = total(weights * weights)
         """The share of the query's vector that the row's words cover."""
         self.rarity = total(1 / words.own_counts.take(terms))
+
+        vectors = np.zeros((count, len(bag.terms)), np.float32)
+        vectors[owners, places] = idf * frequencies.take(shared)
+        self.passages: Floats = vectors @ passages.vectors * inverse_norms[:, None]
+        """(rows, passages): cosines."""
+        self.covered = total(np.square(idf * frequencies.take(shared))) * inverse_norms**2
+        self.title_uses = total(
+            np.log1p(bag.counts.take(places)) * idf * (in_titles.take(shared) > 0)
+        ) / (self.title_weights + 1e-6)
 
         title_idf = idf * (in_titles.take(shared) > 0)
         self.title_share = total(title_idf) / (self.title_weights + 1e-6)

@@ -9,7 +9,7 @@ import numpy as np
 
 from linkwise.arrays import Array, Arrays, Floats, Ints, expit
 from linkwise.index.vectors import ENCODER
-from linkwise.ranking.suggest.signals import CONTEXT, Features
+from linkwise.ranking.suggest.signals import CONTEXT, Features, LinkCounts
 
 FORMAT = 1
 _MOST_DEVIATIONS = 6
@@ -42,13 +42,14 @@ def standardised(values: Floats, means: Floats, scales: Floats) -> Floats:
     return inputs.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=inputs)
 
 
-def query_terms(pool_logits: Floats, own_links: float) -> list[float]:
-    """What calibration knows of a query: how many links the network expects, and how many it has.
+def query_terms(pool_logits: Floats, links: LinkCounts) -> list[float]:
+    """What calibration knows of a query: how many links the network expects, how many it has, and
+    how sparsely the collection is linked.
 
     The network learns from queries that do have a hidden link. Most stored documents have none.
     """
     expected = float(expit(pool_logits).sum())
-    return [np.log(expected + 0.05), own_links, float(own_links == 0)]
+    return [np.log(expected + 0.05), links.own, float(links.own == 0), np.exp(-links.usual)]
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Ranker:
     scales: Floats
     network: Perceptron
     calibration: Floats
-    """(stored and unseen, 5): the weights of a logit, of the `query_terms`, and of 1."""
+    """(stored and unseen, weights): those of a logit, of the first `query_terms`, and of 1."""
 
     @classmethod
     def restore(cls, facts: dict[str, Any], arrays: Arrays) -> Self | None:
@@ -77,6 +78,24 @@ class Ranker:
         ignored = [name.startswith(f"{signal}.") for name in self.features]
         return replace(self, scales=np.where(ignored, np.inf, self.scales))
 
+    def widened(self, features: Sequence[str], means: Floats, scales: Floats) -> Self:
+        """The same ranker, reading these features, among which are its own. They keep its scale."""
+        places = [features.index(name) for name in self.features]
+
+        def spread(own: Floats, others: Floats) -> Floats:
+            result = others.astype(np.float32)
+            result[places] = own
+            return result
+
+        network, width = self.network, len(features)
+        network = replace(
+            network,
+            hidden=spread(network.hidden, np.zeros((width, len(network.output)))),
+            direct=spread(network.direct, np.zeros(width)),
+        )
+        means, scales = spread(self.means, means), spread(self.scales, scales)
+        return type(self)(tuple(features), means, scales, network, self.calibration)
+
     def can_read(self, features: Features) -> bool:
         return _places(self.features, features.names) is not None
 
@@ -91,9 +110,12 @@ class Ranker:
     def logits(self, features: Features) -> Floats:
         return self.network.logits(self.inputs(features))
 
-    def probabilities(self, logits: Floats, terms: Sequence[float], is_unseen: bool) -> Floats:
+    def probabilities(
+        self, logits: Floats, terms: Sequence[float], is_unseen: bool, leanings: Floats | float = 0
+    ) -> Floats:
         weights = self.calibration[int(is_unseen)]
-        return np.asarray(expit(weights[0] * logits + weights[1:] @ [*terms, 1]), np.float32)
+        level = weights[1:] @ [*terms[: len(weights) - 2], 1]
+        return np.asarray(expit(weights[0] * logits + level + leanings), np.float32)
 
     def contributions(self, features: Features, pool: Features) -> dict[str, Floats]:
         """By signal: how far each row's logit falls if that signal is as for a poor candidate."""

@@ -6,9 +6,11 @@ import numpy as np
 
 from linkwise.arrays import Ints, Mask
 from linkwise.index.names import LONGEST, Names, NameTable, Stream, laid_out
-from linkwise.ragged import offsets_of, span_positions
+from linkwise.index.view import View
+from linkwise.ragged import distinct, offsets_of, span_positions
 from linkwise.ranking.query import Query
-from linkwise.text.lexicon import UNSEEN, Tokens
+from linkwise.ranking.suggest.places import Places
+from linkwise.text.lexicon import PUNCTUATION, UNSEEN, Tokens
 
 READ_TOKENS = 30_000
 """Names further into a text are not looked for."""
@@ -34,6 +36,7 @@ class Sightings:
     """Whether the source links to the target already."""
     others: Ints
     """The source or target that is not the query; negative if the query is neither."""
+    places: Places
 
     def token_spans(self, chosen: Ints) -> tuple[Ints, Ints]:
         """The first token of each in its source's text, and the one after its last."""
@@ -46,13 +49,18 @@ class Sightings:
 
 def names_in_query(query: Query) -> Sightings:
     view, tokens = query.view, _read_part(query.tokens)
-    stream = Stream(*laid_out([tokens]), view.names.marks)
+    forms, terms, bounds = laid_out([tokens])
+    stream = Stream(forms, terms, bounds, view.names.marks)
     starts, ends, names = view.names.match(stream)
     targets = view.graph.resolved.take(names.targets)
     sources = np.full(len(targets), _row_of(query))
-    linked = _among(targets, query.outgoing)
+    linked = are_among(targets, query.outgoing)
     section_starts = np.array([-tokens.title_length, 0])
-    return Sightings(stream, section_starts, starts, ends, names, sources, targets, linked, targets)
+    spans = stream.tokens.take(starts), stream.tokens.take(ends - 1) + 1
+    places = _places(view, [tokens], forms, terms, bounds, *spans)
+    return Sightings(
+        stream, section_starts, starts, ends, names, sources, targets, linked, targets, places
+    )
 
 
 def names_of_query(query: Query) -> Names:
@@ -65,9 +73,8 @@ def names_of_query(query: Query) -> Names:
 def query_named_in(rows: Ints, query: Query, own_names: Names) -> Sightings:
     """Only the stretches around the query's names are read, with the rival names in them."""
     view = query.view
-    forms, terms, bounds = laid_out(
-        [_read_part(view.words.own_tokens(row)) for row in rows.tolist()]
-    )
+    texts = [_read_part(view.words.own_tokens(row)) for row in rows.tolist()]
+    forms, terms, bounds = laid_out(texts)
     sections, firsts, lengths = _windows(terms, bounds, own_names.first_terms)
     read = span_positions(firsts, lengths)
     stream = Stream(forms[read], terms[read], offsets_of(lengths), view.names.marks)
@@ -78,11 +85,31 @@ def query_named_in(rows: Ints, query: Query, own_names: Names) -> Sightings:
     targets = np.where(names.targets == DRAFT, DRAFT, stored)
     positions = sections[stream.sections[starts]] // 2
     owners, reached = view.graph.outgoing.gather(rows, _LINKS_PER_SOURCE)
-    linked = _among(positions << 32 | targets, np.sort(owners << 32 | reached))
+    linked = are_among(positions << 32 | targets, np.sort(owners << 32 | reached))
     sources = rows[positions]
     others = np.where(targets == _row_of(query), sources, -1)
     section_starts = firsts - bounds[sections | 1]
-    return Sightings(stream, section_starts, starts, ends, names, sources, targets, linked, others)
+    spans = read.take(stream.tokens.take(starts)), read.take(stream.tokens.take(ends - 1)) + 1
+    places = _places(view, texts, forms, terms, bounds, *spans)
+    return Sightings(
+        stream, section_starts, starts, ends, names, sources, targets, linked, others, places
+    )
+
+
+def _places(
+    view: View,
+    texts: list[Tokens],
+    forms: Ints,
+    terms: Ints,
+    bounds: Ints,
+    firsts: Ints,
+    ends: Ints,
+) -> Places:
+    lines = [text.line_tokens + start for text, start in zip(texts, bounds[:-1:2], strict=True)]
+    is_sign = (terms == PUNCTUATION) & (view.names.marks.take(forms - UNSEEN, mode="clip") == 0)
+    return Places.of(
+        terms, is_sign, view.words.lexicon.stop, distinct(bounds, *lines), firsts, ends
+    )
 
 
 def _row_of(query: Query) -> int:
@@ -90,11 +117,14 @@ def _row_of(query: Query) -> int:
 
 
 def _read_part(tokens: Tokens) -> Tokens:
+    if len(tokens.forms) <= READ_TOKENS:
+        return tokens
     title_length = min(tokens.title_length, READ_TOKENS)
-    return Tokens(tokens.forms[:READ_TOKENS], tokens.terms[:READ_TOKENS], title_length)
+    lines = tokens.lines[: 2 * tokens.line_tokens.searchsorted(READ_TOKENS)]
+    return Tokens(tokens.forms[:READ_TOKENS], tokens.terms[:READ_TOKENS], title_length, lines)
 
 
-def _among(values: Ints, ascending: Ints) -> Mask:
+def are_among(values: Ints, ascending: Ints) -> Mask:
     return ascending.searchsorted(values, "right") > ascending.searchsorted(values)
 
 

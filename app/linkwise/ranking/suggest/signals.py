@@ -4,6 +4,7 @@ A feature is named `signal.detail`. Versions store these names with their ranker
 whose meaning changes must change its name.
 """
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -12,19 +13,27 @@ import numpy as np
 
 from linkwise.arrays import Floats, Ints, unit_rows
 from linkwise.index.names import Names
-from linkwise.index.selection import Selection
+from linkwise.index.selection import Selection, best
 from linkwise.index.vectors import ENCODER
 from linkwise.index.words import TfidfQuery
 from linkwise.ragged import distinct
 from linkwise.ranking.pages import FIRST_TIER
 from linkwise.ranking.query import Query
+from linkwise.ranking.suggest.kinship import Kinship
 from linkwise.ranking.suggest.mentions import Mentions
 from linkwise.ranking.suggest.overlap import Overlap, title_terms
+from linkwise.ranking.suggest.passages import Passages
 from linkwise.ranking.suggest.paths import Direction, Paths
-from linkwise.ranking.suggest.sightings import names_in_query, names_of_query, query_named_in
+from linkwise.ranking.suggest.sightings import (
+    are_among,
+    names_in_query,
+    names_of_query,
+    query_named_in,
+)
 
 CONTEXT = "context"
 """The features that are no reason for a link, but tell how to read the others."""
+_MANY_DOCUMENTS = 2000
 _NEARBY_IDS = np.arange(-2, 3)
 
 
@@ -38,23 +47,42 @@ class Features(NamedTuple):
         return values
 
 
+class LinkCounts(NamedTuple):
+    """Logarithms."""
+
+    own: float
+    """Of the query, in the direction asked about."""
+    usual: float
+    """Of an average document."""
+
+
 class Signals:
     """Some features compare a row with the best of the query's *pool*: its first candidates among
     all documents. So a pair has the same features under any filter and on any page."""
 
-    def __init__(self, query: Query, direction: Direction) -> None:
+    def __init__(self, query: Query, direction: Direction, with_backlinks: bool = False) -> None:
+        """`with_backlinks` measures some documents that are linked the other way with the pool."""
         self.query, self._view, self._direction = query, query.view, direction
         others = query.view.everything.without(query.own_rows)
         self._paths = Paths(query, direction, others)
+        self._kinship = Kinship(query)
         unlinked = others.without(query.neighbours)
         self.pool = self._search(unlinked, FIRST_TIER, self._paths.texts.top(40, unlinked).rows)
-        plain, amounts = self._measure(self.pool)
-        self._pool_best = np.sqrt(np.array(list(amounts.values())).max(axis=1, initial=1e-12))
-        self.pool_features = self._features(plain, amounts)
+        self._passages = Passages(query)
+        self.measured = self.pool
+        if with_backlinks and len(self._paths.own_behind):
+            self.measured = distinct(self.pool, self._backlinks(others, FIRST_TIER))
+        self.in_pool = unlinked.mask.take(self.measured)
+        plain, amounts = self._measure(self.measured)
+        in_pool = np.array(list(amounts.values()))[:, self.in_pool]
+        self._pool_best = np.sqrt(in_pool.max(axis=1, initial=1e-12))
+        self.measured_features = self._features(plain, amounts)
 
     def candidates(self, selection: Selection, depth: int) -> Ints:
         """Ascending. Fewer than `depth` only if the query reaches no more."""
-        linked = selection.keep(self.query.neighbours)[: 10 * depth]
+        linked = selection.keep(self._paths.own_ahead)[: 10 * depth]
+        if len(selection.keep(self._paths.own_behind)):
+            linked = distinct(linked, self._backlinks(selection, depth))
         rows = selection.keep(self.pool)
         if selection.is_filtered or depth > FIRST_TIER or len(rows) < depth:
             rows = self._search(selection, depth, self.query.tfidf.nearest(selection, 2 * depth))
@@ -62,10 +90,19 @@ class Signals:
             rows = distinct(rows, self._nearest(version.best_model, selection, depth))
         return distinct(rows, linked) if len(linked) else rows
 
+    @property
+    def pool_features(self) -> Features:
+        return self.features(self.pool)
+
+    def places_of(self, rows: Ints) -> Ints | None:
+        """Among the `measured` rows, if all are."""
+        return self.measured.searchsorted(rows) if are_among(rows, self.measured).all() else None
+
     def features(self, rows: Ints) -> Features:
-        if np.array_equal(rows, self.pool):
-            return self.pool_features
-        return self._features(*self._measure(rows))
+        if (places := self.places_of(rows)) is None:
+            return self._features(*self._measure(rows))
+        names, values = self.measured_features
+        return Features(names, values.take(places, axis=1))
 
     def mentions(self, rows: Ints) -> Mentions:
         """It covers at least `rows`."""
@@ -88,7 +125,19 @@ class Signals:
             found.append(self._nearest(ENCODER, selection, depth))
         if query.row is not None:
             found.append(selection.keep((query.row + _NEARBY_IDS) % len(selection.mask)))
-        return distinct(similar, *found)
+        return distinct(similar, selection.keep(self._kinship.above), *found)
+
+    def _backlinks(self, selection: Selection, depth: int) -> Ints:
+        """Those linked only the other way. Of a hub's, the ones that it names or resembles."""
+        paths = self._paths
+        rows = selection.keep(paths.own_behind)
+        rows = rows[~are_among(rows, paths.own_ahead)]
+        if len(rows) <= 2 * depth:
+            return rows
+        likeness = paths.texts.at(rows)
+        if self._direction == "out":
+            likeness += self._mentions_by_query.tally.at(rows)
+        return best(rows, likeness, 2 * depth)[0]
 
     def _nearest(self, space: str, selection: Selection, count: int) -> Ints:
         return self._view.spaces[space].nearest(self.query.vector(space), selection, count)
@@ -96,12 +145,21 @@ class Signals:
     def _measure(self, rows: Ints) -> tuple[dict[str, Floats], dict[str, Floats]]:
         """Features to use as they are, and amounts, which are also set against the pool's best."""
         paths, query = self._paths, self.query
-        words, mentions = Overlap(query, rows), self.mentions(rows)
+        words, mentions = Overlap(query, rows, self._passages), self.mentions(rows)
+        named = mentions.features(rows)
+        beside = self._passages.around(np.expm1(named["position"]).round().astype(np.int64))
+        in_context = words.passages[np.arange(len(rows)), beside] * named["found"]
         behind, ahead = paths.behind.lengths(rows), paths.ahead.lengths(rows)
         votes, word_votes = paths.votes.at(rows), paths.word_votes.at(rows)
+        is_backlink = are_among(rows, paths.own_behind).astype(np.float32)
         amounts = {
             "mention.strength": mentions.tally.at(rows),
             "shared-words.cosine": words.cosine,
+            "shared-words.passage": words.passages.max(axis=1),
+            "shared-words.opening": words.passages[:, 0],
+            "shared-words.covered": words.covered,
+            "shared-words.title-uses": words.title_uses,
+            "mention.context": in_context if self._direction == "out" else 0 * in_context,
             "shared-words.top": words.top_word,
             "shared-words.coverage": words.coverage,
             "shared-words.rarity": words.rarity,
@@ -120,16 +178,20 @@ class Signals:
             "similar-documents.telling-word": paths.telling_word.at(rows),
         }
         plain = {
-            **{f"mention.{name}": values for name, values in mentions.features(rows).items()},
+            **{f"mention.{name}": values for name, values in named.items()},
             "shared-words.title-share": words.title_share,
             "shared-words.title-rarest": words.title_rarest,
             "shared-words.own-title-share": words.own_title_share,
             "shared-words.both-titles": words.both_titles,
+            "backlink.found": is_backlink,
+            "backlink.share": is_backlink / np.sqrt(np.maximum(ahead, 1)),
             "popularity.behind": np.log1p(behind),
             "popularity.ahead": np.log1p(ahead),
             "popularity.any": np.minimum(behind, 1.0),
             "nearby-id.own": self._closeness(rows, query.own_rows),
             "nearby-id.linked": self._closeness(rows, paths.own_ahead[:1000]),
+            **{f"nearby-id.{n}": v for n, v in self._kinship.features(rows).items()},
+            "popularity.share": np.sqrt(behind / max(self._view.words.count, 1)),
             "context.length": np.log1p(words.lengths),
             "context.title": np.log1p(words.title_weights),
         }
@@ -153,16 +215,20 @@ class Signals:
         return self.query.row is None and not len(self._paths.own_ahead)
 
     @cached_property
-    def own_links(self) -> float:
-        return float(np.log1p(len(self._paths.own_ahead)))
+    def link_counts(self) -> LinkCounts:
+        usual = len(self._view.graph.outgoing.values) / max(self._view.words.count, 1)
+        return LinkCounts(math.log1p(len(self._paths.own_ahead)), math.log1p(usual))
 
     @cached_property
     def _context(self) -> dict[str, float]:
+        documents = max(self._view.words.count, 1)
         return {
             "context.unseen": float(self.is_unseen),
-            "context.own-ahead": self.own_links,
+            "context.own-ahead": self.link_counts.own,
             "context.own-behind": np.log1p(len(self._paths.own_behind)),
             "context.own-length": np.log1p(len(self.query.tokens.forms)),
+            "context.links-each": self.link_counts.usual,
+            "context.documents": np.log(min(documents, _MANY_DOCUMENTS)),
         }
 
     def _closeness(self, rows: Ints, others: Ints) -> Floats:

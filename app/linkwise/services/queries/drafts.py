@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from linkwise.ranking.suggest.reasons import AnchorSpan
+from linkwise.ranking.suggest.spots import Span
 from linkwise.readers.markup import Markup
 from linkwise.services.backend import Backend
 from linkwise.services.documents.inputs import Format, check_count, check_text
@@ -27,9 +27,18 @@ class ReadDraft(Draft):
     source: str
     markup: Markup
 
-    def place(self, anchor: AnchorSpan) -> AnchorSpan | None:
+    def place(self, anchor: Span) -> Span | None:
         span = self.markup.span(anchor.start, anchor.end)
-        return AnchorSpan.within(self.source, *span) if span else None
+        return Span.within(self.source, *span) if span else None
+
+    def locate(self, sentence: Span) -> Span | None:
+        """From its first character to its last that lie outside code and links."""
+        offsets = range(sentence.start, sentence.end)
+        first, last = (
+            next(filter(None, (self.markup.span(at, at + 1) for at in order)), None)
+            for order in (offsets, reversed(offsets))
+        )
+        return Span.within(self.source, first[0], last[1]) if first and last else None
 
 
 def read_draft(backend: Backend, collection: str, draft: Draft) -> Draft:

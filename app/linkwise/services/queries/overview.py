@@ -1,8 +1,10 @@
 """What the worker's digest offers: the collection's best missing links, and its map."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import islice
 from typing import Annotated
 
@@ -12,13 +14,24 @@ from pydantic import Field
 from linkwise.arrays import Ints
 from linkwise.errors import ConflictError, DamagedArtefactError
 from linkwise.index.filters import Filter
+from linkwise.index.selection import Selection
 from linkwise.index.view import View
 from linkwise.models.registry import TOPIC_MODELS
 from linkwise.ranking.digest import Digest
+from linkwise.ranking.query import StoredQuery
+from linkwise.ranking.suggest.reasons import Reason
+from linkwise.ranking.suggest.suggester import Suggester
 from linkwise.records import Metadata
 from linkwise.services.backend import Backend
 from linkwise.services.live.catch_up import Live
-from linkwise.services.queries.ranked import AUTO, Provenance, ResultPage
+from linkwise.services.queries.ranked import (
+    AUTO,
+    Provenance,
+    ResultPage,
+    SectionName,
+    indexed_texts,
+)
+from linkwise.services.queries.reasons import Explanation, explanation, section_of
 from linkwise.store.collections import read_collection
 
 
@@ -29,6 +42,12 @@ class MissingLink:
     score: Annotated[float, Field(examples=[0.91])]
     source_title: str
     target_title: str
+    section: Annotated[SectionName | None, Field(description="The target's part that matches best")]
+
+
+@dataclass
+class ExplainedLink(Explanation, MissingLink):
+    pass
 
 
 @dataclass
@@ -38,7 +57,9 @@ class CollectionSuggestions(Provenance):
         bool,
         Field(description="False while the list is still being made, or is an earlier version's"),
     ]
-    results: Annotated[list[MissingLink], Field(description="Best first, ties by ids")]
+    results: Annotated[
+        list[ExplainedLink] | list[MissingLink], Field(description="Best first, ties by ids")
+    ]
 
 
 @dataclass
@@ -59,7 +80,7 @@ class Map(Provenance):
 
 
 def collection_suggestions(
-    backend: Backend, collection: str, page: ResultPage
+    backend: Backend, collection: str, page: ResultPage, *, include_backlinks: bool, explain: bool
 ) -> CollectionSuggestions:
     live, digest = _digest(backend, collection)
     if digest is None:
@@ -67,27 +88,57 @@ def collection_suggestions(
         return CollectionSuggestions(AUTO, live.version, live.pending, False, is_empty, [])
     catalogue, graph = live.view.catalogue, live.view.graph
     sources, targets, scores, calibrated = digest.missing_links(live.view)
-    visible = live.view.select(page.filter).mask
-    kept = visible[sources] & visible[targets]
+    selection = live.view.select(page.filter)
+    linked = graph.outgoing if include_backlinks else graph.neighbours
+    kept = selection.mask[sources] & selection.mask[targets]
     if page.min_score is not None:
         kept &= scores.astype(np.float64) >= page.min_score
     still_missing = (
         (int(source), int(target), float(score))
         for source, target, score in zip(sources[kept], targets[kept], scores[kept], strict=True)
-        if target not in graph.neighbours[source] and target not in graph.rejected_targets(source)
+        if target not in linked[source] and target not in graph.rejected_targets(source)
     )
-    results = [
+    links = list(islice(still_missing, page.offset, page.end))
+    query_of = cache(partial(StoredQuery, live.view))
+    found = [
         MissingLink(
             catalogue.id(source),
             catalogue.id(target),
             score,
             catalogue.title(source),
             catalogue.title(target),
+            section_of(target, query_of(source)),
         )
-        for source, target, score in islice(still_missing, page.offset, page.end)
+        for source, target, score in links
     ]
+    results: list[ExplainedLink] | list[MissingLink] = found
+    if explain:
+        reasons = _reasons(backend, live, [link[:2] for link in links], selection)
+        results = [
+            ExplainedLink(**vars(link), **explanation(live.view, reasons[source, target]))
+            for link, (source, target, _) in zip(found, links, strict=True)
+        ]
     ready = digest.version_key == live.collection.version_key
     return CollectionSuggestions(AUTO, live.version, live.pending, calibrated, ready, results)
+
+
+def _reasons(
+    backend: Backend, live: Live, links: Sequence[tuple[int, int]], selection: Selection
+) -> dict[tuple[int, int], Reason]:
+    targets_of: dict[int, list[int]] = {}
+    for source, target in links:
+        targets_of.setdefault(source, []).append(target)
+
+    def read_text(row: int | None) -> str:
+        assert row is not None
+        return indexed_texts(backend, live, [row]).get(row, "")
+
+    reasons: dict[tuple[int, int], Reason] = {}
+    for source, targets in targets_of.items():
+        suggester = Suggester(StoredQuery(live.view, source), with_backlinks=True)
+        own = suggester.explain(np.array(targets), selection, read_text)
+        reasons |= {(source, target): r for target, r in zip(targets, own, strict=True)}
+    return reasons
 
 
 def read_map(

@@ -57,6 +57,12 @@ class Hit:
 
 
 @dataclass
+class SectionName:
+    id: Annotated[str, Field(description="The heading's fragment", examples=["restoring"])]
+    title: Annotated[str, Field(examples=["Restoring"])]
+
+
+@dataclass
 class Provenance:
     model: Annotated[str, Field(examples=["auto"])]
     version: Annotated[

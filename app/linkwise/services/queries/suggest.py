@@ -1,12 +1,16 @@
 """Links that one document, or a draft, lacks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from linkwise.arrays import Ints
 from linkwise.index.selection import Selection
+from linkwise.ragged import NO_ROWS
 from linkwise.ranking.pages import Ranked
+from linkwise.ranking.query import Query
+from linkwise.ranking.suggest.reasons import Reason
 from linkwise.ranking.suggest.suggester import Suggester
 from linkwise.services.backend import Backend
 from linkwise.services.live.catch_up import Live
@@ -16,6 +20,7 @@ from linkwise.services.queries.ranked import (
     Hit,
     Provenance,
     ResultPage,
+    SectionName,
     Waiting,
     hits,
     indexed_texts,
@@ -23,43 +28,28 @@ from linkwise.services.queries.ranked import (
     query_about,
     read_subject,
 )
+from linkwise.services.queries.reasons import Explanation, explanation, section_of
 from linkwise.services.queries.similar import by_model
 
 Direction = Literal["out", "in"]
 
 
 @dataclass
-class Evidence:
-    words: Annotated[list[str], Field(description="Shared words", examples=[["backup", "standby"]])]
-    neighbours: Annotated[
-        list[str], Field(description="Ids of documents linked with both", examples=[["glossary"]])
-    ]
-    signals: Annotated[
-        dict[str, float],
-        Field(description="The signals that weighed most, heaviest first, each with its share"),
-    ]
+class SuggestedHit(Hit):
+    section: Annotated[SectionName | None, Field(description="Its part that matches best")]
 
 
 @dataclass
-class Anchor:
-    """Where the source's `text` mentions the target. Offsets count code points."""
-
-    text: Annotated[str, Field(examples=["backups"])]
-    start: Annotated[int, Field(examples=[10])]
-    end: Annotated[int, Field(examples=[17])]
-    context: Annotated[str, Field(examples=["Check the backups first."])]
-
-
-@dataclass
-class ExplainedHit(Hit):
-    evidence: Evidence
-    anchor: Anchor | None
+class ExplainedHit(Explanation, SuggestedHit):
+    pass
 
 
 @dataclass
 class Suggestions(Provenance):
     calibrated: Annotated[bool, Field(description="Whether each score is a probability")]
-    results: Annotated[list[ExplainedHit] | list[Hit], Field(description="Best first, ties by id")]
+    results: Annotated[
+        list[ExplainedHit] | list[SuggestedHit], Field(description="Best first, ties by id")
+    ]
 
 
 def suggest_links(
@@ -71,34 +61,46 @@ def suggest_links(
     model: str,
     direction: Direction,
     include_linked: bool,
+    include_backlinks: bool,
     explain: bool,
 ) -> Suggestions:
     live = backend.views.current(collection)
     subject = read_subject(backend, live, subject)
     query = query_about(backend, live, subject)
-    hidden = [query.own_rows]
-    if not include_linked:
-        hidden.append(query.neighbours)
-    if len(query.own_rows) and not isinstance(subject, Waiting):
-        graph = live.view.graph
-        rejected = graph.rejected_targets if direction == "out" else graph.rejecting_sources
-        hidden.append(rejected(int(query.own_rows[0])))
-    if isinstance(subject, Waiting):
-        linking, turned_down = subject.kept_apart(live.view, direction)
-        hidden += [turned_down] if include_linked else [turned_down, linking]
-    selection = live.view.select(page.filter).without(*hidden)
+    outgoing, incoming, rejected = _ties(query, subject, direction)
+    ahead, behind = (outgoing, incoming) if direction == "out" else (incoming, outgoing)
+    linked = [] if include_linked else [ahead] if include_backlinks else [ahead, behind]
+    selection = live.view.select(page.filter).without(query.own_rows, rejected, *linked)
 
-    suggester = Suggester(query, direction)
+    suggester = Suggester(query, direction, with_backlinks=include_linked or include_backlinks)
     scorer = suggester.score if model == AUTO else by_model(query, model)
     ranked = page_of(scorer, selection, live, page)
-    results: list[ExplainedHit] | list[Hit] = hits(live, ranked)
+    found = [
+        SuggestedHit(**vars(hit), section=section_of(row, query))
+        for hit, row in zip(hits(live, ranked), ranked.rows.tolist(), strict=True)
+    ]
+    results: list[ExplainedHit] | list[SuggestedHit] = found
     if explain:
-        results = _explained(backend, live, subject, suggester, ranked, selection, direction)
-    calibrated = model == AUTO and suggester.calibrated
-    return Suggestions(model, live.version, live.pending, calibrated, results)
+        reasons = _reasons(backend, live, subject, suggester, ranked, selection, direction)
+        results = [
+            ExplainedHit(**vars(hit), **explanation(live.view, reason))
+            for hit, reason in zip(found, reasons, strict=True)
+        ]
+    return Suggestions(model, live.version, live.pending, model == AUTO, results)
 
 
-def _explained(
+def _ties(query: Query, subject: str | Draft, direction: Direction) -> tuple[Ints, Ints, Ints]:
+    """The rows that it links to, that link to it, and that a rejection keeps from it."""
+    if isinstance(subject, Waiting):
+        return query.outgoing, *subject.kept_apart(query.view, direction)
+    if not len(query.own_rows):
+        return query.outgoing, query.incoming, NO_ROWS
+    graph = query.view.graph
+    rejected = graph.rejected_targets if direction == "out" else graph.rejecting_sources
+    return query.outgoing, query.incoming, rejected(int(query.own_rows[0]))
+
+
+def _reasons(
     backend: Backend,
     live: Live,
     subject: str | Draft,
@@ -106,26 +108,16 @@ def _explained(
     ranked: Ranked,
     selection: Selection,
     direction: Direction,
-) -> list[ExplainedHit]:
-    catalogue = live.view.catalogue
-
+) -> list[Reason]:
     def read_text(row: int | None) -> str:
         if row is not None:
             return indexed_texts(backend, live, [row]).get(row, "")
         assert isinstance(subject, Draft)
         return subject.text
 
-    place = subject.place if isinstance(subject, ReadDraft) and direction == "out" else None
-    reasons = suggester.explain(ranked.rows, selection, read_text, place)
+    if not isinstance(subject, ReadDraft) or direction == "in":
+        return suggester.explain(ranked.rows, selection, read_text)
     return [
-        ExplainedHit(
-            **vars(hit),
-            evidence=Evidence(
-                reason.words,
-                sorted(map(catalogue.id, reason.neighbours.tolist())),
-                dict(reason.signals),
-            ),
-            anchor=Anchor(a.text, a.start, a.end, a.context) if (a := reason.anchor) else None,
-        )
-        for hit, reason in zip(hits(live, ranked), reasons, strict=True)
+        replace(reason, sentence=reason.sentence and subject.locate(reason.sentence))
+        for reason in suggester.explain(ranked.rows, selection, read_text, subject.place)
     ]

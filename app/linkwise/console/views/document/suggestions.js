@@ -6,7 +6,7 @@ import { pendingNote, titleOf } from "../../parts/documents.js";
 import { card } from "../../parts/layout.js";
 import { Region } from "../../parts/region.js";
 import { notice } from "../../parts/states.js";
-import { scoreNote, suggestion } from "../../parts/suggestion.js";
+import { EXPLAINED, scoreNote, suggestion } from "../../parts/suggestion.js";
 import { attempt, toast } from "../../parts/toast.js";
 
 const PAGE = 5;
@@ -33,7 +33,7 @@ export function suggestionsCard({ api, id, signal }, stored, text, reloadLinks) 
   }
 
   async function render(current) {
-    const reply = await api.get("suggest-links", { id, direction, limit, explain: true }, current);
+    const reply = await api.get("suggest-links", { id, direction, limit, ...EXPLAINED }, current);
     current.throwIfAborted();
     const hits = reply.results.filter((hit) => hit.score > 0);
     text.mark(direction === "out" ? hits.map((hit) => hit.anchor) : []);

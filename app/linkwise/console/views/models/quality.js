@@ -1,14 +1,15 @@
 // The quality report, as bars beside those of its baselines.
 
 import { el } from "../../core/dom.js";
-import { modelName, MODELS, number } from "../../core/format.js";
+import { count, modelName, MODELS, number } from "../../core/format.js";
 import { bar, segmented } from "../../parts/controls.js";
 import { card, note } from "../../parts/layout.js";
 import { notice } from "../../parts/states.js";
 
 const METHODS = {
   ranker: ["Learnt ranker", "served"],
-  blend: ["Fixed blend", "served"],
+  prior: ["Prior alone", "served"],
+  blend: ["Fixed blend", "baseline"],
   similar: ["Similar documents", "served"],
   tfidf: ["TF-IDF", "baseline"],
   "adamic-adar": ["Adamic-Adar", "baseline"],
@@ -23,6 +24,14 @@ export const METRICS = {
   recall_at_10: [
     "Recall@10",
     "Recall@10 is the share of hidden links that were among the first ten suggestions.",
+  ],
+  named: [
+    "Named links",
+    "Named links are those whose words stand in the page. This is recall@10 of them alone.",
+  ],
+  unnamed: [
+    "Unnamed links",
+    "Most links that editors add come with new words. This is recall@10 of such links alone.",
   ],
   mrr: [
     "MRR",
@@ -57,8 +66,10 @@ export function qualityCard({ version, quality }, metric, chooseMetric) {
   );
 }
 
-function chart([title, explanation], { queries, methods }, metric) {
+function chart([title, explanation], report, metric) {
+  const { queries, methods } = report;
   const rows = Object.entries(methods)
+    .filter(([, scores]) => typeof scores[metric] === "number")
     .sort(([, a], [, b]) => b[metric] - a[metric])
     .map(([method, scores]) => {
       const [label, kind] = METHODS[method] ?? [method, "model"];
@@ -70,10 +81,14 @@ function chart([title, explanation], { queries, methods }, metric) {
         el("td", value.toFixed(2)),
       );
     });
-  const asked = `${number(queries)} ${queries === 1 ? "query" : "queries"}`;
+  const links = report[`${metric}_links`];
+  const asked =
+    typeof links === "number"
+      ? count(links, "link")
+      : `${number(queries)} ${queries === 1 ? "query" : "queries"}`;
   return el(
     "table.chart",
     el("caption", el("strong", title), el("span.muted", `${explanation} · ${asked}`)),
-    el("tbody", rows),
+    el("tbody", rows.length ? rows : el("tr", el("td.muted", "Not measured"))),
   );
 }

@@ -6,7 +6,7 @@ import { shortened } from "../../core/format.js";
 import { documentName } from "../../parts/documents.js";
 import { icon } from "../../parts/icons.js";
 import { note } from "../../parts/layout.js";
-import { quotation, reasons } from "../../parts/suggestion.js";
+import { EXPLAINED, quotation, reasons } from "../../parts/suggestion.js";
 
 export function pairHeading(item) {
   const side = (label, id, title) =>
@@ -23,19 +23,20 @@ export async function pairEvidence(api, item, signal) {
   const [source, target, suggested] = await Promise.all([
     api.get(pathTo("documents", item.source), { include: "titles" }, signal),
     api.get(pathTo("documents", item.target), {}, signal),
-    api.get("suggest-links", { id: item.source, explain: true, limit: 20 }, signal),
+    api.get("suggest-links", { id: item.source, ...EXPLAINED, limit: 20 }, signal),
   ]);
   const hit = suggested.results.find(({ id }) => id === item.target);
+  const spot = hit?.anchor ?? hit?.sentence;
   const opening = ({ text }) => el("p.opening", { dir: "auto" }, shortened(text, 400));
   return [
     el(
       "div.pair",
-      hit?.anchor ? quotation(hit.anchor) : opening(source),
+      spot ? quotation(spot) : opening(source),
       el("span"),
       opening(target),
     ),
     hit
-      ? reasons(hit.evidence, new Map(Object.entries(source.titles)))
+      ? reasons(hit, new Map(Object.entries(source.titles)))
       : note(
           "The collection has changed since this was listed: it is no longer among the document's best.",
         ),

@@ -17,7 +17,6 @@ function inTurn(request) {
 }
 
 const pairKey = ({ source, target }) => JSON.stringify([source, target]);
-const reversedKey = ({ source, target }) => pairKey({ source: target, target: source });
 
 export class Queue {
   items = [];
@@ -31,7 +30,8 @@ export class Queue {
 
   constructor(api, collection, filter, signal) {
     this.#api = api;
-    this.#fetchPage = (offset) => api.get("suggest-links", { filter, offset, limit: PAGE }, signal);
+    this.#fetchPage = (offset) =>
+      api.get("suggest-links", { filter, offset, limit: PAGE, include_backlinks: true }, signal);
     if (!histories.has(collection)) histories.set(collection, []);
     this.history = histories.get(collection);
   }
@@ -44,7 +44,7 @@ export class Queue {
   extend() {
     return inTurn(async () => {
       const reply = await this.#fetchPage(this.items.length);
-      const unsaved = this.history.filter((step) => !step.saved).flatMap((step) => step.removed);
+      const unsaved = this.history.filter((step) => !step.saved).map((step) => step.item);
       const known = new Set([...this.items, ...unsaved].map(pairKey));
       this.items.push(...reply.results.filter((item) => !known.has(pairKey(item))));
       this.hasMore = reply.results.length === PAGE;
@@ -61,11 +61,7 @@ export class Queue {
   async decide(verdict) {
     const item = this.current;
     if (!item) return;
-    // A link in one direction settles the suggestion for the other.
-    const reverse = this.items.filter(
-      (each) => verdict === "accept" && pairKey(each) === reversedKey(item),
-    );
-    const step = { item, verdict, removed: [item, ...reverse], saved: false };
+    const step = { item, verdict, saved: false };
     this.#apply(step);
     step.saved = await this.#send(item, verdict);
     if (!step.saved) this.#revert(step);
@@ -86,8 +82,7 @@ export class Queue {
   }
 
   #apply(step) {
-    const gone = new Set(step.removed.map(pairKey));
-    const isKept = (item) => !gone.has(pairKey(item));
+    const isKept = (item) => pairKey(item) !== pairKey(step.item);
     const position = this.items.slice(0, this.position).filter(isKept).length;
     this.items = this.items.filter(isKept);
     this.history.push(step);
@@ -96,9 +91,8 @@ export class Queue {
 
   #revert(step) {
     if (this.history.includes(step)) this.history.splice(this.history.indexOf(step), 1);
-    const back = new Set(step.removed.map(pairKey));
-    const others = this.items.filter((item) => !back.has(pairKey(item)));
-    this.items = [...step.removed, ...others].sort((a, b) => b.score - a.score);
+    const others = this.items.filter((item) => pairKey(item) !== pairKey(step.item));
+    this.items = [step.item, ...others].sort((a, b) => b.score - a.score);
     this.moveTo(this.items.indexOf(step.item));
   }
 

@@ -7,12 +7,20 @@ import numpy as np
 from linkwise.index.view import View
 from linkwise.ragged import NO_ROWS
 from linkwise.ranking.digest import MissingLinks
-from linkwise.ranking.pages import FIRST_TIER, NOTHING, rank
+from linkwise.ranking.pages import FIRST_TIER, NOTHING, Ranked, rank
 from linkwise.ranking.query import StoredQuery
+from linkwise.ranking.suggest.sightings import are_among
 from linkwise.ranking.suggest.suggester import Suggester
 
 MAX_SOURCES = 50_000
 LINKS_PER_SOURCE = 5
+
+
+def best_targets(view: View, source: int, count: int) -> Ranked:
+    """Documents that link to the source are among them."""
+    query = StoredQuery(view, source)
+    selection = view.everything.without(query.own_rows, query.outgoing)
+    return rank(Suggester(query, with_backlinks=True).score, selection, view.catalogue, count)
 
 
 def find_missing_links(base: View, progress: Callable[[float], None]) -> MissingLinks:
@@ -20,19 +28,16 @@ def find_missing_links(base: View, progress: Callable[[float], None]) -> Missing
     random = np.random.default_rng(int(base.catalogue.base_signatures.view(np.uint64).sum()))
     chosen = random.permutation(base.catalogue.base_documents)[:MAX_SOURCES].tolist()
     found = [(NO_ROWS, *NOTHING)]
-    calibrated = False
     for done, source in enumerate(chosen):
         if done % 100 == 0:
             progress(done / len(chosen))
-        query = StoredQuery(base, source)
-        suggester = Suggester(query)
-        calibrated = suggester.calibrated
-        # Rejected ones are dropped when the list is read, since a verdict can be undone.
-        count = min(LINKS_PER_SOURCE + len(base.graph.rejected_targets(source)), FIRST_TIER)
-        selection = base.everything.without(query.own_rows, query.neighbours)
-        targets, scores = rank(suggester.score, selection, base.catalogue, count)
-        found.append((np.full(len(targets), source), targets, scores))
+        targets, scores = best_targets(base, source, FIRST_TIER)
+        # These are dropped when the list is read: a verdict can be undone, and backlinks asked for.
+        is_spare = are_among(targets, base.graph.incoming[source])
+        is_spare |= are_among(targets, np.sort(base.graph.rejected_targets(source)))
+        count = (~is_spare).cumsum().searchsorted(LINKS_PER_SOURCE) + 1
+        found.append((np.full(len(targets[:count]), source), targets[:count], scores[:count]))
     sources, targets, scores = map(np.concatenate, zip(*found, strict=True))
     order = np.lexsort((targets, sources, -scores))
     order = order[scores[order] > 0]
-    return MissingLinks(sources[order], targets[order], scores[order], calibrated)
+    return MissingLinks(sources[order], targets[order], scores[order], calibrated=True)

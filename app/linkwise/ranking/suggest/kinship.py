@@ -1,0 +1,49 @@
+"""How ids are related as paths: `guide/setup.md`, or `guide.setup.md` in a flat folder."""
+
+import re
+from bisect import bisect_left
+
+import numpy as np
+
+from linkwise.arrays import Floats, Ints
+from linkwise.ragged import NO_ROWS
+from linkwise.ranking.query import Query
+
+_PATH = re.compile(r"(?s)(.*?)(?:/(?:_?index|README))?(\.(?:mdx?|markdown|x?html?|rst|txt))?")
+_SEPARATOR = re.compile(r"[/.]")
+_FOLDER_PAGES = ("", "/index", "/_index", "/README")
+_LEVELS = 3
+
+
+class Kinship:
+    """Ids are sorted, so those under one prefix are a range of places."""
+
+    def __init__(self, query: Query) -> None:
+        self._catalogue = catalogue = query.view.catalogue
+        self.above = NO_ROWS
+        """The pages of the folders that the query is in."""
+        self._folders: list[tuple[int, int]] = []
+        self._below: list[tuple[int, int]] = []
+        if query.row is None or not (path := _PATH.fullmatch(catalogue.id(query.row))):
+            return
+        stem, ending = path.groups("")
+        folders = [stem[: mark.end()] for mark in _SEPARATOR.finditer(stem)][-_LEVELS:]
+        pages = (folder[:-1] + page + ending for folder in folders for page in _FOLDER_PAGES)
+        self.above = np.array([row for row in map(catalogue.row, pages) if row is not None], int)
+        self._folders = [self._range(folder) for folder in folders]
+        self._below = [self._range(stem + separator) for separator in "/."]
+
+    def features(self, rows: Ints) -> dict[str, Floats]:
+        places = self._catalogue.id_places(rows)
+        shared, below = np.zeros((2, len(rows)), np.float32)
+        for first, end in self._folders:  # the innermost last; a small folder says more
+            shared[(places >= first) & (places < end)] = (end - first + 1) ** -0.25
+        for first, end in self._below:
+            below[(places >= first) & (places < end)] = (end - first + 1) ** -0.25
+        above = (rows[:, None] == self.above).any(axis=1).astype(np.float32)
+        return {"folder": shared, "below": below, "above": above}
+
+    def _range(self, prefix: str) -> tuple[int, int]:
+        ids, count = self._catalogue.names.frozen, self._catalogue.base_documents
+        first = bisect_left(ids, prefix, 0, count)
+        return first, bisect_left(ids, prefix[:-1] + chr(ord(prefix[-1]) + 1), first, count)

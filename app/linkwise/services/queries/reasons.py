@@ -1,0 +1,68 @@
+"""What a reply says of a suggested link, beside its score."""
+
+from dataclasses import dataclass
+from typing import Annotated, TypedDict
+
+from pydantic import Field
+
+from linkwise.index.view import View
+from linkwise.ranking.query import Query
+from linkwise.ranking.sections import best_section
+from linkwise.ranking.suggest.reasons import Reason
+from linkwise.ranking.suggest.spots import Span
+from linkwise.services.queries.ranked import SectionName
+
+
+@dataclass
+class Evidence:
+    words: Annotated[list[str], Field(description="Shared words", examples=[["backup", "standby"]])]
+    neighbours: Annotated[
+        list[str], Field(description="Ids of documents linked with both", examples=[["glossary"]])
+    ]
+    signals: Annotated[
+        dict[str, float],
+        Field(description="The signals that weighed most, heaviest first, each with its share"),
+    ]
+
+
+@dataclass
+class Anchor:
+    """A stretch of the source's `text`. Offsets count code points."""
+
+    text: Annotated[str, Field(examples=["backups"])]
+    start: Annotated[int, Field(examples=[10])]
+    end: Annotated[int, Field(examples=[17])]
+    context: Annotated[str, Field(examples=["Check the backups first."])]
+
+
+@dataclass
+class Explanation:
+    evidence: Evidence
+    anchor: Annotated[Anchor | None, Field(description="Where the source mentions the target")]
+    sentence: Annotated[
+        Anchor | None, Field(description="With no anchor: the sentence that the link belongs to")
+    ]
+
+
+class ExplanationFields(TypedDict):
+    evidence: Evidence
+    anchor: Anchor | None
+    sentence: Anchor | None
+
+
+def explanation(view: View, reason: Reason) -> ExplanationFields:
+    neighbours = sorted(map(view.catalogue.id, reason.neighbours.tolist()))
+    return {
+        "evidence": Evidence(reason.words, neighbours, dict(reason.signals)),
+        "anchor": _anchor(reason.anchor),
+        "sentence": _anchor(reason.sentence),
+    }
+
+
+def _anchor(span: Span | None) -> Anchor | None:
+    return Anchor(**vars(span)) if span else None
+
+
+def section_of(row: int, query: Query) -> SectionName | None:
+    found = best_section(query.view, row, query.bag.terms, query.bag.weights)
+    return SectionName(found.id, found.title) if found else None

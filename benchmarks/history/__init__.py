@@ -1,0 +1,1 @@
+"""Suggestions, judged by the links that editors really added later."""
