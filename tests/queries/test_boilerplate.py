@@ -62,7 +62,9 @@ def test_a_form_relates_nothing_and_what_is_written_on_it_does(client):
     assert subjects(similar(client, NOTE)) == {"sea"}
     assert subjects(post(client, "/similar", {"text": on_form(STARS)}, limit=8)) == {"sky"}
     assert NOTE in ids(get(client, "/search", q="sail tide mast rudder anchor", limit=15))
-    assert ids(get(client, "/search", q="gratitude", alpha=0))[0].startswith("daily")
+    by_form = get(client, "/search", q="gratitude", alpha=0)["results"][0]
+    written = next(d["text"] for d in wiki_with_notes() if d["id"] == by_form["id"]).splitlines()
+    assert by_form["snippet"].strip("…").split() == [written[2].split()[1], *written[4].split()]
 
     if similar(client, NOTE)["version"]:
         assert subjects(similar(client, NOTE, model="geld")) == {"sea"}

@@ -38,6 +38,7 @@ MANUAL = {
     "text": "\n\n".join([*paragraphs("sea", 5), BURIED, *paragraphs("sea", 2, seed=1)]),
     "metadata": {"team": "crew"},
 }
+SHOWN = f"…{BURIED[:24]}"
 OTHERS = [
     {"id": "pay", "text": "Wages are transferred on the last Friday.", "metadata": {"team": "hr"}},
     {"id": "mood", "text": "She was tired of the weather.", "metadata": {"team": "hr"}},
@@ -57,22 +58,36 @@ def encoded(monkeypatch):
     return texts
 
 
-def best_passage(client, q):
-    view = client.app.state.backend.views.current("default").view
-    space, rows = view.spaces[ENCODER], np.array([view.resolve("manual")])
-    return space.for_search.best_offsets(space.encode("", q), rows)[0]
+def shown(client, q, **options):
+    """The best result's id, section and snippet."""
+    hit = get(client, "/search", q=q, **options)["results"][0]
+    return hit["id"], hit["section"] and hit["section"]["id"], hit["snippet"][:25]
+
+
+def test_a_long_page_is_found_by_a_passage_and_shows_it(on):
+    sections = [
+        {"id": "health", "title": "Health", "level": 2, "start": MANUAL["text"].index(BURIED)}
+    ]
+    with open_client(on) as client:
+        store(client, MANUAL | {"sections": sections}, *OTHERS)
+        settle(on)
+        for q in ("feeling sick", "feeling sick with flu on a ferry"):
+            assert shown(client, q)[:2] == ("manual", "health")
+        assert shown(client, "feeling sick") == ("manual", "health", SHOWN)
+        assert "manual" not in ids(get(client, "/search", q="feeling sick", filter={"team": "hr"}))
+        store(client, MANUAL | {"text": "Ahoy"})
+        assert "manual" not in ids(get(client, "/search", q="feeling sick"))
 
 
 def test_an_edit_encodes_only_the_passages_near_it(on, encoded):
     with open_client(on) as client:
         store(client, MANUAL, *OTHERS)
         settle(on)
-        assert best_passage(client, "feeling sick") == MANUAL["text"].index(BURIED)
         encoded.clear()
         store(client, MANUAL | {"text": f"Ahoy. {MANUAL['text']} Farewell."})
         settle(on)
         assert len(encoded) == 2
-        assert best_passage(client, "feeling sick") == MANUAL["text"].index(BURIED) + len("Ahoy. ")
+        assert shown(client, "feeling sick") == ("manual", None, SHOWN)
 
 
 def test_the_pages_own_vectors_are_published_before_most_passages(on, monkeypatch, encoded):
@@ -101,7 +116,7 @@ def test_encodings_of_the_first_release_serve_and_gain_only_passages(on, monkeyp
         store(client, OTHERS[0] | {"metadata": {}})
         settle(on)
         assert sorted(encoded) == sorted(p.text for p in later_passages(MANUAL["text"]))
-        assert best_passage(client, "feeling sick") == MANUAL["text"].index(BURIED)
+        assert shown(client, "feeling sick") == ("manual", None, SHOWN)
 
 
 def test_the_encoder_reads_a_form_only_until_it_is_known_for_one(on, encoded):

@@ -32,7 +32,7 @@ def best_section(view: View, row: int, terms: Ints, weights: Floats) -> BestSect
     """
     if not len(terms) or not (sections := view.catalogue.sections(row)):
         return None
-    lexicon, tokens = view.words.lexicon, view.words.tokens(row)
+    lexicon, tokens = view.words.lexicon, view.words.own_tokens(row)
     numbers = np.zeros(terms.max() - UNSEEN + 2, np.int32)  # later terms clip to the last
     numbers[terms - UNSEEN] = np.arange(1, len(terms) + 1)
     weights = np.concatenate([[0], weights])

@@ -12,7 +12,7 @@ from linkwise.bundle import read_bundle, write_bundle
 from linkwise.index.catalogue import Catalogue
 from linkwise.index.selection import Selection
 from linkwise.index.vectors.passages import ByPassage, PassageIndex, Passages
-from linkwise.index.vectors.space import Space
+from linkwise.index.vectors.space import Searchable, Space
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.ragged import padded
 
@@ -121,7 +121,7 @@ class EncodedSpace(Space):
         return arrays
 
     @property
-    def for_search(self) -> Space | ByPassage:
+    def for_search(self) -> Searchable:
         return ByPassage(self, self.passages) if self.passages else self
 
     @property

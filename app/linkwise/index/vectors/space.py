@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -14,6 +14,15 @@ from linkwise.ragged import NO_ROWS, padded
 
 # Scoring this many selected rows directly is quicker than searching for them.
 _EXACT_UP_TO = 2000
+
+
+class Searchable(Protocol):
+    """What a search asks of a `Space`."""
+
+    @property
+    def placed(self) -> Mask: ...
+    def scores(self, query: Floats, rows: Ints) -> Floats: ...
+    def nearest(self, query: Floats, selection: Selection, count: int) -> Ints: ...
 
 
 @dataclass(frozen=True)
@@ -56,6 +65,10 @@ class Space:
             moved_rows=np.append(self.moved_rows[kept], rows),
             moved_vectors=np.concatenate([old_vectors, unit_rows(vectors)]),
         )
+
+    @property
+    def for_search(self) -> Searchable:
+        return self
 
     @property
     def dimensions(self) -> int:

@@ -9,7 +9,7 @@ import xxhash
 MOST_PASSAGES = 400
 # In bytes of UTF-8, which follow a model's tokens more closely than characters do.
 WHOLE_UP_TO = 1000
-_SHORTEST, _LONGEST = 400, 800
+_SHORTEST, LONGEST = 400, 800
 _WIDE_GAP = re.compile(r"\s{3,}")
 _BREAKS = [re.compile(gap) for gap in (r"\n\n", r"[.!?]\s+|[。！？]\s*", r"\n\s*", r"\s+")]
 
@@ -32,7 +32,7 @@ def later_passages(text: str) -> list[Passage]:
     narrow = _WIDE_GAP.sub(narrowed, text).rstrip()  # boilerplate leaves wide gaps
     if (size := len(narrow.encode())) <= WHOLE_UP_TO:
         return []
-    shortest, longest = (limit * len(narrow) // size for limit in (_SHORTEST, _LONGEST))
+    shortest, longest = (limit * len(narrow) // size for limit in (_SHORTEST, LONGEST))
     cuts = [0]
     while len(narrow) - cuts[-1] > longest:
         last = min(cuts[-1] + longest, len(narrow) - shortest // 2)

@@ -7,7 +7,7 @@ import numpy as np
 
 from linkwise.arrays import Floats, Ints, Mask
 from linkwise.index.selection import Selection
-from linkwise.index.vectors import ENCODER
+from linkwise.index.vectors import ENCODER, ByPassage
 from linkwise.index.view import View
 from linkwise.index.words import Occurrences, WordMatch
 from linkwise.ragged import distinct
@@ -28,6 +28,7 @@ class Search:
     ) -> None:
         assert view.search is not None
         self._view = view
+        self._passages: ByPassage | None = None
         self.words = WordMatch(view.search, view.graph, query, scope)
         self._is_unquoted = query.quotes_in_passing and not len(self.words.rows)
         if self._is_unquoted:
@@ -72,6 +73,12 @@ class Search:
             return by_vector(self._view.spaces[space], self._draft.vector(space))
         return self._fused(space, alpha)
 
+    def passage_starts(self, rows: Ints) -> list[int]:
+        """Of the passages by whose meaning the scorer ranked these rows; 0 for an opening."""
+        if self._passages is None:
+            return [0] * len(rows)
+        return [*self._passages.best_offsets(self._draft.vector(ENCODER), rows).tolist()]
+
     @cached_property
     def _draft(self) -> DraftQuery:
         return DraftQuery.of_search(self._view, self.words.query.text)
@@ -100,7 +107,8 @@ class Search:
         return scores
 
     def _fused(self, name: str, alpha: float) -> Scorer:
-        space, vector = self._view.spaces[name], self._draft.vector(name)
+        space, vector = self._view.spaces[name].for_search, self._draft.vector(name)
+        self._passages = space if isinstance(space, ByPassage) else None
         # Only the encoder understands words that no document has, so it then counts for more.
         scale = self.words.known_share if name == ENCODER else 1
 

@@ -6,16 +6,18 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from linkwise.index.words import Occurrences
+from linkwise.index.words import Occurrences, Written
+from linkwise.models.encoder.passages import LONGEST
 from linkwise.ranking.pages import Ranked
 from linkwise.ranking.search.scoring import Search
 from linkwise.ranking.search.snippets import Span, highlights, snippet
-from linkwise.ranking.sections import best_section
+from linkwise.ranking.sections import best_section, section_at
 from linkwise.services.backend import Backend
 from linkwise.services.live.catch_up import Live
 from linkwise.services.queries.ranked import Hit, indexed_texts
 
 _TEXTS_AT_ONCE = 25  # a page of a thousand long texts would not fit in memory
+_TELLING_SHARE = 0.5  # of a query; where a page's words match less, its best passage is shown
 
 
 @dataclass
@@ -60,17 +62,22 @@ def _hits(backend: Backend, live: Live, search: Search, ranked: Ranked) -> Itera
     """A text that has changed since it was indexed gets an empty snippet."""
     view, catalogue, rows = live.view, live.view.catalogue, ranked.rows.tolist()
     texts = indexed_texts(backend, live, rows)
-    for row, score, has_matched, written in zip(
+    for row, score, has_matched, written, passage in zip(
         rows,
         ranked.scores.tolist(),
         search.has_matched(ranked.rows).tolist(),
         Occurrences(search.words, ranked.rows).written(),
+        search.passage_starts(ranked.rows),
         strict=True,
     ):
         title = catalogue.title(row)
         text = view.words.own_text(row, texts[row]) if row in texts else ""
-        section = best_section(view, row, *search.words.weighted_terms) if written else None
-        part = (section.start, section.end) if section and text else (0, len(text))
+        if passage and text and _share(search, written) < _TELLING_SHARE:
+            section = section_at(view, row, passage)
+            part = (passage, min(passage + LONGEST, len(text)))
+        else:
+            section = best_section(view, row, *search.words.weighted_terms) if written else None
+            part = (section.start, section.end) if section and text else (0, len(text))
         shown = snippet(text, written, *part)
         yield SearchHit(
             catalogue.id(row),
@@ -82,3 +89,7 @@ def _hits(backend: Backend, live: Live, search: Search, ranked: Ranked) -> Itera
             Highlights(highlights(title, written), highlights(shown, written)),
             "words" if has_matched else "meaning",
         )
+
+
+def _share(search: Search, written: list[Written]) -> float:
+    return search.words.known_share * sum(word.weight for word in written)
