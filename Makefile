@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo serve test lint benchmark-tools
+.PHONY: demo serve test test-generators lint benchmark-tools
 
 demo: .venv/.service
 	$(BIN)/linkwise demo
@@ -13,6 +13,10 @@ serve: .venv/.service
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
+# MkDocs, Sphinx, Hugo and mdBook build sites, against which the importer is checked.
+test-generators: .venv/.dev .generators/.installed
+	$(BIN)/pytest -m generators tests/generators
+
 lint: .venv/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -20,6 +24,14 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 benchmark-tools: .venv/.benchmark
+
+.generators/.installed: tests/generators/requirements.txt
+	micromamba create --quiet --yes --prefix $(CURDIR)/.generators/conda --channel conda-forge \
+	    hugo=0.162 mdbook=0.5
+	$(PYTHON) -m venv .generators
+	.generators/bin/pip install --quiet --requirement $<
+	ln -sf ../conda/bin/hugo ../conda/bin/mdbook .generators/bin
+	@touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

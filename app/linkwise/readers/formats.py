@@ -5,7 +5,7 @@ from pathlib import PurePath
 MARKDOWN = (".md", ".markdown", ".mdx")
 HTML = (".html", ".htm", ".xhtml")
 RST = (".rst",)
-PAGES = (*MARKDOWN, *HTML, ".txt")
+PAGES = (*MARKDOWN, *HTML, *RST, ".txt")
 PRINTED = (".pdf", ".docx")
 
 NDJSON = (".ndjson", ".jsonl")

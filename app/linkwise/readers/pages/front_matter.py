@@ -1,4 +1,4 @@
-"""The YAML or TOML block at the top of a Markdown file, as JSON values."""
+"""The YAML, TOML or JSON block at the top of a Markdown file, as JSON values."""
 
 import re
 import tomllib
@@ -11,6 +11,7 @@ from linkwise.errors import InvalidInputError
 
 _YAML = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 _TOML = re.compile(r"\s*\+\+\+[ \t]*\n(.*?)^\+\+\+[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+_JSON = re.compile(r'(\{[ \t]*\n\s*"[\w-]+"\s*:.*?^\})[ \t]*$\n?', re.DOTALL | re.MULTILINE)
 _STARTS_WITH_KEY = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*[\w\"'][\w\"' -]{0,30}:\s")
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(\.[0-9]{1,30})?")
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
@@ -19,14 +20,14 @@ _MAX_CHARACTERS = 256 * 1024
 
 def split_front_matter(source: str) -> tuple[dict[str, Any], str]:
     """The metadata, and the rest of the file."""
-    match = _YAML.match(source) or _TOML.match(source)
+    match = _YAML.match(source) or _TOML.match(source) or _JSON.match(source)
     if match is None:
         return {}, source
     block = match[1].replace("\0", " ")
     try:
         if len(block) > _MAX_CHARACTERS:
             raise ValueError(f"over {_MAX_CHARACTERS:,} characters")
-        value = read_yaml(block) if match.re is _YAML else _read_toml(block)
+        value = _read_toml(block) if match.re is _TOML else read_yaml(block)
     except (yaml.YAMLError, ValueError, TypeError, RecursionError) as error:
         # Importing the page without its metadata could slip it past an access filter.
         if match.re is _TOML or _STARTS_WITH_KEY.match(block):
@@ -40,7 +41,7 @@ def split_front_matter(source: str) -> tuple[dict[str, Any], str]:
 
 def mentions_key(source: str, keys: re.Pattern[str]) -> bool:
     """Whether the front matter may hold one of the keys: far quicker to tell than to parse it."""
-    match = _YAML.match(source) or _TOML.match(source)
+    match = _YAML.match(source) or _TOML.match(source) or _JSON.match(source)
     return bool(match and keys.search(match[1]))
 
 
@@ -73,7 +74,7 @@ class _Yaml:
     """Keeps dates, `no`, `007` and `12:30` as typed, which YAML 1.1's own typing would not."""
 
     def __init__(self, block: str) -> None:
-        self._block = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), block)
+        self._block = block.replace("\t", "  ")  # PyYAML takes none, not even after a colon
         self._room = _MAX_CHARACTERS  # references to anchors can multiply a small block
 
     def read(self) -> Any:

@@ -15,10 +15,21 @@ def github_slug(title: str) -> str:
     return re.sub(r"\s", "-", kept)
 
 
+def with_dashes(words: str) -> str:
+    return re.sub("---?", "–", words)
+
+
 class HeadingIds(NamedTuple):
     slug: Callable[[str], str] = github_slug
     joiner: str = "-"
     """What stands before the number of a repeated id."""
+    counts_all: bool = False
+    """Whether repeated ids become `id1`, `id2` and so on, as in docutils."""
+
+    typeset: Callable[[str], str] = str
+    """What the site makes of a heading's words, outside code, before it makes the id."""
+    sees_pictures: bool = False
+    """Whether a picture's description counts among them."""
 
     def numbering(self, taken: Iterable[str]) -> Callable[[str], str]:
         """From each title of a page in turn to its id."""
@@ -26,9 +37,10 @@ class HeadingIds(NamedTuple):
 
         def next_id(title: str) -> str:
             id = stem = self.slug(title)
+            stem, joiner = ("id", "") if self.counts_all else (stem, self.joiner)
             while id in used:
                 counts[stem] += 1
-                id = f"{stem}{self.joiner}{counts[stem]}"
+                id = f"{stem}{joiner}{counts[stem]}"
             used.add(id)
             return id
 

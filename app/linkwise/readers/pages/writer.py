@@ -1,7 +1,7 @@
 """Gathers a page's words, headings and links as a parser meets them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 from linkwise.readers.pages.heading_ids import HeadingIds
@@ -18,6 +18,11 @@ class _Heading:
     """The number of its first piece."""
     id: str
     title: str = ""
+    last: int = 0
+    code: set[int] = field(default_factory=set)
+    """The numbers of the pieces that are code."""
+    pictures: dict[int, str] = field(default_factory=dict)
+    """Each description, by the number of the piece that follows it."""
 
 
 class PageWriter:
@@ -37,6 +42,15 @@ class PageWriter:
             self.origins[len(self.pieces)] = origin
         self.pieces.append(text)
 
+    def mark_code(self) -> None:
+        """Before a piece of code."""
+        if self._heading:
+            self._heading.code.add(len(self.pieces))
+
+    def describe(self, picture: str) -> None:
+        if self._heading:
+            self._heading.pictures[len(self.pieces)] = picture
+
     def end_line(self) -> None:
         self.pieces.append(" " if self._heading else "\n")
 
@@ -54,6 +68,7 @@ class PageWriter:
     def close_heading(self) -> None:
         if heading := self._heading:
             heading.title = _words("".join(self.pieces[heading.first :]))
+            heading.last = len(self.pieces)
             self._headings.append(heading)
             self._heading = None
             self.end_line()
@@ -76,6 +91,12 @@ class PageWriter:
         self.references.append(reference._replace(text=_words(reference.text)))
         self.reference_spans.append(span)
 
+    def mention(self, reference: Reference, span: Span | None) -> None:
+        """A link that has no words of its own, unless it stands within another."""
+        if not self._link:
+            self.references.append(reference)
+            self.reference_spans.append(span)
+
     def page(self, title: str, metadata: dict[str, Any], ids: HeadingIds | None = None) -> Page:
         """Without a title, a first-level heading that opens the page is taken.
 
@@ -83,14 +104,23 @@ class PageWriter:
         """
         self.close_heading()
         self.close_link()
-        next_id = ids.numbering(h.id for h in self._headings) if ids else lambda _: ""
-        text, sections = self._text(next_id)
+        if ids:
+            next_id = ids.numbering(h.id for h in self._headings)
+            for heading in self._headings:
+                heading.id = heading.id or next_id("".join(self._spelling(heading, ids)).strip())
+        text, sections = self._text()
         if not title and sections and (sections[0].level, sections[0].start) == (1, 0):
             title = sections[0].title
         others = self.ids - {section.id for section in sections}
         return Page(title, text, self.references, metadata, sections=sections, fragment_ids=others)
 
-    def _text(self, next_id: Callable[[str], str]) -> tuple[str, list[Section]]:
+    def _spelling(self, heading: _Heading, ids: HeadingIds) -> Iterator[str]:
+        for number in range(heading.first, heading.last):
+            piece = self.pieces[number]
+            yield heading.pictures.get(number, "") * ids.sees_pictures
+            yield piece if number in heading.code else ids.typeset(piece)
+
+    def _text(self) -> tuple[str, list[Section]]:
         parts, sections, length, done = [], [], 0, 0
         for heading in self._headings:
             if part := _lines("".join(self.pieces[done : heading.first])):
@@ -98,8 +128,7 @@ class PageWriter:
                 length += len(part) + 1
             done = heading.first
             if heading.title:
-                id = heading.id or next_id(heading.title)
-                sections.append(Section(id, heading.title, heading.level, length))
+                sections.append(Section(heading.id, heading.title, heading.level, length))
         parts.append(_lines("".join(self.pieces[done:])))
         return "\n".join(filter(None, parts)), sections
 

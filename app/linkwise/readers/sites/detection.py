@@ -12,6 +12,7 @@ from linkwise.readers.sites.generators.hugo import Hugo
 from linkwise.readers.sites.generators.jekyll import Jekyll
 from linkwise.readers.sites.generators.mdbook import MdBook
 from linkwise.readers.sites.generators.mkdocs import MkDocs
+from linkwise.readers.sites.generators.sphinx import Sphinx
 from linkwise.readers.sites.generators.sphinx_html import SphinxHtml
 from linkwise.readers.sites.generators.wikis import Dendron, GitHubWiki, Obsidian
 from linkwise.readers.sites.names import SiteName
@@ -23,6 +24,7 @@ _SITES: dict[str, type[Site]] = {
     SiteName.MKDOCS: MkDocs,
     SiteName.DOCUSAURUS: Docusaurus,
     SiteName.MDBOOK: MdBook,
+    SiteName.SPHINX: Sphinx,
     SiteName.HUGO: Hugo,
     SiteName.JEKYLL: Jekyll,
     SiteName.DENDRON: Dendron,

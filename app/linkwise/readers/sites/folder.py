@@ -7,8 +7,8 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, urlsplit
 
 from linkwise.errors import InvalidInputError
 from linkwise.readers.decoding import detect_encoding, open_text
@@ -18,6 +18,7 @@ from linkwise.readers.pages.html import map_html, read_html
 from linkwise.readers.pages.markdown import Dialect, map_markdown, read_markdown
 from linkwise.readers.pages.page import Page, Reference
 from linkwise.readers.pages.printed import has_text, read_printed
+from linkwise.readers.pages.rst.roles import is_cross_reference
 from linkwise.readers.pages.source_map import SourceMap
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.dangling import LinkTally
@@ -29,8 +30,12 @@ from linkwise.readers.sites.site import Site
 from linkwise.readers.sites.survey import survey
 from linkwise.readers.sites.wikilink_order import WikilinkOrder
 
+if TYPE_CHECKING:
+    from linkwise.readers.sites.cross_references import CrossReferences
+
 _MAX_PAGE_BYTES = 16 * 1024 * 1024
 _SAMPLE = 200
+_NO_PAGE = (Leads.NOWHERE, Leads.TO_FILE)
 _STORED = (Leads.TO_PAGE, Leads.BY_ALIAS, Leads.NOWHERE)
 _TOOL_FOLDERS = {"node_modules", "__pycache__", "__MACOSX"}
 
@@ -98,18 +103,28 @@ class Folder:
         return source.replace("\0", " ")
 
     def parse(self, id: str, source: str) -> Page:
+        if self.site.format(id) in RST:
+            return self._cross_references.read(id, source)
         if paths.suffix(id) in MARKDOWN:
             return read_markdown(source, self._dialect(id))
         return read_html(source) if paths.suffix(id) in HTML else Page("", source.strip())
 
     def map(self, id: str, source: str) -> SourceMap | None:
         """Where the text and the references of `parse` stand in the source. None for plain text."""
+        if self.site.format(id) in RST:
+            return self._cross_references.map(id, source)
         if paths.suffix(id) in MARKDOWN:
             return map_markdown(source, self._dialect(id))
         return map_html(source) if paths.suffix(id) in HTML else None
 
     def resolve(self, id: str, reference: Reference, base: str = "") -> Resolution:
-        return self.resolver.resolve(id, reference, base)
+        if is_cross_reference(reference):
+            return self._cross_references.resolve(id, reference) or AWAY
+        found = self.resolver.resolve(id, reference, base)
+        if self.site.has_myst and paths.suffix(id) in MARKDOWN:  # a link may name a label
+            may_be_label = reference.target[:1] == "#" or found.leads in _NO_PAGE
+            return (may_be_label and self._cross_references.resolve(id, reference)) or found
+        return found
 
     def document(self, id: str, page: Page) -> dict[str, Any]:
         def target(reference: Reference) -> Target | None:
@@ -129,7 +144,7 @@ class Folder:
     def sample(self) -> Iterator[tuple[str, str]]:
         """The ids and sources of a few pages from all over the site, to learn its habits from."""
         ids = [id for id in self.files if id not in self.listing.left_out]
-        ids = [id for id in ids if paths.suffix(id) in (*MARKDOWN, *HTML, *RST)]
+        ids = [id for id in ids if self.site.format(id) in (*MARKDOWN, *HTML, *RST)]
         for id in ids[:: len(ids) // _SAMPLE + 1]:
             with suppress(InvalidInputError, OSError):
                 yield id, self.source(self.files[id])
@@ -152,5 +167,14 @@ class Folder:
         exists = cache(lambda name: bool(self.resolver.note("", name.lstrip("./"))))
         return WikilinkOrder(self.site, exists, lambda: (source for _, source in self.sample()))
 
+    @cached_property
+    def _cross_references(self) -> "CrossReferences":
+        from linkwise.readers.sites.cross_references import CrossReferences  # loads docutils
+
+        return CrossReferences(self.site, self.listing, self.files, self.source)
+
     def _dialect(self, id: str) -> Dialect:
-        return Dialect(self.site.rewrites(id), self.site.heading_ids, self.wikilink_order)
+        myst = [self._cross_references.myst(id).rewrite] if self.site.has_myst else []
+        site, rewrites = self.site, [*myst, *self.site.rewrites(id)]
+        own_host = urlsplit(site.base_url).netloc * site.links_bare_urls
+        return Dialect(rewrites, site.heading_ids, self.wikilink_order, own_host)

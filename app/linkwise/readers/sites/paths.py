@@ -69,6 +69,8 @@ def spellings(path: str) -> Iterator[str]:
     """The files that web servers and site generators serve at a path."""
     yield path
     yield from (path + extension for extension in PAGES)
+    if posixpath.basename(path) == "index.md":
+        yield path.removesuffix("index.md") + "README.md"
     if path.endswith(".html"):
         path = path.removesuffix(".html")
         yield from (path + extension for extension in (*MARKDOWN, ".rst"))

@@ -11,6 +11,7 @@ from linkwise.readers.formats import HTML
 from linkwise.readers.pages.heading_ids import HeadingIds
 from linkwise.readers.pages.markdown import ANY_SYNTAX, Rewrite
 from linkwise.readers.pages.page import Page, Reference
+from linkwise.readers.pages.rst.dialect import SphinxDialect
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.config import read_text
 from linkwise.readers.sites.place import Place
@@ -47,6 +48,11 @@ class Site:
         self.home = self.content = Place(home, root)
         self.base_url = ""
         self.heading_ids = HeadingIds()
+        self.links_bare_urls = True
+        self.has_myst = False
+        """Whether its Markdown has Sphinx's roles and directives."""
+        self.has_other_labels = False
+        """Whether a Sphinx role may name what no page defines, as a docstring or another site."""
         self.output: list[Place] = []
         self.configure()
 
@@ -57,8 +63,19 @@ class Site:
     def configure(self) -> None:
         """Reads the config file, which is absent if the user only named the generator."""
 
+    def format(self, id: str) -> str:
+        """The usual extension of the markup that a file holds."""
+        return paths.suffix(id)
+
     def rewrites(self, id: str) -> Sequence[Rewrite]:
         return ANY_SYNTAX
+
+    def sphinx_dialect(self, id: str) -> SphinxDialect:
+        return SphinxDialect()
+
+    def section_label(self, id: str, title: str) -> str:
+        """The name by which a Sphinx role finds a heading that has no label, if any does."""
+        return ""
 
     def url(self, id: str, metadata: Metadata) -> str | None:
         """Where the page is served, below the base URL and not yet quoted."""

@@ -33,6 +33,8 @@ class Dialect:
     """Each turns some of a site's syntax into CommonMark, in this order."""
     heading_ids: HeadingIds = HeadingIds()  # noqa: RUF009
     wikilink_order: wikilinks.Order | None = wikilinks.target_first
+    own_host: str = ""
+    """A bare URL on this host is a link."""
 
 
 def read_markdown(source: str, dialect: Dialect | None = None) -> Page:
@@ -55,7 +57,7 @@ def _read(source: Rewritten, dialect: Dialect, writer: PageWriter, *, with_posit
         rewrite(source)
     if dialect.wikilink_order:
         wikilinks.rewrite(source, dialect.wikilink_order)
-    EventReader(source, writer).read(with_positions=with_positions)
+    EventReader(source, writer, dialect.own_host).read(with_positions=with_positions)
     for reference in wikilinks.within(metadata, dialect.wikilink_order or wikilinks.target_first):
         writer.references.append(reference)
         writer.reference_spans.append(None)

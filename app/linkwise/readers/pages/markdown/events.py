@@ -1,17 +1,21 @@
 """What a reader sees of the parser's events."""
 
+import re
 from typing import Any
 
 from linkwise.readers.pages.markdown import parser
 from linkwise.readers.pages.markdown.raw_html import RawHtml, reference_to
+from linkwise.readers.pages.page import Reference
 from linkwise.readers.pages.rewriting import OPENER, STAND_IN, Rewritten, Span
 from linkwise.readers.pages.writer import PageWriter
 
+_BARE_URL = re.compile(rf"\bhttps?://[^\s<>(){OPENER}]*[\w/]")
 _WITHIN_A_LINE = frozenset({"Emphasis", "Strong", "Strikethrough"})
 
 
 class EventReader:
-    def __init__(self, source: Rewritten, writer: PageWriter) -> None:
+    def __init__(self, source: Rewritten, writer: PageWriter, own_host: str) -> None:
+        self._own_host = own_host
         self._source = source
         self._writer = writer
         self._html = RawHtml(source, writer)
@@ -32,10 +36,11 @@ class EventReader:
                 elif name not in _WITHIN_A_LINE and not self._images:
                     self._open(name, details, span) if kind == "Start" else self._close(name, span)
             elif self._images:
-                pass  # a picture's description is not shown
+                self._writer.describe(value if kind == "Text" else "")
             elif kind == "Text" and not self._in_code:
                 self._text(value, span)
             elif kind in ("Text", "Code"):
+                self._writer.mark_code()
                 self._html.write(self._source.as_written(value))
             elif kind == "Html":
                 self._html_lines.append(value)
@@ -68,6 +73,10 @@ class EventReader:
             self._writer.end_line()
 
     def _text(self, text: str, span: Span | None) -> None:
+        if self._own_host and self._own_host in text and not self._html.is_hiding:
+            for url in _BARE_URL.finditer(text):
+                where = span and (span[0] + url.start(), span[0] + url.end())
+                self._writer.mention(Reference(url[0], ""), where)
         if OPENER not in text:
             self._html.write(text, span)
             return

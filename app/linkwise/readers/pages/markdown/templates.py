@@ -14,6 +14,7 @@ _SHORTCODE = re.compile(
     r"|-?\s*+(?P<name>/?\s*+[\w./-]++)"
     r"""(?P<arguments>(?:"(?:[^"\\\n]|\\.)*+"|`[^`]*+`|[^"`{}>%]|[>%](?!\}\}))*+)[>%])\}\}"""
 )
+_END_OF_CODE = re.compile(r"\{\{[<%]\s*+/\s*+(highlight|code(?:-toggle|block)?|mermaid|katex)\b")
 _ARGUMENT = re.compile(r"""(?:([\w-]++)=)?(?:"((?:[^"\\]|\\.)*+)"|`([^`]*+)`|([^\s"`]++))""")
 _LIQUID = re.compile(
     r"\{%-?\s*+(?P<block>raw|comment)\s*+-?%\}(?P<body>.*?)(?:\{%-?\s*+end(?P=block)\s*+-?%\}|\Z)"
@@ -46,7 +47,7 @@ def shortcodes(source: Rewritten, spared: Spared = None) -> None:
             target = arguments.get("path") or arguments.get("", "")
             reference = Reference(target, "", role="ref", scope=arguments.get("lang", ""))
             return Construct(match[0], reference=reference)
-        if name.lstrip("/") == "highlight":
+        if name.lstrip("/") in holding_code and not match["arguments"].rstrip().endswith("/"):
             return _FENCE if _is_alone(match) else "`"
         title = arguments.get("title") or arguments.get("caption") or arguments.get("text") or ""
         if url := arguments.get("link") or arguments.get("href"):
@@ -54,6 +55,7 @@ def shortcodes(source: Rewritten, spared: Spared = None) -> None:
         return _kept(match, title)
 
     if "{{" in source.text:
+        holding_code = set(_END_OF_CODE.findall(source.text))
         source.replace(_SHORTCODE, expand, spared)
 
 

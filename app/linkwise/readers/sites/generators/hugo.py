@@ -2,11 +2,13 @@
 
 import posixpath
 import re
+import unicodedata
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from linkwise.readers.pages.heading_ids import HeadingIds
+from linkwise.readers.pages.heading_ids import HeadingIds, with_dashes
 from linkwise.readers.pages.markdown import Rewrite, blocks, inlines, templates
 from linkwise.readers.pages.page import Reference
 from linkwise.readers.sites import paths
@@ -44,7 +46,7 @@ class Hugo(Site):
 
     def configure(self) -> None:
         self._settings = settings = _lower(read_settings(self.config_file()))
-        for name in ("languages", "permalinks"):
+        for name in ("languages", "permalinks", "markup"):
             for format in _FORMATS:
                 file = self.home.folder / f"config/_default/{name}.{format}"
                 settings[name] = table(settings, name) | _lower(read_settings(file))
@@ -52,7 +54,7 @@ class Hugo(Site):
         self.content = content if content.folder.is_dir() else self.home
         self.output = [*map(self.place, (text_of(settings, "publishdir", "public"), *_NOT_CONTENT))]
         self.base_url = text_of(settings, "baseurl")
-        self.heading_ids = HeadingIds(_heading_slug)
+        self.heading_ids = _heading_ids(table(settings, "markup", "goldmark"))
         self._default = text_of(settings, "defaultcontentlanguage", "en").lower()
         self._trees = {self._default: self.content}
         for language in settings["languages"]:
@@ -61,6 +63,10 @@ class Hugo(Site):
         if not self._trees[self._default].is_read_whole or self.content.folder.name != "content":
             self.content = self._trees[self._default]
         self._sections: set[str] = set()
+        self._is_bundle = cache(lambda folder: (self.root / folder / "index.md").exists())
+        hook = table(settings, "markup", "goldmark", "renderhooks", "link")
+        is_asked = hook.get("enabledefault") or hook.get("useembedded") in ("always", "fallback")
+        self._links_name_files = bool(is_asked) or len(self._trees) > 1
 
     def rewrites(self, id: str) -> Sequence[Rewrite]:
         return templates.shortcodes, blocks.definitions, blocks.callouts, inlines.attribute_lists
@@ -80,6 +86,8 @@ class Hugo(Site):
         self._sections.add(_urlize(prefix + section).strip("/"))
         if name == "_index" or path == "index":
             return _urlize(f"{prefix}{folder}/").replace("//", "/").lstrip("/")
+        if name != "index" and folder and self._is_bundle(posixpath.dirname(id)):
+            return None  # a resource of that page
         if name == "index":
             folder, name = posixpath.split(folder)
         slug, title = text_of(metadata, "slug"), text_of(metadata, "title", name)
@@ -104,7 +112,11 @@ class Hugo(Site):
         """A `ref` names a file beside the page, or from the root, or anywhere, in one language."""
         located = self._locate(page)
         path, fragment = paths.split(reference, self.heading_ids.slug)
-        if reference.role != "ref" or not located or not path:
+        is_ref = reference.role == "ref"
+        is_hooked = self._links_name_files and not (
+            reference.is_wikilink or paths.EXTERNAL.match(path)
+        )
+        if not (is_ref or is_hooked) or not located or not path:
             return None
         language = reference.scope.lower() or located[0]
         tree, name = self._trees.get(language, self.content), paths.stem(path.rstrip("/") or "/")
@@ -113,12 +125,14 @@ class Hugo(Site):
             places.append(paths.join(posixpath.dirname(located[1]), name))
         endings = [f"{i}{tag}" for tag in (f".{language}", "") for i in ("", "/_index", "/index")]
         ids = (
-            tree.id(place + ending + extension)
+            tree.id(f"{place}{ending}{extension}")
             for place in places
             for ending in endings
             for extension in (".md", ".html", ".markdown")
         )
         found = pages.first(ids)
+        if not found and not is_ref:
+            return None
         if not found and not name.startswith("."):
             anywhere = (id for e in endings for id in pages.ending_in(f"{name.strip('/')}{e}.md"))
             found = next(filter(tree.path, anywhere), None)
@@ -147,5 +161,18 @@ def _urlize(path: str) -> str:
     return re.sub(r"\s+", "-", re.sub(r"[^\w\s./#+~@-]", "", path.strip())).lower()
 
 
-def _heading_slug(title: str) -> str:
-    return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") or "heading"
+def _heading_ids(goldmark: dict[str, Any]) -> HeadingIds:
+    parser, extensions = table(goldmark, "parser"), table(goldmark, "extensions")
+    kind = text_of(parser, "autoidtype") or text_of(parser, "autoheadingidtype")
+
+    def slug(title: str) -> str:
+        if kind == "blackfriday":
+            return "-".join(re.findall(r"[^\W_]+", title.lower())) or "heading"
+        if kind == "github-ascii":
+            title = unicodedata.normalize("NFD", title).encode("ascii", "ignore").decode()
+        return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") or "heading"
+
+    is_plain = extensions.get("typographer") is False or table(extensions, "typographer").get(
+        "disable"
+    )
+    return HeadingIds(slug, typeset=str if is_plain else with_dashes, sees_pictures=True)

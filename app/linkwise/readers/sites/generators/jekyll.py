@@ -42,6 +42,7 @@ class Jekyll(Site):
         built = text_of(settings, "destination", "_site")
         self.output = [self.place(name) for name in (built, "_layouts", "_includes", "vendor")]
         self.base_url = text_of(settings, "url").rstrip("/") + text_of(settings, "baseurl")
+        self.links_bare_urls = False
         style = text_of(settings, "permalink", "date")
         self._permalink = _STYLES.get(style, style)
 

@@ -2,10 +2,11 @@
 
 import posixpath
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from linkwise.readers.pages.heading_ids import HeadingIds
+from linkwise.readers.pages.heading_ids import HeadingIds, github_slug, with_dashes
 from linkwise.readers.pages.markdown import Rewrite, blocks, inlines
 from linkwise.readers.pages.rewriting import Rewritten
 from linkwise.readers.sites import paths
@@ -34,8 +35,9 @@ class MdBook(Site):
         self._html = html = table(settings, "output", "html")
         host, path = text_of(html, "cname"), text_of(html, "site-url", "/")
         self.base_url = f"https://{host}{path}" if host and path.startswith("/") else path
+        self.links_bare_urls = False
         is_smart = not is_off(html.get("smart-punctuation"))
-        self.heading_ids = HeadingIds(partial(_slug, has_smart_dashes=is_smart))
+        self.heading_ids = HeadingIds(_slug, typeset=with_dashes if is_smart else str)
 
     def rewrites(self, id: str) -> Sequence[Rewrite]:
         includes = partial(self._includes, id)
@@ -73,7 +75,6 @@ class MdBook(Site):
             source.replace(_ESCAPED, lambda _: "")
 
 
-def _slug(title: str, *, has_smart_dashes: bool) -> str:
-    if has_smart_dashes:  # the parser has made dashes of them, but not in code
-        title = re.sub(r"(?<=[\w ])---?(?= )|(?<=\w)---?(?=\w)", "", title)
-    return re.sub(r"\s", "-", re.sub(r"[^\w\s-]", "", title.lower()))
+def _slug(title: str) -> str:
+    """Rust counts vowel signs as letters, but not accents."""
+    return "".join(c for c in github_slug(title) if not unicodedata.combining(c))

@@ -8,8 +8,16 @@ from fnmatch import fnmatchcase
 from functools import partial
 
 from linkwise.readers.formats import MARKDOWN
+from linkwise.readers.pages.front_matter import listed
 from linkwise.readers.pages.heading_ids import HeadingIds
-from linkwise.readers.pages.markdown import Rewrite, blocks, components, inlines, templates
+from linkwise.readers.pages.markdown import (
+    Rewrite,
+    blocks,
+    components,
+    inlines,
+    python_markdown,
+    templates,
+)
 from linkwise.readers.pages.rewriting import Rewritten
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.config import is_off, read_settings, read_text, table, text_of
@@ -26,12 +34,13 @@ _MARK = re.compile(r"^.*-8<-+ +\[(?P<edge>start|end):(?P<name>[\w-]+)\].*\n?", r
 
 class MkDocs(Site):
     label = "MkDocs"
-    markers = ("mkdocs.yml", "mkdocs.yaml")
+    markers = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "zensical.yml", "zensical.toml")
     has_own_urls = True
 
     def configure(self) -> None:
         file = self.config_file()
         own = read_settings(file)
+        own |= table(own, "project")  # Zensical's
         parent = file.parent / text_of(own, "INHERIT", file.name)
         self._settings = settings = read_settings(parent) | own
         docs = self.place(text_of(settings, "docs_dir", "docs"))
@@ -39,6 +48,7 @@ class MkDocs(Site):
         self.output = [self.place(text_of(settings, "site_dir", "site"))]
         self.output += [self.place(text_of(table(settings, "theme"), "custom_dir", "overrides"))]
         self.base_url = text_of(settings, "site_url")
+        self.links_bare_urls = "pymdownx.magiclink" in table(settings, "markdown_extensions")
         unpublished = f"{text_of(settings, 'exclude_docs')}\n{text_of(settings, 'draft_docs')}"
         self._unpublished = re.sub(r"(?m)(?:^|\s)#.*", "", unpublished).split()
         toc = table(settings, "markdown_extensions", "toc")
@@ -52,6 +62,7 @@ class MkDocs(Site):
 
     def rewrites(self, id: str) -> Sequence[Rewrite]:
         has_macros = "macros" in table(self._settings, "plugins")
+        extensions = table(self._settings, "markdown_extensions")
         return (
             self._snippets,
             *([templates.liquid] if has_macros else []),
@@ -59,6 +70,9 @@ class MkDocs(Site):
             blocks.definitions,
             components.components,
             blocks.markers,
+            python_markdown.as_commonmark,
+            *([] if "pymdownx.saneheaders" in extensions else [python_markdown.tight_headings]),
+            *([python_markdown.emoji] if "pymdownx.emoji" in extensions else []),
             inlines.highlights,
             inlines.attribute_lists,
         )
@@ -88,7 +102,8 @@ class MkDocs(Site):
         return UNPUBLISHED if is_out else super().left_out(id, metadata)
 
     def _snippets(self, source: Rewritten) -> None:
-        bases = table(self._settings, "markdown_extensions", "pymdownx.snippets").get("base_path")
+        options = table(self._settings, "markdown_extensions", "pymdownx.snippets")
+        bases = options.get("base_path")
         bases = bases if isinstance(bases, list) else [bases or "."]
 
         def snippet(name: str) -> str:
@@ -99,6 +114,8 @@ class MkDocs(Site):
         def read(match: re.Match[str]) -> str:
             return "\n".join(map(snippet, (match["one"] or match["many"]).splitlines()))
 
+        if appended := [*map(snippet, listed(options.get("auto_append")))]:
+            source.edit([(len(source.text), len(source.text), "\n\n".join(["", *appended]))])
         if "8<" in source.text:
             expand_includes(source, _SNIPPET, read)
             source.replace(_MARK, lambda _: "")

@@ -1,0 +1,138 @@
+"""Sphinx's sources. Of `conf.py`, only the settings that are plain values are read."""
+
+import ast
+import posixpath
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from linkwise.readers.formats import HTML, MARKDOWN
+from linkwise.readers.pages.front_matter import listed
+from linkwise.readers.pages.heading_ids import HeadingIds
+from linkwise.readers.pages.markdown import Rewrite, blocks, inlines
+from linkwise.readers.pages.rewriting import Rewritten
+from linkwise.readers.pages.rst.dialect import SphinxDialect
+from linkwise.readers.sites import paths
+from linkwise.readers.sites.config import read_text, table, text_of, unreadable
+from linkwise.readers.sites.generators.sphinx_html import GENERATED
+from linkwise.readers.sites.includes import expand_includes
+from linkwise.readers.sites.site import UNPUBLISHED, Metadata, Site
+
+_INCLUDE = re.compile(r"^ *+\.\. include:: ++(\S.*+)((?:\n ++:[\w-]++:.*+)*+)", re.MULTILINE)
+_OPTION = re.compile(r":([\w-]+): *(.*)")
+_SETTINGS = re.compile(r"^(?:project|extensions|master_doc|root_doc|html_theme)\b", re.MULTILINE)
+_BRING_LABELS = re.compile(r"intersphinx|autodoc|autoapi|autosummary|breathe|gallery")
+
+
+class Sphinx(Site):
+    label = "Sphinx"
+    markers = ("conf.py",)
+    has_own_urls = True
+
+    @classmethod
+    def is_at(cls, folder: Path) -> bool:
+        return bool(_SETTINGS.search(read_text(folder / "conf.py")))
+
+    def configure(self) -> None:
+        written = read_text(self.config_file())
+        try:
+            self._settings = settings = dict(_plain_values(written))
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            raise unreadable(self.config_file(), error) from None
+        self.output = [self.place(name) for name in ("_build", "../build", "_templates", "_static")]
+        self.base_url = text_of(settings, "html_baseurl")
+        self.heading_ids = HeadingIds(_heading_id, counts_all=True)
+        self.links_bare_urls = "linkify" in written
+        self.has_myst = "myst" in written
+        self.has_other_labels = bool(_BRING_LABELS.search(written))
+        self._labels_sections = "autosectionlabel" in written
+        suffixes = settings.get("source_suffix")
+        self._reads_text = ".txt" in (suffixes if isinstance(suffixes, dict) else listed(suffixes))
+
+    def format(self, id: str) -> str:
+        is_source = self._reads_text and self.content.path(id) is not None
+        return ".rst" if is_source and paths.suffix(id) == ".txt" else paths.suffix(id)
+
+    def rewrites(self, id: str) -> Sequence[Rewrite]:
+        return blocks.definitions, blocks.callouts, inlines.attribute_lists
+
+    def sphinx_dialect(self, id: str) -> SphinxDialect:
+        role = text_of(self._settings, "default_role")
+        return SphinxDialect(role, partial(self._preprocess, id), partial(self._included, id))
+
+    def section_label(self, id: str, title: str) -> str:
+        if self._settings.get("autosectionlabel_prefix_document"):
+            title = f"{paths.stem(self.content.path(id) or id)}:{title}"
+        return title if self._labels_sections else ""
+
+    def url(self, id: str, metadata: Metadata) -> str | None:
+        path = self.content.path(id)
+        is_source = self.format(id) in (".rst", *MARKDOWN)
+        return paths.stem(path) + ".html" if path is not None and is_source else path
+
+    def redirects(self) -> Iterator[tuple[str, str]]:
+        """Those of sphinx-reredirects and of rediraffe."""
+        moves = table(self._settings, "redirects")
+        for old in (old for old in moves if isinstance(old, str) and "*" not in old):
+            yield self.content.id(f"{old}.rst"), text_of(moves, old)
+        moves = table(self._settings, "rediraffe_redirects")
+        for old in (old for old in moves if isinstance(old, str)):
+            new = posixpath.relpath(f"/{text_of(moves, old)}", posixpath.dirname(f"/{old}"))
+            yield self.content.id(old), new
+
+    def left_out(self, id: str, metadata: Metadata) -> str | None:
+        path = self.content.path(id) or ""
+        globs = listed(self._settings.get("exclude_patterns")) if path else []
+        is_excluded = any(fnmatchcase(path, g) or fnmatchcase(path, f"{g}/*") for g in globs)
+        is_template = paths.suffix(path) in HTML and path.startswith("_")
+        return super().left_out(id, metadata) or (
+            UNPUBLISHED if is_excluded or is_template else None
+        )
+
+    def generates(self, url: str) -> bool:
+        return bool(GENERATED.fullmatch(url))
+
+    def _preprocess(self, id: str, source: Rewritten) -> None:
+        def read(match: re.Match[str]) -> str:
+            return self._included(id, match[1].strip(), dict(_OPTION.findall(match[2])))
+
+        # The prolog seldom holds more than substitutions, which may stand anywhere.
+        shared = [text_of(self._settings, name) for name in ("rst_prolog", "rst_epilog")]
+        if any(shared):
+            source.edit([(len(source.text), len(source.text), "\n\n".join(["", *shared]))])
+        if ".. include::" in source.text:
+            expand_includes(source, _INCLUDE, read)
+
+    def _included(self, id: str, path: str, options: dict[str, str]) -> str:
+        if options.keys() & {"literal", "code"}:
+            return ""
+        folder = self.content.folder if path.startswith("/") else (self.root / id).parent
+        text = self.included(folder / path.lstrip("/"))
+        with suppress(ValueError):
+            first, last = (options.get(key) for key in ("start-line", "end-line"))
+            text = "\n".join(text.split("\n")[int(first or 0) : int(last) if last else None])
+        if mark := options.get("start-after", "").strip(" \"'"):
+            text = text.partition(mark)[2]
+        if mark := options.get("end-before", "").strip(" \"'"):
+            text = text.partition(mark)[0]
+        return text
+
+
+def _plain_values(program: str) -> Iterator[tuple[str, Any]]:
+    with warnings.catch_warnings(action="ignore"):  # of its escapes in strings
+        statements = ast.parse(program).body
+    for statement in statements:
+        if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name):
+            with suppress(ValueError, TypeError):
+                yield statement.targets[0].id, ast.literal_eval(statement.value)
+
+
+def _heading_id(title: str) -> str:
+    from docutils.nodes import make_id  # takes 40 ms to load, which other sites are spared
+
+    return make_id(title)

@@ -1,0 +1,62 @@
+import pytest
+
+from linkwise.errors import InvalidInputError
+from linkwise.readers.sites.resolution import Leads
+from tests.support.sites import documents_of, open_site
+
+KILN = "Kiln\n====\n\n.. _firing:\n\nSlow firing\n-----------\n"
+
+
+@pytest.mark.parametrize("config", [{}, {"conf.py": "project = 'Pots'"}])
+def test_roles_show_their_targets_titles(tmp_path, config):
+    source = (
+        ":audience: staff\n\nPots\n====\n\n.. a comment\n\nSee :doc:`g/kiln`, *or* :ref:`firing`"
+        " and :doc:`soon <new>`.\n\nCare\n----\n\n.. note:: Press :kbd:`X`.\n\n"
+        ".. raw:: html\n\n   <b>"
+    )
+    files = config | {"index.rst": source, "g/kiln.rst": KILN}
+    assert documents_of(open_site(tmp_path, files))["index.rst"] == {
+        "id": "index.rst",
+        "title": "Pots",
+        "text": "See Kiln, or Slow firing and soon.\nCare\nPress X.",
+        "links": ["g/kiln.rst", "new.rst"],
+        "anchors": {"g/kiln.rst": "Kiln", "new.rst": "soon"},
+        "fragments": {"g/kiln.rst": ["firing"]},
+        "sections": [{"id": "care", "title": "Care", "level": 2, "start": 35}],
+        "metadata": {"audience": "staff"},
+    }
+
+
+def test_links_and_words_are_found_in_the_source(tmp_path):
+    source = "Pots\n====\n\n* Use the\n  hot kiln, ``the kiln`` or :ref:`this\n  one <gone>`.\n"
+    folder = open_site(tmp_path, {"a.rst": source})
+    page, positions = folder.parse("a.rst", source), folder.map("a.rst", source)
+    assert page.text == "Use the hot kiln, the kiln or this one."
+    assert source[slice(*positions.span(4, 16))] == "the\n  hot kiln"
+    assert positions.span(18, 26) is None
+    assert source[slice(*positions.references[0])] == ":ref:`this\n  one <gone>`"
+    assert folder.resolve("a.rst", page.references[0]) == (Leads.NOWHERE, "", "gone")
+
+
+def test_nothing_is_run_or_read_from_outside(tmp_path):
+    secret = tmp_path / "secret.txt"
+    source = f".. include:: ../secret.txt\n\n.. csv-table::\n   :file: {secret}\n\n"
+    source += "|a|\n\n.. |a| replace:: x |a|"
+    files = {"secret.txt": "hidden", "docs/a.txt": source}
+    files["docs/conf.py"] = "project = 'P'\nsource_suffix = '.txt'\nraise SystemExit"
+    assert documents_of(open_site(tmp_path, files, within="docs"))["a.txt"]["text"] == "x"
+
+
+def test_deep_nesting_is_refused(tmp_path):
+    with pytest.raises(InvalidInputError, match="nested too deeply"):
+        documents_of(open_site(tmp_path, {"a.rst": "* " * 2000 + "x"}))
+
+
+def test_built_html_leaves_out_its_indexes(tmp_path):
+    page = '<div role=main><section id=a><h1>A</h1><a href="b/#x">b</a><a href="search.html">s</a>'
+    files = {"searchindex.js": "", "_static/x.css": "", "search.html": "", "_sources/a.txt": ""}
+    pages = documents_of(open_site(tmp_path, files | {"a.html": page, "b/index.html": ""}))
+    assert {id: page["links"] for id, page in pages.items()} == {
+        "a.html": ["b/index.html"],
+        "b/index.html": [],
+    }
