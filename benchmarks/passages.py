@@ -12,8 +12,9 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.corpora import Document, read_corpus
 from benchmarks.search.known_items import MOST_QUERIES, TOP, Query, reciprocal_ranks
+
+from benchmarks.corpora import Document, read_corpus
 from benchmarks.tables import print_table
 from benchmarks.views import indexed
 from linkwise.index.vectors import ENCODER

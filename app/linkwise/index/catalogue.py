@@ -117,6 +117,11 @@ class Catalogue:
         metadata: Metadata = orjson.loads(self.metadatas.encoded(row))
         return metadata
 
+    def has_sections(self, row: int) -> bool:
+        return bool(
+            self.edits[row].sections if row in self.edits else self.base_sections.encoded(row)
+        )
+
     def sections(self, row: int) -> Sequence[Section]:
         if row in self.edits:
             return self.edits[row].sections

@@ -76,7 +76,6 @@ class DraftQuery(Query):
         self.view = view
         self.row = None
         self.tokens = tokens
-        self.bag = view.words.bag_of(tokens)
         self.outgoing = self.neighbours = outgoing
         self.incoming = NO_ROWS
         self._vectors: dict[str, Floats] = {} if encoded is None else {ENCODER: encoded}
@@ -97,6 +96,10 @@ class DraftQuery(Query):
         query._written = ("", text)
         return query
 
+    @cached_property
+    def bag(self) -> Bag:  # type: ignore[override]
+        return self.view.words.bag_of(self.tokens)
+
     def vector(self, space: str) -> Floats:
         if space not in self._vectors:
             self._vectors[space] = self._embed(space)
@@ -107,7 +110,7 @@ class DraftQuery(Query):
             return space.encode(*self._written)
         placement = self.view.placement
         assert placement is not None
-        row = placement.draft_row(self.bag, self.outgoing)
+        row = placement.draft_row(self.tokens.terms, self.outgoing)
         return unit_rows(placement.version.models[name].vector(row))
 
 

@@ -4,6 +4,7 @@ A document that is as it was in training has its fitted position. Any other is e
 words and its neighbours' *fitted* positions, so the result does not depend on the order of writes.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Self
@@ -13,7 +14,7 @@ import numpy as np
 from linkwise.arrays import Array, Arrays, Floats, Ints, prefixed, section
 from linkwise.index.catalogue import Catalogue
 from linkwise.index.graph import Graph
-from linkwise.index.words import Bag, Words
+from linkwise.index.words import Words
 from linkwise.models.interface import Embedding, SparseDocument
 from linkwise.models.version import Version
 from linkwise.ragged import NO_ROWS, Ragged
@@ -130,11 +131,14 @@ class Placement:
         values[list(self.moved)] = [own[model].vectors[0, dimension] for own in self.moved.values()]
         return values
 
-    def draft_row(self, bag: Bag, outgoing: Ints) -> SparseDocument:
-        columns, targets = self.columns.take(bag.terms), self.fitted_rows.take(outgoing)
-        known = columns >= 0
-        counts = bag.counts[known].astype(np.float32)
-        return SparseDocument(columns[known], counts, np.sort(targets[targets >= 0]), NO_ROWS, -1)
+    def draft_row(self, terms: Ints, outgoing: Ints) -> SparseDocument:
+        """`terms` are those of its tokens."""
+        counted = Counter(self.columns.take(terms[terms >= 0]).tolist())
+        columns = sorted(counted.keys() - {-1})
+        counts = np.array([counted[column] for column in columns], np.float32)
+        targets = self.fitted_rows.take(outgoing)
+        targets = np.sort(targets[targets >= 0]) if len(targets) else NO_ROWS
+        return SparseDocument(np.array(columns, np.int32), counts, targets, NO_ROWS, -1)
 
     def _as_fitted(self, rows: Ints, signatures: Ints) -> Array:
         fitted_rows = self.fitted_rows[rows]

@@ -224,10 +224,6 @@ class Words:
     def text(self, row: int) -> Text:
         return self.segments[self.segment_of.item(row)].texts[self.slot_of.item(row)]
 
-    def text_forms(self, row: int) -> Ints:
-        segment, slot = self.segments[self.segment_of.item(row)], self.slot_of.item(row)
-        return segment.forms_of(slot)[segment.title_lengths.item(slot) :]
-
     def bag(self, row: int) -> Bag:
         segment = self.segments[self.segment_of[row]]
         entries = segment.entries_of(self.slot_of[row])

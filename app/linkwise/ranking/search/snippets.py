@@ -1,6 +1,6 @@
 """Cut out the part of a text that shows best why it matched, and mark the words that did."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain, islice
 from typing import TypeAlias
 
@@ -33,7 +33,7 @@ def highlights(text: str, written: Sequence[Written]) -> list[Span]:
     for word in written:
         for spelling in word.spellings[:_MOST_SPELLINGS]:
             if spelling[0] in text:
-                found += _places(text, spelling, 0, len(text))
+                found += _places(text, spelling, 0, len(text), _MOST_TRIES)
     if len(found) < 2:
         return found
     found.sort()
@@ -53,7 +53,7 @@ def _best_window(
     first, *others = written
     best, most = None, -1
     places = chain.from_iterable(
-        _places(text, spelling, part_start, part_end)
+        _places(text, spelling, part_start, part_end, _MOST_PLACES if others else 1)
         for spelling in first.spellings[:_MOST_SPELLINGS]
     )
     for place, _ in islice(places, _MOST_PLACES):
@@ -72,20 +72,24 @@ def _best_window(
     return best
 
 
-def _places(text: str, spelling: Spelling, start: int, stop: int) -> Iterator[Span]:
+def _places(text: str, spelling: Spelling, start: int, stop: int, most: int) -> list[Span]:
     """Where it stands, other than inside a longer word."""
-    word, place = spelling[0], start - 1
-    is_unspaced = word >= _FIRST_UNSPACED_SCRIPT
-    for _ in range(_MOST_TRIES):
-        if (place := text.find(word, place + 1, stop)) < 0:
-            return
+    word, found, tries = spelling[0], [], _MOST_TRIES
+    place = text.find(word, start, stop)
+    while place >= 0 and (tries := tries - 1):
         end = place + len(word)
-        if len(spelling) > 1 and not (end := _end_of(text, spelling[1:], end)):
-            continue
-        if is_unspaced or not (
-            _continues_word(text[place - 1 : place]) or _continues_word(text[end : end + 1])
-        ):
-            yield place, end
+        if len(spelling) > 1:
+            end = _end_of(text, spelling[1:], end)
+        before, after = text[place - 1 : place], text[end : end + 1]
+        is_inside = (before.isalnum() and before < _FIRST_UNSPACED_SCRIPT) or (
+            after.isalnum() and after < _FIRST_UNSPACED_SCRIPT
+        )
+        if end and (not is_inside or word >= _FIRST_UNSPACED_SCRIPT):
+            found.append((place, end))
+            if len(found) == most:
+                break
+        place = text.find(word, place + 1, stop)
+    return found
 
 
 def _end_of(text: str, tokens: Spelling, place: int) -> int:
@@ -97,10 +101,6 @@ def _end_of(text: str, tokens: Spelling, place: int) -> int:
             return 0
         place += len(token)
     return place
-
-
-def _continues_word(character: str) -> bool:
-    return character.isalnum() and character < _FIRST_UNSPACED_SCRIPT
 
 
 def _cut(text: str, start: int, end: int) -> str:

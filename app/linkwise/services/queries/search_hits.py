@@ -76,7 +76,9 @@ def _hits(backend: Backend, live: Live, search: Search, ranked: Ranked) -> Itera
             section = section_at(view, row, passage)
             part = (passage, min(passage + LONGEST, len(text)))
         else:
-            section = best_section(view, row, *search.words.weighted_terms) if written else None
+            is_about_a_part = catalogue.has_sections(row) and not _is_all_in(title, written)
+            terms = search.words.weighted_terms if is_about_a_part else None
+            section = best_section(view, row, *terms) if terms else None
             part = (section.start, section.end) if section and text else (0, len(text))
         shown = snippet(text, written, *part)
         yield SearchHit(
@@ -89,6 +91,10 @@ def _hits(backend: Backend, live: Live, search: Search, ranked: Ranked) -> Itera
             Highlights(highlights(title, written), highlights(shown, written)),
             "words" if has_matched else "meaning",
         )
+
+
+def _is_all_in(title: str, written: list[Written]) -> bool:
+    return all(highlights(title, [word]) for word in written)
 
 
 def _share(search: Search, written: list[Written]) -> float:

@@ -83,14 +83,15 @@ class WordMatch:
             if len(self.holders(later)) and not self._admitted[slot]:
                 yield sought[slot], later, {entry.word for entry in near}
 
-    def hyphenated_slots(self) -> set[int]:
-        """Of the words that some text writes with a hyphen inside."""
-        return {
-            slot
-            for layer, labels, slots in self._label_entries
-            for slot in slots[labels >= layer.label_count].tolist()
-            if slot < len(self.variants.sought)
-        }
+    def hyphenated_slots(self, rows: Ints) -> set[int]:
+        """Of the words that one of these documents writes with a hyphen inside."""
+        sought, found = self.variants.sought, set()
+        for layer, labels, slots in self._label_entries:
+            if np.count_nonzero(is_text := labels >= layer.label_count):
+                wanted, holders = set(rows.tolist()), layer.holders.take(labels[is_text]).tolist()
+                pairs = zip(holders, slots[is_text].tolist(), strict=True)
+                found |= {slot for holder, slot in pairs if holder in wanted}
+        return {slot for slot in found if slot < len(sought) and not sought[slot].is_joined}
 
     def _narrowed(self, query: SearchQuery) -> Selection:
         selection = self.scope
@@ -173,7 +174,9 @@ class WordMatch:
         self.weights = [weight / total for weight in weights]
         written = [weight for weight, one in zip(whole, sought, strict=True) if not one.is_joined]
         self.known_words = sum(weight > 0 for weight in written)
-        self._written_share = sum(written) / total
+        joined = {slot for slot, one in enumerate(sought) if one.is_joined}
+        scale = 1 / (sum(written) or 1)
+        self._naming_weights = [w * scale * (n not in joined) for n, w in enumerate(weights)]
         self.known_share = self.known_words / max(len(written), 1)
 
     def _in_texts(self) -> Iterator[Entries]:
@@ -225,8 +228,7 @@ class WordMatch:
             return naming
         keys, length = self.variants.keys, self.known_words
         shortest, longest = min(max(length - 2, 1), TAGS - 1), min(length + 2, TAGS - 1)
-        weights = np.array(self.weights, np.float32) / np.float32(self._written_share or 1)
-        weights[[n for n, one in enumerate(self.variants.sought) if one.is_joined]] = 0
+        weights = np.array(self._naming_weights, np.float32)
         for number, layer in enumerate(self._index.layers):
             names = layer.names
             if not (spans := names.find(keys.values + shortest, keys.values + longest)):

@@ -9,7 +9,6 @@ from linkwise.arrays import Floats, Ints
 from linkwise.index.words.search.match import WordMatch
 from linkwise.index.words.search.phrases import Pattern, phrase_places, tokens_of
 from linkwise.text.analyser import fold
-from linkwise.text.lexicon import PUNCTUATION
 from linkwise.text.search_query import Word
 from linkwise.text.spelling import plain, root_of
 
@@ -28,14 +27,10 @@ class Written(NamedTuple):
 
 class Occurrences:
     def __init__(self, match: WordMatch, rows: Ints) -> None:
-        self._match, self._count = match, len(rows)
+        self._match, self._rows, self._count = match, rows, len(rows)
         self._passage = passage = tokens_of(match.words, rows)
-        terms = match.variants.terms
-        # A table by term, in which later terms clip to the last entry.
-        slots = np.zeros(terms.values.max(initial=0) - PUNCTUATION + 2, np.int8)
-        slots[terms.values[::-1] - PUNCTUATION] = terms.slots[::-1] + 1
-        slots = slots.take(passage.terms - PUNCTUATION, mode="clip")
-        self._places = slots.nonzero()[0]
+        slots = match.variants.slots_by_term.take(passage.terms)
+        self._places = slots.astype(bool).nonzero()[0]
         self._slots = slots.take(self._places) - 1
         self._owners = self._owners_of(self._places)
 
@@ -48,7 +43,10 @@ class Occurrences:
         for owner, slot, form in dict.fromkeys(zip(*(c.tolist() for c in columns), strict=True)):
             if not (spelling := names.get(form)):
                 spelling = names[form] = (forms[form],)
-            found[owner].setdefault(slot, Written(weights[slot], [])).spellings.append(spelling)
+            if slot in (some := found[owner]):
+                some[slot].spellings.append(spelling)
+            else:
+                some[slot] = Written(weights[slot], [spelling])
         for slot, weight, spellings in self._in_several_tokens():
             for owner, spelling in dict.fromkeys(spellings):
                 found[owner].setdefault(slot, Written(weight, [])).spellings.append(spelling)
@@ -79,7 +77,7 @@ class Occurrences:
             yield -1 - number, 1, self._spellings_of(variants.pattern(phrase))
         for slot, pattern, _ in variants.phrases:
             yield slot, match.weights[slot], self._spellings_of(pattern)
-        for slot in match.hyphenated_slots():
+        for slot in match.hyphenated_slots(self._rows):
             yield slot, match.weights[slot], self._hyphenated(variants.sought[slot].word)
 
     def _hyphenated(self, word: Word) -> Iterator[tuple[int, Spelling]]:

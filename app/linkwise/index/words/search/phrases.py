@@ -24,7 +24,6 @@ class Passage(NamedTuple):
     terms: Ints
     offsets: Ints
     """Where each document starts, and then the end."""
-    title_lengths: Ints
 
 
 class PhraseHolders(NamedTuple):
@@ -46,17 +45,18 @@ def holders_of(words: Words, terms: Sequence[int]) -> Ints:
 
 
 def tokens_of(words: Words, rows: Ints) -> Passage:
-    segments = words.segments
-    texts, title_lengths = [NO_ROWS], []
-    places = words.segment_of.take(rows).tolist(), words.slot_of.take(rows).tolist()
-    for number, slot in zip(*places, strict=True):
-        segment = segments[number]
-        offsets = segment.token_offsets.data
-        texts.append(segment.token_forms[offsets[slot] : offsets[slot + 1]])
-        title_lengths.append(segment.title_lengths.item(slot))
-    forms = np.concatenate(texts)
-    offsets = np.array([*map(len, texts)]).cumsum()
-    return Passage(forms, words.lexicon.form_terms.take(forms), offsets, np.array(title_lengths))
+    slots = words.slot_of.take(rows)
+    if len(words.segments) == 1:
+        segment = words.segments[0]
+        starts, ends = segment.token_offsets.take(slots), segment.token_offsets.take(slots + 1)
+        tokens, spans = segment.token_forms.data, map(slice, starts.tolist(), ends.tolist())
+        texts, lengths = [tokens[span] for span in spans], ends - starts
+    else:
+        places = zip(words.segment_of.take(rows).tolist(), slots.tolist(), strict=True)
+        texts = [words.segments[number].forms_of(slot).data for number, slot in places]
+        lengths = np.array([*map(len, texts)], np.int64)
+    forms = np.frombuffer(b"".join(texts), np.int32)
+    return Passage(forms, words.lexicon.form_terms.take(forms), offsets_of(lengths))
 
 
 def find_phrase(
@@ -71,7 +71,7 @@ def find_phrase(
         passage = tokens_of(words, block)
         firsts, lasts = phrase_places(passage, pattern)
         owners = passage.offsets.searchsorted(firsts, "right") - 1
-        title_ends = passage.offsets[owners] + passage.title_lengths[owners]
+        title_ends = passage.offsets[owners] + _title_lengths(words, block)[owners]
         in_title = lasts < title_ends
         whole = in_title | ((firsts >= title_ends) & (lasts < passage.offsets[owners + 1]))
         counts = np.bincount(owners[whole], minlength=len(block))
@@ -105,6 +105,13 @@ def _holders_of_all(words: Words, pattern: Pattern, selection: Selection) -> Int
         if len(rows) > 10 and counts.take(terms).sum() < words.count / 2:
             rows = np.intersect1d(rows, holders_of(words, terms), assume_unique=True)
     return rows
+
+
+def _title_lengths(words: Words, rows: Ints) -> Ints:
+    lengths = np.zeros(len(rows), np.int32)
+    for number, positions, slots in words.by_segment(rows):
+        lengths[positions] = words.segments[number].title_lengths.take(slots)
+    return lengths
 
 
 def _blocks(rows: Ints, sizes: Ints) -> Iterator[Ints]:

@@ -1,6 +1,7 @@
 """Everything in the index that may stand for the words of a query."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +45,7 @@ class Variants:
         self._lexicon, self._counts = index.words.lexicon, index.words.document_counts
         self._terms: dict[tuple[int, int], float] = {}
         self._keys: dict[tuple[int, int], float] = {}
+        self._known: dict[Word, tuple[int, dict[int, float]]] = {}
         self._completed_terms: dict[int, Ints] = {}
         self._completed_keys: dict[int, Ints] = {}
         self.phrases: list[tuple[int, Pattern, float]] = []
@@ -57,6 +59,13 @@ class Variants:
         self.slot_count = len(sought) + len(self.respelt)
         self.terms = _lookups(self._terms, self._completed_terms)
         self.keys = _lookups(self._keys, self._completed_keys)
+
+    @cached_property
+    def slots_by_term(self) -> Ints:
+        """One more than each term's slot, or 0. The last entry is punctuation's."""
+        slots = np.zeros(len(self._counts) + 1, np.int8)
+        slots[self.terms.values[::-1]] = self.terms.slots[::-1] + 1
+        return slots
 
     def pattern(self, phrase: Phrase) -> Pattern:
         return [self._same_terms(word) for word in phrase]
@@ -84,9 +93,10 @@ class Variants:
         return [term for term, weight in spellings.items() if weight >= SAME_WORD]
 
     def _add_word(self, slot: int, word: Word, weight: float) -> dict[int, float]:
-        key = key_of(word.root)
+        if word not in self._known:
+            self._known[word] = (key := key_of(word.root)), self._spellings(word, key)
+        key, spellings = self._known[word]
         self._keys.setdefault((key, slot), weight)
-        spellings = self._spellings(word, key)
         for term, share in spellings.items():
             self._terms.setdefault((term, slot), weight * share)
         return spellings
@@ -94,7 +104,6 @@ class Variants:
     def _add(self, slot: int, sought: Sought) -> None:
         word = sought.word
         spellings = self._add_word(slot, word, 1)
-        sought.is_code |= self._is_constant(word)
         if 2 <= len(word.folded) <= 6:
             self._keys.setdefault((key_of(word.folded.upper()), slot), 1)  # a title's initials
         if word.parts:
@@ -106,19 +115,17 @@ class Variants:
             else:
                 self.phrases.append((slot, self.pattern(phrase), _ALTERNATIVE))
         terms = [term for term, weight in spellings.items() if weight >= SAME_WORD]
+        if terms and max(map(self._counts.item, terms)) <= FEW + 1:
+            sought.is_code |= self._is_constant(word.folded)
         if sought.is_unfinished:
             terms += self._complete(slot, word.folded)
         if sought.may_be_misspelt and len(self.respelt) < _MOST_RESPELT:
             self._respell(slot, word, terms)
 
-    def _is_constant(self, word: Word) -> bool:
-        """A rare word that is only ever written in capitals, such as `ENOSPC`."""
-        if len(word.folded) < _SHORTEST_CONSTANT or (term := self._term(word.term)) < 0:
-            return False
+    def _is_constant(self, word: str) -> bool:
+        """Only ever written in capitals, as `ENOSPC` is."""
         find = self._lexicon.forms.find
-        return self._counts.item(term) <= FEW + 1 and find(word.folded) < 0 <= find(
-            word.folded.upper()
-        )
+        return len(word) >= _SHORTEST_CONSTANT and find(word) < 0 <= find(word.upper())
 
     def _complete(self, slot: int, start: str) -> list[int]:
         spans = [(v := layer.vocabulary, v.completions(start)) for layer in self._index.layers]
