@@ -27,6 +27,7 @@ LOGBOOK = {
     "id": "sea/logbook",
     "title": "Logbook",
     "text": "🌊🌊🌊 Past the reef at high tide. Read up on lighthouse keeping before the harbour.",
+    "sections": [{"id": "reading", "title": "Read up", "level": 2, "start": 32}],
     "links": ["sea/0", "sea/1", "sea/unwritten"],
     "metadata": {"subject": "sea", "serial": 2**63 - 1},
 }

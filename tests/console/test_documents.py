@@ -42,6 +42,7 @@ def test_search_pages_and_filters(console):
 
 def test_a_late_reply_does_not_replace_a_newer_one(console):
     page = console.open("search", alpha=0)
+    expect(console.card("Documents")).to_be_visible()
     # A reply that has been received can no longer be aborted, so take the abort away.
     page.evaluate(
         "() => { const real = fetch; fetch = (url, o) => real(url, {...o, signal: null}) }"

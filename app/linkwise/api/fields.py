@@ -9,7 +9,7 @@ from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.options import Paging, json_reply
 from linkwise.errors import InvalidInputError
 from linkwise.ranking.search.sorting import SortKey
-from linkwise.services.queries.facets import FieldSummaries, list_fields
+from linkwise.services.queries.facets import ByFields, FieldSummaries, list_fields
 from linkwise.validation import shorten
 
 router = APIRouter(tags=["Queries"])
@@ -32,13 +32,9 @@ class FieldOptions(BaseModel):
         examples=["year:desc"],
     )
 
-    @property
-    def facet_fields(self) -> list[str]:
-        return _listed("facets", self.facets)
-
-    @property
-    def sort_keys(self) -> list[SortKey]:
-        return [_sort_key(text) for text in _listed("sort", self.sort)]
+    def by_fields(self) -> ByFields:
+        keys = [_sort_key(text) for text in _listed("sort", self.sort)]
+        return ByFields(_listed("facets", self.facets), self.facet_limit, keys)
 
 
 class FieldLists(BaseModel):

@@ -1,13 +1,13 @@
 """Prometheus metrics that come out the same whichever process is asked.
 
-Request timings are summed over the processes' files. Everything else is read from the database.
+Request timings and searches are summed over the processes' files. The rest is in the database.
 """
 
 import os
 from collections.abc import Iterator
 from functools import cache
 
-from prometheus_client import CollectorRegistry, Histogram, Metric, generate_latest
+from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
@@ -18,6 +18,10 @@ from linkwise.store.vitals import JOB_STATES, read_vitals
 
 _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
+_SEARCH_COUNTERS = {
+    "linkwise_searches": "Searches answered",
+    "linkwise_searches_without_match": "Searches whose words no admitted document matched",
+}
 _GAUGES = {
     "documents": "Documents stored",
     "links": "Links stored, waiting ones too",
@@ -45,6 +49,15 @@ class Metrics:
             registry=None if shared else self._registry,
         )
         self._latency = cache(latency.labels)
+        self._searches, self._unmatched = (
+            Counter(name, meaning, ["collection"], registry=None if shared else self._registry)
+            for name, meaning in _SEARCH_COUNTERS.items()
+        )
+
+    def count_search(self, collection: str, *, has_match: bool) -> None:
+        """Of a collection that exists, so that a caller cannot invent series."""
+        self._searches.labels(collection).inc()
+        self._unmatched.labels(collection).inc(not has_match)
 
     def observe(self, method: str, route: str, status: int, seconds: float) -> None:
         # A caller can invent methods, and each would be a series for ever.

@@ -2,12 +2,15 @@
 
 from typing import Annotated
 
+import orjson
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import ConfigDict, Field, FiniteFloat
+from pydantic import ConfigDict, Field, FiniteFloat, field_validator
+from starlette.types import Receive, Scope, Send
 
 from linkwise.api.dependencies import CollectionName, CurrentBackend
+from linkwise.api.fields import FieldLists, FieldOptions
 from linkwise.api.hot_route import HotRoute
-from linkwise.api.options import ModelOption, QueryBody, RankingOptions, json_reply, merged
+from linkwise.api.options import ModelOption, QueryBody, RankingOptions, merged
 from linkwise.errors import InvalidInputError
 from linkwise.services.backend import Backend
 from linkwise.services.documents.inputs import Text
@@ -16,12 +19,16 @@ from linkwise.text.search_query import QUOTES, READ_CHARACTERS
 
 router = APIRouter(tags=["Queries"], route_class=HotRoute)
 
-_Q_HELP = "The words to look for. Those in double quotes must stand side by side"
+_Q_HELP = (
+    "The words to look for. Those in double quotes must stand side by side. "
+    "With none, `filter`, `sort` or `facets` browses"
+)
+_UNQUOTED = dict.fromkeys(map(ord, QUOTES), " ")
 _QUICK_CHARACTERS = 200
 
 
-class SearchOptions(RankingOptions):
-    q: Text | None = Field(None, description=_Q_HELP)
+class SearchOptions(FieldOptions, RankingOptions):
+    q: Text | None = Field(None, description=_Q_HELP, examples=["restore a backup"])
     model: ModelOption = "auto"
     alpha: FiniteFloat | None = Field(
         None, ge=0, le=1, description="From 0 (words alone) to 1 (vectors alone)"
@@ -40,23 +47,39 @@ class SearchOptions(RankingOptions):
         return is_plain and super().is_quick
 
 
-class SearchParameters(SearchOptions):
-    q: Text = Field(description=_Q_HELP, examples=["restore a backup"])
-
-
-class SearchQuery(QueryBody, SearchOptions):  # type: ignore[misc]
+class SearchQuery(QueryBody, FieldLists, SearchOptions):  # type: ignore[misc]
     model_config = ConfigDict(
         json_schema_extra={
             "examples": [{"q": "restore a backup", "filter": {"team": "infra"}, "limit": 5}]
         }
     )
 
+    @field_validator("exclude", mode="before", json_schema_input_type=str | list[str])
+    @classmethod
+    def _join_phrases(cls, given: object) -> object:
+        """Each element of an array is a word or a phrase."""
+        if isinstance(given, list) and all(isinstance(phrase, str) for phrase in given):
+            return " ".join(f'"{phrase.translate(_UNQUOTED)}"' for phrase in given)
+        return given
+
+
+class _CountedReply(Response):
+    """It counts itself in the server's metrics as it is sent."""
+
+    def __init__(self, collection: str, results: SearchResults) -> None:
+        super().__init__(orjson.dumps(results), media_type="application/json")
+        self._collection, self._has_match = collection, results.total > 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["app"].state.metrics.count_search(self._collection, has_match=self._has_match)
+        await super().__call__(scope, receive, send)
+
 
 @router.get("/search", response_model=SearchResults)
 def search_documents(
     backend: CurrentBackend,
     collection: CollectionName,
-    options: Annotated[SearchParameters, Query()],
+    options: Annotated[SearchOptions, Query()],
 ) -> Response:
     """The documents that match a query best, by words, links and vectors, each with a snippet."""
     return _answer(backend, collection, options)
@@ -75,19 +98,24 @@ def search_by_body(
 
 
 def _answer(backend: Backend, collection: str, options: SearchOptions) -> Response:
-    if not options.q or options.q.isspace():
-        raise InvalidInputError("q: a search needs some words to look for")
+    q, by_fields = options.q or "", options.by_fields()
+    if not (q.strip() or options.filter is not None or by_fields.sort or by_fields.facets):
+        raise InvalidInputError(
+            "q: a search needs some words to look for, or `filter`, `sort` or `facets` to browse by"
+        )
     page = options.page(backend)
-    return json_reply(
+    return _CountedReply(
+        collection,
         search(
             backend,
             collection,
-            options.q,
+            q,
             page,
             model=options.model,
             alpha=options.alpha,
             typos=options.typos,
             prefix=options.prefix,
             exclude=options.exclude,
-        )
+            by_fields=by_fields,
+        ),
     )

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from linkwise.cli import export, operate, queries, train
+from linkwise.cli import export, operate, queries, search, train
 from linkwise.cli.demo.command import demo
 from linkwise.cli.importing.command import import_files
 from linkwise.errors import LinkwiseError
@@ -44,7 +44,9 @@ app.command("import", rich_help_panel="Use a running service")(import_files)
 for client_command in (
     export.export,
     train.train,
-    queries.search,
+    search.search,
+    search.fields,
+    search.synonyms,
     queries.similar,
     queries.suggest,
 ):

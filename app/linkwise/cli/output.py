@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import orjson
 from rich.console import Console
@@ -16,6 +16,8 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff
 _UNSAFE_IN_JSON = re.compile(rb"\x7f|\xc2[\x80-\x9f]")  # JSON itself escapes the rest
 _LONGEST_TEXT = 300
 _UNWRAPPED = 10_000
+
+Cell: TypeAlias = str | float | Text
 
 
 def printable(text: str) -> str:
@@ -38,13 +40,15 @@ def print_json(value: Any) -> None:
     sys.stdout.buffer.flush()
 
 
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     """In a pipe, each row stays on one line. On a terminal, a snippet goes under its title."""
     console = Console(width=None if sys.stdout.isatty() else _UNWRAPPED)
-    cells = [[Text(_cell(value)) for value in row] for row in rows]
+    cells = [[_cell(value) for value in row] for row in rows]
     if headers[-1] == "Snippet" and sys.stdout.isatty():
         headers = headers[:-1]
-        cells = [[*row[:-2], Text.assemble(row[-2], "\n", (row[-1].plain, "dim"))] for row in cells]
+        for row in cells:
+            (snippet := row.pop()).stylize_before("dim")
+            row[-1] = Text.assemble(row[-1], "\n", snippet)
     table = Table(box=None, pad_edge=False, header_style="bold")
     for position, header in enumerate(headers):
         widest = max(row[position].cell_len for row in cells)
@@ -76,7 +80,17 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _cell(value: str | float) -> str:
-    if not isinstance(value, str):
-        return f"{value:.3f}"
-    return printable(value if len(value) <= _LONGEST_TEXT else value[:_LONGEST_TEXT] + "…")
+def marked(text: str, spans: Iterable[Sequence[int]]) -> Text:
+    """A cell with these spans, which are in order, in bold."""
+    shown, cell, done = text[:_LONGEST_TEXT], Text(), 0
+    for start, end in spans:
+        cell.append(printable(shown[done:start]))
+        cell.append(printable(shown[start:end]), "bold not dim")
+        done = end
+    return cell.append(printable(shown[done:]) + "…" * (shown != text))
+
+
+def _cell(value: Cell) -> Text:
+    if isinstance(value, Text):
+        return value
+    return marked(value, ()) if isinstance(value, str) else Text(f"{value:.3f}")

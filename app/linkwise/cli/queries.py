@@ -1,4 +1,4 @@
-"""`linkwise search`, `similar` and `suggest`."""
+"""`linkwise similar` and `suggest`, and what every query's command shares."""
 
 from collections.abc import Callable, Mapping
 from enum import StrEnum
@@ -9,6 +9,7 @@ import typer
 from linkwise.cli.remote import AsJson, Collection, Url, connect, parse_object
 
 if TYPE_CHECKING:
+    from linkwise.cli.output import Cell
     from linkwise.client.client import Paging
 
 Limit = Annotated[int, typer.Option("--limit", "-n", min=1, help="How many results.")]
@@ -22,7 +23,7 @@ Draft = Annotated[
 ]
 Id = Annotated[str | None, typer.Argument(help="A stored document.", show_default=False)]
 
-Columns = Mapping[str, Callable[[Any], str | float]]
+Columns = Mapping[str, Callable[[Any], "Cell"]]
 
 
 class Direction(StrEnum):
@@ -45,26 +46,6 @@ _EVIDENCE_COLUMNS: Columns = {
 }
 
 
-def search(
-    query: Annotated[list[str], typer.Argument(help="The words to look for.")],
-    alpha: Annotated[
-        float | None, typer.Option(min=0, max=1, help="From 0 (words) to 1 (vectors).")
-    ] = None,
-    model: Model = None,
-    filter: Filter = None,
-    limit: Limit = 10,
-    offset: Offset = 0,
-    url: Url = None,
-    collection: Collection = "default",
-    as_json: AsJson = False,
-) -> None:
-    """Search the documents."""
-    paging = _paging(filter, limit, offset)
-    with connect(url, collection) as client:
-        reply = client.search(" ".join(query), alpha=alpha, model=model, **paging)
-    show(reply, _columns("id", "title", "snippet"), as_json=as_json)
-
-
 def similar(
     id: Id = None,
     text: Draft = None,
@@ -77,7 +58,7 @@ def similar(
     as_json: AsJson = False,
 ) -> None:
     """List the documents nearest to one, or to a text."""
-    subject, paging = _subject(id, text), _paging(filter, limit, offset)
+    subject, paging = _subject(id, text), read_paging(filter, limit, offset)
     if subject is None:
         raise typer.BadParameter("give a document's id, or --text")
     with connect(url, collection) as client:
@@ -103,7 +84,7 @@ def suggest(
     as_json: AsJson = False,
 ) -> None:
     """List the links that a document or a text lacks; with neither, the collection's best."""
-    subject, paging = _subject(id, text), _paging(filter, limit, offset)
+    subject, paging = _subject(id, text), read_paging(filter, limit, offset)
     if subject is None and direction is Direction.IN:
         raise typer.BadParameter("--direction needs a document's id, or --text")
     backlinks, evidence = include_backlinks or None, _EVIDENCE_COLUMNS if explain else {}
@@ -140,7 +121,7 @@ def show(reply: Mapping[str, Any], columns: Columns, *, as_json: bool = False) -
         )
 
 
-def _paging(filter: str | None, limit: int, offset: int) -> "Paging":
+def read_paging(filter: str | None, limit: int, offset: int) -> "Paging":
     return {"filter": parse_object("--filter", filter), "limit": limit, "offset": offset}
 
 

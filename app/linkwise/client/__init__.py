@@ -1,7 +1,16 @@
 """A Python client for a running Linkwise service. It loads no numerical library."""
 
 from linkwise.client.client import Client
-from linkwise.client.replies import Document, Job, Ranked, Result, Upserted, Verdict
+from linkwise.client.replies import (
+    Document,
+    Found,
+    Job,
+    Ranked,
+    Result,
+    SearchResult,
+    Upserted,
+    Verdict,
+)
 from linkwise.client.transport import ApiError
 from linkwise.errors import LinkwiseError, TrainingError, UnavailableError
 
@@ -9,10 +18,12 @@ __all__ = [
     "ApiError",
     "Client",
     "Document",
+    "Found",
     "Job",
     "LinkwiseError",
     "Ranked",
     "Result",
+    "SearchResult",
     "TrainingError",
     "UnavailableError",
     "Upserted",

@@ -3,7 +3,8 @@
 import os
 import time
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import count
 from typing import Any, Literal, Self, TypedDict, Unpack, cast
 from urllib.parse import quote
 
@@ -13,6 +14,8 @@ from linkwise.client.batching import BATCH_ROWS, batches, encode
 from linkwise.client.replies import (
     Document,
     Embeddings,
+    FieldSummary,
+    Found,
     Job,
     MissingLinks,
     Ranked,
@@ -77,8 +80,8 @@ class Client:
         total = Upserted(ids=[], created=0, updated=0, unchanged=0)
         for reply in self._post_batches("/documents", map(_with_id, documents), batch_size):
             total["ids"] += reply["ids"]
-            for count in ("created", "updated", "unchanged"):
-                total[count] += reply[count]
+            for outcome in ("created", "updated", "unchanged"):
+                total[outcome] += reply[outcome]
         return total
 
     def get(self, id: str) -> Document:
@@ -137,13 +140,41 @@ class Client:
 
     def search(
         self,
-        query: str,
+        query: str = "",
         *,
+        typos: bool | None = None,
+        prefix: bool | None = None,
+        exclude: str | Sequence[str] | None = None,
+        facets: str | Sequence[str] | None = None,
+        facet_limit: int | None = None,
+        sort: str | Sequence[str] | None = None,
         alpha: float | None = None,
         model: str | None = None,
         **paging: Unpack[Paging],
-    ) -> Ranked:
-        return self._ranked("/search", {"q": query}, alpha=alpha, model=model, **paging)
+    ) -> Found:
+        """An empty query browses by `filter`, `sort` or `facets`."""
+        matching = {"typos": typos, "prefix": prefix, "exclude": exclude, "alpha": alpha}
+        fields = {"facets": facets, "facet_limit": facet_limit, "sort": sort}
+        reply = self._ranked("/search", {"q": query}, model=model, **matching, **fields, **paging)
+        return cast(Found, reply)
+
+    def fields(
+        self, *, filter: Json | None = None, facet_limit: int | None = None
+    ) -> Iterator[FieldSummary]:
+        """The metadata fields, commonest first, each with up to `facet_limit` values."""
+        options: dict[str, Any] = {"limit": 1000, "filter": filter, "facet_limit": facet_limit}
+        for offset in count(0, options["limit"]):
+            page = self.request("GET", "/fields", offset=offset, **options)
+            yield from page["results"]
+            if offset + options["limit"] >= page["total"]:
+                return
+
+    def synonyms(self) -> list[list[str]]:
+        return cast(list[list[str]], self.request("GET", "/synonyms")["groups"])
+
+    def set_synonyms(self, groups: Iterable[Sequence[str]]) -> None:
+        """Replaces all of the collection's groups."""
+        self.request("PUT", "/synonyms", {"groups": list(groups)})
 
     def similar(
         self,

@@ -66,6 +66,54 @@ class Ranked(TypedDict):
     calibrated: NotRequired[bool]
 
 
+class SectionName(TypedDict):
+    id: str
+    title: str
+
+
+class Highlights(TypedDict):
+    """`[start, end]` pairs, which slice the strings of the same names."""
+
+    title: list[list[int]]
+    snippet: list[list[int]]
+
+
+class SearchResult(TypedDict):
+    id: str
+    title: str
+    score: float
+    metadata: dict[str, Any]
+    snippet: str
+    section: SectionName | None
+    highlights: Highlights
+    matched: Literal["words", "meaning"]
+
+
+class ValueCount(TypedDict):
+    value: str | float | bool
+    count: int
+
+
+class Found(TypedDict):
+    results: list[SearchResult]
+    total: int
+    total_exact: bool
+    corrected: str | None
+    facets: dict[str, list[ValueCount]]
+    model: str
+    version: int | None
+    pending: int
+
+
+class FieldSummary(TypedDict):
+    name: str
+    type: Literal["string", "number", "boolean", "object", "mixed", "null"]
+    is_list: bool
+    count: int
+    distinct: int
+    values: list[ValueCount]
+
+
 class MissingLink(TypedDict):
     source: str
     target: str

@@ -41,7 +41,7 @@ class OpenSearchIndex:
         types = [{}] if kind == "prefix" else [{}, {"type": "most_fields"}]
         return [
             partial(_ask, body, {"fields": [f"title{form}^{boost}", f"text{form}"]} | options)
-            for form, boost, type in product(("", ".plain"), (1, 3, 10), types)
+            for form, boost, type in product(("", ".plain"), (1, 2, 5, 10), types)
             for options in [type | _MATCHING[kind]]
         ]
 

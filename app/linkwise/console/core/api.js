@@ -51,7 +51,7 @@ async function request(method, url, key, { body, signal }) {
 }
 
 /** Metadata may hold 64-bit integers, which a plain parse would round. */
-function parseExactly(text) {
+export function parseExactly(text) {
   if (!JSON.rawJSON || !/[:,[]-?\d{16}/.test(text)) return JSON.parse(text);
   return JSON.parse(text, (_, value, { source }) =>
     Number.isInteger(value) && !Number.isSafeInteger(value) ? JSON.rawJSON(source) : value,

@@ -5,7 +5,7 @@ import { draftView } from "./draft.js";
 import { mapView } from "./map/view.js";
 import { modelsView } from "./models/view.js";
 import { reviewView } from "./review/view.js";
-import { searchView } from "./search.js";
+import { searchView } from "./search/view.js";
 import { topicsView, topicView } from "./topics.js";
 
 export const VIEWS = new Map([

@@ -1,5 +1,6 @@
 """Rank documents for a search: by their words, fused with their vectors."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
@@ -35,10 +36,12 @@ class Search:
             self.words = WordMatch(view.search, view.graph, replace(query, required=()), scope)
         self.selection = self.words.selection
         """What a result may be: admitted, with every phrase, and without what is excluded."""
-        self.matches = self.words.rows
+        self.browses = not query.text.strip()
+        """With no words, everything that is admitted matches."""
+        self.matches = self.selection.rows if self.browses else self.words.rows
         """The rows that match by words, ascending."""
         self.scores = word_scores(view, self.words, weights)
-        """Of the matches, by words alone."""
+        """Of the matches, by words alone; none when browsing."""
 
     def has_matched(self, rows: Ints) -> Mask:
         if not len(self.matches):
@@ -78,6 +81,25 @@ class Search:
         if self._passages is None:
             return [0] * len(rows)
         return [*self._passages.best_offsets(self._draft.vector(ENCODER), rows).tolist()]
+
+    def relevance(self, model: str | None, alpha: float | None) -> Callable[[Ints], Floats]:
+        """Scores any matches as `scorer` does, each whatever the others are."""
+        if self.browses:
+            return lambda rows: np.zeros(len(rows), np.float32)
+        if alpha == 0 or (name := self._space(model)) is None:
+            return self._scores_of
+        space, vector = self._view.spaces[name], self._draft.vector(name)
+        share = (ENCODER_ALPHA if name == ENCODER else TRAINED_ALPHA) if alpha is None else alpha
+        scale = self.words.known_share if name == ENCODER else 1
+
+        def score(rows: Ints) -> Floats:
+            words = self._scores_of(rows) * scale
+            cosines = np.where(
+                space.placed.take(rows), space.scores(vector, rows), words.clip(max=1)
+            )
+            return np.asarray((1 - share) * words + share * cosines, np.float32)
+
+        return score
 
     @cached_property
     def _draft(self) -> DraftQuery:

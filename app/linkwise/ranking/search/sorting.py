@@ -9,7 +9,7 @@ import numpy as np
 from linkwise.arrays import Array, Floats, Ints
 from linkwise.index.filters import ID
 from linkwise.index.view import View
-from linkwise.ranking.pages import Ranked
+from linkwise.ranking.pages import NOTHING, Ranked
 
 _SORTED_WHOLE = 256  # for so few rows, narrowing them down first saves nothing
 
@@ -19,15 +19,19 @@ class SortKey(NamedTuple):
     descending: bool
 
 
-def sort_matches(view: View, matches: Ranked, keys: Sequence[SortKey], count: int) -> Ranked:
-    """The first `count`: by the keys, then by score, then by id. The order is total, so pages
+def sort_matches(
+    view: View, rows: Ints, relevance: Callable[[Ints], Floats], keys: Sequence[SortKey], count: int
+) -> Ranked:
+    """The first `count`: by the keys, then by relevance, then by id. The order is total, so pages
     neither repeat nor skip."""
-    rows, scores = matches
-    measures: list[Callable[[Ints], Array]] = [partial(_measure, view, rows, key) for key in keys]
-    measures += [partial(_negated, scores), partial(_measure, view, rows, SortKey(ID, False))]
-    chosen = _contenders(np.arange(len(rows)), measures, count)
-    chosen = chosen[np.lexsort([measure(chosen) for measure in reversed(measures)])[:count]]
-    return Ranked(rows[chosen], scores[chosen])
+    if not len(rows):
+        return NOTHING
+    measures: list[Callable[[Ints], Array]] = [partial(_measure, view, key) for key in keys]
+    measures += [lambda some: -relevance(some), partial(_measure, view, SortKey(ID, False))]
+    rows = _contenders(rows, measures, count)
+    values = [measure(rows) for measure in reversed(measures)]
+    order = np.lexsort(values)[:count]
+    return Ranked(rows[order], -values[1][order])
 
 
 def _contenders(tied: Ints, measures: Sequence[Callable[[Ints], Array]], count: int) -> Ints:
@@ -45,14 +49,9 @@ def _contenders(tied: Ints, measures: Sequence[Callable[[Ints], Array]], count: 
     return np.concatenate([*certain, tied])
 
 
-def _measure(view: View, rows: Ints, key: SortKey, positions: Ints) -> Array:
-    rows = rows.take(positions)
+def _measure(view: View, key: SortKey, rows: Ints) -> Array:
     if key.field == ID:
         places = view.catalogue.id_places(rows)
         return -places if key.descending else places
     column = view.fields.column(key.field, view.catalogue)
     return column.sort_keys(rows, descending=key.descending)
-
-
-def _negated(scores: Floats, positions: Ints) -> Array:
-    return -scores.take(positions)

@@ -1,17 +1,20 @@
-"""Counts of metadata: a search's facets, and the fields of a collection."""
+"""Metadata in queries: a search's facets and order, and the fields of a collection."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from heapq import nsmallest
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import Field
 from typing_extensions import TypedDict  # the one that pydantic reads before Python 3.12
 
-from linkwise.arrays import Ints
+from linkwise.arrays import Floats, Ints
 from linkwise.index.filters import IS_LIST, IS_OBJECT, Scalar
-from linkwise.index.selection import Selection
 from linkwise.index.view import View
+from linkwise.ranking.pages import NOTHING, Ranked
+from linkwise.ranking.search.scoring import Search
+from linkwise.ranking.search.sorting import SortKey, sort_matches
 from linkwise.services.backend import Backend
 from linkwise.services.queries.ranked import ResultPage
 
@@ -49,25 +52,42 @@ class FieldSummaries:
     ]
 
 
-def count_facets(view: View, rows: Ints, fields: Sequence[str], limit: int) -> Facets:
-    facets = {}
-    for field in fields:
-        column = view.fields.column(field, view.catalogue)
-        facets[field] = _value_counts(column.commonest(column.tally_rows(rows), limit))
-    return facets
+@dataclass(frozen=True)
+class ByFields:
+    """What a search does with metadata, besides filtering."""
+
+    facets: Sequence[str] = ()
+    facet_limit: int = 100
+    sort: Sequence[SortKey] = ()
 
 
-def browse_facets(view: View, selection: Selection, fields: Sequence[str], limit: int) -> Facets:
-    """Of every selected document. They are kept, since each page asks for the same."""
-    kept: dict[tuple[str, int], list[ValueCount]] = selection.cache.setdefault(browse_facets, {})
-    facets = {}
-    for field in fields:
+def count_facets(view: View, search: Search, asked: ByFields) -> Facets:
+    # Each page of a listing asks for the same counts, and those cover many rows.
+    kept = search.selection.cache.setdefault(count_facets, {}) if search.browses else {}
+    facets, limit = {}, asked.facet_limit
+    for field in asked.facets:
         if (counts := kept.get((field, limit))) is None:
-            counts = count_facets(view, selection.rows, [field], limit)[field]
+            column = view.fields.column(field, view.catalogue)
+            counts = _value_counts(column.commonest(column.tally_rows(search.matches), limit))
             if len(kept) < _KEPT_FACETS:
                 kept[field, limit] = counts
         facets[field] = counts
     return facets
+
+
+def sorted_page(
+    view: View,
+    matches: Ints,
+    relevance: Callable[[Ints], Floats],
+    keys: Sequence[SortKey],
+    page: ResultPage,
+) -> Ranked:
+    if page.offset >= len(matches):
+        return NOTHING
+    page.check_depth()
+    if page.min_score is not None:
+        matches = matches[relevance(matches).astype(np.float64) >= page.min_score]
+    return page.cut(sort_matches(view, matches, relevance, keys, page.end))
 
 
 def list_fields(backend: Backend, collection: str, page: ResultPage, limit: int) -> FieldSummaries:

@@ -39,6 +39,12 @@ class ResultPage:
     def end(self) -> int:
         return self.offset + self.limit
 
+    def check_depth(self) -> None:
+        if self.offset > DEEPEST_OFFSET:
+            raise InvalidInputError(
+                f"offset: a ranking ends at an offset of {DEEPEST_OFFSET}", code="limit_exceeded"
+            )
+
     def cut(self, ranked: Ranked) -> Ranked:
         """This page of a whole ranking."""
         if self.min_score is not None:
@@ -81,10 +87,7 @@ class Ranking(Provenance):
 def page_of(scorer: Scorer, selection: Selection, live: Live, page: ResultPage) -> Ranked:
     if page.offset and page.offset >= selection.count:
         return NOTHING
-    if page.offset > DEEPEST_OFFSET:
-        raise InvalidInputError(
-            f"offset: a ranking ends at an offset of {DEEPEST_OFFSET}", code="limit_exceeded"
-        )
+    page.check_depth()
     return page.cut(rank(scorer, selection, live.view.catalogue, page.end))
 
 

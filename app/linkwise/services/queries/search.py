@@ -8,6 +8,7 @@ from pydantic import Field
 from linkwise.ranking.search.scoring import Search
 from linkwise.services.backend import Backend
 from linkwise.services.documents.inputs import check_text
+from linkwise.services.queries.facets import ByFields, Facets, count_facets, sorted_page
 from linkwise.services.queries.ranked import AUTO, Provenance, ResultPage, page_of, trained
 from linkwise.services.queries.search_hits import SearchHit, search_hits
 from linkwise.text.search_query import parse_query, read_synonyms
@@ -25,6 +26,9 @@ class SearchResults(Provenance):
     corrected: Annotated[
         str | None, Field(description="The query as respelt, if it was", examples=[None])
     ]
+    facets: Annotated[
+        Facets, Field(description="For each field asked for, its values among all matches")
+    ]
 
 
 def search(
@@ -38,6 +42,7 @@ def search(
     typos: bool,
     prefix: bool,
     exclude: str,
+    by_fields: ByFields,
 ) -> SearchResults:
     check_text("", text, backend.settings)
     live = backend.views.current(collection)
@@ -48,8 +53,12 @@ def search(
         text, analyser, typos=typos, prefix=prefix, exclude=exclude, synonyms=synonyms
     )
     found = Search(view, query, view.select(page.filter))
-    scorer = found.scorer(None if model == AUTO else trained(view.version, model)[1], alpha)
-    ranked = page_of(scorer, found.selection, live, page)
+    space = None if model == AUTO else trained(view.version, model)[1]
+    if by_fields.sort or found.browses:
+        relevance = found.relevance(space, alpha)
+        ranked = sorted_page(view, found.matches, relevance, by_fields.sort, page)
+    else:
+        ranked = page_of(found.scorer(space, alpha), found.selection, live, page)
     return SearchResults(
         model,
         live.version,
@@ -58,4 +67,5 @@ def search(
         total=len(found.matches),
         total_exact=found.words.is_exact,
         corrected=found.corrected(),
+        facets=count_facets(view, found, by_fields),
     )

@@ -7,11 +7,13 @@ import { card, note } from "../../parts/layout.js";
 
 const FOLDED_LENGTH = 900;
 
-export function textCard(text) {
+/** `section` is one to open the text at. Its heading stays marked. */
+export function textCard(text, section) {
+  const heading = section && { start: section.start, text: section.title };
   const isLong = text.length > FOLDED_LENGTH * 1.3;
   const body = el("div.prose", { dir: "auto" });
   const toggle = button("", () => draw(!folded), ".quiet.small", { hidden: !isLong });
-  let anchors = [];
+  let anchors = [heading];
   let folded = isLong;
 
   function draw(fold, marked = anchors) {
@@ -29,11 +31,12 @@ export function textCard(text) {
   }
 
   function mark(found) {
-    anchors = found;
+    anchors = [heading, ...found];
     draw(folded);
   }
 
   draw(folded);
+  if (heading) requestAnimationFrame(() => reveal(heading)); // once it is on the page
   const node = card("Text", toggle, text.trim() ? body : note("This document has only a title."));
   return { node, mark, reveal };
 }

@@ -23,7 +23,8 @@ export async function documentView({ api, collection, params, signal, setTitle }
   setTitle(title);
 
   const subject = { api, id, signal };
-  const text = textCard(stored.text);
+  const section = stored.sections?.find((each) => each.id === params.get("section"));
+  const text = textCard(stored.text, section);
   const links = el("div.stack");
   const showLinks = (current) => fill(links, linkCards(current, suggestions.decide));
   const suggestions = suggestionsCard(subject, stored, text, async () => showLinks(await read()));

@@ -1,0 +1,184 @@
+"""`linkwise search`, `fields` and `synonyms`."""
+
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from linkwise.cli.queries import Filter, Limit, Model, Offset, read_paging, show
+from linkwise.cli.remote import AsJson, Collection, Url, connect, parse_object
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from linkwise.client import Client
+    from linkwise.client.replies import Found, SearchResult, ValueCount
+
+
+def search(
+    query: Annotated[
+        list[str] | None,
+        typer.Argument(help="""The words to look for; '"two words"' must stand side by side."""),
+    ] = None,
+    typos: Annotated[bool, typer.Option(help="Also match near spellings of a rare word.")] = True,
+    prefix: Annotated[bool, typer.Option("--prefix", help="The last word is unfinished.")] = False,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="WORDS", help="Words that a result must not hold.")
+    ] = None,
+    facets: Annotated[
+        list[str] | None, typer.Option(metavar="FIELDS", help="Count these over all matches.")
+    ] = None,
+    facet_limit: Annotated[
+        int | None, typer.Option(min=1, help="The most values for each facet.")
+    ] = None,
+    sort: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD:asc|desc", help="Relevance breaks ties.")
+    ] = None,
+    alpha: Annotated[
+        float | None, typer.Option(min=0, max=1, help="From 0 (words) to 1 (vectors).")
+    ] = None,
+    model: Model = None,
+    filter: Filter = None,
+    limit: Limit = 10,
+    offset: Offset = 0,
+    url: Url = None,
+    collection: Collection = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Search the documents. With no words, browse them by --filter, --sort or --facets."""
+    if not (query or filter or sort or facets):
+        raise typer.BadParameter("give some words, or --filter, --sort or --facets")
+    paging = read_paging(filter, limit, offset)
+    with connect(url, collection) as client:
+        reply = client.search(
+            " ".join(query or ()),
+            typos=None if typos else False,
+            prefix=prefix or None,
+            exclude=" ".join(exclude or ()) or None,
+            facets=",".join(facets or ()) or None,
+            facet_limit=facet_limit,
+            sort=",".join(sort or ()) or None,
+            alpha=alpha,
+            model=model,
+            **paging,
+        )
+    if as_json:
+        show(reply, {}, as_json=True)
+    else:
+        _show_found(reply)
+
+
+def fields(
+    filter: Filter = None,
+    url: Url = None,
+    collection: Collection = "default",
+    as_json: AsJson = False,
+) -> None:
+    """List the metadata fields, with their types and commonest values."""
+    from linkwise.cli.output import print_json, print_table, say
+
+    condition = parse_object("--filter", filter)
+    with connect(url, collection) as client:
+        found = list(client.fields(filter=condition))
+    if as_json:
+        print_json({"results": found})
+    elif not found:
+        say("No document has metadata.", aside=True)
+    else:
+        rows = (
+            [
+                field["name"],
+                field["type"] + " list" * field["is_list"],
+                f"{field['count']:,}",
+                _counts(field["values"]) + ", …" * (field["distinct"] > len(field["values"])),
+            ]
+            for field in found
+        )
+        print_table(["Field", "Type", "Documents", "Values"], rows)
+
+
+def synonyms(
+    add: Annotated[
+        list[str] | None, typer.Option(metavar="TERMS", help="A group, as in 'pto, time off'.")
+    ] = None,
+    remove: Annotated[
+        list[str] | None, typer.Option(metavar="TERM", help="Drop the groups that hold it.")
+    ] = None,
+    url: Url = None,
+    collection: Collection = "default",
+    as_json: AsJson = False,
+) -> None:
+    """List the groups of words that stand for each other in a search, or change them."""
+    from linkwise.cli.output import print_json, say
+
+    added = [[term.strip() for term in group.split(",")] for group in add or ()]
+    if any(len(group) < 2 for group in added):
+        raise typer.BadParameter("--add needs two terms or more, with commas between them")
+    with connect(url, collection) as client:
+        groups = _stored_groups(client, may_create=bool(added))
+        for term in remove or ():
+            kept = [g for g in groups if term.casefold() not in map(str.casefold, g)]
+            if kept == groups:
+                raise typer.BadParameter(f"--remove: no group holds {term!r}")
+            groups = kept
+        if added or remove:
+            groups += (group for group in added if group not in groups)
+            client.set_synonyms(groups)
+    if as_json:
+        print_json({"groups": groups})
+    elif not groups:
+        say("No synonyms.", aside=True)
+    else:
+        for group in groups:
+            say(", ".join(group))
+
+
+def _stored_groups(client: "Client", *, may_create: bool) -> list[list[str]]:
+    from linkwise.client import ApiError
+
+    try:
+        return client.synonyms()
+    except ApiError as error:
+        if may_create and error.code == "collection_not_found":
+            return []
+        raise
+
+
+def _show_found(reply: "Found") -> None:
+    from linkwise.cli.output import counted, marked, say
+
+    if reply["corrected"]:
+        say(f"Understood as: {reply['corrected']}", aside=True)
+    columns = {
+        "Score": lambda result: result["score"],
+        "Id": lambda result: result["id"],
+        "Title": _title,
+        "Snippet": lambda result: marked(result["snippet"], result["highlights"]["snippet"]),
+    }
+    show(reply, columns)
+    for number, (field, values) in enumerate(reply["facets"].items()):
+        if not number:
+            say()
+        say(f"{field}: {_counts(values) or 'no values'}")
+    if reply["total"] > len(reply["results"]) or (reply["results"] and sys.stdout.isatty()):
+        about = "" if reply["total_exact"] else "About "
+        say(f"{about}{counted(reply['total'], 'matching document')}.", aside=True)
+
+
+def _title(result: "SearchResult") -> "Text":
+    from linkwise.cli.output import marked, printable
+
+    title = marked(result["title"], result["highlights"]["title"])
+    if (section := result["section"]) and section["title"] != result["title"]:
+        title.append(printable(f" › {section['title']}"))
+    if result["matched"] == "meaning" and sys.stdout.isatty():
+        title.append(" (by meaning)", "dim")
+    return title
+
+
+def _counts(values: Sequence["ValueCount"]) -> str:
+    def written(value: object) -> str:
+        return str(value).lower() if isinstance(value, bool) else str(value)
+
+    return ", ".join(f"{written(each['value'])} ({each['count']:,})" for each in values)
