@@ -88,7 +88,8 @@ class Search:
             return lambda rows: np.zeros(len(rows), np.float32)
         if alpha == 0 or (name := self._space(model)) is None:
             return self._scores_of
-        space, vector = self._view.spaces[name], self._draft.vector(name)
+        space, vector = self._view.spaces[name].for_search, self._draft.vector(name)
+        self._passages = space if isinstance(space, ByPassage) else None
         share = (ENCODER_ALPHA if name == ENCODER else TRAINED_ALPHA) if alpha is None else alpha
         scale = self.words.known_share if name == ENCODER else 1
 
