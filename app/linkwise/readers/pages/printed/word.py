@@ -42,8 +42,8 @@ def read_word(path: Path) -> Page:
     for link in body.select("a[href]"):
         link.attrs["href"] = as_link(link.attr("href") or "")
     stated = _properties(parts.get("docProps/core.xml"))
-    page = read_element(body, words_in(body.select_one("p.title")))
-    page.title = page.title or usable_title(stated.get("title", ""))
+    title = words_in(body.select_one("p.title")) or usable_title(stated.get("title", ""))
+    page = read_element(body, title)
     page.metadata = {"author": stated["creator"]} if stated.get("creator") else {}
     return page
 
