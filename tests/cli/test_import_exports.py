@@ -85,8 +85,8 @@ def test_a_notion_workspace(linkwise, remote, tmp_path, rows, is_zip):
         f"[glaze]({quote(glaze, safe='/(')})\n\n</aside>\n\nToggle\n\n"
         f"    [Note](https://www.notion.so/team/Note-{NOTE}?pvs=21)",
         f"Note {NOTE}.md": "No heading",
-        f"Home/Tasks {TASKS}.csv": "\ufeffName,Done\nFire: slowly,Yes\n",
-        table: "\ufeffCone,Done,Due Date,Name,Needs,Tags\n"
+        f"Home/Tasks {TASKS}.csv": "\ufeffJob,Done\nFire: slowly,Yes\n",
+        table: "\ufeffCone,Done,Due Date,Job,Needs,Tags\n"
         f'6,Yes,"March 3, 2024",Fire: slowly,"{needs}","hot, kiln"\n'
         ',No,,"Glaze (matt), blue",,\n'
         f"10,No,,Sweep,../../Note%20{NOTE}.md,floor\n",

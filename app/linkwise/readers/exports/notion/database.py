@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from linkwise.readers.exports.notion.names import relations
+from linkwise.readers.exports.notion.names import relations, title_key
 from linkwise.readers.tables.cells import infer_types
 from linkwise.readers.tables.rows import RowError
 from linkwise.readers.tables.table import column_name, find_table
@@ -28,22 +28,29 @@ class Entry(NamedTuple):
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, pages: Collection[str]) -> None:
+        """`pages` has the `title_key` of each page in its folder."""
         self.errors: list[RowError] = []
         with path.open("rb") as stream:
             table = find_table(stream, (), None)
             rows = list(table.rows(self.errors.append)) if table else []
         names = table.names if table else []
-        # The title comes first, except in `_all.csv`, which may order the columns by name.
-        first = next((names.index(name) for name in ("name", "title") if name in names), 0)
-        first = first if path.stem.endswith("_all") else 0
+
+        def likeness_to_titles(at: int) -> tuple[int, bool]:
+            cells = {title_key(row[at]) for _, row in rows if row[at]}
+            is_named = names[at] in ("name", "title") and path.stem.endswith("_all")
+            return sum(cell in pages for cell in cells), is_named
+
+        # The titles usually come first, but nothing marks their column.
+        first = max(range(len(names)), key=likeness_to_titles, default=0)
         positions = {name: at for at, name in enumerate(names) if at != first}
         self.entries = [
             Entry(number, row[first], {name: row[at] for name, at in positions.items() if row[at]})
             for number, row in rows
         ]
-        titles = Counter(entry.title for entry in self.entries)
-        self.by_title = {entry.title: entry for entry in self.entries if titles[entry.title] == 1}
+        keyed = [(title_key(entry.title), entry) for entry in self.entries]
+        times = Counter(key for key, _ in keyed)
+        self.by_key = {key: entry for key, entry in keyed if times[key] == 1}
         numbers = infer_types(rows, {name: [at] for name, at in positions.items()}, ".")
         self._types = {
             name: _type(name, {row[at] for _, row in rows} - {""}) or numbers[name]

@@ -2,12 +2,14 @@
 
 import posixpath
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
 _HASH = "[0-9a-f]{32}"
 _IN_NAME = re.compile(rf"(?:^|[ _])({_HASH})(?:_all)?(?=(?:\.(?:md|csv|html))?$)")
+_NOT_LETTER = re.compile(r"[\W_]+")
 _IN_ADDRESS = re.compile(
     rf"https?://(?:[\w-]+\.)?notion\.(?:so|site|com)/[^?#]*?({_HASH})(?:\?(?:.*&)?p=({_HASH}))?"
 )
@@ -29,12 +31,19 @@ def link_hash(url: str) -> str:
     return "" if "://" in url else file_hash(unquote(url.partition("#")[0]))
 
 
-def without_hash(name: str) -> str:
-    return _IN_NAME.sub("", name).strip()
-
-
 def file_title(path: str) -> str:
-    return without_hash(posixpath.splitext(posixpath.basename(path))[0]) or "Untitled"
+    stem = posixpath.splitext(posixpath.basename(path))[0]
+    return _IN_NAME.sub("", stem).strip() or "Untitled"
+
+
+def page_title(path: str, heading: str) -> str:
+    """The heading is whole, where a file's name is cut short and has lost its punctuation."""
+    return heading.strip().removesuffix(file_hash(path)).strip() or file_title(path)
+
+
+def title_key(title: str) -> str:
+    """The same for a cell, a file's name, and the heading that spells it in Markdown."""
+    return _NOT_LETTER.sub("", unicodedata.normalize("NFC", title)).casefold() or "untitled"
 
 
 class Relation(NamedTuple):

@@ -9,14 +9,13 @@ from typing import Any
 
 from linkwise.errors import InvalidInputError
 from linkwise.readers.exports.notion.database import Entry
-from linkwise.readers.exports.notion.names import file_title, relations, without_hash
+from linkwise.readers.exports.notion.names import file_title, page_title, relations, title_key
 from linkwise.readers.exports.notion.site import Notion
 from linkwise.readers.pages.page import Page, Reference
 from linkwise.readers.sites.folder import Folder
 from linkwise.readers.tables.rows import OnError, Row
 
 _HEADING = re.compile(r"\s*# ([^\n]*)")
-_NOT_LETTER = re.compile(r"[\W_]+")
 _MOST_LISTED = 5000
 _LONGEST_NAME = 60
 
@@ -34,15 +33,15 @@ class DatabaseFile:
         """Notion writes UTF-8."""
 
     def documents(self, on_error: OnError) -> Iterator[Row]:
-        database = self._site.database(self.path)
+        database = self._site.database(self._id, self._folder.listing)
         for error in database.errors:
             on_error(error)
         pages = self._site.index(self._folder.listing).rows[self._id]
         listed = {id: self._title_of(id) for id in pages}
-        unmatched, names = Counter(map(_key, listed.values())), Counter[str]()
+        unmatched, names = Counter(map(title_key, listed.values())), Counter[str]()
         for entry in database.entries if len(database.entries) > len(pages) else ():
-            if unmatched[_key(entry.title)] > 0:
-                unmatched[_key(entry.title)] -= 1
+            if unmatched[title_key(entry.title)] > 0:
+                unmatched[title_key(entry.title)] -= 1
                 continue
             title = " ".join(entry.title.split()) or "Untitled"
             name = title[:_LONGEST_NAME]
@@ -68,13 +67,7 @@ class DatabaseFile:
         return self._folder.document(self._id, page) | {"id": id}
 
     def _title_of(self, id: str) -> str:
-        """A file's name is cut short, and has lost its punctuation."""
-        with suppress(InvalidInputError, OSError):
-            if heading := _HEADING.match(self._folder.source(self._folder.files[id])):
-                return without_hash(heading[1].strip())
-        return file_title(id)
-
-
-def _key(title: str) -> str:
-    """The same for a cell, and for the heading that spells it in Markdown."""
-    return _NOT_LETTER.sub("", title).casefold() or "untitled"
+        heading = None
+        with suppress(InvalidInputError, OSError):  # reported when the page's turn comes
+            heading = _HEADING.match(self._folder.source(self._folder.files[id]))
+        return page_title(id, heading[1] if heading else "")

@@ -11,7 +11,13 @@ from urllib.parse import unquote
 from linkwise.errors import InvalidInputError
 from linkwise.readers.exports.notion import syntax
 from linkwise.readers.exports.notion.database import Database
-from linkwise.readers.exports.notion.names import file_hash, file_title, link_hash, without_hash
+from linkwise.readers.exports.notion.names import (
+    file_hash,
+    file_title,
+    link_hash,
+    page_title,
+    title_key,
+)
 from linkwise.readers.exports.sampling import topmost
 from linkwise.readers.pages.markdown import Rewrite
 from linkwise.readers.pages.page import Page, Reference
@@ -35,7 +41,11 @@ class Notion(Site):
 
     def configure(self) -> None:
         self.index: Callable[[PageList], Index] = cache(Index)
-        self.database: Callable[[Path], Database] = lru_cache(8)(Database)
+        self.database = lru_cache(8)(self._read_database)
+
+    def _read_database(self, id: str, pages: PageList) -> Database:
+        titles = {title_key(file_title(row)) for row in self.index(pages).rows[id]}
+        return Database(self.root / id, titles)
 
     def rewrites(self, id: str) -> Sequence[Rewrite]:
         return syntax.properties, syntax.blocks, syntax.page_links
@@ -55,12 +65,12 @@ class Notion(Site):
     def complete(self, id: str, page: Page, source: str, pages: PageList) -> None:
         if not (hash := file_hash(id)):
             return
-        page.title = without_hash(page.title) or file_title(id)
+        page.title = page_title(id, page.title)
         if database_id := self.index(pages).database_of(id):
             with suppress(InvalidInputError, OSError):  # reported when the database's turn comes
-                database = self.database(self.root / database_id)
+                database = self.database(database_id, pages)
                 values = {line[1]: line[2].strip() for line in syntax.property_lines(source)}
-                row = database.by_title.get(page.title)
+                row = database.by_key.get(title_key(page.title))
                 own = database.metadata(values) | database.metadata(row.values if row else {})
                 page.metadata = own | {"database": file_title(database_id)} | page.metadata
         page.metadata.setdefault("url", f"https://www.notion.so/{hash}")
