@@ -16,6 +16,7 @@ _STARTS_WITH_KEY = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*[\w\"'][\w\"' -]{0,30
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(\.[0-9]{1,30})?")
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _MAX_CHARACTERS = 256 * 1024
+_SMALL_BLOCK = 2000
 
 
 def split_front_matter(source: str) -> tuple[dict[str, Any], str]:
@@ -78,7 +79,9 @@ class _Yaml:
         self._room = _MAX_CHARACTERS  # references to anchors can multiply a small block
 
     def read(self) -> Any:
-        root = yaml.compose(self._block, yaml.BaseLoader)
+        # libyaml is ten times as fast, but deep nesting overflows its stack.
+        is_small = len(self._block) < _SMALL_BLOCK and yaml.__with_libyaml__
+        root = yaml.compose(self._block, yaml.CBaseLoader if is_small else yaml.BaseLoader)
         return {} if root is None else self._value(root)
 
     def _value(self, node: yaml.Node, *, as_text: bool = False) -> Any:

@@ -4,6 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
 from linkwise.readers.formats import HTML, MARKDOWN, PAGES
@@ -26,9 +27,10 @@ _DEEPEST_ROOT = 4
 
 
 def fold(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold()
+    return path.lower() if path.isascii() else unicodedata.normalize("NFC", path).casefold()
 
 
+@lru_cache(maxsize=4096)
 def suffix(path: str) -> str:
     return posixpath.splitext(path)[1].lower()
 

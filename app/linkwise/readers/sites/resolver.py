@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from linkwise.readers.formats import HTML, MARKDOWN, PAGES
@@ -12,6 +13,7 @@ from linkwise.readers.sites.resolution import AWAY, Leads, Resolution
 from linkwise.readers.sites.site import Site
 
 _MOST_REDIRECTS = 10
+_REMEMBERED = 20_000
 _ON_A_HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/]*)(.*)", re.IGNORECASE)
 _TEMPLATE = re.compile(r"\{[{%]|\$\{")
 
@@ -24,6 +26,9 @@ class Resolver:
         base = urlsplit(site.base_url)
         self._host = base.netloc.lower().removeprefix("www.")
         self.base_path = unquote(base.path).rstrip("/") + "/"
+        # These depend on a page's folder alone, and a folder's pages link to much the same.
+        self._note_from = lru_cache(_REMEMBERED)(self._note)
+        self._by_url_from = lru_cache(_REMEMBERED)(self._by_url)
 
     def resolve(self, page: str, reference: Reference, base: str = "") -> Resolution:
         """`base` is the page's `<base href>`."""
@@ -39,6 +44,9 @@ class Resolver:
         return AWAY if paths.is_outside(found.id) else found
 
     def note(self, page: str, name: str) -> Resolution | None:
+        return self._note_from(page[: page.rfind("/") + 1], name)
+
+    def _note(self, page: str, name: str) -> Resolution | None:
         if name.startswith(("./", "../")):
             return _page(self._pages.first(paths.spellings(paths.join(page, name))))
         name = posixpath.normpath(name).strip("/")
@@ -63,6 +71,9 @@ class Resolver:
             found = self._on_this_site(page, url)
         elif reference.role:
             found = self._by_role(page, url, reference.role)
+        elif paths.suffix(page) in HTML and not self._site.has_own_urls:
+            neighbour = page[: page.rfind("/") + 1] + "index" + page[page.rfind(".") :]
+            found = self._by_url_from(neighbour, paths.based(url, base))
         else:
             found = self._by_url(page, paths.based(url, base))
         return found if found is AWAY or not fragment else found._replace(fragment=fragment)

@@ -56,6 +56,11 @@ def _look(
         return {}, ""
     if not is_html and path.suffix.lower() not in MARKDOWN:
         return {}, ""
+    with path.open("rb") as file:
+        start = file.read(_LARGEST_REDIRECT).lower()
+    # Few files need decoding twice. In UTF-16 no word can be seen.
+    if not (site.keys or b"\0" in start or (b"refresh" if is_html else b"alias") in start):
+        return {}, ""
     source = read(path)
     metadata = split_front_matter(source)[0] if mentions_key(source, keys) else {}
     redirect = read_html(source).redirect if is_html and _REFRESH.search(source) else ""

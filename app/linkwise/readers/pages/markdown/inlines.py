@@ -10,7 +10,8 @@ _NAME = r"(?:#[^\s{}]++|\.[A-Za-z_][^\s{}]*+)"
 _ITEMS = rf"(?:[ ,]*+(?:{_NAME}|{_PAIR}))*+ *+"
 # A list of pairs alone must follow a link or end a heading, or it could be TeX: \sum_{i=1}.
 _ATTRIBUTES = re.compile(
-    rf"(?:\[\]|\\)?(?<![{{$])\{{(?:::?[^{{}}\n]*+| *+{_NAME}{_ITEMS}"
+    r"[\[\\{](?:(?<=\[)\]\{|(?<=\\)\{|(?<=\{)(?<![{$]\{))"
+    rf"(?:::?[^{{}}\n]*+| *+{_NAME}{_ITEMS}"
     rf"|(?<=[)\]]\{{) *+{_PAIR}{_ITEMS}|(?<= \{{) *+(?=id=|class=|data-){_ITEMS})\}}"
 )
 _CLOSING_ATTRIBUTES = re.compile(rf"\\?\{{ *+{_NAME}{_ITEMS}\}}(?=[ \t#]*+$)", re.MULTILINE)

@@ -12,8 +12,11 @@ Order = Callable[[str, str], tuple[str, str] | None]
 """From what stands before and after the bar to the target and the label. None if it is no link."""
 
 # [[1]](url) is a plain link.
-WIKILINK = re.compile(r"(!?)(?<!\\)\[\[([^\[\]\n]{1,1000}+)\]\](?!\([^\s()]*+(?:\)| [\"']))")
+# It starts with a set of characters, which `re` finds many times faster than an optional one.
+WIKILINK = re.compile(r"[!\[](?:(?<=(!))\[|(?<=\[)(?<!\\\[))"
+r"\[([^\[\]\n]{1,1000}+)\]\](?!\([^\s()]*+(?:\)| [\"']))")
 _IMAGE_SIZE = re.compile(r"\d+(x\d+)?")
+_BLOCK = re.compile(r"(?<=[^\s#])\^(?=[\w-]+$)")  # `note^id`, as older Dendron writes it
 _VAULT = re.compile(r"dendron://[^/]*/")
 
 
@@ -27,7 +30,7 @@ def sides(match: re.Match[str]) -> tuple[str, str]:
 
 
 def note_name(target: str) -> str:
-    return _VAULT.sub("", target.partition("#")[0], count=1).strip()
+    return _VAULT.sub("", _BLOCK.split(target)[0].partition("#")[0], count=1).strip()
 
 
 def rewrite(source: Rewritten, order: Order) -> None:
@@ -55,7 +58,7 @@ def _parse(match: re.Match[str], order: Order) -> Reference | None:
     parts = order(*sides(match))
     if parts is None:
         return None
-    target, label = parts
+    target, label = _BLOCK.sub("#^", parts[0]), parts[1]
     note, heading = note_name(target), target.partition("#")[2]
     if match[1] and (_IMAGE_SIZE.fullmatch(label) or (not label and "." in note)):
         label = ""  # an embedded picture shows no words
