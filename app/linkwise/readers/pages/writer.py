@@ -138,4 +138,4 @@ def _words(text: str) -> str:
 
 
 def _lines(text: str) -> str:
-    return "\n".join(filter(None, map(_words, text.split("\n"))))
+    return "\n".join(map(" ".join, filter(None, map(str.split, text.split("\n")))))

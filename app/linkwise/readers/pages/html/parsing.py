@@ -15,7 +15,7 @@ _VOID = "area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr"
 # Bounded, as quotes that hold `<` could send the search from every tag to the end of the page.
 _ATTRIBUTES = r"""(?:[^<>=/]++|=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]*+)|/(?!>)){0,200}+"""
 _XML_HABIT = re.compile(
-    r"<(?:!--.*?(?:-->|\Z)|!\[CDATA\[(?P<data>.*?)(?:\]\]>|\Z)"
+    r"<(?!/)(?:!--.*?(?:-->|\Z)|!\[CDATA\[(?P<data>.*?)(?:\]\]>|\Z)"
     rf"|(?!(?:{_VOID})[\s/>])(?P<empty>[a-z][\w:.-]*+){_ATTRIBUTES}/>"
     r"|(?P<raw>script|style|textarea)[\s>].*?(?:</(?P=raw)|\Z))",
     re.DOTALL | re.IGNORECASE,

@@ -19,7 +19,7 @@ _BLOCKS = frozenset(
     | {"li", "main", "nav", "ol", "p", "pre", "section", "summary", "table", "tr", "ul"}
 )
 _SPACED = frozenset({"td", "th", "label", "mi", "mn", "mo", "ms", "mtext"})
-_OF_NOTE = _BLOCKS | _SPACED | NOT_PROSE
+_OF_NOTE = _SPACED | {"a", "pre", *_LEVELS}
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060-\u2064\ufeff]")  # where a long word may break
 _WRITTEN_TEXT = re.compile(r"(?:<!--.*?-->)*+((?:[^<]++|<(?![A-Za-z/!?]))*+)", re.DOTALL)
 _PIECE = re.compile(r"&#?\w+;?|[^&\u00ad\u200b\u2060-\u2064\ufeff]+|.", re.DOTALL)
@@ -40,12 +40,15 @@ class TreeWalk:
 
     def _walk(self) -> None:
         unseen, has_positions = unseen_under(self._root), self._source is not None
-        # A stack, as pages can nest deeper than Python recurses. A tuple ends its element.
-        stack: list[Node | tuple[Element]] = [self._root]
+        pieces = self.writer.pieces
+        # A stack, as pages can nest deeper than Python recurses. A tuple or None ends an element.
+        stack: list[Node | tuple[Element] | None] = [self._root]
         while stack:
             node = stack.pop()
             if type(node) is Text:
-                self._text(node.data)
+                self._text(node.data) if has_positions else pieces.append(self._shown(node.data))
+            elif node is None:
+                self.writer.end_line()
             elif type(node) is tuple:
                 self._close(node[0])
             elif type(node) is Element:
@@ -54,10 +57,13 @@ class TreeWalk:
                     if node.tag in _BLOCKS:
                         self.writer.end_line()
                     continue
-                if has_positions or node.tag in _OF_NOTE:
+                if has_positions or (tag := node.tag) in _OF_NOTE:
                     self._open(node)
                     stack.append((node,))
-                stack.extend(reversed(node.children))
+                elif tag in _BLOCKS:
+                    self.writer.end_line()
+                    stack.append(None)
+                stack += node.children[::-1]
 
     def _open(self, node: Element) -> None:
         tag, start = node.tag, self._pass(node, to_end=False)

@@ -13,8 +13,10 @@ Order = Callable[[str, str], tuple[str, str] | None]
 
 # [[1]](url) is a plain link.
 # It starts with a set of characters, which `re` finds many times faster than an optional one.
-WIKILINK = re.compile(r"[!\[](?:(?<=(!))\[|(?<=\[)(?<!\\\[))"
-r"\[([^\[\]\n]{1,1000}+)\]\](?!\([^\s()]*+(?:\)| [\"']))")
+WIKILINK = re.compile(
+    r"[!\[](?:(?<=(!))\[|(?<=\[)(?<!\\\[))"
+    r"\[([^\[\]\n]{1,1000}+)\]\](?!\([^\s()]*+(?:\)| [\"']))"
+)
 _IMAGE_SIZE = re.compile(r"\d+(x\d+)?")
 _BLOCK = re.compile(r"(?<=[^\s#])\^(?=[\w-]+$)")  # `note^id`, as older Dendron writes it
 _VAULT = re.compile(r"dendron://[^/]*/")
