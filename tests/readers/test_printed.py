@@ -61,6 +61,7 @@ def test_word_has_headings_links_and_only_what_is_shown(read):
         return f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>'
 
     code = '<w:r><w:instrText> HYPERLINK "clay.md" </w:instrText></w:r>'
+    short = f'<w:fldSimple w:instr="HYPERLINK cone.md">{run("Cone")}</w:fldSimple>'
     content = docx(
         paragraph("Kiln care", "Titel"),
         paragraph("Loading 1", "Verzeichnis1"),
@@ -74,13 +75,17 @@ def test_word_has_headings_links_and_only_what_is_shown(read):
             + "".join([field("begin"), code, field("separate"), run("clay"), field("end")])
         ),
         paragraph("Shelves", "Own"),
-        f"<w:tbl><w:tr><w:tc>{paragraph('Cone')}</w:tc></w:tr></w:tbl>",
+        f"<w:tbl><w:tr><w:tc>{paragraph(short)}</w:tc></w:tr></w:tbl>",
         links=["file:///..\\glaze.docx"],
     )
     page = read("a.docx", content)
     assert (page.title, page.text) == ("Kiln care", "Loading\nSee glazes & clay\nShelves\nCone")
     assert page.sections == [("load", "Loading", 1, 0), ("", "Shelves", 2, 26)]
-    assert links(page) == [("..\\glaze.docx#mix", "glazes"), ("clay.md", "clay")]
+    assert links(page) == [
+        ("..\\glaze.docx#mix", "glazes"),
+        ("clay.md", "clay"),
+        ("cone.md", "Cone"),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def read_word(path: Path) -> Page:
     package = io.BytesIO()  # without pictures, and with nothing that was not checked
     with ZipFile(package, "w") as archive:
         for name, data in parts.items():
-            archive.writestr(name, _without_hidden_runs(data) if b"vanish" in data else data)
+            archive.writestr(name, _as_shown(data))
     html = mammoth.convert_to_html(
         package,
         style_map="\n".join([*_STYLES, *_heading_styles(parts.get("word/styles.xml"))]),
@@ -67,14 +67,29 @@ def _xml_parts(path: Path) -> dict[str, bytes]:
     return parts
 
 
-def _without_hidden_runs(data: bytes) -> bytes:
+def _as_shown(data: bytes) -> bytes:
+    """mammoth keeps hidden text, and drops the text of a field that is written in short."""
+    if b"vanish" not in data and b"fldSimple" not in data:
+        return data
     root = ElementTree.fromstring(data)
     for run in root.iter(f"{_W}r"):
         hidden = run.find(f"{_W}rPr/{_W}vanish")
         if hidden is not None and hidden.get(f"{_W}val") not in _OFF:
             for text in run.iter(f"{_W}t"):
                 text.text = ""
+    for field in list(root.iter(f"{_W}fldSimple")):
+        field.tag = f"{_W}smartTag"  # a mere wrapper
+        code = _run("instrText")
+        code[0].text = field.get(f"{_W}instr")
+        begin, separate, end = (_run("fldChar", kind) for kind in ("begin", "separate", "end"))
+        field[:] = [begin, code, separate, *field, end]
     return bytes(ElementTree.tostring(root))
+
+
+def _run(tag: str, kind: str = "") -> ElementTree.Element:
+    run = ElementTree.Element(f"{_W}r")
+    ElementTree.SubElement(run, _W + tag, {f"{_W}fldCharType": kind})
+    return run
 
 
 def _heading_styles(data: bytes | None) -> Iterator[str]:
