@@ -4,8 +4,10 @@ A base is disposable. The worker makes it from the database and a version.
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +34,7 @@ from linkwise.index.words import SearchIndex, Words
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.version import Version
 from linkwise.ragged import padded
+from linkwise.records import Record
 from linkwise.text.analyser import Analyser
 from linkwise.text.lexicon import Lexicon
 from linkwise.text.texts import Texts
@@ -39,16 +42,23 @@ from linkwise.text.texts import Texts
 
 def build_base(corpus: Corpus) -> View:
     """The indexes that need no model."""
-    records = corpus.records
+    return _build(corpus, _rows_of(corpus.records))
+
+
+def _rows_of(records: Sequence[Record]) -> dict[str, int]:
     rows = {record.id: row for row, record in enumerate(records)}
-    held = (
-        [record.links for record in records],
-        [record.aliases for record in records],
-        [record.rejected for record in records],
-    )
-    for name in sorted({*chain.from_iterable(chain.from_iterable(held))} - rows.keys()):
+    for name in sorted({*chain.from_iterable(chain(*_held_names(records)))} - rows.keys()):
         rows[name] = len(rows)
-    written, aliases, rejections = (_relation(lists, rows) for lists in held)
+    return rows
+
+
+def _held_names(records: Sequence[Record]) -> list[list[Sequence[str]]]:
+    return [[*map(attrgetter(kind), records)] for kind in ("links", "aliases", "rejected")]
+
+
+def _build(corpus: Corpus, rows: dict[str, int]) -> View:
+    records = corpus.records
+    written, aliases, rejections = (_relation(lists, rows) for lists in _held_names(records))
     words = Words.build(corpus.lexicon, corpus.texts, len(rows))
     graph = Graph.build(written, aliases, rejections, len(records))
     return View(
@@ -68,8 +78,14 @@ def _relation(lists: Sequence[Sequence[str]], rows: dict[str, int]) -> Relation:
 
 def searchable_base(corpus: Corpus) -> View:
     """One to serve. A training's trial bases do without what only a search needs."""
-    base = build_base(corpus)
-    return replace(base, search=SearchIndex.build(corpus.records, base.catalogue, base.words))
+    rows = _rows_of(corpus.records)
+    # The layer is nearly all Python, and can run while NumPy sorts and counts for the rest.
+    with ThreadPoolExecutor(1) as pool:
+        layer = pool.submit(
+            SearchIndex.base_layer, corpus.records, rows.get, corpus.texts, corpus.lexicon
+        )
+        base = _build(corpus, rows)
+    return replace(base, search=SearchIndex.over(base.words, layer.result()))
 
 
 def with_version(base: View, version: Version) -> View:

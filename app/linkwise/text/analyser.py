@@ -78,7 +78,7 @@ class Analyser:
         return [term for term in terms if term and not is_stop_term(term)]
 
     def _stem(self, word: str) -> str:
-        if self.language not in STEMMED_LANGUAGES:
+        if self.language not in STEMMED_LANGUAGES or (word.isdigit() and word.isascii()):
             return word
         if not hasattr(self._local, "stemmer"):  # a stemmer is not thread-safe
             self._local.stemmer = Stemmer.Stemmer(self.language, 0)

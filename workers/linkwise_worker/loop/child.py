@@ -40,4 +40,5 @@ if __name__ == "__main__":
 
     # A job makes millions of objects that live to its end, and each full collection walks them all.
     gc.set_threshold(10_000, 10, 1_000)
+    sys.setswitchinterval(0.0005)  # a thread that leaves NumPy waits this long for a busy one
     run_child(TASKS)

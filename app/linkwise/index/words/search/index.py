@@ -1,6 +1,6 @@
 """The search layers of every live document: the base's, and small ones of what changed since."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -14,6 +14,8 @@ from linkwise.index.words.search.labels import FIELDS, TITLE_WEIGHT
 from linkwise.index.words.search.layer import Layer, RowTexts
 from linkwise.ragged import Ragged, padded
 from linkwise.records import Metadata, Record
+from linkwise.text.lexicon import Lexicon
+from linkwise.text.texts import Texts
 
 B = 0.5
 # A new layer absorbs the one before it unless that is this many times larger.
@@ -27,19 +29,23 @@ class SearchIndex:
     layer_of: Ints
     """By row: the layer that holds the document as it is now, or -1."""
 
-    @classmethod
-    def build(cls, records: Sequence[Record], catalogue: Catalogue, words: Words) -> Self:
-        rows, base = np.arange(len(records), dtype=np.int32), words.segments[0].texts
-        texts = RowTexts(rows, base.forms, base.title_lengths)
-        layer = Layer.build(dict(enumerate(records)), catalogue.name_row, texts, words.lexicon)
-        return cls._over(words, layer)
+    @staticmethod
+    def base_layer(
+        records: Sequence[Record],
+        name_row: Callable[[str], int | None],
+        texts: Texts,
+        lexicon: Lexicon,
+    ) -> Layer:
+        """It needs no other index."""
+        by_row = RowTexts(np.arange(len(records), dtype=np.int32), texts.forms, texts.title_lengths)
+        return Layer.build(dict(enumerate(records)), name_row, by_row, lexicon)
 
     @classmethod
     def restore(cls, arrays: Arrays, words: Words) -> Self:
-        return cls._over(words, Layer.restore(arrays))
+        return cls.over(words, Layer.restore(arrays))
 
     @classmethod
-    def _over(cls, words: Words, base: Layer) -> Self:
+    def over(cls, words: Words, base: Layer) -> Self:
         return cls(words, (base,), words.segment_of)
 
     def export(self) -> dict[str, Array]:

@@ -1,5 +1,6 @@
 """What search keeps of a fixed set of documents, beside their postings."""
 
+import struct
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -96,10 +97,7 @@ class Layer:
 
 
 _TABLES = ("spellings", "mentions", "names")
-
-
-def _packed(key: int) -> bytes:
-    return np.int64(key).tobytes()
+_packed = struct.Struct("=q").pack
 
 
 def _read_forms(forms: Ints, lexicon: Lexicon) -> tuple[list[Entry], KeyTable]:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -46,7 +47,7 @@ class Vocabulary:
 
     @classmethod
     def of(cls, entries: Sequence[Entry]) -> Self:
-        entries = sorted(set(entries))
+        entries = sorted(dict.fromkeys(entries), key=itemgetter(0))
         words = [entry.word for entry in entries]
         spelt = [number for number, word in enumerate(words) if can_be_misspelt(word)]
         spelt.sort(key=lambda number: len(words[number]))
