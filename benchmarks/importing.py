@@ -45,7 +45,6 @@ def runs(original: Path, pages: int) -> Iterator[list[str]]:
             shutil.copytree(original, folder / f"copy-{copy}")
         with serving(Path(scratch)) as service:
             yield ["First run", *measure(service, folder)]
-            service.settle()
             yield ["Nothing changed", *measure(service, folder)]
             (folder / "copy-0").rename(folder / "moved")
             yield ["One copy moved", *measure(service, folder)]
