@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from linkwise.cli import export, operate, queries, search, train
+from linkwise.cli import assistants, export, operate, queries, search, train
 from linkwise.cli.demo.command import demo
 from linkwise.cli.importing.command import import_files
 from linkwise.errors import LinkwiseError
@@ -20,9 +20,9 @@ app = typer.Typer(
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
+        from linkwise.installation import release
 
-        typer.echo(f"linkwise {version('linkwise')}")
+        typer.echo(f"linkwise {release()}")
         raise typer.Exit
 
 
@@ -49,6 +49,7 @@ for client_command in (
     search.synonyms,
     queries.similar,
     queries.suggest,
+    assistants.mcp,
 ):
     app.command(rich_help_panel="Use a running service")(client_command)
 
@@ -58,3 +59,9 @@ def main() -> None:
         app(prog_name="linkwise")
     except LinkwiseError as error:
         sys.exit(error.detail)
+    except ModuleNotFoundError as error:
+        from linkwise.installation import advice_for
+
+        if advice := advice_for(error):
+            sys.exit(advice)
+        raise

@@ -31,20 +31,24 @@ _ADVICE = {
 
 @contextmanager
 def connect(url: str | None, collection: str) -> Iterator["Client"]:
-    from linkwise.cli.output import printable
     from linkwise.client import Client
 
     try:
         with Client(url, collection=collection) as client:
             yield client
     except LinkwiseError as error:
-        advice = _ADVICE.get(error.code) or _ADVICE.get(getattr(error, "status", 0))
-        lines = filter(None, [printable(error.detail), advice])
-        raise LinkwiseError("\n".join(lines), code=error.code) from error
+        raise LinkwiseError(describe_error(error), code=error.code) from error
     except UnicodeEncodeError:
         raise LinkwiseError(
             "An argument is not valid text: check the terminal's encoding"
         ) from None
+
+
+def describe_error(error: LinkwiseError) -> str:
+    from linkwise.cli.output import printable
+
+    advice = _ADVICE.get(error.code) or _ADVICE.get(getattr(error, "status", 0))
+    return "\n".join(filter(None, [printable(error.detail), advice]))
 
 
 def parse_object(option: str, text: str | None) -> dict[str, Any] | None:

@@ -4,13 +4,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from linkwise.errors import InvalidInputError
+from linkwise.installation import how_to_add
 from linkwise.readers.formats import format_of
 from linkwise.readers.pages.page import Page
 
 _MAX_BYTES = 256 << 20
 _PARSERS = {".pdf": "pypdfium2", ".docx": "mammoth"}
 
-INSTALL = "the formats extra: pip install 'linkwise[formats]'"
+INSTALL = f"the formats extra: {how_to_add('formats')}"
 
 
 class NoTextError(InvalidInputError):

@@ -1,0 +1,1 @@
+"""`linkwise mcp`: a collection as tools for assistants."""

@@ -1,0 +1,31 @@
+"""Results as short lines that say where they come from."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from linkwise.client.passages import url_of
+
+_LONGEST_TITLE = 120
+
+
+def clipped(text: str, length: int) -> str:
+    """On one line, so that a page's words cannot pass for another result."""
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[:length] + "…"
+
+
+def citation(page: Mapping[str, Any], section: Mapping[str, Any] | None = None) -> str:
+    """`Title > Section [id#section] URL`. What stands in the brackets is what the tools take."""
+    titles = filter(None, [page["title"], section and section["title"]])
+    place = " > ".join(clipped(str(title), _LONGEST_TITLE) for title in titles)
+    fragment = f"#{clipped(section['id'] or section['title'], 200)}" if section else ""
+    url = url_of(page, section["id"] if section else "")
+    return " ".join(filter(None, [place, f"[{page['id']}{fragment}]", url and clipped(url, 500)]))
+
+
+def numbered(entries: Sequence[Sequence[str]], start: int = 0) -> list[str]:
+    """Each entry is a citation, and any lines to go under it."""
+    return [
+        f"{number}. " + "\n   ".join(filter(None, lines))
+        for number, lines in enumerate(entries, start + 1)
+    ]

@@ -1,0 +1,153 @@
+"""The tools that only read. Their docstrings are what an assistant is told."""
+
+import posixpath
+import uuid
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from linkwise.assistants.citing import citation, clipped, numbered
+from linkwise.client.passages import find_section, section_at, section_text
+from linkwise.client.replies import Document, DocumentSection, Result
+from linkwise.client.scope import Scope
+from linkwise.errors import InvalidInputError, NotFoundError
+
+Page = Annotated[str, Field(description="A page's id, as cited in brackets")]
+Limit = Annotated[int, Field(ge=1, le=50)]
+Offset = Annotated[int, Field(ge=0)]
+Format = Literal["markdown", "html", "text"]
+
+_TEXT_AT_ONCE = 6000
+_SNIPPET = 300
+_MOST_HEADINGS = 60
+
+
+class ReadingTools:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._client = scope.client
+
+    def search(
+        self,
+        query: Annotated[str, Field(description='Words or a question. "Quotes" make a phrase')],
+        limit: Limit = 5,
+        filter: Annotated[
+            dict[str, Any] | None,
+            Field(description='On metadata or ids: {"team": "infra"}, {"$id": {"$prefix": "hr/"}}'),
+        ] = None,
+    ) -> str:
+        """Search the pages. Each result cites its best section, which read_page can open."""
+        reply = self._client.search(query, limit=limit, filter=self._scope.narrowed(filter))
+        entries = [
+            (citation(hit, hit.get("section")), clipped(hit.get("snippet", ""), _SNIPPET))
+            for hit in reply["results"]
+        ]
+        respelt = [f"Searched for: {reply['corrected']}"] if reply.get("corrected") else []
+        return "\n".join(respelt + numbered(entries)) if entries else "No page matches."
+
+    def read_page(
+        self,
+        page: Annotated[str, Field(description="`id` or `id#section`, as cited in brackets")],
+        section: Annotated[str | None, Field(description="A section's id or heading")] = None,
+        offset: Annotated[Offset, Field(description="To go on where a reply ended")] = 0,
+    ) -> str:
+        """Read a page, or one section of it, as plain text. A long page also lists its sections."""
+        document, fragment = self._find(page)
+        wanted = section or fragment
+        part = find_section(document, wanted, wanted) if wanted else None
+        if wanted and not part:
+            known = "\n".join(_outline(document)) or "It has none."
+            raise NotFoundError(f"{document['id']} has no section {clipped(wanted, 80)!r}. {known}")
+        text = section_text(document, part)
+        if offset and offset >= len(text):
+            raise InvalidInputError(f"offset: the text has only {len(text)} characters")
+        end = offset + _TEXT_AT_ONCE
+        if end < len(text):
+            end = max(text.rfind(mark, end - 500, end) + 1 for mark in "\n ") or end
+        lines = [citation(document, part), "", text[offset:end]]
+        if end < len(text):
+            lines += ["", f"(Cut at {end} of {len(text)} characters. Go on with offset={end}.)"]
+            lines += [] if offset or part else _outline(document)
+        return "\n".join(lines)
+
+    def related_pages(self, page: Page, limit: Limit = 5) -> str:
+        """The pages nearest in subject to one, whether or not they are linked with it."""
+        id = self._find(page)[0]["id"]
+        results = self._client.similar(id, limit=limit, filter=self._scope.filter)["results"]
+        return "\n".join(numbered([[citation(hit)] for hit in results])) or "No page is related."
+
+    def backlinks(self, page: Page, limit: Limit = 15, offset: Offset = 0) -> str:
+        """The pages that link to one, with the words of each link."""
+        target = self._find(page)[0]
+        ids = target["backlinks"]
+        ids = list(self._scope.admitted(ids)) if self._scope.filter else ids
+        sources = filter(None, map(self._scope.get, ids[offset : offset + limit]))
+        entries = [_backlink(source, target) for source in sources]
+        end = offset + limit
+        more = [f"(Go on with offset={end}.)"] if end < len(ids) else []
+        heading = f"Pages that link to {citation(target)}: {len(ids)}"
+        return "\n".join([heading, *numbered(entries, offset), *more])
+
+    def suggest_links(
+        self,
+        text: Annotated[str | None, Field(description="A draft. Nothing is stored")] = None,
+        page: Annotated[
+            str | None, Field(description="A stored page's id; with `text`, the draft's own")
+        ] = None,
+        format: Format = "markdown",
+        limit: Limit = 5,
+    ) -> str:
+        """The links that a draft or a page lacks, with the words to link where it has any."""
+        subject: str | dict[str, Any]
+        if text:
+            if page and self._scope.filter and not self._scope.get(page):
+                # A hidden page's rejections must not show in what is left out.
+                page = posixpath.join(posixpath.dirname(page), uuid.uuid4().hex)
+            subject = {"text": text, "format": format, "path": page or None}
+        elif page:
+            subject = self._find(page)[0]["id"]
+        else:
+            raise InvalidInputError("Give `text` or `page`")
+        results = self._client.suggest_links(
+            subject, explain=True, include_backlinks=True, limit=limit, filter=self._scope.filter
+        )["results"]
+        return "\n".join(numbered(list(map(_suggestion, results)))) or "No link to suggest."
+
+    def _find(self, page: str) -> tuple[Document, str]:
+        """The page and any fragment. An id may hold `#` too, so the longest that is stored wins."""
+        ends = [len(page), *(at for at in range(len(page) - 1, 0, -1) if page[at] == "#")]
+        for end in ends[:4]:
+            if document := self._scope.get(page[:end]):
+                return document, page[end + 1 :]
+        raise NotFoundError(f"There is no page {clipped(page, 200)!r}. Find its id with search")
+
+
+def _outline(document: Document) -> list[str]:
+    sections = document.get("sections", [])
+    top = sorted(sections, key=lambda each: each["level"])[:_MOST_HEADINGS]
+    shown = sorted(top, key=lambda each: each["start"])
+    return ["Sections:", *map(_heading, shown)] if shown else []
+
+
+def _heading(section: DocumentSection) -> str:
+    fragment = f" [#{clipped(section['id'], 200)}]" if section["id"] else ""
+    return f"{'#' * section['level']} {clipped(section['title'], 120)}{fragment}"
+
+
+def _backlink(source: Document, target: Document) -> tuple[str, str]:
+    names = [target["id"], *target["aliases"]]
+    words = next(filter(None, map(source["anchors"].get, names)), "")
+    # A link's place is not stored, so only words that occur once tell its section.
+    is_sure = words and source["text"].count(words) == 1
+    section = section_at(source, source["text"].index(words)) if is_sure else None
+    return citation(source, section), words and f'as "{clipped(words, 100)}"'
+
+
+def _suggestion(hit: Result) -> tuple[str, str]:
+    if anchor := hit["anchor"]:
+        context = clipped(anchor["context"], _SNIPPET)
+        reason = f'link "{anchor["text"]}" ({anchor["start"]}-{anchor["end"]}) in: {context}'
+    else:
+        shared = ", ".join(hit["evidence"]["words"])
+        reason = "not mentioned" + (f"; shares {shared}" if shared else "")
+    return f"{citation(hit)} score {hit['score']:.2f}", reason
