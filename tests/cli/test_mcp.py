@@ -107,7 +107,7 @@ async def test_writing(pottery):
         kiln = pottery.get("kiln.md")
         assert (kiln["text"], kiln["metadata"]["url"]) == ("Rewritten", "https://example.com/kiln/")
         pair = {"source": "new.md", "target": "kiln.md", "verdict": "accept", "anchor": "Use"}
-        await call(assistant, "review_link", **pair)
+        await call(assistant, "review_link", **pair | {"target": "oven#cooling"})
         assert list(pottery.verdicts()) == [pair | {"written": False}]
 
 

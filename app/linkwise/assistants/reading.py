@@ -52,7 +52,7 @@ class ReadingTools:
         offset: Annotated[Offset, Field(description="To go on where a reply ended")] = 0,
     ) -> str:
         """Read a page, or one section of it, as plain text. A long page also lists its sections."""
-        document, fragment = self._find(page)
+        document, fragment = find_page(self._scope, page)
         wanted = section or fragment
         part = find_section(document, wanted, wanted) if wanted else None
         if wanted and not part:
@@ -72,13 +72,13 @@ class ReadingTools:
 
     def related_pages(self, page: Page, limit: Limit = 5) -> str:
         """The pages nearest in subject to one, whether or not they are linked with it."""
-        id = self._find(page)[0]["id"]
+        id = find_page(self._scope, page)[0]["id"]
         results = self._client.similar(id, limit=limit, filter=self._scope.filter)["results"]
         return "\n".join(numbered([[citation(hit)] for hit in results])) or "No page is related."
 
     def backlinks(self, page: Page, limit: Limit = 15, offset: Offset = 0) -> str:
         """The pages that link to one, with the words of each link."""
-        target = self._find(page)[0]
+        target = find_page(self._scope, page)[0]
         ids = target["backlinks"]
         ids = list(self._scope.admitted(ids)) if self._scope.filter else ids
         sources = filter(None, map(self._scope.get, ids[offset : offset + limit]))
@@ -105,7 +105,7 @@ class ReadingTools:
                 page = posixpath.join(posixpath.dirname(page), uuid.uuid4().hex)
             subject = {"text": text, "format": format, "path": page or None}
         elif page:
-            subject = self._find(page)[0]["id"]
+            subject = find_page(self._scope, page)[0]["id"]
         else:
             raise InvalidInputError("Give `text` or `page`")
         results = self._client.suggest_links(
@@ -113,13 +113,14 @@ class ReadingTools:
         )["results"]
         return "\n".join(numbered(list(map(_suggestion, results)))) or "No link to suggest."
 
-    def _find(self, page: str) -> tuple[Document, str]:
-        """The page and any fragment. An id may hold `#` too, so the longest that is stored wins."""
-        ends = [len(page), *(at for at in range(len(page) - 1, 0, -1) if page[at] == "#")]
-        for end in ends[:4]:
-            if document := self._scope.get(page[:end]):
-                return document, page[end + 1 :]
-        raise NotFoundError(f"There is no page {clipped(page, 200)!r}. Find its id with search")
+
+def find_page(scope: Scope, page: str) -> tuple[Document, str]:
+    """The page and any fragment. An id may hold `#` too, so the longest that is stored wins."""
+    ends = [len(page), *(at for at in range(len(page) - 1, 0, -1) if page[at] == "#")]
+    for end in ends[:4]:
+        if document := scope.get(page[:end]):
+            return document, page[end + 1 :]
+    raise NotFoundError(f"There is no page {clipped(page, 200)!r}. Find its id with search")
 
 
 def _outline(document: Document) -> list[str]:
@@ -147,7 +148,9 @@ def _suggestion(hit: Result) -> tuple[str, str]:
     if anchor := hit["anchor"]:
         context = clipped(anchor["context"], _SNIPPET)
         reason = f'link "{anchor["text"]}" ({anchor["start"]}-{anchor["end"]}) in: {context}'
+    elif sentence := hit["sentence"]:
+        reason = f"not mentioned; could go in: {clipped(sentence['text'], _SNIPPET)}"
     else:
         shared = ", ".join(hit["evidence"]["words"])
         reason = "not mentioned" + (f"; shares {shared}" if shared else "")
-    return f"{citation(hit)} score {hit['score']:.2f}", reason
+    return f"{citation(hit, hit['section'])} score {hit['score']:.2f}", reason

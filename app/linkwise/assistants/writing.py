@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from linkwise.assistants.citing import citation
-from linkwise.assistants.reading import Format, Page
+from linkwise.assistants.reading import Format, Page, find_page
 from linkwise.client.scope import Scope
 from linkwise.errors import ConflictError
 
@@ -23,6 +23,7 @@ class WritingTools:
         anchor: Annotated[str | None, Field(description="The source's words to link")] = None,
     ) -> str:
         """Accept a link, reject it so that it is not suggested again, or clear either verdict."""
+        source, target = (find_page(self._scope, page)[0]["id"] for page in (source, target))
         self._client.feedback(source, target, verdict, anchor)
         return f"Recorded: {verdict} [{source}] -> [{target}]"
 

@@ -47,12 +47,18 @@ class Anchor(TypedDict):
     context: str
 
 
+class SectionName(TypedDict):
+    id: str
+    title: str
+
+
 class Result(TypedDict):
     id: str
     title: str
     score: float
     metadata: dict[str, Any]
     snippet: NotRequired[str]
+    section: NotRequired[SectionName | None]
     anchor: NotRequired[Anchor | None]
     sentence: NotRequired[Anchor | None]
     evidence: NotRequired[dict[str, Any]]
@@ -64,11 +70,6 @@ class Ranked(TypedDict):
     version: int | None
     pending: int
     calibrated: NotRequired[bool]
-
-
-class SectionName(TypedDict):
-    id: str
-    title: str
 
 
 class Highlights(TypedDict):
