@@ -1,11 +1,13 @@
 """What leaving out boilerplate does to `/similar` and duplicates, before any training.
 
-Each corpus is measured as it is, and with a daily note's form around a third of its texts.
+Each corpus is measured as it is, and with a daily note's form around a third of its texts. Then
+that third also loses its titles to dates.
 """
 
 import argparse
 import random
 from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 from pathlib import Path
 from statistics import fmean
 from unittest import mock
@@ -58,7 +60,12 @@ def _rows(name: str, documents: Sequence[Document]) -> Iterator[list[str]]:
     formed = [
         d | {"text": _FORM.format(d.get("text", ""))} if d["id"] in chosen else d for d in documents
     ]
-    for label, corpus in ((f"`{name}`", documents), ("with the form", formed)):
+    dated = [
+        d | {"title": f"Daily note {date(2024, 1, 1) + timedelta(n)}"} if d["id"] in chosen else d
+        for n, d in enumerate(formed)
+    ]
+    variants = {f"`{name}`": documents, "with the form": formed, "and dates for titles": dated}
+    for label, corpus in variants.items():
         with mock.patch.object(word_index, "learn_boilerplate", return_value=Boilerplate()):
             kept = _figures(indexed(corpus, None)[1], third)
         whole, view = indexed(corpus, None)

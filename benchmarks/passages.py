@@ -1,6 +1,7 @@
-"""Whether search finds a long page by what it says far down: MRR@10 with and without passages.
+"""Whether search finds a long page by what it says far down: nDCG@10 with and without passages.
 
 A query is a sentence cut out of its page before indexing, so only the text around it can answer.
+A corpus that has judged questions is asked those instead.
 """
 
 import argparse
@@ -12,9 +13,8 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.search.known_items import MOST_QUERIES, TOP, Query, reciprocal_ranks
-
 from benchmarks.corpora import Document, read_corpus
+from benchmarks.search.workloads import TOP, Query, given_queries
 from benchmarks.tables import print_table
 from benchmarks.views import indexed
 from linkwise.index.vectors import ENCODER
@@ -26,13 +26,14 @@ from linkwise.text.search_query import parse_query
 
 _SENTENCE = re.compile(r"(?:(?<=\. )|(?<=\n))[A-Z][a-z][^.\n\"]{60,200}[.\n]")
 _OPENING_CHARACTERS = 1200
+_MOST_QUERIES = 300
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.passages", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
     parser.add_argument("encoder", help="as in LINKWISE_ENCODER")
-    parser.add_argument("--corpora", nargs="+", default=["garden", "postgresql-doc"])
+    parser.add_argument("--corpora", nargs="+", default=["garden", "cranfield"])
     arguments = parser.parse_args()
     drafts = DraftEncoder(arguments.encoder)
     print_table(
@@ -41,14 +42,15 @@ def main() -> None:
         (
             [f"`{name}`", *row]
             for name in arguments.corpora
-            for row in _rows(read_corpus(arguments.data, name), drafts)
+            for row in _rows(arguments.data, name, drafts)
         ),
     )
 
 
-def _rows(documents: Sequence[Document], drafts: DraftEncoder) -> Iterator[list[str]]:
-    shortened, tasks = _cut_out(documents)
-    view = indexed(shortened, drafts)[1]
+def _rows(data: Path, name: str, drafts: DraftEncoder) -> Iterator[list[str]]:
+    documents, judged = read_corpus(data, name), given_queries(data, name).get("judged")
+    documents, tasks = (documents, {"judged": judged}) if judged else _cut_out(documents)
+    view = indexed(documents, drafts)[1]
     without = replace(view, spaces={ENCODER: replace(view.spaces[ENCODER], passages=None)})
     for task, queries in tasks.items():
         (before, before_ms), (after, after_ms) = (
@@ -77,7 +79,7 @@ def _cut_out(documents: Sequence[Document]) -> tuple[list[Document], dict[str, l
                 text = text.replace(sentence, "")
         tasks["titles"] += [Query(document["title"], wanted)] if document.get("title") else []
         shortened.append(document | {"text": text})
-    return shortened, {t: draw.sample(q, min(len(q), MOST_QUERIES)) for t, q in tasks.items() if q}
+    return shortened, {t: draw.sample(q, min(len(q), _MOST_QUERIES)) for t, q in tasks.items() if q}
 
 
 def _scored(view: View, queries: Sequence[Query], alpha: float | None) -> tuple[float, float]:
@@ -88,7 +90,7 @@ def _scored(view: View, queries: Sequence[Query], alpha: float | None) -> tuple[
         ranked = rank(search.scorer(None, alpha), search.selection, view.catalogue, TOP)
         rankings.append([*map(view.catalogue.id, ranked.rows.tolist())])
     milliseconds = 1000 * (time.process_time() - started) / len(queries)
-    return fmean(reciprocal_ranks(queries, rankings)), milliseconds
+    return fmean(map(Query.ndcg, queries, rankings)), milliseconds
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ def indexed(documents: Sequence[Document], drafts: DraftEncoder | None) -> tuple
 
 def _encodings(view: View, texts: Sequence[tuple[str, str]], name: str) -> Encodings:
     encoder, hashes = open_encoder(name, download=True), view.catalogue.base_text_hashes
-    own = [(title, view.words.own_text(row, text)) for row, (title, text) in enumerate(texts)]
+    own = [view.words.read_own(*text)[1] for text in texts]
     vectors = np.array([encoder.encode(*text) for text in own], np.float16)
     encodings = Encodings.of_openings(name, encoder.fingerprint, hashes, vectors)
     parts = [encodings.passages]

@@ -24,7 +24,7 @@ def wiki_with_notes(flatten=False):
             text = on_form(document["text"], ("calm", "tired", "glad", "busy")[number % 4])
             document |= {
                 "id": f"daily/{number:02}",
-                "title": f"2024-{number % 12 + 1:02}-{number % 28 + 1:02}",
+                "title": f"Daily note 2024-{number % 12 + 1:02}-{number % 28 + 1:02}",
                 "text": " ".join(text.split()) if flatten else text,
                 "aliases": [document["id"]],
             }

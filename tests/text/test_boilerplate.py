@@ -6,7 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linkwise.index.base import empty_base
+from linkwise.index.names import NameKind
 from linkwise.index.view import Update
+from linkwise.ranking.query import DraftQuery
+from linkwise.ranking.suggest.sightings import names_in_query
 from linkwise.text.boilerplate import blanked, learning
 from linkwise.text.lexicon import Lexicon
 from linkwise.text.tokens import token_spans
@@ -33,7 +36,7 @@ def own(documents, row=0):
     """What is left of a text. A draft is read as the stored page is."""
     words, document = base_of(documents).words, documents[row]
     text = words.own_text(row, document["text"])
-    assert text == words.read_own(document["title"], document["text"])[1]
+    assert text == words.read_own(document["title"], document["text"])[1][1]
     return " ".join(text.split())
 
 
@@ -47,6 +50,31 @@ def test_a_footer_goes(gap, title):
 def test_a_form_goes_and_its_answers_stay():
     texts = [on_form(prose(n), "calm" if n % 2 else "tired") for n in range(30)]
     assert own(numbered(texts)) == f"tired {prose(0)}"
+
+
+@pytest.mark.parametrize(
+    ("title", "left"),
+    [("Daily note 2024-03-{}", ""), ("{0}/3/24: kiln{0}", "kiln0"), ("Ticket {}", "0")],
+)
+def test_a_title_loses_what_its_form_dictates_and_still_names_its_page(title, left):
+    documents = numbered([on_form(prose(n)) for n in range(20)], title)
+    written, plain = title.format(0), documents[-1]
+    plain["title"] = title.format(1)
+    view = base_of(documents)
+    words = view.words
+    assert words.read_own(written, on_form("Hello"))[1][0].strip(" /:") == left
+    assert words.read_own(written, "Hello")[1][0] == written
+    for row, own_title in ((0, left), (len(documents) - 1, plain["title"])):
+        tokens = words.own_tokens(row)
+        terms, expected = tokens.terms[: tokens.title_length], words.read(own_title, "").terms
+        assert terms[terms >= 0].tolist() == expected[expected >= 0].tolist()
+    tokens = words.tokens(0)
+    for indexed in (
+        view,
+        view.updated([Update(record_of(documents[0] | {"text": ""}), tokens)], []),
+    ):
+        seen = names_in_query(DraftQuery.of_text(indexed, "", f"See {written}"))
+        assert 0 in seen.targets[seen.names.kinds == NameKind.TITLE]
 
 
 def test_a_short_line_goes_only_if_many_pages_have_it():

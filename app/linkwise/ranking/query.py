@@ -84,9 +84,9 @@ class DraftQuery(Query):
     @classmethod
     def of_text(cls, view: View, title: str, text: str, links: Sequence[str] = ()) -> "DraftQuery":
         targets = sorted({row for row in map(view.resolve, links) if row is not None})
-        tokens, own_text = view.words.read_own(title, text)
+        tokens, written = view.words.read_own(title, text)
         query = cls(view, tokens, np.array(targets, np.int32))
-        query._written = (title, own_text)
+        query._written = written
         return query
 
     @classmethod

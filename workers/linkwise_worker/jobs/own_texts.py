@@ -11,7 +11,7 @@ from linkwise.records import hash_text
 from linkwise.store.bulk import batches
 from linkwise.store.changes import read_texts
 from linkwise.text.analyser import Analyser
-from linkwise.text.boilerplate import blanked, learn_boilerplate
+from linkwise.text.boilerplate import blanked_page, learn_boilerplate
 from linkwise_worker.jobs.snapshot import earlier_base, take_snapshot
 from linkwise_worker.jobs.task import Task
 
@@ -56,7 +56,7 @@ class OwnTexts:
 
     def _own(self, number: int, title: str, text: str) -> OwnText:
         row = self._rows.item(number)
-        return OwnText(number, title, blanked(text, self._lines[row], self._spans[row]))
+        return OwnText(number, *blanked_page(title, text, self._lines[row], self._spans[row]))
 
     def _omission(self, row: int) -> int:
         spans = self._spans[row]

@@ -23,6 +23,7 @@ from linkwise.index.names.usage import Cues, count_usage, without_idle
 from linkwise.index.words import Words
 from linkwise.ragged import NO_ROWS, Ragged, offsets_of, padded, span_positions
 from linkwise.records import Record
+from linkwise.text.boilerplate import hidden, in_text
 from linkwise.text.lexicon import Tokens
 
 _BLOCK_TOKENS = 250_000
@@ -100,7 +101,7 @@ class NameIndex:
         marks, rows = marks_of(words.lexicon), np.fromiter(records, np.int64, len(records))
         named = {name for record in records.values() for name in (record.id, *record.anchors)}
         numbers = {name: row for name in named if (row := catalogue.name_row(name)) is not None}
-        openings = Stream(*laid_out([_opening(words.own_tokens(row)) for row in records]), marks)
+        openings = Stream(*laid_out([_opening(_titled(words, row)) for row in records]), marks)
         parts = (
             names_in_openings(openings, rows, words.lexicon),
             _written(list(records.values()), numbers, words, marks),
@@ -167,6 +168,12 @@ class NameIndex:
         return replace(names, mentions=mentions, links=links)
 
 
+def _titled(words: Words, row: int) -> Tokens:
+    """A title names its page whole, whatever a template dictates of it."""
+    tokens = words.tokens(row)
+    return hidden(tokens, in_text(words.boilerplate_of(row), tokens.title_length))
+
+
 def _opening(tokens: Tokens) -> Tokens:
     end = tokens.title_length + OPENING_TOKENS
     return Tokens(tokens.forms[:end], tokens.terms[:end], tokens.title_length)
@@ -202,4 +209,6 @@ def _base_stream(words: Words, rows: Ints, marks: Ints, text_tokens: int) -> Str
     first, end = (rows[0], rows[-1] + 1) if len(rows) else (0, 0)
     terms = words.base_terms(slice(first, end)).take(places - tokens.offsets[first])
     bounds = offsets_of(np.column_stack([titles, texts]).ravel())
-    return Stream(tokens.values.take(places), terms, bounds, marks)
+    forms, in_title = tokens.values.take(places), span_positions(bounds[:-1:2], titles)
+    terms[in_title] = words.lexicon.form_terms.take(forms.take(in_title))
+    return Stream(forms, terms, bounds, marks)

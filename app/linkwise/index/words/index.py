@@ -16,7 +16,7 @@ from linkwise.index.words.segment import (
     term_frequency,
 )
 from linkwise.ragged import NO_ROWS, Ragged, padded, span_positions
-from linkwise.text.boilerplate import Boilerplate, blanked, hidden, learn_boilerplate
+from linkwise.text.boilerplate import Boilerplate, blanked, blanked_page, hidden, learn_boilerplate
 from linkwise.text.lexicon import UNSEEN, Lexicon, Tokens
 from linkwise.text.texts import Text, Texts
 
@@ -65,7 +65,7 @@ class Words:
             "document_counts": counts,
             "own_counts": own_counts,
             "inverse_norms": np.empty(0, np.float32),
-            "boilerplate": boilerplate.keys,
+            **prefixed("boilerplate", boilerplate.export()),
         }
         words = cls.restore(lexicon, arrays, size)
         return replace(words, base_inverse_norms=segment.inverse_norms(words.idf))
@@ -73,7 +73,7 @@ class Words:
     @classmethod
     def restore(cls, lexicon: Lexicon, arrays: Arrays, size: int) -> Self:
         base = Segment.restore(section("segment", arrays))
-        boilerplate = Boilerplate(arrays["boilerplate"])
+        boilerplate = Boilerplate(**section("boilerplate", arrays))
         return cls(
             lexicon=lexicon,
             segments=(base,),
@@ -93,7 +93,7 @@ class Words:
             "document_counts": self.document_counts,
             "own_counts": self.own_counts,
             "inverse_norms": self.base_inverse_norms,
-            "boilerplate": self.boilerplate.keys,
+            **prefixed("boilerplate", self.boilerplate.export()),
         }
 
     def updated(self, texts: Mapping[int, Tokens], removed: Sequence[int], size: int) -> Self:
@@ -145,7 +145,7 @@ class Words:
 
     def with_other_boilerplate(self, before: Self) -> list[int]:
         """The rows that `before` holds too, and whose boilerplate has changed since."""
-        if np.array_equal(self.boilerplate.keys, before.boilerplate.keys):
+        if self.boilerplate.is_like(before.boilerplate):
             return []
         rows = (before.segment_of > 0).nonzero()[0]
         return [
@@ -215,11 +215,11 @@ class Words:
         spans = self.boilerplate_of(row)
         return blanked(text, self.text(row).lines, spans) if len(spans) else text
 
-    def read_own(self, title: str, text: str) -> tuple[Tokens, str]:
-        """A draft's `own_tokens` and `own_text`."""
+    def read_own(self, title: str, text: str) -> tuple[Tokens, tuple[str, str]]:
+        """A draft's `own_tokens`, and its title and text with spaces for their boilerplate."""
         tokens = self.read(title, text)
         spans = self.boilerplate.spans_of(tokens, self.lexicon)
-        return hidden(tokens, spans), blanked(text, tokens.lines, spans)
+        return hidden(tokens, spans), blanked_page(title, text, tokens.lines, spans)
 
     def text(self, row: int) -> Text:
         return self.segments[self.segment_of.item(row)].texts[self.slot_of.item(row)]

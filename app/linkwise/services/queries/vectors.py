@@ -243,7 +243,7 @@ def _placed(
 
 def _own(live: Live, title: str, text: str) -> tuple[str, str]:
     words = live.view.words
-    return title, words.read_own(title, text)[1] if words.boilerplate else text
+    return words.read_own(title, text)[1] if words.boilerplate else (title, text)
 
 
 def _resolved(live: Live, names: Sequence[str]) -> set[str]:

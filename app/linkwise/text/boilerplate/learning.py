@@ -7,6 +7,7 @@ import numpy as np
 from linkwise.arrays import Ints, Mask
 from linkwise.ragged import distinct, run_starts, span_positions
 from linkwise.text.boilerplate.spans import Boilerplate
+from linkwise.text.boilerplate.titles import NO_RULES, dictated_words
 from linkwise.text.boilerplate.windows import Windows, lone_word_keys, mixed
 from linkwise.text.lexicon import PUNCTUATION, Lexicon
 from linkwise.text.texts import Text, Texts
@@ -21,6 +22,7 @@ _TOGETHER = 0.7
 _SAMPLE_TOKENS = 1_500_000
 _EDGE_TOKENS = 4000
 _MOST_GROUPS = 1000
+_MOST_TEMPLATES_WITH_TITLES = 16
 
 
 def learn_boilerplate(texts: Texts, lexicon: Lexicon, collection_size: int) -> Boilerplate:
@@ -57,10 +59,14 @@ def learn_boilerplate(texts: Texts, lexicon: Lexicon, collection_size: int) -> B
     is_widespread &= ~np.isin(keys, _list_numbers(lexicon))
     weights = _weights(windows, found, numbers, is_widespread)
     kept = is_shared[held]
-    renumbered = (is_shared.cumsum() - 1)[held[kept]]
-    return Boilerplate(
-        keys[is_shared][_in_templates(renumbered, holders[kept], weights[is_shared])]
-    )
+    keys, held, holders = keys[is_shared], (is_shared.cumsum() - 1)[held[kept]], holders[kept]
+    in_template, cores = _in_templates(held, holders, weights[is_shared])
+    rules = [
+        np.array([[keys[core], word]], np.uint64)
+        for core in cores[:_MOST_TEMPLATES_WITH_TITLES].tolist()
+        for word in dictated_words(sample, holders[held == core], lexicon, _TOGETHER)
+    ]
+    return Boilerplate(keys[in_template], np.concatenate([NO_RULES, *rules]))
 
 
 def _sample(texts: Texts) -> Texts:
@@ -124,9 +130,12 @@ def _weights(windows: Windows, found: Ints, numbers: Ints, is_widespread: Mask) 
     return np.where(is_widespread & mostly(opens_line), _FEWEST_TEMPLATE_WORDS, weights)
 
 
-def _in_templates(held: Ints, holders: Ints, weights: Ints) -> Mask:
-    """By key. A template is enough words that the same pages hold; a name or a turn of phrase
-    comes and goes by itself. `held` ascends."""
+def _in_templates(held: Ints, holders: Ints, weights: Ints) -> tuple[Mask, Ints]:
+    """Whether each key is a template's, and one key of each template. `held` ascends.
+
+    A template is enough words that the same pages hold; a name or a turn of phrase comes and goes
+    by itself.
+    """
     firsts = run_starts(held)
     same_pages = np.add.reduceat(mixed(holders), firsts)
     _, examples, groups = np.unique(same_pages, return_index=True, return_inverse=True)
@@ -139,7 +148,9 @@ def _in_templates(held: Ints, holders: Ints, weights: Ints) -> Mask:
     shared = np.array([np.bitwise_count(pages & row).sum(axis=1) for row in pages])
     # Row a, column b: whether most of b's pages hold a.
     goes_with = shared >= _TOGETHER * counts[chosen]
-    is_core = (goes_with & goes_with.T) @ weights[chosen] >= _FEWEST_TEMPLATE_WORDS
+    are_alike = goes_with & goes_with.T
+    is_core = are_alike @ weights[chosen] >= _FEWEST_TEMPLATE_WORDS
     in_template = weights >= _FEWEST_TEMPLATE_WORDS
     in_template[chosen] = goes_with[:, is_core].any(axis=1)
-    return np.asarray(in_template[groups])
+    is_first = is_core & ~(np.tril(are_alike, -1) & is_core).any(axis=1)
+    return in_template[groups], examples[chosen[is_first]]

@@ -10,8 +10,9 @@ from typing import Self
 
 import numpy as np
 
-from linkwise.arrays import Ints, Mask
+from linkwise.arrays import Array, Ints, Mask
 from linkwise.ragged import NO_ROWS, Ragged, distinct, offsets_of, span_positions
+from linkwise.text.boilerplate.titles import NO_RULES, dictated_tokens
 from linkwise.text.boilerplate.windows import Windows
 from linkwise.text.lexicon import PUNCTUATION, UNSEEN, Lexicon, Tokens
 from linkwise.text.texts import Text, Texts
@@ -25,12 +26,22 @@ _SIEVE_SHIFT = np.uint64(64 - 18)
 class Boilerplate:
     keys: Ints = field(default_factory=lambda: np.empty(0, np.uint64))
     """Of `Windows`, ascending. They hold for one lexicon."""
+    title_rules: Ints = field(default_factory=lambda: NO_RULES)
 
     def __bool__(self) -> bool:
         return len(self.keys) > 0
 
     def __or__(self, other: Self) -> Self:
-        return type(self)(distinct(self.keys, other.keys)) if other else self
+        if not other:
+            return self
+        rules = np.concatenate([self.title_rules, other.title_rules])
+        return type(self)(distinct(self.keys, other.keys), rules)
+
+    def is_like(self, other: Self) -> bool:
+        return all(map(np.array_equal, self.export().values(), other.export().values()))
+
+    def export(self) -> dict[str, Array]:
+        return {"keys": self.keys, "title_rules": self.title_rules}
 
     def spans(self, texts: Texts, lexicon: Lexicon) -> Ragged:
         """Of stored texts."""
@@ -61,7 +72,7 @@ class Boilerplate:
         words = distinct(windows.words_of(known))
         owners = windows.word_offsets.searchsorted(words, "right") - 1
         opens = np.append(True, (np.diff(words) > 1) | (np.diff(owners) > 0))
-        firsts, lasts, owners = words[opens], words[np.roll(opens, -1)], owners[opens]
+        firsts, lasts = words[opens], words[np.roll(opens, -1)]
 
         # A span takes in the bullet before it and the punctuation after it, within its lines.
         tokens = np.append(windows.tokens, len(terms))
@@ -69,6 +80,12 @@ class Boilerplate:
         is_within = (firsts > 0) & (tokens[firsts - 1] >= line_starts)
         starts = np.where(is_within, tokens[firsts], line_starts)
         ends = np.minimum(tokens[lasts + 1], windows.line_starts[windows.line_of(lasts) + 1])
+        if len(self.title_rules):
+            holders = windows.word_offsets.searchsorted(windows.starts[known], "right") - 1
+            titled = dictated_tokens(self.title_rules, texts, windows.keys[known], holders, lexicon)
+            starts = np.sort(np.append(starts, np.setdiff1d(titled, titled + 1)))
+            ends = np.sort(np.append(ends, np.setdiff1d(titled + 1, titled)))
+        owners = texts.forms.offsets.searchsorted(starts, "right") - 1
         spans = np.column_stack([starts, ends]) - texts.forms.offsets[owners, None]
         return 2 * np.bincount(owners, minlength=len(texts)), spans.ravel().astype(np.int32)
 
@@ -93,9 +110,24 @@ def hidden(tokens: Tokens, spans: Ints) -> Tokens:
     return replace(tokens, terms=terms)
 
 
+def in_text(spans: Ints, title_length: int) -> Ints:
+    return spans[2 * spans[::2].searchsorted(title_length) :]
+
+
+def blanked_page(title: str, text: str, lines: Ints, spans: Ints) -> tuple[str, str]:
+    """A title and a text, both `blanked`."""
+    if not len(spans):
+        return title, text
+    in_title = spans[: len(spans) - len(in_text(spans, lines.item(0)))]
+    own_title = blanked(title, np.array([0, 0, lines[0], len(title)]), in_title)
+    if len(in_title) and not any(map(str.isalnum, own_title)):
+        own_title = ""  # not the dashes of a date
+    return own_title, blanked(text, lines, spans)
+
+
 def blanked(text: str, lines: Ints, spans: Ints) -> str:
     """With spaces for the spans, so that every offset holds. `lines` is as in `Tokens`."""
-    if not len(spans):
+    if not len(spans := in_text(spans, lines.item(0))):
         return text
     numbers = lines[::2].searchsorted(spans, "right") - 1
     firsts, offsets = lines[::2][numbers], lines[1::2]
