@@ -22,7 +22,7 @@ def trigger(queue, **changes):
     return queue.client.get("/jobs?kind=all").json()["results"]
 
 
-@pytest.mark.parametrize("backlog", [{"backlog_documents": 505}, {"backlog_bytes": 2020}])
+@pytest.mark.parametrize("backlog", [{"backlog_documents": 505}, {"backlog_bytes": 5050}])
 def test_a_load_is_folded_at_a_fifth_of_the_backlog(queue, backlog):
     queue.configure(**backlog)
     assert queue.run() == []

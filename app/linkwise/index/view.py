@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from linkwise.arrays import Floats, Ints
 from linkwise.index.catalogue import Catalogue
-from linkwise.index.filters import Fields, Filter
+from linkwise.index.filters import Fields, Filter, count_values
 from linkwise.index.graph import Graph, Naming
 from linkwise.index.names import NameIndex
 from linkwise.index.selection import Selection
@@ -21,6 +21,7 @@ from linkwise.records import Record
 from linkwise.text.lexicon import Tokens
 
 _KEPT_SELECTIONS = 64  # a miss costs a pass over the matching rows, and no more
+_KEPT_VALUES = 10_000  # a filter is its own key, and one can be as large as a body
 
 
 class Update(NamedTuple):
@@ -55,14 +56,16 @@ class View:
 
     def select(self, condition: Filter | None) -> Selection:
         """The live documents whose current metadata passes."""
-        return self.everything if condition is None else self._selection(condition)
+        if condition is None:
+            return self.everything
+        if count_values(condition) > _KEPT_VALUES:
+            return _select(self.fields, self.catalogue, condition)
+        return self._selection(condition)
 
     @cached_property
     def _selection(self) -> Callable[[Filter], Selection]:
-        fields, catalogue = self.fields, self.catalogue  # not `self`: a cycle would keep it mapped
-        return lru_cache(_KEPT_SELECTIONS)(
-            lambda condition: Selection(fields.select(condition, catalogue), is_filtered=True)
-        )
+        # Not of `self`: a cycle would keep the base mapped.
+        return lru_cache(_KEPT_SELECTIONS)(partial(_select, self.fields, self.catalogue))
 
     def resolve(self, name: str) -> int | None:
         """The live document that an id or an alias stands for."""
@@ -134,6 +137,10 @@ class View:
                 variances = padded(variances, catalogue.size, np.nan)
                 variances[rows] = total_variance(embedding)
         return replace(self, placement=placement, spaces=spaces, variances=variances)
+
+
+def _select(fields: Fields, catalogue: Catalogue, condition: Filter) -> Selection:
+    return Selection(fields.select(condition, catalogue), is_filtered=True)
 
 
 def _sorted_rows(rows: set[int]) -> Ints:

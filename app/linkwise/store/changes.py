@@ -29,7 +29,8 @@ _PEEK = (
 _NAME_BYTES = 100  # a link, alias or verdict takes about as long to index as this much text
 _NAMES = documents.c.links + documents.c.accepted + documents.c.aliases + documents.c.rejected
 _QUOTES = sa.func.length(_NAMES) - sa.func.length(sa.func.replace(_NAMES, '"', ""))
-_WEIGHT = _QUOTES * (_NAME_BYTES // 2) + sa.func.length(documents.c.anchors + documents.c.metadata)
+_OTHERS = documents.c.anchors + documents.c.metadata + documents.c.sections
+_WEIGHT = _QUOTES * (_NAME_BYTES // 2) + sa.func.length(_OTHERS)
 
 
 def _later(table: sa.Table, collection_id: int, revision: int) -> sa.ColumnElement[bool]:

@@ -2,7 +2,15 @@
 
 from linkwise.index.filters.columns import Column
 from linkwise.index.filters.fields import FieldIndex, select
-from linkwise.index.filters.language import ID, IS_LIST, IS_OBJECT, Filter, Scalar, parse_filter
+from linkwise.index.filters.language import (
+    ID,
+    IS_LIST,
+    IS_OBJECT,
+    Filter,
+    Scalar,
+    count_values,
+    parse_filter,
+)
 from linkwise.index.filters.layers import Fields
 
 __all__ = [
@@ -14,6 +22,7 @@ __all__ = [
     "Fields",
     "Filter",
     "Scalar",
+    "count_values",
     "parse_filter",
     "select",
 ]

@@ -50,6 +50,14 @@ def parse_filter(value: object, max_depth: int) -> Filter:
     return _Parser(max_depth).filter(value, 1)
 
 
+def count_values(condition: Filter) -> int:
+    if isinstance(condition, Not):
+        return count_values(condition.part)
+    if isinstance(condition, All):
+        return sum(map(count_values, condition.parts))
+    return len(condition.keys if isinstance(condition, HasKey) else condition.bounds)
+
+
 def field_key(field: str, rest: str) -> str:
     return f"{len(field)}:{field}{rest}"
 

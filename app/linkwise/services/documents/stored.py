@@ -159,9 +159,17 @@ def delete_document(backend: Backend, collection: str, id: str) -> None:
 
 
 def delete_by_id(backend: Backend, collection: str, ids: Iterable[str]) -> int:
+    """A batch at a time: sorting a million ids, or making a set of them, stalls other requests."""
+
+    def found(editor: Editor) -> Iterator[Document]:
+        seen: set[str] = set()
+        for batch in batches(ids):
+            loaded = editor.load({*batch} - seen)
+            seen.update(loaded)
+            yield from loaded.values()
+
     with editing(backend.database, collection) as editor:
-        found = (editor.load(batch).values() for batch in batches(sorted(set(ids))))
-        return _delete(editor, (document for batch in found for document in batch))
+        return _delete(editor, found(editor))
 
 
 def delete_by_filter(backend: Backend, collection: str, filter: Filter) -> int:
