@@ -1,5 +1,6 @@
 """Fixtures for every area: settings on a fresh, migrated database, and the app on top of them."""
 
+import gc
 import os
 import shutil
 from contextlib import closing
@@ -35,6 +36,10 @@ def pytest_configure():
     """Keep the developer's own settings, and so their data, out of the tests."""
     for field in (*Settings.model_fields, "url"):
         os.environ.pop(f"LINKWISE_{field.upper()}", None)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks torch and all else that the tests import
 
 
 def _migrate(settings):

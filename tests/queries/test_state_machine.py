@@ -122,7 +122,7 @@ class Collection(RuleBasedStateMachine):
     @rule()
     def fold(self):
         run_jobs(self.settings, fold=True, skip=["digest"])
-        assert not self.waiting()
+        assert self.get("/search", q="tide")["pending"] == 0
 
     @precondition(lambda self: self.documents and (self.version or 0) < 2)
     @rule()
@@ -140,16 +140,16 @@ class Collection(RuleBasedStateMachine):
     def get(self, path, **options):
         return get(self.client, path, collection=self.name, **options)
 
-    def waiting(self):
-        waiting = self.client.app.state.backend.views.current(self.name).waiting
-        assert not waiting or self.backlog == 1
-        return waiting
-
-    @property
-    def served(self):
+    @invariant()
+    def every_answer_is_right(self):
         """A document that waits is absent, and any other is there as it was last written."""
-        waiting = self.waiting()
-        return {id: each for id, each in self.documents.items() if id not in waiting}
+        self.waiting = self.client.app.state.backend.views.current(self.name).waiting
+        assert not self.waiting or self.backlog == 1
+        self.served = {id: each for id, each in self.documents.items() if id not in self.waiting}
+        self.similar_documents_are_the_exact_cosines()
+        self.suggestions_are_the_unlinked_documents()
+        self.search_finds_the_visible_documents_that_hold_the_word()
+        self.the_audit_finds_every_orphan_and_dangling_link()
 
     def resolve(self, name):
         if name in self.served:
@@ -181,7 +181,6 @@ class Collection(RuleBasedStateMachine):
         assert vectors.keys() == self.documents.keys()
         return {id: vector for id, vector in vectors.items() if vector}
 
-    @invariant()
     def similar_documents_are_the_exact_cosines(self):
         vectors = self.model_vectors() if self.version else self.tfidf_vectors()
         for id in self.served:
@@ -196,7 +195,6 @@ class Collection(RuleBasedStateMachine):
             for hit in reply["results"]:
                 assert hit["metadata"] == self.served[hit["id"]]["metadata"]
 
-    @invariant()
     def suggestions_are_the_unlinked_documents(self):
         for id in self.served:
             linked = self.targets(id) | {
@@ -204,20 +202,18 @@ class Collection(RuleBasedStateMachine):
             }
             reply = self.get("/suggest-links", id=id, filter=self.filter)
             assert sorted(ids(reply)) == sorted(self.visible() - linked - self.refused(id) - {id})
-        for id in self.waiting():
+        for id in self.waiting:
             reply = self.get("/suggest-links", id=id, filter=self.filter)
             assert {*ids(reply)} <= self.visible() - self.refused(id)
 
     def refused(self, id):
         return {self.resolve(name) for source, name in self.rejected if source == id}
 
-    @invariant()
     def search_finds_the_visible_documents_that_hold_the_word(self):
         reply = self.get("/search", q="comet", alpha=0, filter=self.filter)
         assert {*ids(reply)} == {id for id in self.visible() if "comet" in self.served[id]["text"]}
         assert reply["pending"] == len(self.documents) - len(self.served)
 
-    @invariant()
     def the_audit_finds_every_orphan_and_dangling_link(self):
         linked = {target for id in self.served for target in self.targets(id)}
         assert ids(self.get("/audit")) == sorted(self.served.keys() - linked)
@@ -236,5 +232,6 @@ def cosine(one, other):
 def test_every_answer_matches_brute_force(settings):
     # No shrinking: it would replay trainings hundreds of times.
     phases = [hypothesis.Phase.generate]
-    budget = hypothesis.settings(max_examples=8, stateful_step_count=25, phases=phases)
+    examples = 4 if settings.database_url else 8  # the index is the same on either database
+    budget = hypothesis.settings(max_examples=examples, stateful_step_count=25, phases=phases)
     run_state_machine_as_test(lambda: Collection(settings), settings=budget)

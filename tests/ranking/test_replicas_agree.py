@@ -47,5 +47,4 @@ def test_replicas_agree_on_one_base_and_nearly_across_a_fold(learnt, written, mo
         pairs = list(zip(before[route], after[route], strict=True))
         shared = mean(len(one.keys() & other.keys()) / len(one) for one, other in pairs)
         moved = max(abs(one[id] - other[id]) for one, other in pairs for id in one.keys() & other)
-        print(route, shared, moved)
         assert shared >= fewest_shared and (route == "suggest" or moved < 0.02), route
