@@ -78,7 +78,7 @@ def test_a_redacted_document_shows_nothing_of_its_secret_revision(wiki_settings,
             ("/audit", {}),
         ]
         replies = [get(client, path, filter=PUBLIC, limit=999, **q) for path, q in routes]
-        assert "plan" not in ids(replies[0])
+        assert ids(replies[0]) == []
         assert subjects(get(client, "/similar/plan", filter=PUBLIC)) == {"oven"}
         assert subjects(get(client, "/similar/plan", filter=PUBLIC, model="geld")) == {"oven"}
         assert not [
@@ -92,7 +92,8 @@ def test_a_redacted_document_shows_nothing_of_its_secret_revision(wiki_settings,
         public = [page | {"metadata": page["metadata"] | PUBLIC} for page in pages()]
         post(client, "/documents", [*public, SECRET])
         train(client, wiki_settings, skip=())
-        assert ids(get(client, "/search", q="zanzibar", alpha=0)) == ["plan"]
+        assert {*ids(get(client, "/search", q="zanzibar", alpha=0))} == {"plan", "sea/05"}
+        assert ids(get(client, "/search", q="zanzibar", alpha=0, filter=PUBLIC)) == []
         post(client, "/documents", LOAD)
         filler = [{"id": f"more/{number}", "text": "comet"} for number in range(others)]
         post(client, "/documents", [*filler, REDACTED | {"metadata": PUBLIC | {"subject": "oven"}}])

@@ -1,7 +1,7 @@
 """A short way to the GET queries that are asked most.
 
 It passes by FastAPI's router and dependencies, and answers cheap queries on the event loop.
-`python -m benchmarks.overhead` measures what that saves; docs/architecture.md has the figures.
+That saves a sixth of a search's CPU time, and a third of `/similar`'s (benchmarks/overhead.py).
 """
 
 import time
