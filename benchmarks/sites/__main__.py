@@ -6,8 +6,7 @@ from pathlib import Path
 
 from benchmarks.sites.builds import build
 from benchmarks.sites.comparison import compare
-from linkwise.readers.formats import PAGES, format_of
-from linkwise.readers.sites.folder import Folder, walk
+from linkwise.readers.sites.folder import open_folder
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.sites", description=__doc__)
 parser.add_argument("sites", nargs="+", type=Path, help="folders that hold a generator's config")
@@ -19,7 +18,7 @@ options = parser.parse_args()
 print("| Site | Generator | Pages | Links | found | right | Heading ids | found | right |")
 print("|---" * 9 + "|")
 for root in map(Path.resolve, options.sites):
-    folder = Folder(root, [path for path in walk(root, (), print) if format_of(path) in PAGES])
+    folder = open_folder(root)
     name = next(part for part in reversed(root.parts) if part not in ("docs", "doc", "html"))
     with tempfile.TemporaryDirectory() as scratch:
         out = (options.keep or Path(scratch)).resolve() / name

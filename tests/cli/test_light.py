@@ -75,6 +75,8 @@ def test_its_commands(light, remote, tmp_path):
     }
     where = ("--collection", remote.collection)
     assert "2 created" in light("import", write_files(tmp_path, pages), *where)
+    remote.feedback("a.md", "b.html", "accept", anchor="glaze")
+    assert "fires the [glaze](b.html)" in light("apply", tmp_path, "--dry-run", *where)
     assert light("mcp", *where) == ""
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from linkwise.cli import assistants, export, operate, queries, search, train
+from linkwise.cli.applying.command import apply
 from linkwise.cli.demo.command import demo
 from linkwise.cli.importing.command import import_files
 from linkwise.errors import LinkwiseError
@@ -50,6 +51,7 @@ for client_command in (
     queries.similar,
     queries.suggest,
     assistants.mcp,
+    apply,
 ):
     app.command(rich_help_panel="Use a running service")(client_command)
 

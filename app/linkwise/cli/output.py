@@ -76,6 +76,11 @@ def progress_bar() -> Progress:
     )
 
 
+def reason_of(error: Exception) -> str:
+    """Without the number and the path that an `OSError` adds."""
+    return (error.strerror if isinstance(error, OSError) else None) or str(error)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

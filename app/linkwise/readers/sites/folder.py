@@ -13,7 +13,7 @@ from urllib.parse import quote, urlsplit
 from linkwise.errors import InvalidInputError
 from linkwise.readers.decoding import detect_encoding, open_text
 from linkwise.readers.document import Target, as_document
-from linkwise.readers.formats import HTML, MARKDOWN, PRINTED, RST, format_of
+from linkwise.readers.formats import HTML, MARKDOWN, PAGES, PRINTED, RST, format_of
 from linkwise.readers.pages.html import map_html, read_html
 from linkwise.readers.pages.markdown import Dialect, map_markdown, read_markdown
 from linkwise.readers.pages.page import Page, Reference
@@ -54,6 +54,22 @@ def walk(
         folders[:] = sorted(name for name in folders if wanted(Path(parent, name)))
         linked = [name for name in folders if Path(parent, name).is_symlink()]
         yield from filter(wanted, (Path(parent, name) for name in sorted(files + linked)))
+
+
+def open_folder(
+    root: Path,
+    exclude: Collection[str] = (),
+    encoding: str | None = None,
+    site: str | None = None,
+    base_url: str | None = None,
+) -> "Folder":
+    """All the pages that can be listed, less those linked from outside the folder."""
+    inside = root.resolve()
+    pages = (
+        path for path in walk(root, exclude, lambda _: None) if format_of(path) in PAGES + PRINTED
+    )
+    own = (path for path in pages if path.is_file() and path.resolve().is_relative_to(inside))
+    return Folder(root, own, encoding, find_site(root, site, base_url))
 
 
 class Folder:

@@ -23,9 +23,9 @@ export function suggestionsCard({ api, id, signal }, stored, text, reloadLinks) 
   let direction = "out";
   let limit = PAGE;
 
-  function decide(pair, verdict) {
+  function decide(pair, verdict, anchor) {
     return attempt(async () => {
-      await api.post("feedback", { ...pair, verdict });
+      await api.post("feedback", { ...pair, verdict, anchor: verdict === "accept" ? anchor : undefined });
       const undo = verdict === "clear" ? null : button("Undo", () => decide(pair, "clear"));
       toast(OUTCOMES[verdict], undo);
       await Promise.all([region.load(), reloadLinks()]);
@@ -51,8 +51,9 @@ export function suggestionsCard({ api, id, signal }, stored, text, reloadLinks) 
   function row(hit, place, calibrated) {
     const isOut = direction === "out";
     const pair = isOut ? { source: id, target: hit.id } : { source: hit.id, target: id };
+    const choose = (verdict) => decide(pair, verdict, hit.anchor?.text);
     const actions = Object.entries({ accept: "Accept", reject: "Reject" }).map(([verdict, label]) =>
-      iconButton(verdict, `${label} ${titleOf(hit.id, hit.title)}`, () => decide(pair, verdict), {
+      iconButton(verdict, `${label} ${titleOf(hit.id, hit.title)}`, () => choose(verdict), {
         "data-key": `${verdict} ${place}`,
       }),
     );

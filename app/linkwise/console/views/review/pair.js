@@ -26,6 +26,7 @@ export async function pairEvidence(api, item, signal) {
     api.get("suggest-links", { id: item.source, ...EXPLAINED, limit: 20 }, signal),
   ]);
   const hit = suggested.results.find(({ id }) => id === item.target);
+  item.anchor = hit?.anchor; // to be accepted with the words that the reviewer saw
   const spot = hit?.anchor ?? hit?.sentence;
   const opening = ({ text }) => el("p.opening", { dir: "auto" }, shortened(text, 400));
   return [

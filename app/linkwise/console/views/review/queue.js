@@ -74,9 +74,10 @@ export class Queue {
     if (!(await this.#send(step.item, "clear")) && step.saved) this.#apply(step);
   }
 
-  #send({ source, target }, verdict) {
+  #send({ source, target, anchor: shown }, verdict) {
+    const anchor = verdict === "accept" ? shown?.text : undefined;
     return attempt(async () => {
-      await inTurn(() => this.#api.post("feedback", { source, target, verdict }));
+      await inTurn(() => this.#api.post("feedback", { source, target, verdict, anchor }));
       this.onsaved();
     });
   }

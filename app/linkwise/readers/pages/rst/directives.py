@@ -20,14 +20,17 @@ UNSEEN = frozenset(
     | {"program", "role", "sectnum", "tabularcolumns", "testcleanup", "testsetup", "todo", "uml"}
     | {"autosummary", "toctree", "py:currentmodule", "sectionauthor", "moduleauthor"}
 )
-TITLED = frozenset(
-    {"admonition", "attention", "card", "caution", "centered", "danger", "deprecated", "dropdown"}
-    | {"error", "grid-item-card", "hint", "important", "list-table", "note", "rubric", "seealso"}
-    | {"sidebar", "tab", "tab-item", "table", "tip", "topic", "warning", "versionadded"}
-    | {"versionchanged", "versionremoved", "group-tab", "collapse", "parsed-literal", "epigraph"}
-    | {"version-added", "version-changed", "version-deprecated", "version-removed"}
+PROSE = frozenset(
+    {"attention", "caution", "danger", "epigraph", "error", "hint", "important", "note", "seealso"}
+    | {"tip", "warning"}
 )
-"""Those whose argument is prose."""
+TITLED = PROSE | frozenset(
+    {"admonition", "card", "centered", "collapse", "deprecated", "dropdown", "grid-item-card"}
+    | {"group-tab", "list-table", "parsed-literal", "rubric", "sidebar", "tab", "tab-item", "table"}
+    | {"topic", "versionadded", "versionchanged", "versionremoved", "version-added"}
+    | {"version-changed", "version-deprecated", "version-removed"}
+)
+"""Those whose argument is shown: as a title, or in `PROSE` as the first words."""
 
 _OPTION = re.compile(r":([\w-]+):(?:\s+|$)(.*)")
 

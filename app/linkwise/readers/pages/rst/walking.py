@@ -10,7 +10,7 @@ from linkwise.errors import InvalidInputError
 from linkwise.readers.pages.page import Reference
 from linkwise.readers.pages.rewriting import Span
 from linkwise.readers.pages.rst.dialect import SphinxDialect
-from linkwise.readers.pages.rst.directives import CODE, TITLED, UNSEEN, Block, contents
+from linkwise.readers.pages.rst.directives import CODE, PROSE, TITLED, UNSEEN, Block, contents
 from linkwise.readers.pages.rst.objects import Scope, as_id
 from linkwise.readers.pages.rst.parsing import Role
 from linkwise.readers.pages.rst.roles import DOCUMENT, LABEL, TERM, Definition, read_role
@@ -19,6 +19,7 @@ from linkwise.readers.pages.writer import PageWriter
 _MOST_SUBSTITUTIONS = 20_000
 _SILENT = (nodes.comment, nodes.system_message, nodes.substitution_definition, nodes.pending)
 _NO_LINKS_WITHIN = (nodes.table, nodes.literal_block, nodes.doctest_block, nodes.field_name)
+_MAY_BE_CODE = re.compile("code|literal|exec|run|output|diagram")
 _NO_SIGNATURE = re.compile(
     r"(?:py:)?module|only|ifconfig|container|figure|grid.*|(?:rst-|css)class|hlist|glossary"
 )
@@ -85,7 +86,7 @@ class TreeWalk:
             self._element(node)
 
     def _element(self, node: Any) -> None:
-        writer, is_closed = self.writer, isinstance(node, _NO_LINKS_WITHIN)
+        writer, is_closed = self.writer, _takes_no_link(node)
         in_cell = isinstance(node, nodes.entry) or isinstance(node.parent, nodes.entry)
         if not (isinstance(node, Block) and node["name"] in ("index", "currentmodule")):
             self._place_labels(_caption(node))
@@ -190,6 +191,16 @@ class TreeWalk:
     def _define(self, definition: Definition) -> None:
         self.definitions.append(definition)
         self.writer.ids.add(definition.fragment)
+
+
+def _takes_no_link(node: nodes.Element) -> bool:
+    """Tables are drawn to width, and a title or a term is as a heading."""
+    if isinstance(node, Block):
+        return bool(_MAY_BE_CODE.search(node["name"]))
+    parent = node.parent
+    if isinstance(parent, Block) and parent["arguments"] and parent[0] is node:
+        return parent["name"] in TITLED - PROSE
+    return isinstance(node, _NO_LINKS_WITHIN) or bool(node.get("is_defined"))
 
 
 def _caption(node: nodes.Element) -> str:

@@ -1,0 +1,1 @@
+"""`linkwise apply`: accepted links into the files of a folder."""

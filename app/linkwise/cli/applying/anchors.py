@@ -1,0 +1,46 @@
+"""Where a link's words stand in a page's text."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from linkwise.readers.pages.rewriting import Span
+
+_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\ua4cf\uac00-\ud7af\uf900-\ufaff]")
+# As in `kiln-dried`, `kiln.py` or `src/kiln`, where the word is part of something else.
+_JOINERS = "-./_@"
+
+
+def occurrences(text: str, words: str, near: int | None = None) -> list[Span]:
+    """The best first: standing free, in the same case, and at `near` or else early."""
+    forms = dict.fromkeys(unicodedata.normalize(form, words) for form in ("NFC", "NFD"))
+    pattern = "|".join(r"\s".join(map(re.escape, form.split())) for form in forms)
+    found = [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)] if pattern else []
+    whole = [(start, end) for start, end in found if _is_edge(text, start) and _is_edge(text, end)]
+    return sorted(
+        whole,
+        key=lambda span: (span[0] != near, _is_joined(text, *span), text[slice(*span)] != words),
+    )
+
+
+def mentions(text: str, names: list[str]) -> Iterator[Span]:
+    """For a link that came without an anchor: where one of its target's names stands free."""
+    for name in names:
+        yield from (span for span in sorted(occurrences(text, name)) if not _is_joined(text, *span))
+
+
+def _is_edge(text: str, position: int) -> bool:
+    pair = text[max(position - 1, 0) : position + 1]
+    if len(pair) < 2 or position == 0:
+        return True
+    if unicodedata.category(pair[1])[0] == "M":
+        return False
+    is_word = all(unicodedata.category(character)[0] in "LMN" for character in pair)
+    return not is_word or bool(_UNSPACED.search(pair))
+
+
+def _is_joined(text: str, start: int, end: int) -> bool:
+    before, after = text[max(start - 2, 0) : start][::-1], text[end : end + 2]
+    return any(
+        len(side) == 2 and side[0] in _JOINERS and side[1].isalnum() for side in (before, after)
+    )
