@@ -1,6 +1,7 @@
 """The words of some documents as people spell them: to complete a word, or to correct one."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from operator import itemgetter
@@ -33,6 +34,14 @@ def can_be_misspelt(word: str) -> bool:
     return word.isalpha() or not any(c.isdigit() or c == "_" for c in word)
 
 
+def _in_order(entries: Sequence[Entry]) -> list[Entry]:
+    """Each once. In many small sorts, since no other request is served during one."""
+    groups: defaultdict[str, dict[Entry, None]] = defaultdict(dict)
+    for entry in entries:
+        groups[entry.word[:2]][entry] = None
+    return [entry for start in sorted(groups) for entry in sorted(groups[start], key=itemgetter(0))]
+
+
 class Vocabulary:
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
@@ -47,7 +56,7 @@ class Vocabulary:
 
     @classmethod
     def of(cls, entries: Sequence[Entry]) -> Self:
-        entries = sorted(dict.fromkeys(entries), key=itemgetter(0))
+        entries = _in_order(entries)
         words = [entry.word for entry in entries]
         spelt = [number for number, word in enumerate(words) if can_be_misspelt(word)]
         spelt.sort(key=lambda number: len(words[number]))
