@@ -7,6 +7,7 @@ import typer
 
 from linkwise.cli import assistants, export, operate, queries, search, train
 from linkwise.cli.applying.command import apply
+from linkwise.cli.checking.command import check
 from linkwise.cli.demo.command import demo
 from linkwise.cli.importing.command import import_files
 from linkwise.errors import LinkwiseError
@@ -36,6 +37,8 @@ def _options(
 ) -> None:
     """Search, related pages and link suggestions for documents that link to each other."""
 
+
+app.command(rich_help_panel="With no service")(check)
 
 app.command(rich_help_panel="Run the service")(demo)
 for command in (operate.serve, operate.worker, operate.migrate, operate.backup, operate.restore):

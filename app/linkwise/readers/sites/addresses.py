@@ -77,11 +77,11 @@ def _urls(folder: Folder, page: str, target: str, sample: str) -> Iterator[str]:
             top = urlsplit(site.base_url).path or "/"
             top = top if (sample + "/").startswith(top) else "/"
             whole = path if is_served else site.content.path(path) or path
-            yield host + top + _quoted(whole)
+            yield host + top + quoted(whole)
         else:
-            relative = _quoted(_relative(path, urls.get(page, page) if is_served else page))
+            relative = quoted(_relative(path, urls.get(page, page) if is_served else page))
             yield _dotted(relative) if sample.startswith("./") else relative
-    yield _quoted(_relative(target, page))
+    yield quoted(_relative(target, page))
 
 
 def _endings(path: str, sample: str, *, is_url: bool) -> Iterator[str]:
@@ -109,5 +109,5 @@ def _dotted(path: str) -> str:
     return path if path.startswith(("./", "../")) else f"./{path}"
 
 
-def _quoted(path: str) -> str:
+def quoted(path: str) -> str:
     return _UNSAFE_IN_URL.sub(lambda match: quote(match[0], safe=""), path)

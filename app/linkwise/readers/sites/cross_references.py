@@ -63,6 +63,9 @@ class CrossReferences:
     def myst(self, id: str) -> Myst:
         return Myst(self._dialect(id))
 
+    def labels(self, role: str) -> dict[str, str]:
+        return {name: id for (kind, name), (id, _) in self._defined.items() if kind == role}
+
     def resolve(self, page: str, reference: Reference) -> Resolution | None:
         """None for a URL that is no label's name, as it may be in MyST."""
         if found := self._find(page, reference):

@@ -142,6 +142,10 @@ class Folder:
             return (may_be_label and self._cross_references.resolve(id, reference)) or found
         return found
 
+    def labels(self, role: str) -> dict[str, str]:
+        """From each name that a Sphinx role may take to the page that defines it."""
+        return self._cross_references.labels(role)
+
     def document(self, id: str, page: Page) -> dict[str, Any]:
         def target(reference: Reference) -> Target | None:
             found = self.resolve(id, reference, page.base)

@@ -41,6 +41,8 @@ class Site:
     """`target|text` or `text|target`, if they are the site's own way to link."""
     usual_link: ClassVar[Reference] = Reference("page.md", "")
     """How to write the first link of a site that has none."""
+    expands: ClassVar[str] = r"\{\{[<%](?!\s*(?:rel)?ref\b)|\{%-?\s*include|\{\{\s*#|(?m:^::: )"
+    """The pattern of its syntax for content that the page's reader cannot see."""
 
     def __init__(self, home: Path, root: Path) -> None:
         """`home` holds the config file, and `root` is the folder to read. Both are resolved."""
@@ -54,6 +56,12 @@ class Site:
         self.has_other_labels = False
         """Whether a Sphinx role may name what no page defines, as a docstring or another site."""
         self.output: list[Place] = []
+        self.static: list[Place] = []
+        """The folders, other than the content's, whose files are served as they are."""
+        self.adds_pages = False
+        """Whether a plugin may serve pages that no file states."""
+        self.inclusions: set[Path] = set()
+        """The files that the pages read so far include."""
         self.configure()
 
     @classmethod
@@ -103,6 +111,10 @@ class Site:
         """Whether the site serves something there that is no page's."""
         return False
 
+    def adds_ids(self, id: str, source: str) -> bool:
+        """Whether the built page may have ids that its source does not show."""
+        return bool(re.search(self.expands, source))
+
     def source_at(self, url: str) -> str:
         """The id, less its extension, of a page that would be served there."""
         return self.content.id(paths.stem(url.rstrip("/")) or "index")
@@ -128,6 +140,7 @@ class Site:
         with suppress(InvalidInputError, OSError, ValueError, RuntimeError):
             project = home if (home / ".git").exists() else next(tops, home)
             if not any(part.startswith(".") for part in file.resolve().relative_to(project).parts):
+                self.inclusions.add(file.resolve())
                 return read_text(file)
         return ""
 

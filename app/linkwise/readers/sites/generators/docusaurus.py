@@ -29,6 +29,7 @@ class Docusaurus(Site):
     markers = tuple(f"docusaurus.config.{ending}" for ending in ("js", "ts", "mjs", "cjs"))
     keys = ("id", "slug", "draft")
     has_own_urls = True
+    expands = r"(?m)^import .*(?:\.mdx?|@site/|\./)"
     usual_link = Reference("./page.md", "")
 
     def configure(self) -> None:
@@ -39,7 +40,7 @@ class Docusaurus(Site):
         self._route = _setting(options, "routeBasePath", "docs")
         if not self.home.holds_root or self._docs.holds_root:
             self.content = self._docs
-        self.output = [self.place("build")]
+        self.output, self.static = [self.place("build")], [self.place("static")]
         self.base_url = _setting(config, "url", "").rstrip("/") + _setting(config, "baseUrl", "/")
         versions = re.findall(_STRING, read_text(self.home.folder / "versions.json"))
         self._latest = _setting(options, "lastVersion", versions[0] if versions else "current")

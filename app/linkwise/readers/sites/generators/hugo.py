@@ -53,6 +53,7 @@ class Hugo(Site):
         content = self.place(text_of(settings, "contentdir", "content"))
         self.content = content if content.folder.is_dir() else self.home
         self.output = [*map(self.place, (text_of(settings, "publishdir", "public"), *_NOT_CONTENT))]
+        self.static = [self.place("static"), self.place("assets")]
         self.base_url = text_of(settings, "baseurl")
         self.heading_ids = _heading_ids(table(settings, "markup", "goldmark"))
         self._default = text_of(settings, "defaultcontentlanguage", "en").lower()

@@ -28,6 +28,7 @@ class Jekyll(Site):
     markers = ("_config.yml", "_config.yaml", "_config.toml")
     keys = ("permalink", "slug", "date", "categor(?:y|ies)", "published", "redirect_(?:from|to)")
     has_own_urls = True
+    expands = r"\{%-?\s*(?:include|for)|id=.\{\{|(?m:^#+ .*\{\{)"
     usual_link = Reference("page.md", "", role="link")
 
     @classmethod

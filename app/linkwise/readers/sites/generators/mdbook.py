@@ -20,6 +20,8 @@ _INCLUDE = re.compile(
 _MARK = re.compile(r"^.*\bANCHOR(?:_END)?:\s*(?P<name>[\w-]+).*\n?", re.MULTILINE)
 _ESCAPED = re.compile(r"\\(?=\{\{\s*#)")
 
+_FOR_A_PREPROCESSOR = re.compile(r"\{\{(?!\s*#\w*include)|^\w+\[|<!-- *cmdrun|```admonish", re.M)
+
 
 class MdBook(Site):
     label = "mdBook"
@@ -32,6 +34,7 @@ class MdBook(Site):
         self.content = source if source.folder.is_dir() else self.home
         built = text_of(table(settings, "build"), "build-dir", "book")
         self.output = [self.place(built), self.place("theme")]
+        self._has_preprocessors = bool(table(settings, "preprocessor").keys() - {"index", "links"})
         self._html = html = table(settings, "output", "html")
         host, path = text_of(html, "cname"), text_of(html, "site-url", "/")
         self.base_url = f"https://{host}{path}" if host and path.startswith("/") else path
@@ -62,6 +65,9 @@ class MdBook(Site):
     def generates(self, url: str) -> bool:
         """The first chapter is also the index."""
         return url in ("", "index.html", "print.html", "toc.html")
+
+    def adds_ids(self, id: str, source: str) -> bool:
+        return self._has_preprocessors and bool(_FOR_A_PREPROCESSOR.search(source))
 
     def _includes(self, id: str, source: Rewritten) -> None:
         def read(match: re.Match[str]) -> str:

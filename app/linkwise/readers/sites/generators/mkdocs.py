@@ -31,11 +31,14 @@ _SNIPPET = re.compile(
 )
 _MARK = re.compile(r"^.*-8<-+ +\[(?P<edge>start|end):(?P<name>[\w-]+)\].*\n?", re.MULTILINE)
 
+_ADD_PAGES = {"api-autonav", "gen-files", "mkdocs-jupyter", "monorepo", "multirepo"}
+
 
 class MkDocs(Site):
     label = "MkDocs"
     markers = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "zensical.yml", "zensical.toml")
     has_own_urls = True
+    expands = r"(?m)^ *::: *[\w.-]+$|\{!|\{%|^ *\{\{|<!-- *md:|\[TAGS\]|material/tags"
 
     def configure(self) -> None:
         file = self.config_file()
@@ -47,6 +50,8 @@ class MkDocs(Site):
         self.content = docs if docs.folder.is_dir() else self.home
         self.output = [self.place(text_of(settings, "site_dir", "site"))]
         self.output += [self.place(text_of(table(settings, "theme"), "custom_dir", "overrides"))]
+        self.static = self.output[1:]
+        self.adds_pages = bool(_ADD_PAGES & table(settings, "plugins").keys())
         self.base_url = text_of(settings, "site_url")
         self.links_bare_urls = "pymdownx.magiclink" in table(settings, "markdown_extensions")
         unpublished = f"{text_of(settings, 'exclude_docs')}\n{text_of(settings, 'draft_docs')}"

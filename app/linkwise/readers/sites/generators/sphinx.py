@@ -33,6 +33,7 @@ class Sphinx(Site):
     label = "Sphinx"
     markers = ("conf.py",)
     has_own_urls = True
+    expands = r"\.\. (?:auto|[\w-]+:\w|raw::|click::|argparse::)|\{(?:auto\w+|include|eval-rst)\}"
 
     @classmethod
     def is_at(cls, folder: Path) -> bool:
@@ -50,6 +51,7 @@ class Sphinx(Site):
         self.links_bare_urls = "linkify" in written
         self.has_myst = "myst" in written
         self.has_other_labels = bool(_BRING_LABELS.search(written))
+        self.static = [self.place(name) for name in listed(settings.get("html_extra_path"))]
         self._labels_sections = "autosectionlabel" in written
         suffixes = settings.get("source_suffix")
         self._reads_text = ".txt" in (suffixes if isinstance(suffixes, dict) else listed(suffixes))

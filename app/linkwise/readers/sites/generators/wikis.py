@@ -27,6 +27,7 @@ class Dendron(Site):
     label = "Dendron"
     markers = ("dendron.yml",)
     keys = ("id",)
+    expands = r"!\[\["
     wikilinks = "text|target"
     usual_link = _WIKILINK
 

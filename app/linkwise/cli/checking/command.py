@@ -1,0 +1,133 @@
+"""The command's options."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from linkwise.errors import LinkwiseError
+from linkwise.readers.sites.names import SiteName
+
+BROKEN = 1
+NOT_CHECKED = 2
+
+_READING = "Reading the folder"
+_REPORTING = "What to report"
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    GITHUB = "github"
+
+
+def check(
+    folder: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FOLDER",
+            exists=True,
+            file_okay=False,
+            help="Pages in Markdown, reStructuredText or HTML.",
+        ),
+    ] = Path(),
+    changed_since: Annotated[
+        str | None,
+        typer.Option(metavar="REF", help="Only what the work since this git commit is behind."),
+    ] = None,
+    fix: Annotated[bool, typer.Option("--fix", help="Make the repairs that are certain.")] = False,
+    format: Annotated[Format, typer.Option(help="`github` writes annotations.")] = Format.TEXT,
+    config: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="In place of the nearest .linkwise.toml."),
+    ] = None,
+    max_missing: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="The most missing links to show: 20. With 0, none are looked for.",
+            rich_help_panel=_REPORTING,
+        ),
+    ] = None,
+    min_score: Annotated[
+        float | None,
+        typer.Option(help="The lowest score of a missing link.", rich_help_panel=_REPORTING),
+    ] = None,
+    allow_unwritten: Annotated[
+        bool,
+        typer.Option(
+            "--allow-unwritten",
+            help="Accept wikilinks to notes that are yet to be written.",
+            rich_help_panel=_REPORTING,
+        ),
+    ] = False,
+    strict: Annotated[
+        bool,
+        typer.Option(
+            "--strict",
+            help="Also report links that only a theme, a plugin or the host could make work.",
+            rich_help_panel=_REPORTING,
+        ),
+    ] = False,
+    site: Annotated[
+        SiteName | None,
+        typer.Option(
+            metavar="NAME",
+            help=f"The generator, if no config file tells it: {', '.join(SiteName)}.",
+            rich_help_panel=_READING,
+        ),
+    ] = None,
+    base_url: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            help="Where the site is published. Links to there are checked too.",
+            rich_help_panel=_READING,
+        ),
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="GLOB", help="Files or folders not to check.", rich_help_panel=_READING
+        ),
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="Such as cp1251 or shift_jis.", rich_help_panel=_READING)
+    ] = None,
+    language: Annotated[
+        str | None, typer.Option(help="Of the pages: english.", rich_help_panel=_READING)
+    ] = None,
+) -> None:
+    """Find broken links, their repairs, and missing links. Exits with 1 if a link is broken."""
+    from linkwise.cli.checking import report
+    from linkwise.cli.checking.config import load_config
+    from linkwise.cli.checking.run import run_check
+    from linkwise.cli.output import print_json, say
+
+    flags = {
+        "site": site,
+        "base_url": base_url,
+        "exclude": exclude,
+        "encoding": encoding,
+        "language": language,
+        "max_missing": max_missing,
+        "min_score": min_score,
+        "allow_unwritten": allow_unwritten or None,
+        "strict": strict or None,
+    }
+    try:
+        result = run_check(folder, load_config(folder, config, flags), changed_since, fixes=fix)
+    except LinkwiseError as error:
+        say(error.detail, aside=True)
+        raise typer.Exit(NOT_CHECKED) from None
+    for warning in () if format is Format.GITHUB else report.warnings(result, folder):
+        say(warning, aside=True)
+    if format is Format.JSON:
+        print_json(report.as_json(result))
+    else:
+        lines = report.github_lines if format is Format.GITHUB else report.text_lines
+        for line in lines(result, folder):
+            say(line)
+    if result.broken:
+        raise typer.Exit(BROKEN)

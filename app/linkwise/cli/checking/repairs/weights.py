@@ -1,0 +1,26 @@
+"""What each sign adds to the log odds that a file is the one meant."""
+
+WEIGHTS = {
+    "any": -7.0,
+    "note": -1.0,
+    "same name": 3.0,
+    "only one so named": 4.0,
+    "typo": 8.0,
+    "letters": 3.0,
+    "other numbers": -3.0,
+    "old words kept": 1.5,
+    "title is the name": 3.0,
+    "title has the name": 1.0,
+    "title is the text": 3.0,
+    "title fits its own name": -1.0,
+    "opening": 1.0,
+    "same folder": 0.5,
+    "near folder": 1.0,
+    "moved together": 2.0,
+    "has fragments": 3.0,
+    "lacks fragments": -2.0,
+    "orphan": 1.0,
+    "rare orphan": 2.0,
+    "links back": 0.5,
+    "is a source": -3.0,
+}

@@ -1,0 +1,203 @@
+import pytest
+
+from tests.support.checking import Checked
+
+INSTALL = "# Installation\n\n## On Linux\n\nUse the package.\n\n## Upgrade the server\n\nRun it.\n"
+
+
+def test_a_finding_points_at_the_address(tmp_path):
+    site = Checked(
+        tmp_path,
+        {
+            "a.md": "\ufeff---\r\ntitle: A\r\n---\r\n\r\n😀 é [set](old/install.md#on-linux).\r\n",
+            "guide/install.md": INSTALL,
+        },
+    )
+    [finding] = site.broken()
+    assert finding.pop("score") > 0.9
+    assert finding == {
+        "kind": "broken",
+        "file": "a.md",
+        "line": 5,
+        "column": 11,
+        "text": "old/install.md#on-linux",
+        "target": "guide/install.md",
+        "replacement": "guide/install.md#on-linux",
+        "problem": "no such page",
+        "reason": "moved",
+        "certain": True,
+    }
+
+
+@pytest.mark.parametrize(
+    ("written", "replacement", "certain"),
+    [
+        ("guide/instal.md", "guide/install.md", True),
+        ("guide/Install.md", "guide/install.md", True),
+        ("install.md", "guide/install.md", True),
+        ("./setup/install.md?tab=1#on-linux", "./guide/install.md?tab=1#on-linux", True),
+        ("guide/installation.md", "guide/install.md", False),
+        ("guide/install.md#on-linx", "guide/install.md#on-linux", True),
+        ("guide/instal.md#on-linx", "guide/install.md#on-linux", True),
+        ("guide/install.md#upgrade", "guide/install.md#upgrade-the-server", False),
+        ("part1.md#upgrade-the-server", "guide/install.md#upgrade-the-server", False),
+        ("pictures/map.png", "files/map.png", True),
+        ("guide/install.md#licence", None, False),
+        ("billing.md", None, False),
+        ("part2.md", None, False),
+        ("#nowhere", None, False),
+    ],
+)
+def test_the_likely_repair(tmp_path, written, replacement, certain):
+    files = {"guide/install.md": INSTALL, "part1.md": "# One", "files/map.png": b""}
+    files["index.md"] = "[one](part1.md) [a](a.md)"
+    [finding] = Checked(tmp_path, files | {"a.md": f"See [this]({written})."}).broken()
+    assert (finding["replacement"], finding["certain"]) == (replacement, certain)
+    assert (finding["target"] is None) == (replacement is None)
+
+
+def test_two_files_of_one_name_are_told_apart_by_their_headings_or_left(tmp_path):
+    links = "[a](old/setup.md#windows) and [b](gone/setup.md)"
+    files = {"a.md": links, "x/setup.md": "## Linux", "y/setup.md": "## Windows"}
+    first, second = Checked(tmp_path, files).broken()
+    assert first["target"] == "y/setup.md"
+    assert not second["certain"]
+
+
+def test_a_moved_pages_own_links_are_repaired_together(tmp_path):
+    files = {f"{folder}/{name}.md": "" for folder in "xy" for name in ("intro", "faq")}
+    files |= {"y/only.md": "", "new/a.md": "[1](intro.md) [2](faq.md) [3](only.md)"}
+    assert Checked(tmp_path, files).repairs() == {
+        f"{name}.md": f"../y/{name}.md" for name in ("intro", "faq", "only")
+    }
+
+
+def test_links_that_work_are_not_reported(tmp_path):
+    links = (
+        "b.md b b.html ./b.md#Über-uns b.md#uber-uns b.md#own b.md#L10 # #top sub/ sub LICENSE "
+        "my%20file.pdf my%20file.pdf#page=2 .github/x.md https://example.com/gone.md "
+        "mailto:a@example.com ../../issues /b.md {{url}}/x.md b.md#:~:text=us"
+    )
+    text = " ".join(f"[x]({link})" for link in links.split())
+    text += "\n\n`[x](gone.md)` <!-- [x](gone.md) -->\n\n```\n[x](gone.md) [[gone]]\n```\n"
+    files = dict.fromkeys(["sub/code.py", "LICENSE", "my file.pdf", ".github/x.md"], "")
+    files |= {"a.md": text, "b.md": '## Über uns\n<a name="own"></a>'}
+    assert Checked(tmp_path, files).broken("--strict") == []
+
+
+@pytest.mark.parametrize(
+    ("config", "page", "target", "link", "repaired"),
+    [
+        (
+            "mkdocs.yml",
+            "docs/a.md",
+            "docs/new/setup.md",
+            "[x](../old/setup/)",
+            "[x](../new/setup/)",
+        ),
+        ("book.toml", "src/a.md", "src/new/setup.md", "[x](setup.html)", "[x](new/setup.html)"),
+        (
+            "hugo.toml",
+            "content/a.md",
+            "content/new/setup.md",
+            "[x](/new/setpu/)",
+            "[x](/new/setup/)",
+        ),
+        (
+            "hugo.toml",
+            "content/a.md",
+            "content/new/setup.md",
+            '[x]({{< ref "/old/setup.md" >}}#part)',
+            '[x]({{< ref "/new/setup.md" >}}#part)',
+        ),
+        (
+            "_config.yml",
+            "a.md",
+            "new/setup.md",
+            "[x]({% link old/setup.md %})",
+            "[x]({% link new/setup.md %})",
+        ),
+        (".obsidian/app", "a.md", "new/setup.md", "[[setpu#Part|setpu]]", "[[setup#Part|setpu]]"),
+        (".obsidian/app", "a.md", "new/setup.md", "[[setup#Prat]]", "[[setup#Part]]"),
+        ("dendron.yml", "a.md", "setup.md", "[[setpu|setpu#part]]", "[[setpu|setup#part]]"),
+        ("-", "a.md", "new/setup.md", '---\nup: "[[setpu]]"\n---', '---\nup: "[[setup]]"\n---'),
+        ("-", "a.md", "my new/setup.md", "[setup.md](setup.md)", "[setup.md](my%20new/setup.md)"),
+        (
+            "-",
+            "a.md",
+            "new/setup.md",
+            "[x][S] and [s]\n\n[s]: <setup.md> 'Title'",
+            "[x][S] and [s]\n\n[s]: <new/setup.md> 'Title'",
+        ),
+        (
+            "-",
+            "a.html",
+            "new/setup.html",
+            "<a href='setup.html?a=1&amp;b'>setup.html</a>",
+            "<a href='new/setup.html?a=1&amp;b'>setup.html</a>",
+        ),
+        ("conf.py", "a.rst", "new/setup.rst", ":doc:`Set <setup>`", ":doc:`Set <new/setup>`"),
+        ("conf.py", "a.rst", "new/setup.rst", ":ref:`the-prat`", ":ref:`the-part`"),
+        (
+            "conf.py",
+            "a.rst",
+            "new/setup.rst",
+            ".. toctree::\n\n   setup\n",
+            ".. toctree::\n\n   new/setup\n",
+        ),
+    ],
+)
+def test_a_fix_keeps_the_links_style(tmp_path, config, page, target, link, repaired):
+    content = ".. _the-part:\n\nPart\n====\n" if target.endswith("rst") else "## Part\n"
+    settings = "project = 'x'" if config == "conf.py" else ""
+    site = Checked(tmp_path, {config: settings, page: link, target: content})
+    assert len(site.broken()) == 1
+
+    report = site.report("--fix", "--max-missing", "0")
+
+    assert site.read(page) == repaired
+    assert (len(report["fixed"]), report["findings"]) == (1, [])
+
+
+def test_a_fix_leaves_doubtful_repairs_and_every_other_byte(tmp_path):
+    before = "café\r\n[a](instal.md) [b](installation.md) `instal.md`\r\n"
+    site = Checked(tmp_path, {"a.md": before.encode("cp1252"), "install.md": INSTALL})
+    after = before.replace("(instal.md)", "(install.md)")
+    for _ in range(2):
+        [left] = site.broken("--fix")
+        assert (tmp_path / "a.md").read_bytes() == after.encode("cp1252")
+        assert (left["text"], left["column"]) == ("installation.md", 21)
+
+
+def test_an_included_link_is_reported_where_it_is_included_and_not_fixed(tmp_path):
+    page = "Hello\n\n{{#include ../part.inc}}\n"
+    files = {"book.toml": "", "part.inc": "[x](instal.md)", "src/a.md": page, "src/install.md": ""}
+    site = Checked(tmp_path, files)
+    [finding] = site.broken("--fix")
+    assert (finding["line"], finding["target"], finding["certain"]) == (3, "src/install.md", False)
+    assert site.read("src/a.md") == page
+
+
+def test_a_books_contents_are_checked(tmp_path):
+    files = {"book.toml": "", "src/SUMMARY.md": "- [A](a.md)", "src/new/a.md": "# A"}
+    assert Checked(tmp_path, files).repairs() == {"a.md": "new/a.md"}
+
+
+def test_what_a_plugin_or_the_host_may_supply_is_only_counted(tmp_path):
+    links = "[a](api.md#pkg.Client) [b](/blog/) [c](plain.md#pkg.Client)"
+    files = {"mkdocs.yml": "", "docs/a.md": links, "docs/api.md": "::: pkg", "docs/plain.md": "x"}
+    site = Checked(tmp_path, files)
+    assert list(site.repairs()) == ["plain.md#pkg.Client"]
+    assert site.report()["unverified"] == 2
+    assert len(site.broken("--strict")) == 3
+
+
+def test_a_sites_static_files_count(tmp_path):
+    page = "[a](/files/a.pdf) [b](/docs/b.pdf)"
+    files = {"hugo.toml": "", "content/docs/a.md": page, "static/files/a.pdf": b""}
+    assert list(Checked(tmp_path, files).repairs(within="content")) == ["/docs/b.pdf"]
+
+
+def test_a_folder_that_links_by_bare_names_is_taken_at_its_word(tmp_path):
+    files = {f"notes/n{n}.md": f"[next](notes/n{(n + 1) % 12}.md)" for n in range(12)}
+    assert Checked(tmp_path, files).broken() == []
