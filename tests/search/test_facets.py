@@ -194,6 +194,7 @@ def test_a_sorted_search_has_the_scores_of_the_trained_ranking(api, sqlite_setti
         ("sort=year", "invalid_input", "field:asc"),
         ("q=tea&sort=year:up", "invalid_input", "year:up"),
         ("q=tea&facets=" + ",".join("abcdefghijklmnopqrstu"), "limit_exceeded", "20 fields"),
+        pytest.param("facets=" + "a" * 4001, "limit_exceeded", "4000 characters", id="long"),
     ],
 )
 def test_a_wrong_option_is_named(shelf, query, code, named):

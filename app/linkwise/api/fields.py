@@ -15,6 +15,7 @@ from linkwise.validation import shorten
 router = APIRouter(tags=["Queries"])
 
 MOST_FIELDS = 20
+MOST_CHARACTERS = 4000  # names are kept, as the keys of cached columns
 
 
 class FieldOptions(BaseModel):
@@ -60,6 +61,10 @@ def describe_fields(
 def _listed(option: str, given: str | list[str] | None) -> list[str]:
     if not given:
         return []
+    if (len(given) if isinstance(given, str) else sum(map(len, given))) > MOST_CHARACTERS:
+        raise InvalidInputError(
+            f"{option}: has more than {MOST_CHARACTERS} characters", code="limit_exceeded"
+        )
     if isinstance(given, str):
         given = [name for part in given.split(",") if (name := part.strip())]
     if len(given) > MOST_FIELDS:
