@@ -100,9 +100,11 @@ def test_a_patch_reads_markup_and_keeps_the_rest(sqlite_client):
 
 def test_bad_markup_stores_nothing(sqlite_client):
     many = " ".join(f"[[n{number}]]" for number in range(10_001))
+    half_a_character = '---\nx: "\\ud800"\n' + "# too long for libyaml\n" * 2000 + "---\n"
     section = {"id": "", "title": "x", "level": 1, "start": 0}
     for bad, code, mention in [
         (markdown("b", "---\ntitle: a: b\n---\n"), "invalid_input", "row 2: text: front matter"),
+        (markdown("b", half_a_character + "Text"), "invalid_input", "front matter"),
         (markdown("b", "<!-- only this -->"), "invalid_input", "needs a title or a text"),
         (markdown("b", "x", sections=[section]), "invalid_input", "leave them out"),
         (markdown("b", "x", format="rst"), "invalid_input", "format"),

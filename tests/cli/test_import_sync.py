@@ -72,6 +72,14 @@ def test_a_rename_outlasts_a_run_that_does_not_prune(linkwise, remote, wiki):
     assert remote.get("oven.md")["backlinks"] == []
 
 
+def test_a_page_without_a_text_goes_by_its_title(linkwise, tmp_path):
+    linkwise("import", write_files(tmp_path, {"a.md": "# Kilns", "b.md": "# Clays"}))
+    (tmp_path / "a.md").rename(tmp_path / "kilns.md")
+    (tmp_path / "b.md").unlink()
+    write_files(tmp_path, {"c.md": "# Glazes"})
+    assert linkwise("import", tmp_path, "--prune", "--json")["renamed"] == {"a.md": "kilns.md"}
+
+
 def test_pages_that_share_a_template_are_not_taken_for_each_other(linkwise, tmp_path):
     notes = {f"day{n}.md": f"{prose(0)} {prose(n, 12)}" for n in (1, 2, 3)}
     folder = write_files(tmp_path, notes | {"blank1.md": prose(0), "blank2.md": prose(0)})

@@ -4,8 +4,9 @@ import heapq
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 from zlib import crc32
 
 # In scripts without spaces, each character stands for a word.
@@ -13,6 +14,11 @@ _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\s\u0e00-\u0eff\u3040-\u9fff
 _SAMPLE = 128
 _KEPT_SHARE = 0.6
 _MOST_GROWTH = 2
+
+
+def text_of(page: Mapping[str, Any]) -> str:
+    """A page may be all front matter, as a folder's index often is."""
+    return str(page["text"] or page["title"])
 
 
 def same_texts(
@@ -25,7 +31,7 @@ def same_texts(
     renames: dict[str, str] = {}
     keys: list[Callable[[str, int], object]] = [
         lambda id, text: (posixpath.basename(id), text),
-        lambda id, text: id if text in staying or text == hash("") else text,
+        lambda id, text: id if text in staying else text,
     ]
     for key in keys:
         groups: defaultdict[object, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))

@@ -60,14 +60,14 @@ class Stored:
         others = (item for item in self.all().items() if item[0] not in replaced)
         return {name for id, held in others for name in (id, *held.aliases)}
 
-    def texts(self, mark: str, ids: Collection[str]) -> Iterator[tuple[str, str]]:
-        """(id, text) of these documents of one source."""
+    def documents(self, mark: str, ids: Collection[str]) -> Iterator[Any]:
+        """These documents of one source, with their texts."""
         found: Iterable[Any]
         if len(ids) <= FEW:
             found = filter(None, map(self._get, sorted(ids)))
         else:
             found = self._client.documents(filter={MARK: mark})
-        return ((each["id"], each["text"]) for each in found if each["id"] in ids)
+        return (each for each in found if each["id"] in ids)
 
     def _first_page(self) -> Iterator[Any]:
         yield self._client.request("GET", "/documents", limit=BATCH_ROWS, brief=True)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 
-from linkwise.cli.importing.renames import same_texts, similar_texts
+from linkwise.cli.importing.renames import same_texts, similar_texts, text_of
 from linkwise.cli.importing.sender import Item
 from linkwise.cli.importing.sources import Source
 from linkwise.cli.importing.spool import Spool
@@ -35,7 +35,7 @@ class Sync:
         self._new_pages = Spool(cleanup)
 
     def holds_back(self, page: Item) -> bool:
-        id, text = page.value["id"], page.value["text"]
+        id, text = page.value["id"], text_of(page.value)
         if id in self._before:
             self._staying.add(hash(text))
         elif self._before:
@@ -74,7 +74,7 @@ class Sync:
         left, heirs = formers - renames.keys(), self._new.keys() - renames.values()
         if left and heirs:
             pages = (item.value for item in self.held_back())
-            new = ((page["id"], page["text"]) for page in pages if page["id"] in heirs)
+            new = ((page["id"], text_of(page)) for page in pages if page["id"] in heirs)
             renames |= similar_texts(self._texts(left), new, self._texts(self._before - left))
         return renames
 
@@ -99,7 +99,7 @@ class Sync:
         return names
 
     def _texts(self, ids: Collection[str]) -> Iterator[tuple[str, str]]:
-        return self._stored.texts(self._mark, ids)
+        return ((each["id"], text_of(each)) for each in self._stored.documents(self._mark, ids))
 
 
 def _loosely(path: str) -> str:

@@ -89,6 +89,7 @@ class _Yaml:
         if self._room < 0:
             raise ValueError(f"it expands to over {_MAX_CHARACTERS:,} characters")
         if isinstance(node, yaml.ScalarNode):
+            node.value.encode()  # refuses an escape such as "\ud800", as libyaml does
             return node.value if node.style or as_text else _plain_scalar(node.value)
         typed = self._block[node.start_mark.index : node.end_mark.index]
         if as_text or (typed.startswith(("{{", "[[")) and "," not in typed):
