@@ -1,0 +1,1 @@
+"""`linkwise check`: its speed, its verdicts and its repairs."""
