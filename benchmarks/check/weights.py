@@ -31,7 +31,10 @@ def cases(site: Path, seed: int) -> Iterator[tuple[np.ndarray, int]]:
             for target, _ in Counter(truths[k].target for k in keys if k in truths).most_common(1):
                 rows = [[signs[name] for name in WEIGHTS] for signs in candidates.values()]
                 ids = [None, *candidates]
-                yield np.array([[0.0] * len(WEIGHTS), *rows]), ids.index(target) if target in ids else 0
+                yield (
+                    np.array([[0.0] * len(WEIGHTS), *rows]),
+                    ids.index(target) if target in ids else 0,
+                )
 
 
 def fit(all_cases: list[tuple[np.ndarray, int]]) -> np.ndarray:

@@ -19,7 +19,10 @@ FILE_NAME = ".linkwise.toml"
 
 class _Table(BaseModel):
     model_config = ConfigDict(
-        extra="forbid", frozen=True, alias_generator=lambda name: name.replace("_", "-")
+        extra="forbid",
+        frozen=True,
+        validate_by_name=True,
+        alias_generator=lambda name: name.replace("_", "-"),
     )
 
 

@@ -10,6 +10,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from linkwise.cli.checking.pages import Link, Pages
+from linkwise.cli.checking.surroundings import Surroundings
 from linkwise.readers.formats import HTML, MARKDOWN, RST
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.resolution import Leads
@@ -43,11 +44,13 @@ class Judge:
     def __init__(self, pages: Pages) -> None:
         self._pages, self._site = pages, pages.folder.site
         self._listing = pages.folder.listing
+        self._surroundings = Surroundings(self._site)
         self._fragments = cache(pages.fragments)
         self._adds_ids = cache(lambda id: self._site.adds_ids(id, pages.source(id)))
 
     def faults(self, page: str) -> Iterator[Fault]:
-        return filter(None, map(self.fault, self._pages.links(page)))
+        for fault in filter(None, map(self.fault, self._pages.links(page))):
+            yield fault._replace(is_sure=False) if self._site.is_part(page) else fault
 
     def fault(self, link: Link) -> Fault | None:
         found = link.found
@@ -55,7 +58,7 @@ class Judge:
             return self._inexact(link) or self.lost_fragment(link, found.id)
         if found.leads is Leads.AWAY:
             return self._outside(link)
-        if found.leads is Leads.TO_GENERATED or self._is_on_disk(link):
+        if found.leads is Leads.TO_GENERATED or self._is_there(link):
             return None
         if not found.id:
             return Fault(link, Lack.LABEL, "")
@@ -66,7 +69,7 @@ class Judge:
         fragment, site = link.found.fragment, self._site
         if not fragment or (link.reference.role and "#" not in link.reference.target):
             return None
-        if id not in self._pages.folder.files or self._pages.page(id) is None:
+        if id not in self._pages.folder.files or not (page := self._pages.page(id)):
             return None
         ids = self._fragments(id)
         if (
@@ -76,11 +79,13 @@ class Judge:
         ):
             return None
         if link.reference.is_wikilink or not (site.has_own_urls or paths.suffix(id) in HTML):
-            page = self._pages.page(id)
-            titles = [page.title, *(section.title for section in page.sections)] if page else []
+            titles = [page.title, *(section.title for section in page.sections)]
             if _loose(fragment) in map(_loose, (*ids, *titles)):  # each host has its own spelling
                 return None
-        return Fault(link, Lack.FRAGMENT, id, not self._adds_ids(id))
+        if fragment in self._surroundings.ids:
+            return None
+        is_all_layout = bool(site.templates and page.metadata and not page.text)
+        return Fault(link, Lack.FRAGMENT, id, not (is_all_layout or self._adds_ids(id)))
 
     def _inexact(self, link: Link) -> Fault | None:
         path = self._asked_for(link)
@@ -131,7 +136,7 @@ class Judge:
         folder = (self._pages.root / path).resolve().parent
         return any((place / ".git").exists() for place in (folder, *folder.parents))
 
-    def _is_on_disk(self, link: Link) -> bool:
+    def _is_there(self, link: Link) -> bool:
         url, site = self._url(link), self._site
         if link.found.id and self._exists(link.found.id):
             return True
@@ -142,6 +147,12 @@ class Judge:
             if any(id.endswith(ending) for id in self._attachments.get(_name(ending), ())):
                 return True
         served = self._served(link)
+        top = self._pages.folder.resolver.base_path
+        is_url = not (
+            link.reference.role or link.reference.is_wikilink or paths.suffix(url) in _SOURCES
+        )
+        if is_url and served is not None and self._surroundings.redirects(top + served):
+            return True
         places = [] if paths.EXTERNAL.match(url) else [paths.join(link.page, url)]
         if served is not None:
             places += [place.id(served) for place in (site.content, *site.static)]

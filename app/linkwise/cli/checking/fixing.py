@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from linkwise.cli.checking.findings import Finding
-from linkwise.cli.checking.pages import Pages, reason_of
+from linkwise.cli.checking.pages import Pages
+from linkwise.cli.output import reason_of
 from linkwise.errors import InvalidInputError
 from linkwise.readers.sites.editing import plan_edit
 from linkwise.readers.sites.resolution import Leads

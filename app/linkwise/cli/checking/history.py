@@ -64,7 +64,8 @@ class History:
         new = {id: pages.source(id) for id in pages.published if id in added and pages.page(id)}
         texts = self._texts([entry.blob for entry in gone])
         old = {entry.before: text for entry, text in zip(gone, texts, strict=True)}
-        moves = same_texts(*({id: hash(t) for id, t in each.items()} for each in (old, new)), ())
+        before, after = ({id: hash(text) for id, text in each.items()} for each in (old, new))
+        moves = same_texts(before, after, ())
         heirs = set(moves.values())
         return moves | similar_texts(
             [(id, text) for id, text in old.items() if id not in moves],

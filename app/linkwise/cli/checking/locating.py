@@ -11,6 +11,7 @@ from linkwise.cli.checking.pages import Link, Pages
 from linkwise.cli.checking.repairs import Repair
 from linkwise.readers.pages.markdown import parser
 from linkwise.readers.pages.page import Reference
+from linkwise.readers.sites import paths
 from linkwise.readers.sites.addresses import address, quoted
 
 # What stands before an address, the most telling first.
@@ -48,16 +49,11 @@ def _new_address(pages: Pages, fault: Fault, repair: Repair) -> str | None:
         return repair.fragment
     path, _, fragment = reference.target.partition("#")
     if repair.fragment is not None:
-        by_title = " " in unquote(fragment) or (
-            reference.is_wikilink and fragment != link.found.fragment
-        )
-        is_plain = by_title and _PLAIN_HEADING.fullmatch(repair.heading)
-        fragment = repair.heading if is_plain else repair.fragment
-        fragment = fragment if reference.is_wikilink else quoted(fragment)
+        fragment = _new_fragment(pages, reference, repair.fragment, repair.heading)
     if fault.lacks is not Lack.FRAGMENT or repair.target != fault.id:
         query = "" if reference.is_wikilink else "".join(path.partition("?")[1:])
         is_here = repair.target == link.page and fragment and not reference.role
-        like = reference if path else _usual_link(pages, link)
+        like = reference if path else _usual_link(link)
         base = pages.base(link.page)
         found = "" if is_here else address(pages.folder, link.page, repair.target, like, base=base)
         if found is None:
@@ -66,7 +62,17 @@ def _new_address(pages: Pages, fault: Fault, repair: Repair) -> str | None:
     return f"{path}#{fragment}" if fragment else path
 
 
-def _usual_link(pages: Pages, link: Link) -> Reference:
+def _new_fragment(pages: Pages, reference: Reference, id: str, title: str) -> str:
+    """A notes app names a heading by its words."""
+    old = reference.target.partition("#")[2]
+    if not reference.is_wikilink:
+        return quoted(title if " " in unquote(old) and title else id)
+    own = paths.RANGE.sub("", old)
+    by_id = pages.folder.wikilink_order.is_text_first or ("-" in own and " " not in own)
+    return (title if not by_id and _PLAIN_HEADING.fullmatch(title) else id) + old[len(own) :]
+
+
+def _usual_link(link: Link) -> Reference:
     """For a link within its page, which now has to leave it."""
     return link.reference._replace(target="page" if link.reference.is_wikilink else link.page)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linkwise.cli.checking.config import Config, matches
+from linkwise.cli.output import reason_of
 from linkwise.errors import InvalidInputError
 from linkwise.readers.formats import PAGES, format_of
 from linkwise.readers.pages.page import Page, Reference
@@ -102,7 +103,3 @@ class Pages:
 
     def _skip_folder(self, error: OSError) -> None:
         self.skipped[Path(error.filename).relative_to(self.root).as_posix()] = reason_of(error)
-
-
-def reason_of(error: Exception) -> str:
-    return (error.strerror if isinstance(error, OSError) else None) or str(error)

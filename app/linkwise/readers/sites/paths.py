@@ -11,6 +11,8 @@ from linkwise.readers.formats import HTML, MARKDOWN, PAGES
 from linkwise.readers.pages.page import Reference
 
 EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//|www\.")
+RANGE = re.compile(r"(?:,\d{1,2})?(?::#.*)?$")
+"""What Dendron allows after a heading: lines to skip, and the heading to end at."""
 INDEX_NAMES = ("index", "_index", "README")
 
 _INDEX_PAGES = (
@@ -55,7 +57,7 @@ def split(reference: Reference, slug: Callable[[str], str]) -> tuple[str, str]:
         path = unquote(path.partition("?")[0]).replace("\\", "/")
         fragment = unquote(fragment.partition(":~:")[0])
     if reference.is_wikilink or " " in fragment:
-        fragment = fragment.partition(":#")[0].rpartition("#")[2].strip()
+        fragment = RANGE.sub("", fragment).rpartition("#")[2].strip()
         fragment = fragment if fragment.startswith("^") else slug(fragment)
     return unicodedata.normalize("NFC", path), fragment
 

@@ -58,6 +58,7 @@ class Site:
         self.output: list[Place] = []
         self.static: list[Place] = []
         """The folders, other than the content's, whose files are served as they are."""
+        self.templates: list[Place] = []
         self.adds_pages = False
         """Whether a plugin may serve pages that no file states."""
         self.inclusions: set[Path] = set()
@@ -114,6 +115,10 @@ class Site:
     def adds_ids(self, id: str, source: str) -> bool:
         """Whether the built page may have ids that its source does not show."""
         return bool(re.search(self.expands, source))
+
+    def is_part(self, id: str) -> bool:
+        """Whether a file is shown within other pages, from where its links then start."""
+        return bool(self.inclusions) and (self.root / id).resolve() in self.inclusions
 
     def source_at(self, url: str) -> str:
         """The id, less its extension, of a page that would be served there."""

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from linkwise.readers.pages.heading_ids import HeadingIds, with_dashes
@@ -16,7 +16,7 @@ from linkwise.readers.sites.config import read_settings, read_text, table, text_
 from linkwise.readers.sites.listing import PageList
 from linkwise.readers.sites.permalinks import date_parts, fill
 from linkwise.readers.sites.resolution import Leads, Resolution
-from linkwise.readers.sites.site import UNPUBLISHED, Metadata, Site
+from linkwise.readers.sites.site import UNPUBLISHED, Metadata, Site, is_index
 
 _FORMATS = ("toml", "yaml", "yml", "json")
 _NOT_CONTENT = ("layouts", "themes", "archetypes", "resources", "assets", "static", "_vendor")
@@ -53,6 +53,7 @@ class Hugo(Site):
         content = self.place(text_of(settings, "contentdir", "content"))
         self.content = content if content.folder.is_dir() else self.home
         self.output = [*map(self.place, (text_of(settings, "publishdir", "public"), *_NOT_CONTENT))]
+        self.templates = [*map(self.place, ("layouts", "themes", "_vendor"))]
         self.static = [self.place("static"), self.place("assets")]
         self.base_url = text_of(settings, "baseurl")
         self.heading_ids = _heading_ids(table(settings, "markup", "goldmark"))
@@ -79,12 +80,12 @@ class Hugo(Site):
         metadata, settings = _lower(metadata), self._settings
         is_prefixed = language != self._default or settings.get("defaultcontentlanguageinsubdir")
         prefix = f"{language}/" if is_prefixed else ""
-        if own := text_of(metadata, "url"):
-            url = own.lstrip("/") if own.startswith("/") else prefix + own
-            return url if paths.suffix(url) or not url else url.rstrip("/") + "/"
         folder, name = posixpath.split(path)
         section = path.partition("/")[0] if folder else ""
         self._sections.add(_urlize(prefix + section).strip("/"))
+        if own := text_of(metadata, "url"):
+            url = own.lstrip("/") if own.startswith("/") else prefix + own
+            return url if paths.suffix(url) or not url else url.rstrip("/") + "/"
         if name == "_index" or path == "index":
             return _urlize(f"{prefix}{folder}/").replace("//", "/").lstrip("/")
         if name != "index" and folder and self._is_bundle(posixpath.dirname(id)):
@@ -108,6 +109,11 @@ class Hugo(Site):
         lists = table(self._settings, "taxonomies").values() or ("tags", "categories")
         is_list = any(f"/{name}/" in f"/{url}/" for name in lists)
         return is_list or not url or url.strip("/") in self._sections
+
+    def is_part(self, id: str) -> bool:
+        """The other files of a leaf bundle are its resources."""
+        folders = PurePosixPath(id).parents[int(is_index(id)) :]
+        return any((self.root / folder / "index.md").is_file() for folder in folders[:-1])
 
     def follow(self, page: str, reference: Reference, pages: PageList) -> Resolution | None:
         """A `ref` names a file beside the page, or from the root, or anywhere, in one language."""

@@ -42,6 +42,7 @@ class Jekyll(Site):
         self.content = self.place(text_of(settings, "source"))
         built = text_of(settings, "destination", "_site")
         self.output = [self.place(name) for name in (built, "_layouts", "_includes", "vendor")]
+        self.templates = [self.place("_layouts"), self.place("_includes")]
         self.base_url = text_of(settings, "url").rstrip("/") + text_of(settings, "baseurl")
         self.links_bare_urls = False
         style = text_of(settings, "permalink", "date")

@@ -34,6 +34,7 @@ class MdBook(Site):
         self.content = source if source.folder.is_dir() else self.home
         built = text_of(table(settings, "build"), "build-dir", "book")
         self.output = [self.place(built), self.place("theme")]
+        self.templates = [self.place("theme")]
         self._has_preprocessors = bool(table(settings, "preprocessor").keys() - {"index", "links"})
         self._html = html = table(settings, "output", "html")
         host, path = text_of(html, "cname"), text_of(html, "site-url", "/")

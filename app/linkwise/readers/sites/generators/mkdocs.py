@@ -50,7 +50,7 @@ class MkDocs(Site):
         self.content = docs if docs.folder.is_dir() else self.home
         self.output = [self.place(text_of(settings, "site_dir", "site"))]
         self.output += [self.place(text_of(table(settings, "theme"), "custom_dir", "overrides"))]
-        self.static = self.output[1:]
+        self.static = self.templates = self.output[1:]
         self.adds_pages = bool(_ADD_PAGES & table(settings, "plugins").keys())
         self.base_url = text_of(settings, "site_url")
         self.links_bare_urls = "pymdownx.magiclink" in table(settings, "markdown_extensions")
