@@ -11,6 +11,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from tests.support.checking import POTTERY
 from tests.support.files import write_files
 
 ROOT = Path(__file__).parents[2]
@@ -78,6 +79,12 @@ def test_its_commands(light, remote, tmp_path):
     remote.feedback("a.md", "b.html", "accept", anchor="glaze")
     assert "fires the [glaze](b.html)" in light("apply", tmp_path, "--dry-run", *where)
     assert light("mcp", *where) == ""
+
+
+def test_a_check_with_repairs_and_missing_links(light, tmp_path):
+    found = light("check", write_files(tmp_path, POTTERY | {"a.md": "[Clay](cley.md)"}), code=1)
+    assert "cley.md -> clay.md" in found
+    assert '"salt glaze" could lead to salt-glaze.md' in found
 
 
 def test_a_command_of_the_service_names_the_whole_install(light):

@@ -59,3 +59,12 @@ class Checked:
 def prose(topic, sentences=8):
     """Text that no other topic shares."""
     return " ".join(f"The {topic} has {topic}{n} in part {topic}{n + 1}." for n in range(sentences))
+
+
+POTTERY = {
+    "kiln.md": f"# Kiln\n\n{prose('kiln')}\n\nIt fires the salt glaze.\n",
+    "salt-glaze.md": f"# Salt glaze\n\n{prose('sodium')}\n\nIt needs a hot [kiln](kiln.md).\n",
+    "clay.md": f"# Clay\n\n{prose('clay')}\n\nDry it for the [kiln](kiln.md).\n",
+    "wheel.md": f"# Wheel\n\n{prose('wheel')}\n\nCentre the [clay](clay.md).\n",
+}
+"""Its one missing link is from the kiln to the salt glaze."""

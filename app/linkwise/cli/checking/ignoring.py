@@ -15,7 +15,7 @@ from linkwise.readers.sites import paths
 
 _COMMENT = re.compile(
     r"(?:<!--|\{/\*|%%|\{#|^[ \t]*+(?:\.\.|%))\s*+linkwise-ignore(?:-(?P<reach>file|start|end))?"
-    r"(?![\w-])(?:[ :]++(?P<kind>broken|missing)\b)?.*?(?:-->|\*/\}|%%|#\}|$)",
+    r"(?!-?\w)(?:[ :]++(?P<kind>broken|missing)\b)?.*?(?:-->|\*/\}|%%|#\}|$)",
     re.MULTILINE,
 )
 _NEXT_PARAGRAPH = re.compile(r"\s*+(?:[^\n]*+\n(?![ \t]*+\n))*+[^\n]*+")
@@ -70,7 +70,7 @@ def _stretches(id: str, source: str) -> Iterator[_Stretch]:
             continue
         else:
             end = source.find("\n", comment.end()) % (len(source) + 1)
-            is_alone = source[start:end].strip(" \t>") == comment[0].strip()
+            is_alone = source[start:end].lstrip(" \t>").rstrip() == comment[0].strip()
             if is_alone and (paragraph := _NEXT_PARAGRAPH.match(source, end)):
                 end = paragraph.end()
         yield _Stretch(start, end, comment["kind"])
