@@ -34,6 +34,8 @@ class Record:
     rejected: Sequence[str]
     metadata: Metadata
     sections: Sequence[Section] = ()
+    accepted: Sequence[str] = ()
+    """Those of `links` that came as feedback."""
 
     @classmethod
     def of(cls, document: Mapping[str, Any]) -> Self:
@@ -43,12 +45,13 @@ class Record:
             id=id,
             title=title,
             text_hash=hash_text(title, document.get("text", "")),
-            links=sorted({*document.get("links", ())} - {id}),
+            links=sorted({*document.get("links", ()), *document.get("accepted", ())} - {id}),
             anchors=document.get("anchors", {}),
             aliases=document.get("aliases", []),
             rejected=document.get("rejected", []),
             metadata=document.get("metadata", {}),
             sections=[Section(**section) for section in document.get("sections", ())],
+            accepted=document.get("accepted", []),
         )
 
 

@@ -13,12 +13,13 @@ from benchmarks.tables import print_table
 from benchmarks.views import indexed
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.settings import TrainingSettings
+from linkwise.ranking.suggest.prior import prior
 from linkwise.ranking.suggest.signals import CONTEXT, Features
 from linkwise.settings import Settings
 from linkwise_worker.fitting.fitter import Fitter, start_fitter
 from linkwise_worker.ranker.cases import hold_out
 from linkwise_worker.ranker.examples import Example, score_rankings
-from linkwise_worker.ranker.learner import learn_ranker
+from linkwise_worker.ranker.learner import refine
 
 _FOLDS = 3
 
@@ -60,17 +61,16 @@ def _column(examples: Sequence[Example]) -> dict[str, str]:
 def _without(example: Example, signals: Collection[str]) -> Example:
     names, values = example.features
     kept = np.array([name.partition(".")[0] not in signals for name in names])
-    return replace(example, features=Features(names, np.where(kept[:, None], values, 0)))
+    return replace(example, features=Features(names, np.where(kept[:, None], values, np.nan)))
 
 
 def _recalls(examples: Sequence[Example]) -> list[float]:
     """Each query is scored by a ranker that never saw its document."""
     scored = []
     for fold in range(_FOLDS):
-        learnt = learn_ranker([e for e in examples if e.case.document % _FOLDS != fold], fold)
-        if learnt is None:
-            raise SystemExit("The corpus has too few links to learn a ranker from.")
-        asked = [e for e in examples if e.case.document % _FOLDS == fold and len(e.case.wanted)]
-        scored += [(e.case, e.top(learnt.ranker.logits(e.features))) for e in asked]
+        learnt = refine(prior("out"), [e for e in examples if e.document % _FOLDS != fold], fold)
+        learnt = learnt or prior("out")
+        asked = [e for e in examples if e.document % _FOLDS == fold and len(e.wanted)]
+        scored += [(e, e.top(learnt.logits(e.features))) for e in asked]
     tasks = ([pair for pair in scored if pair[0].is_unseen == unseen] for unseen in (False, True))
     return [score_rankings(*zip(*task, strict=True)).recall_at_10 for task in tasks]

@@ -35,6 +35,16 @@ class Exam:
     """The same, drawn whether or not they have one, as calibration needs."""
 
 
+def renamed(corpus: Sequence[Document], seed: int = 0) -> list[Document]:
+    """With its ids shuffled. In Cora, papers with near ids tend to cite each other."""
+    ids = [document["id"] for document in corpus]
+    names = dict(zip(ids, random.Random(seed).sample(ids, len(ids)), strict=True))
+    return [
+        d | {"id": names[d["id"]], "links": [names[id] for id in d["links"] if id in names]}
+        for d in corpus
+    ]
+
+
 def set_exam(corpus: Sequence[Document], seed: int = 0) -> Exam:
     draw = random.Random(seed)
     stored = {d["id"] for d in corpus if draw.random() >= _HIDDEN_SHARE}

@@ -38,6 +38,20 @@ class QualityReport(BaseModel):
     )
 
 
+class LinksSince(BaseModel):
+    """Links that editors wrote between the documents of the version that was active before."""
+
+    added: int = Field(description="Accepted suggestions are not counted.")
+    checked: int = Field(description="Those from the pages whose suggestions that version kept.")
+    suggested: int = Field(description="Of the checked: those among their page's first ten.")
+
+
+class FeedbackUsed(BaseModel):
+    accepted: int = 0
+    rejected: int = 0
+    later: int = Field(default=0, description="Links written after a version had seen both ends.")
+
+
 class VersionSummary(BaseModel):
     documents: int
     links: int
@@ -48,4 +62,6 @@ class VersionSummary(BaseModel):
         description="Whether suggestions are calibrated on this collection, and not by the prior."
     )
     quality: QualityReport
+    feedback: FeedbackUsed = Field(default=FeedbackUsed(), description="What it learnt from.")
+    links_since_previous: LinksSince | None = None
     notes: list[str] = Field(default=[], description="What its training had to do differently.")

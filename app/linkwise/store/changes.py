@@ -92,6 +92,7 @@ def as_record(document: Document) -> Record:
         document.rejected,
         document.metadata,
         [Section(**section) for section in document.sections],
+        document.accepted,
     )
 
 

@@ -1,8 +1,6 @@
 """The `train` job: fit the models and the ranker, and index with them."""
 
-from dataclasses import replace
-
-from linkwise.errors import TrainingError
+from linkwise.errors import DamagedArtefactError, NewerFormatError, TrainingError
 from linkwise.index.base import searchable_base, with_encodings
 from linkwise.index.view import View
 from linkwise.models.summary import ModelSummary, VersionSummary
@@ -15,6 +13,7 @@ from linkwise_worker.jobs.fold import sealed
 from linkwise_worker.jobs.snapshot import earlier_base, take_snapshot
 from linkwise_worker.jobs.task import NewVersion, Products, Task
 from linkwise_worker.ranker.learning import Evaluation, evaluate
+from linkwise_worker.ranker.ranked_version import Taught, heed_feedback, ranked
 
 
 def train(task: Task) -> Products:
@@ -28,31 +27,42 @@ def train(task: Task) -> Products:
         base = searchable_base(corpus)
         base = with_encodings(base, await_encodings(task, base.catalogue.base_text_hashes))
         evaluation = evaluate(corpus, base, task.training, fitter, task.stage("ranking", 0.05, 0.7))
+        taught = heed_feedback(evaluation, corpus, base, _active_version(task))
         del corpus, earlier
         fitted = fitter.fit(base, evaluation.training, task.stage("fitting", 0.7, 0.9))
 
     task.report("indexing", 0.9)
-    version = replace(
-        fitted.version,
-        best_model=evaluation.best_model or fitted.version.best_model,
-        ranking_facts=evaluation.ranking_facts,
-        ranking_arrays=evaluation.ranking_arrays,
-    )
+    version, served = ranked(fitted.version, taught, base)
     folder = task.scratch / "version"
     version.save(folder)
-    summary = _summary(base, version, fitted, evaluation, fitter.notes)
+    summary = _summary(base, version, fitted, evaluation, taught, fitter.notes)
     new_version = NewVersion(folder, revision, summary.documents, summary.model_dump(mode="json"))
 
     with task.database.reading() as connection:
         collection = find_collection(connection, task.collection_id)
-    if collection is None or collection.revision != revision:  # written to while we trained
-        corpus, revision = take_snapshot(task.database, task.collection_id, analyser, base)
-        base = searchable_base(corpus)
+    if collection and collection.revision == revision:
+        return Products(version=new_version, base=sealed(task, served, None, revision))
+    del served  # it was written to while we trained
+    corpus, revision = take_snapshot(task.database, task.collection_id, analyser, base)
+    base = searchable_base(corpus)
     return Products(version=new_version, base=sealed(task, base, version, revision))
 
 
+def _active_version(task: Task) -> Version | None:
+    """It only tells which links are new, so we can do without it."""
+    try:
+        return task.version()
+    except (DamagedArtefactError, NewerFormatError):
+        return None
+
+
 def _summary(
-    base: View, version: Version, fitted: Fitted, evaluation: Evaluation, notes: list[str]
+    base: View,
+    version: Version,
+    fitted: Fitted,
+    evaluation: Evaluation,
+    taught: Taught,
+    notes: list[str],
 ) -> VersionSummary:
     return VersionSummary(
         documents=base.catalogue.base_documents,
@@ -66,7 +76,9 @@ def _summary(
             for name, settings in fitted.training.chosen().items()
         },
         best_model=version.best_model,
-        calibrated=evaluation.is_refined,
+        calibrated="out" in evaluation.rankers,
         quality=evaluation.quality,
+        feedback=taught.used,
+        links_since_previous=taught.links_since,
         notes=notes,
     )

@@ -25,7 +25,7 @@ _SPLIT_DOCUMENTS, _SPLIT_TOKENS, _SPLIT_LINKS = 12_000, 6_000_000, 500_000
 _PART_DOCUMENTS, _PART_TOKENS = 150_000, 25_000_000
 _QUERIES: dict[Direction, int] = {"out": 1200, "in": 600}
 """With a hidden link, of each task. A quarter as many without one are asked too."""
-_CUT_SHARE = 0.6
+CUT_SHARE = 0.6
 """Of the hidden links between stored documents: those that lose their sentence."""
 _MOST_WORDED = 30
 
@@ -74,6 +74,12 @@ class _Question(NamedTuple):
         return [(own, other) if self.direction == "out" else (other, own) for other in others]
 
 
+def part_size(corpus: Corpus) -> int:
+    """How many of its documents a split may hold."""
+    tokens = max(len(corpus.tokens.values), 1)
+    return min(_PART_DOCUMENTS, _PART_TOKENS * len(corpus.records) // tokens)
+
+
 def hold_out(
     corpus: Corpus,
     base: View,
@@ -84,8 +90,7 @@ def hold_out(
 ) -> tuple[list[Case], TrainingSettings]:
     """Also returns the settings that the models chose for themselves on the first split."""
     count, tokens = len(corpus.records), len(corpus.tokens.values)
-    size = min(_PART_DOCUMENTS, _PART_TOKENS * count // max(tokens, 1))
-    folds = Folds(corpus, base, linked_part(base, size, training.seed), training.seed)
+    folds = Folds(corpus, base, linked_part(base, part_size(corpus), training.seed), training.seed)
     affordable = (
         _SPLIT_DOCUMENTS // count,
         _SPLIT_TOKENS // max(tokens, 1),
@@ -118,7 +123,7 @@ def cases_of(
     share: float,
     random: np.random.Generator,
     finish: Callable[[View], View] = lambda view: view,
-    cut_share: float = _CUT_SHARE,
+    cut_share: float = CUT_SHARE,
 ) -> Iterator[Case]:
     """`share` of a job's queries. `finish` adds to the split's view."""
     questions = [

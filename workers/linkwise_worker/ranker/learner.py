@@ -2,7 +2,7 @@
 
 Three networks learn what to add to the prior's logit, and each leaves out a third of the documents.
 So every query has a logit from a network that never saw it, to calibrate on and to judge by; the
-ranker adds their mean.
+ranker adds their mean, or half of it.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from linkwise.index.vectors import ENCODER
 from linkwise.ragged import offsets_of
 from linkwise.ranking.pages import FIRST_TIER
 from linkwise.ranking.suggest.ranker import Ranker, query_terms, standardised
-from linkwise_worker.ranker.descent import Lists, averaged, fit_network, summed
+from linkwise_worker.ranker.descent import Lists, fit_network, summed
 from linkwise_worker.ranker.examples import Example, merit, score_rankings
 
 _NETWORKS = 3
@@ -23,11 +23,11 @@ _FEWEST_QUERIES = 20
 """Of each task, with a hidden link among their candidates."""
 _LEAST_SCALE = 0.05
 _FEWEST_STEPS, _MOST_STEPS = 100, 450
-_TRUSTED_LINKS = 8000
-_MOST_DECAY = 30
+_TRUSTED_LINKS, _MOST_DECAY = 4000, 30
 """With fewer hidden links, the networks' weights decay faster, which leaves more to the prior."""
-_TIE = 0.03
-"""About 0.01 of recall and of MRR. A tie goes to the ranker, since it is calibrated here."""
+_SHARES = {0.5: 0.0, 1.0: 0.03, 0.0: 0.03}
+"""How much of the networks' say to take, and the merit by which each share must win. Hidden links
+are only like real ones: on sites' later links, half did better than all."""
 
 
 def refine(prior: Ranker, examples: Sequence[Example], seed: int) -> Ranker | None:
@@ -54,12 +54,15 @@ def refine(prior: Ranker, examples: Sequence[Example], seed: int) -> Ranker | No
         steps = min(max(len(queries) // 2, _FEWEST_STEPS), _MOST_STEPS)
         networks.append(fit_network(lists, queries, random, steps, decay))
     inputs, given = (np.split(all_, lists.offsets[1:-1]) for all_ in (lists.inputs, lists.given))
-    logits = [networks[third].logits(inputs[n]) + given[n] for n, third in enumerate(thirds)]
+    added = [networks[third].logits(own) for third, own in zip(thirds, inputs, strict=True)]
 
-    calibration = calibrate(examples, logits)
-    if calibration[:, 0].min() <= 0 or _merit(examples, logits) < _merit(examples, given) - _TIE:
+    def logits(share: float) -> list[Floats]:
+        return [known + share * more for known, more in zip(given, added, strict=True)]
+
+    share = max(_SHARES, key=lambda share: _merit(examples, logits(share)) - _SHARES[share])
+    if not share or (calibration := calibrate(examples, logits(share)))[:, 0].min() <= 0:
         return None
-    network = summed([start.network, averaged(networks)])
+    network = summed([start.network, summed(networks, share / _NETWORKS)])
     return replace(start, network=network, calibration=calibration)
 
 

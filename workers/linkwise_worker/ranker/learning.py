@@ -1,25 +1,23 @@
 """Learn how to rank from links that the models have not seen, and report how well that went."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from linkwise.arrays import Array, Arrays, prefixed
 from linkwise.index.corpus import Corpus
 from linkwise.index.view import View
 from linkwise.models.settings import TrainingSettings
 from linkwise.models.summary import QualityReport
-from linkwise.ranking.similar.blend import encoder_of
 from linkwise.ranking.suggest.paths import Direction
 from linkwise.ranking.suggest.prior import prior
+from linkwise.ranking.suggest.ranker import Ranker
 from linkwise_worker.fitting.fitter import Fitter
 from linkwise_worker.ranker.cases import Case, hold_out
 from linkwise_worker.ranker.examples import Example
 from linkwise_worker.ranker.learner import refine
-from linkwise_worker.ranker.likeness import choose_likeness
+from linkwise_worker.ranker.likeness import Likeness, choose_likeness
 from linkwise_worker.ranker.report import quality_report
 
 LINKS_TO_REPORT = 30
@@ -33,11 +31,10 @@ Progress = Callable[[float], None]
 class Evaluation:
     training: TrainingSettings
     """What to fit the published models with."""
-    best_model: str | None = None
-    is_refined: bool = False
     quality: QualityReport = field(default_factory=QualityReport)
-    ranking_facts: dict[str, Any] = field(default_factory=dict)
-    ranking_arrays: Arrays = field(default_factory=dict)
+    rankers: Mapping[Direction, Ranker] = field(default_factory=dict)
+    """Where there is none, the prior serves."""
+    likeness: Likeness | None = None
 
 
 def evaluate(
@@ -72,24 +69,10 @@ def _learn(
             progress(0.6 * done / len(taught))
         examples[case.direction].append(Example.of(case))
 
-    facts: dict[str, Any] = {"encoder": encoder_of(base), "rankers": {}}
-    arrays: dict[str, Array] = {}
-    rankers = {}
-    for direction, own in examples.items():
-        if ranker := refine(prior(direction), own, training.seed):
-            rankers[direction] = ranker
-            facts["rankers"][direction], own_arrays = ranker.export()
-            arrays |= prefixed(direction, own_arrays)
+    refined = {way: refine(prior(way), own, training.seed) for way, own in examples.items()}
+    rankers = {direction: ranker for direction, ranker in refined.items() if ranker}
     progress(0.8)
     likeness = choose_likeness([case for case in taught if _is_scored(case)], training.seed)
-    if likeness:
-        facts["similar"] = likeness.weights
     progress(0.9)
-    return Evaluation(
-        training=training,
-        best_model=likeness.best_model if likeness else None,
-        is_refined="out" in rankers,
-        quality=quality_report(reported, rankers.get("out"), likeness),
-        ranking_facts=facts,
-        ranking_arrays=arrays,
-    )
+    quality = quality_report(reported, rankers.get("out"), likeness)
+    return Evaluation(training, quality, rankers, likeness)

@@ -120,6 +120,26 @@ class NameIndex:
         in_base = self._current(self.entries_of[row][:_MOST_TARGETS])
         return Names.joined([self.base.names[in_base], self.recent[self.recent.targets == row]])
 
+    def words_of(self, rows: Ints) -> tuple[Ints, Ints]:
+        """The first and last word of every name of distinct `rows`, each after its position."""
+        owners, entries = self.entries_of.gather(rows, _MOST_TARGETS)
+        if len(self.rewritten) > 1:
+            current = self._is_current(entries)
+            owners, entries = owners[current], entries[current]
+        parts = [(owners, entries, self.base.names)]
+        if len(self.recent):
+            entries = np.isin(self.recent.targets, rows).nonzero()[0]
+            order = rows.argsort()
+            owners = order[rows.searchsorted(self.recent.targets[entries], sorter=order)]
+            parts.append((owners, entries, self.recent))
+        found = [
+            (owners, terms.take(entries))
+            for owners, entries, names in parts
+            for terms in (names.first_terms, names.last_terms)
+        ]
+        all_owners, terms = map(np.concatenate, zip(*found, strict=True))
+        return all_owners[terms >= 0], terms[terms >= 0]
+
     def names_of_draft(self, tokens: Tokens, row: int, words: Words) -> Names:
         """`row` stands for the draft among the targets."""
         opening = Stream(*laid_out([_opening(tokens)]), self.marks)

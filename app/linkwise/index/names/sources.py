@@ -55,7 +55,8 @@ class Names:
     spellings: Ints
     sizes: Ints
     first_terms: Ints
-    """The first term that is no stop word, if any is."""
+    last_terms: Ints
+    """The first and the last term that is no stop word, if any is."""
     kinds: Ints
     targets: Ints
     """The row of a name: for an anchor it may be an alias, or not have arrived."""
@@ -181,12 +182,14 @@ def _names(
     is_content = (stream.terms >= 0) & ~_are_stop_words(stream.terms, lexicon.stop)
     content = np.append(is_content.nonzero()[0], len(stream))
     firsts = content[content.searchsorted(starts)]
+    lasts = content[content.searchsorted(ends) - 1]
     return Names(
         keys=stream.keys(starts, ends),
         heads=stream.keys(starts, np.minimum(ends, starts + HEAD)),
         spellings=stream.spellings(starts, ends),
         sizes=stream.sizes(starts, ends, lexicon).astype(np.int16),
         first_terms=stream.terms[np.where(firsts < ends, firsts, starts)],
+        last_terms=stream.terms[np.where(firsts < ends, lasts, starts)],
         kinds=kinds[kept].astype(np.uint8),
         targets=targets[kept].astype(np.int32),
         holders=holders[kept].astype(np.int32),

@@ -11,6 +11,7 @@ from linkwise.index.view import View
 from linkwise.ragged import distinct
 from linkwise.ranking.pages import NOTHING, Ranked, Scorer, filled
 from linkwise.ranking.query import DraftQuery, Query
+from linkwise.ranking.similar.hubs import damped
 
 WORDS = "words"
 _FIXED_WEIGHT = 0.3
@@ -29,8 +30,14 @@ def by_vector(space: Space, vector: Floats) -> Scorer:
 
 
 def by_blend(query: Query) -> Scorer:
-    """A weighted sum of the cosines of words and of vectors."""
-    return by_weights(query, blend_weights(query))
+    """A weighted sum of the cosines of words and of vectors, with hubs damped."""
+    blended = by_weights(query, blend_weights(query))
+
+    def score(selection: Selection, depth: int) -> Ranked:
+        rows, scores = blended(selection, depth)
+        return Ranked(rows, damped(query.view, rows, scores))
+
+    return score
 
 
 def by_weights(query: Query, weights: Mapping[str, float]) -> Scorer:

@@ -6,6 +6,7 @@ from bisect import bisect_left
 import numpy as np
 
 from linkwise.arrays import Floats, Ints
+from linkwise.index.catalogue import Catalogue
 from linkwise.ragged import NO_ROWS
 from linkwise.ranking.query import Query
 
@@ -28,10 +29,10 @@ class Kinship:
             return
         stem, ending = path.groups("")
         folders = [stem[: mark.end()] for mark in _SEPARATOR.finditer(stem)][-_LEVELS:]
+        self._folders = [_range(catalogue, folder) for folder in folders]
+        self._below = [_range(catalogue, stem + separator) for separator in "/."]
         pages = (folder[:-1] + page + ending for folder in folders for page in _FOLDER_PAGES)
         self.above = np.array([row for row in map(catalogue.row, pages) if row is not None], int)
-        self._folders = [self._range(folder) for folder in folders]
-        self._below = [self._range(stem + separator) for separator in "/."]
 
     def features(self, rows: Ints) -> dict[str, Floats]:
         places = self._catalogue.id_places(rows)
@@ -43,7 +44,10 @@ class Kinship:
         above = (rows[:, None] == self.above).any(axis=1).astype(np.float32)
         return {"folder": shared, "below": below, "above": above}
 
-    def _range(self, prefix: str) -> tuple[int, int]:
-        ids, count = self._catalogue.names.frozen, self._catalogue.base_documents
-        first = bisect_left(ids, prefix, 0, count)
-        return first, bisect_left(ids, prefix[:-1] + chr(ord(prefix[-1]) + 1), first, count)
+
+def _range(catalogue: Catalogue, prefix: str) -> tuple[int, int]:
+    ids, count = catalogue.names.frozen, catalogue.base_documents
+    first = bisect_left(ids, prefix, 0, count)
+    if first == count or not ids[first].startswith(prefix):
+        return first, first
+    return first, bisect_left(ids, prefix[:-1] + chr(ord(prefix[-1]) + 1), first, count)

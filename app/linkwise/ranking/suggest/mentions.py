@@ -1,5 +1,6 @@
 """Judge how likely each sighting of a name is to be meant as a link."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -18,6 +19,8 @@ _PRIOR_WEIGHT = 2
 _INEXACT = 0.6
 _DOUBT = 0.2
 _DERIVED = 0.3
+_PROVING_LINKS = 3
+_SURE = 0.35
 _PLURAL_BYTES = 1
 _TELLING_IDF = 4.0
 _NEARBY_SYMBOLS = 8
@@ -51,6 +54,17 @@ class Mentions:
         self._derived = (np.abs(sizes - names.sizes) > _PLURAL_BYTES) & ~self._exact
         self._plainness = seen.places.prose * np.where(self._derived, _DERIVED, 1)
 
+        # One rare word, or two commoner ones, hardly stand in a text by chance.
+        terms, rarest = seen.stream.terms, 1 + math.log1p(view.words.count / 2)
+        weights = np.zeros(len(terms) + 1)
+        weights[1:][terms >= 0] = view.words.idf.take(terms[terms >= 0], mode="clip")
+        weights = weights.cumsum()
+        self._telling = np.minimum((weights.take(ends) - weights.take(starts)) / rarest, 2)
+
+        is_proven = (self._links >= _PROVING_LINKS) & (self._rates >= 0.5)
+        self._sureness = np.maximum(np.minimum(self._telling, 1) ** 4, is_proven)
+        self._sureness *= self._plainness * self._doubts
+
         order = np.lexsort((starts, -self._strengths * self._plainness, seen.others))
         self._order = order[seen.others.take(order) >= 0]
         self._firsts = run_starts(seen.others.take(self._order))
@@ -65,9 +79,11 @@ class Mentions:
         return np.asarray(is_plain & (seen.token_spans(np.arange(len(is_plain)))[0] >= 0))
 
     @property
-    def anchored(self) -> Ints:
-        """The other rows that have some `anchor_tokens`, ascending."""
-        return distinct(self._seen.others[self._are_anchors & (self._seen.others >= 0)])
+    def surely_named(self) -> Ints:
+        """The rows that the text names in prose, by words that hardly mean anything else."""
+        seen = self._seen
+        is_sure = self._are_anchors & (self._sureness >= _SURE) & ~seen.linked & (seen.others >= 0)
+        return distinct(seen.others[is_sure])
 
     def anchor_tokens(self, row: int) -> Iterator[tuple[int, int]]:
         """The spans of the source's text that plainly name the target, the best first."""
@@ -121,6 +137,8 @@ class Mentions:
             "token-before": before,
             "token-after": after,
             "links-nearby": np.log1p(nearby),
+            "telling": self._telling.take(at),
+            "doubt": 1 - self._sureness.take(at),
             "derived": self._derived.take(at),
             "prose": seen.places.prose.take(at),
             "plain": np.sqrt(strengths * self._plainness.take(at)),

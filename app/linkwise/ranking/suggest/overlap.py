@@ -3,15 +3,15 @@
 import numpy as np
 
 from linkwise.arrays import Array, Floats, Ints
-from linkwise.ragged import distinct
+from linkwise.ragged import distinct, run_starts
 from linkwise.ranking.query import Query
-from linkwise.ranking.suggest.passages import Passages
+from linkwise.ranking.suggest.tally import Tally
 
 
 class Overlap:
     """Each attribute has a value for each row."""
 
-    def __init__(self, query: Query, rows: Ints, passages: Passages) -> None:
+    def __init__(self, query: Query, rows: Ints) -> None:
         words, bag, count = query.view.words, query.bag, len(rows)
         self.lengths, inverse_norms = words.sizes(rows)
 
@@ -43,15 +43,6 @@ class Overlap:
         """The share of the query's vector that the row's words cover."""
         self.rarity = total(1 / words.own_counts.take(terms))
 
-        vectors = np.zeros((count, len(bag.terms)), np.float32)
-        vectors[owners, places] = idf * frequencies.take(shared)
-        self.passages: Floats = vectors @ passages.vectors * inverse_norms[:, None]
-        """(rows, passages): cosines."""
-        self.covered = total(np.square(idf * frequencies.take(shared))) * inverse_norms**2
-        self.title_uses = total(
-            np.log1p(bag.counts.take(places)) * idf * (in_titles.take(shared) > 0)
-        ) / (self.title_weights + 1e-6)
-
         title_idf = idf * (in_titles.take(shared) > 0)
         self.title_share = total(title_idf) / (self.title_weights + 1e-6)
         self.title_cosine = total(weights * title_idf) / np.sqrt(self.title_weights + 1)
@@ -65,6 +56,19 @@ class Overlap:
         self.own_title_share = total(idf * in_own_title) / own_weight
         self.both_titles = total(title_idf * in_own_title)
         self.both_titles = self.both_titles / np.sqrt(own_weight * self.title_weights + 1e-6)
+
+
+def names_cosine(query: Query, rows: Ints) -> Floats:
+    """Of the query with the words that each row is called by, in its title and in links to it."""
+    owners, terms = query.view.names.words_of(rows)
+    pairs = np.sort(owners << 32 | terms)
+    firsts = run_starts(pairs)
+    counts = np.append(firsts[1:], len(pairs)) - firsts
+    owners, terms = pairs.take(firsts) >> 32, pairs.take(firsts) & 0xFFFFFFFF
+    weights = np.sqrt(counts) * query.view.words.idf.take(terms, mode="clip")
+    products = weights * Tally(query.bag.terms, query.bag.weights).at(terms)
+    norms = np.sqrt(np.bincount(owners, weights * weights, len(rows)) + 1)
+    return np.asarray(np.bincount(owners, products, len(rows)) / norms)
 
 
 def title_terms(query: Query) -> Ints:

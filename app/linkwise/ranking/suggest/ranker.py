@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 
 from linkwise.arrays import Array, Arrays, Floats, Ints, expit
-from linkwise.index.vectors import ENCODER
 from linkwise.ranking.suggest.signals import CONTEXT, Features, LinkCounts
 
 FORMAT = 1
@@ -96,12 +95,10 @@ class Ranker:
         means, scales = spread(self.means, means), spread(self.scales, scales)
         return type(self)(tuple(features), means, scales, network, self.calibration)
 
-    def can_read(self, features: Features) -> bool:
-        return _places(self.features, features.names) is not None
-
     def inputs(self, features: Features) -> Floats:
+        """A feature that is not on offer counts as average: a space that the view lacks, or one
+        that an earlier release measured."""
         places = _places(self.features, features.names)
-        assert places is not None
         # In double precision, so that a row's score does not depend on its place in the matrix.
         values = features.values.take(places, axis=0).T.astype(np.float64)
         values[:, places < 0] = np.nan
@@ -110,12 +107,10 @@ class Ranker:
     def logits(self, features: Features) -> Floats:
         return self.network.logits(self.inputs(features))
 
-    def probabilities(
-        self, logits: Floats, terms: Sequence[float], is_unseen: bool, leanings: Floats | float = 0
-    ) -> Floats:
+    def calibrated(self, logits: Floats, terms: Sequence[float], is_unseen: bool) -> Floats:
+        """The logits of the scores."""
         weights = self.calibration[int(is_unseen)]
-        level = weights[1:] @ [*terms[: len(weights) - 2], 1]
-        return np.asarray(expit(weights[0] * logits + level + leanings), np.float32)
+        return np.asarray(weights[0] * logits + weights[1:] @ [*terms[: len(weights) - 2], 1])
 
     def contributions(self, features: Features, pool: Features) -> dict[str, Floats]:
         """By signal: how far each row's logit falls if that signal is as for a poor candidate."""
@@ -132,8 +127,5 @@ class Ranker:
 
 
 @lru_cache(maxsize=64)
-def _places(wanted: tuple[str, ...], offered: tuple[str, ...]) -> Ints | None:
-    """The ranker has learnt to do without the encoder, but needs every other feature."""
-    if any(name not in offered and not name.startswith(f"{ENCODER}.") for name in wanted):
-        return None
+def _places(wanted: tuple[str, ...], offered: tuple[str, ...]) -> Ints:
     return np.array([offered.index(name) if name in offered else -1 for name in wanted])

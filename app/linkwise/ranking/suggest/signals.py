@@ -21,8 +21,7 @@ from linkwise.ranking.pages import FIRST_TIER
 from linkwise.ranking.query import Query
 from linkwise.ranking.suggest.kinship import Kinship
 from linkwise.ranking.suggest.mentions import Mentions
-from linkwise.ranking.suggest.overlap import Overlap, title_terms
-from linkwise.ranking.suggest.passages import Passages
+from linkwise.ranking.suggest.overlap import Overlap, names_cosine, title_terms
 from linkwise.ranking.suggest.paths import Direction, Paths
 from linkwise.ranking.suggest.sightings import (
     are_among,
@@ -60,15 +59,22 @@ class Signals:
     """Some features compare a row with the best of the query's *pool*: its first candidates among
     all documents. So a pair has the same features under any filter and on any page."""
 
-    def __init__(self, query: Query, direction: Direction, with_backlinks: bool = False) -> None:
-        """`with_backlinks` measures some documents that are linked the other way with the pool."""
+    def __init__(
+        self,
+        query: Query,
+        direction: Direction,
+        with_backlinks: bool = False,
+        named: Mentions | None = None,
+    ) -> None:
+        """`with_backlinks` measures some documents that are linked the other way with the pool.
+        `named` has the names in the query, if they have been read already."""
         self.query, self._view, self._direction = query, query.view, direction
         others = query.view.everything.without(query.own_rows)
         self._paths = Paths(query, direction, others)
+        self._named = named
         self._kinship = Kinship(query)
         unlinked = others.without(query.neighbours)
         self.pool = self._search(unlinked, FIRST_TIER, self._paths.texts.top(40, unlinked).rows)
-        self._passages = Passages(query)
         self.measured = self.pool
         if with_backlinks and len(self._paths.own_behind):
             self.measured = distinct(self.pool, self._backlinks(others, FIRST_TIER))
@@ -145,21 +151,14 @@ class Signals:
     def _measure(self, rows: Ints) -> tuple[dict[str, Floats], dict[str, Floats]]:
         """Features to use as they are, and amounts, which are also set against the pool's best."""
         paths, query = self._paths, self.query
-        words, mentions = Overlap(query, rows, self._passages), self.mentions(rows)
-        named = mentions.features(rows)
-        beside = self._passages.around(np.expm1(named["position"]).round().astype(np.int64))
-        in_context = words.passages[np.arange(len(rows)), beside] * named["found"]
+        words, mentions = Overlap(query, rows), self.mentions(rows)
         behind, ahead = paths.behind.lengths(rows), paths.ahead.lengths(rows)
         votes, word_votes = paths.votes.at(rows), paths.word_votes.at(rows)
         is_backlink = are_among(rows, paths.own_behind).astype(np.float32)
         amounts = {
             "mention.strength": mentions.tally.at(rows),
             "shared-words.cosine": words.cosine,
-            "shared-words.passage": words.passages.max(axis=1),
-            "shared-words.opening": words.passages[:, 0],
-            "shared-words.covered": words.covered,
-            "shared-words.title-uses": words.title_uses,
-            "mention.context": in_context if self._direction == "out" else 0 * in_context,
+            "shared-words.names": names_cosine(query, rows),
             "shared-words.top": words.top_word,
             "shared-words.coverage": words.coverage,
             "shared-words.rarity": words.rarity,
@@ -178,7 +177,7 @@ class Signals:
             "similar-documents.telling-word": paths.telling_word.at(rows),
         }
         plain = {
-            **{f"mention.{name}": values for name, values in named.items()},
+            **{f"mention.{name}": values for name, values in mentions.features(rows).items()},
             "shared-words.title-share": words.title_share,
             "shared-words.title-rarest": words.title_rarest,
             "shared-words.own-title-share": words.own_title_share,
@@ -191,7 +190,6 @@ class Signals:
             "nearby-id.own": self._closeness(rows, query.own_rows),
             "nearby-id.linked": self._closeness(rows, paths.own_ahead[:1000]),
             **{f"nearby-id.{n}": v for n, v in self._kinship.features(rows).items()},
-            "popularity.share": np.sqrt(behind / max(self._view.words.count, 1)),
             "context.length": np.log1p(words.lengths),
             "context.title": np.log1p(words.title_weights),
         }
@@ -244,7 +242,7 @@ class Signals:
 
     @cached_property
     def _mentions_by_query(self) -> Mentions:
-        return Mentions(self._view, names_in_query(self.query))
+        return self._named or Mentions(self._view, names_in_query(self.query))
 
     @cached_property
     def _own_names(self) -> Names:

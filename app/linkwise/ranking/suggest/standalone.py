@@ -4,13 +4,19 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from linkwise.index.base import build_base
 from linkwise.index.corpus import Corpus
 from linkwise.ranking.query import StoredQuery
+from linkwise.ranking.suggest.mentions import Mentions
+from linkwise.ranking.suggest.sightings import names_in_query
 from linkwise.ranking.suggest.spots import Span, Spots
 from linkwise.ranking.suggest.suggester import Suggester
 from linkwise.records import Record
 from linkwise.text.analyser import Analyser
+
+WORTH_A_LOOK = 0.15
 
 
 class AnchoredLink(NamedTuple):
@@ -22,13 +28,13 @@ class AnchoredLink(NamedTuple):
 
 def anchored_links(
     documents: Iterable[Mapping[str, Any]],
-    min_score: float,
+    min_score: float = WORTH_A_LOOK,
     *,
     language: str = "english",
     sources: Iterable[str] | None = None,
     place: Callable[[str, Span], Span | None] = lambda source, anchor: anchor,
 ) -> list[AnchoredLink]:
-    """The missing links that have an anchor, best first. No two share any of their words.
+    """The missing links that their source plainly names, best first. No two overlap.
 
     `documents` have the fields of `POST /documents`. `place` takes a source's id and a span of its
     `text`, and finds that in its markup, if a link may go there.
@@ -39,14 +45,14 @@ def anchored_links(
 
     def links_from(source: str, row: int) -> Iterator[AnchoredLink]:
         query = StoredQuery(view, row)
-        selection = view.everything.without(
-            query.own_rows, query.outgoing, view.graph.rejected_targets(row)
-        )
+        named = Mentions(view, names_in_query(query))
+        targets = np.setdiff1d(named.surely_named, [row, *view.graph.rejected_targets(row)])
+        if not len(targets):  # which spares most of the work
+            return
+        scores = Suggester(query, with_backlinks=True, named=named).scores_of(targets)
         spots, taken = Spots(query, written[source][1], partial(place, source)), list[Span]()
-        for target, score, mentions in Suggester(query, with_backlinks=True).named(
-            selection, min_score
-        ):
-            anchor = spots.anchor(mentions)
+        for score, target in sorted(zip(scores.tolist(), targets.tolist(), strict=True))[::-1]:
+            anchor = spots.anchor(named.anchor_tokens(target)) if score >= min_score else None
             if anchor and not any(a.start < anchor.end and anchor.start < a.end for a in taken):
                 taken.append(anchor)
                 yield AnchoredLink(source, catalogue.id(target), score, anchor)

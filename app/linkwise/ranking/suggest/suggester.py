@@ -1,16 +1,16 @@
 """Score and explain the links that one document could gain."""
 
-from collections.abc import Iterator
 from functools import cache, cached_property
 
 import numpy as np
 
-from linkwise.arrays import Floats, Ints, section
+from linkwise.arrays import Floats, Ints, expit, section
 from linkwise.index.selection import Selection
 from linkwise.index.vectors import ENCODER
-from linkwise.ranking.pages import FIRST_TIER, Ranked, filled, rank
+from linkwise.ranking.pages import Ranked, filled
 from linkwise.ranking.query import Query, StoredQuery
 from linkwise.ranking.similar.blend import encoder_of
+from linkwise.ranking.suggest.mentions import Mentions
 from linkwise.ranking.suggest.paths import Direction
 from linkwise.ranking.suggest.prior import prior
 from linkwise.ranking.suggest.ranker import Ranker, query_terms
@@ -20,36 +20,39 @@ from linkwise.ranking.suggest.spots import Place, Spots
 
 LEANINGS = "leanings"
 """A version's array, by fitted document: what feedback adds to the logit of a link to it."""
+_CAUTION = 10
+"""Holds a stored page's doubtful mentions under a score of one in this many, and so off the top of
+the collection's list. Low scores hardly move, so neither does recall."""
 
 
 class Suggester:
     def __init__(
-        self, query: Query, direction: Direction = "out", *, with_backlinks: bool = False
+        self,
+        query: Query,
+        direction: Direction = "out",
+        *,
+        with_backlinks: bool = False,
+        named: Mentions | None = None,
     ) -> None:
-        """`with_backlinks` saves time if the selections will admit them, and changes no score."""
+        """The options are those of `Signals`. They save time, and change no score."""
         self._query, self._view, self._direction = query, query.view, direction
-        self._with_backlinks = with_backlinks
+        self._with_backlinks, self._named = with_backlinks, named
 
     def score(self, selection: Selection, depth: int) -> Ranked:
-        signals = self._signals
-        rows = filled(signals.candidates(selection, depth), selection, self._view.catalogue, depth)
-        if (places := signals.places_of(rows)) is None:
-            logits = self._ranker.logits(signals.features(rows))
-        else:
-            logits = self._measured_logits.take(places)
-        terms = query_terms(self._measured_logits[signals.in_pool], signals.link_counts)
-        leanings = self._leanings(rows)
-        return Ranked(rows, self._ranker.probabilities(logits, terms, signals.is_unseen, leanings))
+        candidates = self._signals.candidates(selection, depth)
+        rows = filled(candidates, selection, self._view.catalogue, depth)
+        return Ranked(rows, self.scores_of(rows))
 
-    def named(
-        self, selection: Selection, min_score: float
-    ) -> Iterator[tuple[int, float, Iterator[tuple[int, int]]]]:
-        """Of the first results, those that a source names, with their scores and mentions."""
-        rows, scores = rank(self.score, selection, self._view.catalogue, FIRST_TIER)
-        mentions = self._signals.mentions(rows)
-        for row, score in zip(rows.tolist(), scores.tolist(), strict=True):
-            if score >= min_score:
-                yield row, score, mentions.anchor_tokens(row)
+    def scores_of(self, rows: Ints) -> Floats:
+        signals, ranker = self._signals, self._ranker
+        features = signals.features(rows)
+        places = signals.places_of(rows)
+        logits = ranker.logits(features) if places is None else self._measured_logits.take(places)
+        terms = query_terms(self._measured_logits[signals.in_pool], signals.link_counts)
+        scores = expit(ranker.calibrated(logits, terms, signals.is_unseen) + self._leanings(rows))
+        if self._query.row is not None:
+            scores /= 1 + _CAUTION * scores * features.named("mention.doubt") ** 2
+        return scores.astype(np.float32)
 
     def explain(
         self, rows: Ints, selection: Selection, read_text: ReadText, place: Place | None = None
@@ -87,7 +90,7 @@ class Suggester:
 
     @cached_property
     def _signals(self) -> Signals:
-        return Signals(self._query, self._direction, self._with_backlinks)
+        return Signals(self._query, self._direction, self._with_backlinks, self._named)
 
     @cached_property
     def _measured_logits(self) -> Floats:
@@ -100,7 +103,7 @@ class Suggester:
         if version is None or facts is None:
             return prior(self._direction)
         ranker = Ranker.restore(facts, section(self._direction, version.ranking_arrays))
-        if ranker is None or not ranker.can_read(self._signals.measured_features):
+        if ranker is None:
             return prior(self._direction)
         is_same_encoder = encoder_of(self._view) == version.ranking_facts["encoder"]
         return ranker if is_same_encoder else ranker.ignoring(ENCODER)

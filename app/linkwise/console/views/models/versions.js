@@ -1,9 +1,20 @@
 // The versions that are kept, to inspect, pin or go back to.
 
 import { el } from "../../core/dom.js";
-import { count, dateAndTime, modelName } from "../../core/format.js";
+import { count, dateAndTime, modelName, number } from "../../core/format.js";
 import { button } from "../../parts/controls.js";
 import { badge, card, note } from "../../parts/layout.js";
+
+function lessons({ feedback, links_since_previous: since }) {
+  const { accepted = 0, rejected = 0, later = 0 } = feedback ?? {};
+  const labels = [count(accepted, "accept"), count(rejected, "reject"), count(later, "later link")];
+  return [
+    accepted + rejected + later > 0 && `Learnt from ${labels.join(", ")}`,
+    since?.checked > 0 &&
+      `The version before had suggested ${number(since.suggested)} of ` +
+        `${count(since.checked, "link")} that editors then wrote`,
+  ].filter(Boolean);
+}
 
 /** `on` has `inspect`, `pin` and `activate`, each given a version. */
 export function versionsCard({ results, active }, shown, on) {
@@ -35,6 +46,7 @@ export function versionsCard({ results, active }, shown, on) {
           ].join(" · "),
         ),
         el("span.note", models.join(", ")),
+        lessons(each).map((line) => el("span.note", line)),
       ),
       el(
         "div.actions",
