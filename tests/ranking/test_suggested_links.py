@@ -140,7 +140,7 @@ def test_links_in_memory_need_neither_vectors_nor_a_store():
     script = (
         "import sys; sys.modules.update(dict.fromkeys(['faiss', 'sqlalchemy', 'linkwise_worker']));"
         "from linkwise.ranking.suggest.standalone import anchored_links;"
-        "print(anchored_links([{'id': 'a', 'title': 'Salt glaze'},"
-        " {'id': 'b', 'text': 'We put a salt glaze on all of the jugs.'}], 0)[0].target)"
+        "print(next(anchored_links([{'id': 'a', 'title': 'Salt glaze'},"
+        " {'id': 'b', 'text': 'We put a salt glaze on all of the jugs.'}], 0)).target)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "a"

@@ -62,7 +62,7 @@ def prose(topic, sentences=8):
 
 
 POTTERY = {
-    "kiln.md": f"# Kiln\n\n{prose('kiln')}\n\nIt fires the salt glaze.\n",
+    "kiln.md": f"# Kiln\n\n{prose('kiln')}\n\nIt fires the salt glaze in a day.\n",
     "salt-glaze.md": f"# Salt glaze\n\n{prose('sodium')}\n\nIt needs a hot [kiln](kiln.md).\n",
     "clay.md": f"# Clay\n\n{prose('clay')}\n\nDry it for the [kiln](kiln.md).\n",
     "wheel.md": f"# Wheel\n\n{prose('wheel')}\n\nCentre the [clay](clay.md).\n",

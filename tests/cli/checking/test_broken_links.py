@@ -201,3 +201,37 @@ def test_a_sites_static_files_count(tmp_path):
 def test_a_folder_that_links_by_bare_names_is_taken_at_its_word(tmp_path):
     files = {f"notes/n{n}.md": f"[next](notes/n{(n + 1) % 12}.md)" for n in range(12)}
     assert Checked(tmp_path, files).broken() == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"mkdocs.yml": "", "docs/a.md": "![x](img/favicon.ico)", "tests/odd.md": "[x](gone.md)"},
+        {"mkdocs.yml": "", "docs/a.md": "", "src/x.py": "", "README.md": "[x](src/) [y](#é)\n## É"},
+        {"mkdocs.yml": "", "docs/a.md": "## [`Enum`][enum.Enum]\n\n[x](#enum)"},
+        {
+            "mkdocs.yml": "site_url: https://example.com/",
+            "docs/use/setup.md": "[x](https://example.com/latest/use/setup/) [y](/v2/use/setup/)",
+        },
+        {
+            "conf.py": "project = 'x'\nhtml_additional_pages = {'map': 'map.html'}",
+            "a.rst": "`x <map.html>`_",
+        },
+        {"conf.py": "extensions = ['myst_parser', 'sphinx.ext.autodoc']", "a.md": "[x](a_label)"},
+        {
+            "hugo.toml": "",
+            "themes/t/layouts/_markup/render-link.html": "{{ .Page.GetPage .Destination }}",
+            "content/use/a.md": "[x](use/b/) [y]\n\n[y]: {{% url y %}}\n[z]: /use/b/",
+            "content/use/b.md": "",
+        },
+        {"hugo.toml": "", "static/_redirects": "/a/old/* /a/b/", "content/a/b.md": "[x](/a/old/c)"},
+        {"hugo.toml": "", "layouts/all.html": '<p id="foot">', "content/a.md": "[x](#foot)"},
+    ],
+)
+def test_what_the_build_or_the_host_makes_work_is_not_broken(tmp_path, files):
+    assert Checked(tmp_path, files).repairs() == {}
+
+
+def test_a_readme_beside_the_site_is_checked(tmp_path):
+    files = {"mkdocs.yml": "", "docs/new/setup.md": "", "README.md": "[x](docs/setup.md)"}
+    assert Checked(tmp_path, files).repairs() == {"docs/setup.md": "docs/new/setup.md"}

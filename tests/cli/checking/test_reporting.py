@@ -14,7 +14,8 @@ def places(findings):
 
 
 def test_a_missing_link_has_its_place_and_fails_nothing(tmp_path):
-    kiln = f"---\ntitle: Kiln\n---\n`salt glaze`\n\n{prose('kiln')}\n\n> Ça **fires** salt glaze.\n"
+    kiln = f"---\ntitle: Kiln\n---\n`salt glaze`\n\n{prose('kiln')}\n\n"
+    kiln += "> Ça **fires** salt glaze in a day.\n"
     site = Checked(tmp_path, POTTERY | {"kiln.md": kiln.replace("\n", "\r\n").encode("utf-8-sig")})
     assert places(site.missing()) == [("kiln.md", 8, 16, "salt glaze", "salt-glaze.md")]
     assert site.run().exit_code == 0
@@ -56,7 +57,10 @@ def test_a_comment_silences(tmp_path, name, source, left):
 
 
 def test_a_silenced_missing_link_does_not_come_back_at_its_next_mention(tmp_path):
-    kiln = POTTERY["kiln.md"].rstrip() + " <!-- linkwise-ignore -->\n\nMore of salt glaze."
+    kiln = (
+        POTTERY["kiln.md"].rstrip()
+        + " <!-- linkwise-ignore -->\n\nThere is more to say of salt glaze."
+    )
     report = Checked(tmp_path, POTTERY | {"kiln.md": kiln}).report()
     assert (report["findings"], report["ignored"]) == ([], 1)
 

@@ -42,7 +42,7 @@ def add_broken(
     findings: dict[tuple[str, int, str], Finding] = {}
     for fault in wanted:
         repair = repairs[fault]
-        is_proven = repair is not None and (repair.is_recorded or repair.is_certain)
+        is_proven = repair is not None and _proves(repair, fault, pages)
         if not (fault.is_sure or is_proven or config.strict):
             result.unverified += 1
             continue
@@ -56,6 +56,17 @@ def add_broken(
         else:
             findings[key] = finding
     result.broken = [findings[key] for key in sorted(findings)]
+
+
+def _proves(repair: Repair, fault: Fault, pages: Pages) -> bool:
+    """Whether it shows the link to be broken, whatever the build and the host may add."""
+    if repair.is_recorded or not repair.is_certain:
+        return repair.is_recorded
+    url = paths.split(fault.link.reference, str)[0]
+    served = pages.folder.listing.urls.get(repair.target, "").strip("/")
+    # The host may serve the site below a prefix, such as /latest/.
+    is_below_prefix = served and paths.fold(url).rstrip("/").endswith(f"/{paths.fold(served)}")
+    return not paths.EXTERNAL.match(url) and not (url.startswith("/") and is_below_prefix)
 
 
 def _not_built_later(faults: list[Fault], repository: Repository) -> Iterator[Fault]:

@@ -78,7 +78,7 @@ class Judge:
             or paths.suffix(id) == site.format(id) == ".txt"
         ):
             return None
-        if link.reference.is_wikilink or not (site.has_own_urls or paths.suffix(id) in HTML):
+        if link.reference.is_wikilink or not (self._is_built(id) or paths.suffix(id) in HTML):
             titles = [page.title, *(section.title for section in page.sections)]
             if _loose(fragment) in map(_loose, (*ids, *titles)):  # each host has its own spelling
                 return None
@@ -142,6 +142,9 @@ class Judge:
             return True
         if not url:
             return False
+        own = site.content.path(link.found.id)
+        if link.found.leads is Leads.TO_FILE and own and site.generates(own):
+            return True
         if link.reference.is_wikilink or not (url.startswith(".") or self._is_exact):
             ending = "/" + paths.fold(url).lstrip("./")
             if any(id.endswith(ending) for id in self._attachments.get(_name(ending), ())):
@@ -158,7 +161,9 @@ class Judge:
             places += [place.id(served) for place in (site.content, *site.static)]
         if url.startswith("/") and not site.has_own_urls:  # from the top of the repository
             places += [f"{'../' * up}{url[1:]}" for up in range(1, 4)]
-        if site.has_own_urls:  # where a folder is served only if it has an index
+        if (
+            site.has_own_urls and served is not None
+        ):  # where a folder is served only if it has an index
             files = (path + end for path in places for end in ("", ".html", "/index.html"))
             return any(os.path.isfile(self._pages.root / file) for file in files)  # noqa: PTH113
         return any(map(self._exists, places))
@@ -170,10 +175,17 @@ class Judge:
             return not paths.EXTERNAL.match(url)
         if _NO_PATH.search(url) or site.adds_pages:
             return False
+        may_be_label = site.has_myst and paths.suffix(link.page) in MARKDOWN and "/" not in url
+        if may_be_label and site.has_other_labels and not paths.suffix(url):
+            return False
         if not url.startswith("/") and not paths.EXTERNAL.match(url):
             return True
         served = self._served(link)
         return served is not None and served.partition("/")[0] in self._top_folders
+
+    def _is_built(self, id: str) -> bool:
+        """Unlike a README beside the site, which is read on the repository's host."""
+        return self._site.has_own_urls and self._site.content.path(id) is not None
 
     def _served(self, link: Link) -> str | None:
         """The URL below the site's own."""

@@ -44,8 +44,8 @@ class Result:
     broken: list[Finding] = field(default_factory=list)
     missing: list[Finding] = field(default_factory=list)
     fixed: list[Finding] = field(default_factory=list)
-    more_missing: int = 0
-    """Those that were left out for their number."""
+    more_missing: bool = False
+    """Whether some were left out for their number."""
     unverified: int = 0
     """Links to what the folder lacks, but a theme, a plugin or the host might supply."""
     ignored: int = 0

@@ -5,39 +5,41 @@ from linkwise.cli.checking.findings import Finding, Result, position
 from linkwise.cli.checking.ignoring import Ignoring
 from linkwise.cli.checking.pages import Pages
 from linkwise.ranking.suggest.spots import Span
-from linkwise.ranking.suggest.standalone import anchored_links
+from linkwise.ranking.suggest.standalone import WORTH_A_LOOK, anchored_links
 
 
 def add_missing(result: Result, pages: Pages, change: Change | None) -> None:
     config, ignoring = pages.config, Ignoring(pages)
     published = set(pages.published)
-    read = {id: page for id in pages.checked if id in published and (page := pages.page(id))}
-    sources = [id for id in read if not change or change.new_pages or id in change.touched]
-    if not sources:
+    if change and change.touched.isdisjoint(published):
         return
+    read = {id: page for id in pages.checked if id in published and (page := pages.page(id))}
     documents = {id: pages.folder.document(id, page) for id, page in read.items()}
     for finding in result.broken:  # the link is there, and only needs its repair
         if finding.target and finding.file in documents:
             documents[finding.file]["links"].append(finding.target)
 
     def place(id: str, anchor: Span) -> Span | None:
-        source_map = pages.map(id)
-        span = source_map.span(anchor.start, anchor.end) if source_map else None
+        source_map = pages.map(id) if any(map(str.isalpha, anchor.text)) else None
+        end = anchor.start + len(anchor.text.rstrip(".,:;"))  # some authors link the full stop too
+        span = source_map.span(anchor.start, end) if source_map else None
         return span and Span.within(pages.source(id), *span)
 
-    min_score = 0.1 if config.min_score is None else config.min_score
-    findings = []
-    for source, target, score, anchor in anchored_links(
-        documents.values(), min_score, language=config.language, sources=sources, place=place
-    ):
-        if not change or source in change.touched or target in change.new_pages:
-            line, column = position(pages.source(source), anchor.start)
-            finding = Finding(
-                "missing", source, anchor.start, line, column, anchor.text, target, score
-            )
-            if ignoring.covers(finding):
-                result.ignored += 1
-            else:
-                findings.append(finding)
-    result.missing = findings[: config.max_missing]
-    result.more_missing = len(findings) - len(result.missing)
+    links = anchored_links(
+        documents.values(),
+        WORTH_A_LOOK if config.min_score is None else config.min_score,
+        language=config.language,
+        sources=change.touched if change else None,
+        targets=change.new_pages if change else (),
+        place=place,
+    )
+    for source, target, score, anchor in links:
+        line, column = position(pages.source(source), anchor.start)
+        finding = Finding("missing", source, anchor.start, line, column, anchor.text, target, score)
+        if ignoring.covers(finding):
+            result.ignored += 1
+        elif len(result.missing) < config.max_missing:
+            result.missing.append(finding)
+        else:
+            result.more_missing = True
+            break

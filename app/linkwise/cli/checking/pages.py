@@ -55,11 +55,14 @@ class Pages:
         ids = [id for id in map(folder.id, files) if not f"{id}/".startswith(unwanted)]
         left_out = folder.listing.left_out
         self.attachments = [id for id in ids if id not in folder.files]
-        self.published = [id for id in ids if id in folder.files and id not in left_out]
-        navigation = [id for id in ids if left_out.get(id) == NAVIGATION]
+        kept = [id for id in ids if id in folder.files and id not in left_out]
+        self.published = [id for id in kept if self._is_of_site(id)]
+        # Of a project's files beside its site, only such as the README are sure to be prose.
+        others = [id for id in kept if "/" not in id and not self._is_of_site(id)]
+        others += [id for id in ids if left_out.get(id) == NAVIGATION]
         self.checked = [
             id
-            for id in (*self.published, *navigation)
+            for id in (*self.published, *others)
             if not any(matches(id, glob) for glob in config.exclude)
         ]
         self._parsed: dict[str, Page | None] = {}
@@ -97,6 +100,9 @@ class Pages:
 
     def base(self, id: str) -> str:
         return page.base if (page := self.page(id)) else ""
+
+    def _is_of_site(self, id: str) -> bool:
+        return id in self.folder.listing.urls or self.folder.site.content.path(id) is not None
 
     def _map(self, id: str) -> SourceMap | None:
         return self.folder.map(id, self.source(id))

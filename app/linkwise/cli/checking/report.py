@@ -93,9 +93,9 @@ def warnings(result: Result, root: Path) -> Iterator[str]:
 
 
 def summary(result: Result) -> Iterator[str]:
-    counts = [f"{len(result.broken) or 'none':} broken"]
+    counts = [f"{len(result.broken):,} broken" if result.broken else "none broken"]
     counts += [f"{len(result.fixed):,} fixed"] * bool(result.fixed)
-    counts += [f"{len(result.missing) + result.more_missing:,} missing"] * bool(result.missing)
+    counts += [f"{len(result.missing):,}{'+' * result.more_missing} missing"] * bool(result.missing)
     counts += [f"{result.ignored:,} ignored"] * bool(result.ignored)
     site = f" ({result.site})" if result.site else ""
     checked = f"{counted(result.links, 'link')} in {counted(result.pages, 'page')}{site}"
@@ -103,7 +103,7 @@ def summary(result: Result) -> Iterator[str]:
     if certain := sum(finding.is_certain for finding in result.broken):
         yield f"--fix repairs {certain:,} of them."
     if result.more_missing:
-        yield f"The best {len(result.missing)} missing links are shown; --max-missing shows more."
+        yield "The best missing links are shown; --max-missing shows more."
     if result.unverified:
         links = counted(result.unverified, "link")
         yield f"{links} may rely on a theme, a plugin or the host; --strict reports such links."

@@ -1,6 +1,7 @@
 """Suggest links among documents in memory, by the prior: no store, no models and no training."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -16,7 +17,8 @@ from linkwise.ranking.suggest.suggester import Suggester
 from linkwise.records import Record
 from linkwise.text.analyser import Analyser
 
-WORTH_A_LOOK = 0.15
+WORTH_A_LOOK = 0.03
+"""Low, as a page that nothing links to yet seldom scores more, however plainly it is named."""
 
 
 class AnchoredLink(NamedTuple):
@@ -26,37 +28,55 @@ class AnchoredLink(NamedTuple):
     anchor: Span
 
 
+class _Scored(NamedTuple):
+    score: float
+    source: str
+    target: str
+    row: int
+    mentions: list[tuple[int, int]]
+
+
 def anchored_links(
     documents: Iterable[Mapping[str, Any]],
     min_score: float = WORTH_A_LOOK,
     *,
     language: str = "english",
-    sources: Iterable[str] | None = None,
+    sources: Collection[str] | None = None,
+    targets: Collection[str] = (),
     place: Callable[[str, Span], Span | None] = lambda source, anchor: anchor,
-) -> list[AnchoredLink]:
+) -> Iterator[AnchoredLink]:
     """The missing links that their source plainly names, best first. No two overlap.
 
-    `documents` have the fields of `POST /documents`. `place` takes a source's id and a span of its
-    `text`, and finds that in its markup, if a link may go there.
+    `documents` have the fields of `POST /documents`. Given `sources`, only the links from those or
+    to `targets` are found. `place` takes a source's id and a span of its `text`, and finds that in
+    its markup, if a link may go there. It is called only as links are taken.
     """
     written = {d["id"]: (Record.of(d), d.get("text", "")) for d in documents}
     view = build_base(Corpus.read(written.values(), Analyser.for_language(language)))
     catalogue = view.catalogue
+    wanted = [row for id in targets if (row := catalogue.row(id)) is not None]
 
-    def links_from(source: str, row: int) -> Iterator[AnchoredLink]:
+    def scored(source: str) -> Iterator[_Scored]:
+        is_source, row = sources is None or source in sources, catalogue.row(source)
+        if row is None or not (is_source or wanted):
+            return
         query = StoredQuery(view, row)
         named = Mentions(view, names_in_query(query))
-        targets = np.setdiff1d(named.surely_named, [row, *view.graph.rejected_targets(row)])
-        if not len(targets):  # which spares most of the work
+        rows = np.setdiff1d(named.surely_named, [row, *view.graph.rejected_targets(row)])
+        rows = rows if is_source else np.intersect1d(rows, wanted)
+        if not len(rows):  # which spares most of the work
             return
-        scores = Suggester(query, with_backlinks=True, named=named).scores_of(targets)
-        spots, taken = Spots(query, written[source][1], partial(place, source)), list[Span]()
-        for score, target in sorted(zip(scores.tolist(), targets.tolist(), strict=True))[::-1]:
-            anchor = spots.anchor(named.anchor_tokens(target)) if score >= min_score else None
-            if anchor and not any(a.start < anchor.end and anchor.start < a.end for a in taken):
-                taken.append(anchor)
-                yield AnchoredLink(source, catalogue.id(target), score, anchor)
+        scores = Suggester(query, with_backlinks=True, named=named).scores_of(rows)
+        for score, target in zip(scores.tolist(), rows.tolist(), strict=True):
+            if score >= min_score:
+                mentions = list(named.anchor_tokens(target))
+                yield _Scored(score, source, catalogue.id(target), row, mentions)
 
-    rows = {id: catalogue.row(id) for id in (written if sources is None else sources)}
-    found = [link for id, row in rows.items() if row is not None for link in links_from(id, row)]
-    return sorted(found, key=lambda link: (-link.score, link.source, link.target))
+    found = [link for source in written for link in scored(source)]
+    taken = defaultdict[str, list[Span]](list)
+    for score, source, target, row, mentions in sorted(found, key=lambda k: (-k.score, k[1:3])):
+        spots = Spots(StoredQuery(view, row), written[source][1], partial(place, source))
+        anchor = spots.anchor(mentions)
+        if anchor and not any(a.start < anchor.end and anchor.start < a.end for a in taken[source]):
+            taken[source].append(anchor)
+            yield AnchoredLink(source, target, score, anchor)

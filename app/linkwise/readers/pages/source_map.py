@@ -4,6 +4,7 @@ import html
 import re
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from linkwise.readers.pages.rewriting import Rewritten, Span
@@ -41,8 +42,7 @@ class SourceMap:
         `origins`, by piece, and `references` are spans of the rewritten source.
         """
         self._source, self._rewritten, self._text = source, rewritten, text
-        self._runs = _runs(text, pieces, origins)
-        self._fragile = [match.span() for match in _FRAGILE.finditer(text)]
+        self._pieces, self._origins = pieces, origins
         self.references = [span and rewritten.source_span(*span) for span in references]
         """Where each of the page's references is written. None for one in its front matter."""
 
@@ -71,6 +71,14 @@ class SourceMap:
         if words not in (written, plain) or self._source[first - 1 : first] in ("\\", "!", "]"):
             return None
         return first, last
+
+    @cached_property
+    def _runs(self) -> list[_Run]:
+        return _runs(self._text, self._pieces, self._origins)
+
+    @cached_property
+    def _fragile(self) -> list[Span]:
+        return [match.span() for match in _FRAGILE.finditer(self._text)]
 
 
 def _origin(run: _Run, position: int) -> Span:

@@ -91,6 +91,6 @@ def _is_alone(match: re.Match[str]) -> bool:
 
 def _kept(match: re.Match[str], title: str) -> str | Construct:
     """What stands in a URL must not vanish, or the rest would name some other page."""
-    if match.string.endswith("](", 0, match.start()):
+    if match.string.endswith(("](", "]: "), 0, match.start()):
         return "template:"
     return title + "\n" if title and _is_alone(match) else title

@@ -68,6 +68,10 @@ class Hugo(Site):
         self._is_bundle = cache(lambda folder: (self.root / folder / "index.md").exists())
         hook = table(settings, "markup", "goldmark", "renderhooks", "link")
         is_asked = hook.get("enabledefault") or hook.get("useembedded") in ("always", "fallback")
+        hooks = (
+            file for place in self.templates for file in place.folder.rglob("render-link.html")
+        )
+        is_asked = is_asked or any("GetPage" in read_text(file) for file in hooks)
         self._links_name_files = bool(is_asked) or len(self._trees) > 1
 
     def rewrites(self, id: str) -> Sequence[Rewrite]:

@@ -31,6 +31,9 @@ _SNIPPET = re.compile(
 )
 _MARK = re.compile(r"^.*-8<-+ +\[(?P<edge>start|end):(?P<name>[\w-]+)\].*\n?", re.MULTILINE)
 
+_GENERATED = re.compile(
+    r"img/favicon\.ico|assets/images/favicon\.png|sitemap\.xml|objects\.inv|feed_\w+\.(?:xml|json)"
+)
 _ADD_PAGES = {"api-autonav", "gen-files", "mkdocs-jupyter", "monorepo", "multirepo"}
 
 
@@ -38,7 +41,7 @@ class MkDocs(Site):
     label = "MkDocs"
     markers = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "zensical.yml", "zensical.toml")
     has_own_urls = True
-    expands = r"(?m)^ *::: *[\w.-]+$|\{!|\{%|^ *\{\{|<!-- *md:|\[TAGS\]|material/tags"
+    expands = r"(?m)^ *::: *[\w.-]+$|\{!|\{%|^ *\{\{|<!-- *md:|\[TAGS\]|material/tags|^#.*\]\["
 
     def configure(self) -> None:
         file = self.config_file()
@@ -89,6 +92,9 @@ class MkDocs(Site):
         if not is_off(self._settings.get("use_directory_urls")):
             return as_folder(path)
         return as_folder(path) + "index.html" if is_index(path) else paths.stem(path) + ".html"
+
+    def generates(self, url: str) -> bool:
+        return bool(_GENERATED.fullmatch(url))
 
     def redirects(self) -> Iterator[tuple[str, str]]:
         moves = table(self._settings, "plugins", "redirects", "redirect_maps")

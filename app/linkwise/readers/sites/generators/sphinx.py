@@ -97,7 +97,8 @@ class Sphinx(Site):
         )
 
     def generates(self, url: str) -> bool:
-        return bool(GENERATED.fullmatch(url))
+        added = table(self._settings, "html_additional_pages")
+        return bool(GENERATED.fullmatch(url)) or paths.stem(url) in added
 
     def _preprocess(self, id: str, source: Rewritten) -> None:
         def read(match: re.Match[str]) -> str:
