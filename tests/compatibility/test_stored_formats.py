@@ -10,7 +10,7 @@ from linkwise.store.database import Database
 from tests.compatibility.make_fixture import FIXTURES, ask
 from tests.support.api import assert_problem, fetch, open_client, store
 from tests.support.jobs import run_jobs, train
-from tests.support.wiki import get, ids
+from tests.support.wiki import SUBJECTS, get, ids
 
 
 def assert_holds(found, expected):
@@ -44,6 +44,9 @@ def test_a_released_data_folder_opens_whole_and_trains_on(released, caplog):
         for _ in ("as stored", "with its indexes rebuilt"):
             for method, path, expected in answers:
                 assert_holds(ask(client, method, path), expected)
+            nearest = get(client, "/words", word="mast", limit=3)
+            assert nearest == get(client, "/words", word="mast", limit=3, model=nearest["model"])
+            assert {hit["word"] for hit in nearest["results"]} < {*SUBJECTS["sea"].split()}
             suggestions = get(client, "/suggest-links", id="sea/mast-sail", limit=1000)
             assert suggestions["calibrated"]
             assert "海/Ünïcode" in ids(suggestions)

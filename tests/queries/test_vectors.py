@@ -78,7 +78,7 @@ def test_the_openai_client_is_told_what_to_change(embeddings):
         assert cause in refusal.value.body["detail"]
 
 
-@pytest.mark.parametrize("model", ["geld", "adjenc-x"])
+@pytest.mark.parametrize("model", ["auto", "geld", "adjenc-x"])
 @pytest.mark.parametrize(
     "subject",
     [

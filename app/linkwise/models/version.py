@@ -9,14 +9,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from linkwise.arrays import Array, Arrays, Floats, Ints, Sparse, prefixed, section
+from linkwise.arrays import Array, Arrays, Floats, Ints, Mask, Sparse, prefixed, section
 from linkwise.bundle import read_bundle, write_bundle
 from linkwise.models.interface import Batch, Model
 from linkwise.models.registry import MODELS
+from linkwise.models.thesaurus import Thesaurus
 from linkwise.ragged import Ragged, run_starts
 from linkwise.strings import StringIndex, Strings
 from linkwise.text.analyser import Analyser
 from linkwise.text.lexicon import Lexicon
+from linkwise.text.wordlike import is_wordlike
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,8 @@ class Version:
     topic_words: Mapping[str, Ints] = field(default_factory=dict)
     coherence: Mapping[str, Floats] = field(default_factory=dict)
     """For each topic model and topic: its top columns, and their NPMI."""
+    thesaurus: Thesaurus | None = None
+    """None in versions that the first release trained."""
     ranking_facts: dict[str, Any] = field(default_factory=dict)
     ranking_arrays: Arrays = field(default_factory=dict)
     """What `linkwise.ranking` learnt, in its own terms."""
@@ -41,6 +45,7 @@ class Version:
     def load(cls, folder: Path) -> Self:
         bundle = read_bundle(folder)
         facts, arrays = bundle.facts, bundle.arrays
+        thesaurus = section("thesaurus", arrays)
         return cls(
             vocabulary=Lexicon(Analyser.restore(facts["analyser"]), section("vocabulary", arrays)),
             words=Strings(section("words", arrays)),
@@ -50,6 +55,7 @@ class Version:
             best_model=facts["best_model"],
             topic_words=section("topic_words", arrays),
             coherence=section("coherence", arrays),
+            thesaurus=Thesaurus.restore(thesaurus) if thesaurus else None,
             ranking_facts=facts["ranking"],
             ranking_arrays=section("ranking", arrays),
         )
@@ -70,6 +76,7 @@ class Version:
             **prefixed("models", model_arrays),
             **prefixed("topic_words", self.topic_words),
             **prefixed("coherence", self.coherence),
+            **prefixed("thesaurus", self.thesaurus.export() if self.thesaurus else {}),
             **prefixed("ranking", self.ranking_arrays),
         }
         write_bundle(folder, facts, arrays)
@@ -82,6 +89,10 @@ class Version:
     def word_lengths(self) -> dict[str, Floats]:
         """By model: the length of each word's vector."""
         return {name: np.linalg.norm(m.word_vectors, axis=1) for name, m in self.models.items()}
+
+    @cached_property
+    def wordlike(self) -> Mask:
+        return np.array([is_wordlike(word, self.analyser) for word in self.words], bool)
 
     def batch(
         self,

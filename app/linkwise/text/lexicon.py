@@ -117,6 +117,11 @@ class Lexicon:
         """Whether each term is a stop word."""
         return self._stop[: len(self.terms)]
 
+    def usual_forms(self, terms: Ints) -> list[str]:
+        """A base numbers its forms from the most used down, so a term's first is its usual one."""
+        numbers, first_forms = np.unique(self.form_terms, return_index=True)
+        return [self.forms[form] for form in first_forms[numbers.searchsorted(terms)].tolist()]
+
     def add(self, title: str, text: str) -> Tokens:
         """Read a stored document, numbering what is new. One thread adds at a time."""
         return _read(self._stored_chunks, title, text)

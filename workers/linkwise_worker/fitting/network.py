@@ -42,8 +42,6 @@ def network_of(base: View, terms: Ints) -> DocumentNetwork:
     outgoing = base.graph.outgoing
     links = np.ones(len(outgoing.values), np.float32), outgoing.values
 
-    # Forms are numbered from the most used down, so a term's first form is its usual one.
-    numbers, first_forms = np.unique(lexicon.form_terms, return_index=True)
     return DocumentNetwork(
         counts=sparse.csr_array(
             (*counts, offsets_of(kept)[bags.offsets].astype(np.int32)), shape=(size, len(terms))
@@ -51,7 +49,7 @@ def network_of(base: View, terms: Ints) -> DocumentNetwork:
         links=sparse.csr_array(
             (*links, outgoing.offsets[: size + 1].astype(np.int32)), shape=(size, size)
         ),
-        words=[lexicon.forms[form] for form in first_forms[numbers.searchsorted(terms)].tolist()],
+        words=lexicon.usual_forms(terms),
         tokens=token_columns[token_columns >= 0],
         token_offsets=offsets_of(token_columns >= 0)[tokens.offsets],
     )

@@ -7,6 +7,7 @@ from linkwise.models.summary import ModelSummary, VersionSummary
 from linkwise.models.version import Version
 from linkwise.store.collections import find_collection
 from linkwise.text.analyser import Analyser
+from linkwise_worker.describing.description import described
 from linkwise_worker.fitting.fitter import Fitted, start_fitter
 from linkwise_worker.jobs.encoding_wait import await_encodings
 from linkwise_worker.jobs.fold import sealed
@@ -32,7 +33,7 @@ def train(task: Task) -> Products:
         fitted = fitter.fit(base, evaluation.training, task.stage("fitting", 0.7, 0.9))
 
     task.report("indexing", 0.9)
-    version, served = ranked(fitted.version, taught, base)
+    version, served = ranked(described(fitted.version, base, task.training.seed), taught, base)
     folder = task.scratch / "version"
     version.save(folder)
     summary = _summary(base, version, fitted, evaluation, taught, fitter.notes)

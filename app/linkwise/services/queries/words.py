@@ -1,4 +1,4 @@
-"""Nearest words. Words and documents share each model's space."""
+"""Nearest words: by the thesaurus, or in the space that a model's words and documents share."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -6,16 +6,20 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from linkwise.arrays import Floats, Ints, unit_rows
+from linkwise.arrays import Floats, Ints, Mask, unit_rows
 from linkwise.errors import NotFoundError
 from linkwise.index.filters import Filter
 from linkwise.index.selection import best
 from linkwise.index.view import View
+from linkwise.models.thesaurus import Thesaurus
 from linkwise.models.version import Version
+from linkwise.ranking.keywords import group_weights, word_scores
 from linkwise.ranking.pages import Ranked
+from linkwise.ranking.query import Query
 from linkwise.services.backend import Backend
 from linkwise.services.queries.drafts import Draft
-from linkwise.services.queries.ranked import Provenance, ResultPage, query_about, trained
+from linkwise.services.queries.ranked import AUTO, Provenance, ResultPage, query_about, trained
+from linkwise.strings import StringIndex
 from linkwise.validation import shorten
 
 _CENTROID_SAMPLE = 20_000
@@ -29,7 +33,9 @@ class Word:
 @dataclass
 class WordHit:
     word: Annotated[str, Field(description="As it is most often written", examples=["restore"])]
-    score: Annotated[float, Field(description="Cosine", examples=[0.74])]
+    score: Annotated[
+        float, Field(description="Cosine. With `auto`, a rare word's is shrunk", examples=[0.74])
+    ]
 
 
 @dataclass
@@ -46,38 +52,77 @@ def nearest_words(
 ) -> NearestWords:
     """`subject` is a word, a document's id, a text, or the filter of a group."""
     live = backend.views.current(collection)
-    version, model = trained(live.view.version, model)
-    vectors, lengths = version.models[model].word_vectors, version.word_lengths[model]
-    eligible = lengths > 0
-    if isinstance(subject, Word):
-        column = _column(version, subject.written)
-        if column < 0 or not eligible[column]:
-            raise NotFoundError(
-                f"{model} does not know the word {shorten(subject.written)!r}. Stop words and "
-                "very rare or very common words are left out; for several words, use text=",
-                code="word_not_found",
-            )
-        target, eligible[column] = unit_rows(vectors[column]), False
-    elif isinstance(subject, str | Draft):
-        target = query_about(backend, live, subject).vector(model)
-    else:
-        target = _centroid(live.view, subject, model)
-
-    columns: Ints = (eligible & target.any()).nonzero()[0]
-    cosines = ((vectors @ target)[columns] / lengths[columns]).clip(-1, 1)
-    columns, cosines = best(columns, cosines, page.end)
-    order = np.argsort(-cosines, kind="stable")
-    columns, cosines = page.cut(Ranked(columns[order], cosines[order]))
-    results = [
-        WordHit(version.words[column], cosine)
-        for column, cosine in zip(columns.tolist(), cosines.tolist(), strict=True)
-    ]
+    about = query_about(backend, live, subject) if isinstance(subject, str | Draft) else subject
+    model, results = nearest_in(live.view, about, page, model)
     return NearestWords(model, live.version, live.pending, results)
 
 
-def _column(version: Version, word: str) -> int:
-    terms = version.analyser.content_terms(word)
-    return version.vocabulary.terms.find(terms[0]) if len(terms) == 1 else -1
+def nearest_in(
+    view: View, subject: Word | Query | Filter, page: ResultPage, model: str
+) -> tuple[str, list[WordHit]]:
+    """Also gives the model that answered."""
+    version, name = trained(view.version, model)
+    if model == AUTO and version.thesaurus:
+        name, words = AUTO, version.thesaurus.words
+        scores, eligible = _by_thesaurus(view, version.thesaurus, subject)
+    else:
+        words = version.words
+        scores, eligible = _by_model(view, version, name, subject)
+    columns: Ints = eligible.nonzero()[0]
+    columns, scores = best(columns, scores[columns], page.end)
+    order = np.argsort(-scores, kind="stable")
+    columns, scores = page.cut(Ranked(columns[order], scores[order]))
+    pairs = zip(columns.tolist(), scores.tolist(), strict=True)
+    return name, [WordHit(words[column], score) for column, score in pairs]
+
+
+def _by_thesaurus(
+    view: View, thesaurus: Thesaurus, subject: Word | Query | Filter
+) -> tuple[Floats, Mask]:
+    if isinstance(subject, Word):
+        entry = _number(view, thesaurus.terms, subject, "This version")
+        scores = thesaurus.likeness(thesaurus.vectors[entry])
+        eligible = thesaurus.readable & thesaurus.vectors[entry].any()
+        eligible[entry] = False
+        return scores, eligible
+    if isinstance(subject, Query):
+        terms, weights = subject.bag.terms, subject.bag.weights
+    else:
+        terms, weights = group_weights(view.words, view.select(subject).rows)
+    if (found := word_scores(thesaurus, view.words, terms, weights)) is not None:
+        return found, thesaurus.readable
+    if isinstance(subject, Query) and len(subject.neighbours):  # it is known by its links alone
+        found = word_scores(thesaurus, view.words, *group_weights(view.words, subject.neighbours))
+    return (thesaurus.trust if found is None else found), thesaurus.readable & (found is not None)
+
+
+def _by_model(
+    view: View, version: Version, model: str, subject: Word | Query | Filter
+) -> tuple[Floats, Mask]:
+    vectors, lengths = version.models[model].word_vectors, version.word_lengths[model]
+    eligible = (lengths > 0) & version.wordlike
+    if isinstance(subject, Word):
+        column = _number(view, version.vocabulary.terms.frozen, subject, model, lengths > 0)
+        target, eligible[column] = unit_rows(vectors[column]), False
+    elif isinstance(subject, Query):
+        target = subject.vector(model)
+    else:
+        target = _centroid(view, subject, model)
+    return ((vectors @ target) / (lengths + (lengths == 0))).clip(-1, 1), eligible & target.any()
+
+
+def _number(
+    view: View, terms: StringIndex, word: Word, knower: str, known: Mask | None = None
+) -> int:
+    read = view.words.lexicon.analyser.content_terms(word.written)
+    number = terms.find(read[0]) if len(read) == 1 else -1
+    if number < 0 or (known is not None and not known[number]):
+        raise NotFoundError(
+            f"{knower} does not know the word {shorten(word.written)!r}. Stop words are left out, "
+            "as may be very rare, very common or new ones; for several words, use text=",
+            code="word_not_found",
+        )
+    return number
 
 
 def _centroid(view: View, group: Filter, model: str) -> Floats:

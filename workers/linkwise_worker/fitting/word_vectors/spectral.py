@@ -29,7 +29,7 @@ def inverse_frequency(counts: Sparse) -> Floats:
 def lsa_directions(counts: Sparse, dimensions: int, rng: np.random.Generator) -> Floats:
     """(V, dimensions): the word side of the SVD of TF-IDF."""
     weights = with_values(counts, np.log1p(counts.data) * inverse_frequency(counts)[counts.indices])
-    return _top_directions(_unit_rows(weights), dimensions, rng)
+    return top_directions(unit_sparse_rows(weights), dimensions, rng)
 
 
 def pmi_directions(counts: Sparse, dimensions: int, rng: np.random.Generator) -> Floats:
@@ -48,7 +48,7 @@ def pmi_directions(counts: Sparse, dimensions: int, rng: np.random.Generator) ->
     ratios = scale_rows(together, background.sum() / together.sum(axis=1).clip(1))
     # Not quite zero, so that a word with no telling context still gets a vector.
     pmi = with_values(ratios, np.log(ratios.data / background[ratios.indices]).clip(1e-3))
-    return _top_directions(_unit_rows(pmi).T, dimensions, rng)
+    return top_directions(unit_sparse_rows(pmi).T, dimensions, rng)
 
 
 def centred(vectors: Floats, counts: Sparse) -> Floats:
@@ -63,12 +63,12 @@ def centred(vectors: Floats, counts: Sparse) -> Floats:
     return np.asarray(vectors - np.outer(known, shares @ vectors), np.float32)
 
 
-def _unit_rows(matrix: Sparse) -> Sparse:
+def unit_sparse_rows(matrix: Sparse) -> Sparse:
     lengths = np.sqrt(with_values(matrix, matrix.data**2).sum(axis=1))
     return scale_rows(matrix, 1 / np.where(lengths > 0, lengths, 1))
 
 
-def _top_directions(matrix: Sparse, count: int, rng: np.random.Generator) -> Floats:
+def top_directions(matrix: Sparse, count: int, rng: np.random.Generator) -> Floats:
     """Right singular vectors by subspace iteration, with columns of zeros past the rank.
 
     Unlike scikit-learn's, it keeps no array of all rows × all directions, and uses several cores.

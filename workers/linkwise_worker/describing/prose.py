@@ -1,0 +1,59 @@
+"""A collection as running text, and which of its terms are words that a reader would know."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from linkwise.arrays import Ints, Mask
+from linkwise.index.words import Words
+from linkwise.ragged import span_positions
+from linkwise.text.lexicon import PUNCTUATION, Lexicon
+from linkwise.text.wordlike import is_wordlike
+
+_MOST_TOKENS = 4_000_000
+_MOST_OF_A_TEXT = 20_000
+_CODE_BEFORE = re.compile(r"[/\\%#=@$<{]")
+_CODE_AFTER = re.compile(r"[/\\%=@>}]")
+_LEAST_IN_PROSE = 0.2
+
+
+@dataclass(frozen=True)
+class Prose:
+    """The base's texts; of a large base, evenly spaced ones."""
+
+    lexicon: Lexicon
+    forms: Ints
+    terms: Ints
+    """By token. Negative for punctuation and boilerplate."""
+    documents: Ints
+    """By token: its text's number."""
+
+    @classmethod
+    def of(cls, words: Words) -> Self:
+        tokens = words.base_texts[0]
+        starts, lengths = tokens.offsets[:-1], np.diff(tokens.offsets).clip(max=_MOST_OF_A_TEXT)
+        step = int(lengths.sum()) // _MOST_TOKENS + 1
+        starts, lengths = starts[::step], lengths[::step]
+        places = span_positions(starts, lengths)
+        documents = np.arange(len(starts), dtype=np.int32).repeat(lengths)
+        return cls(words.lexicon, tokens.values[places], words.base_terms()[places], documents)
+
+    def readable(self, terms: Ints) -> Mask:
+        """Whether each is shaped like a word, and is not met almost only in addresses and code."""
+        marks = (self.lexicon.form_terms == PUNCTUATION).nonzero()[0].tolist()
+        opens, closes = np.zeros((2, len(self.lexicon.forms)), bool)
+        for form in marks:
+            mark = self.lexicon.forms[form]
+            opens[form] = bool(_CODE_BEFORE.match(mark))
+            closes[form] = bool(_CODE_AFTER.match(mark))
+        in_code = np.zeros(len(self.forms), bool)
+        in_code[1:] = opens[self.forms[:-1]]
+        in_code[:-1] |= closes[self.forms[1:]]
+        size, known = len(self.lexicon.terms), self.terms >= 0
+        uses = np.bincount(self.terms[known], minlength=size)[terms]
+        in_prose = np.bincount(self.terms[known & ~in_code], minlength=size)[terms]
+        analyser = self.lexicon.analyser
+        shaped = [is_wordlike(word, analyser) for word in self.lexicon.usual_forms(terms)]
+        return np.asarray(np.array(shaped, bool) & (in_prose >= _LEAST_IN_PROSE * uses))
