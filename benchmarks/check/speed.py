@@ -1,0 +1,70 @@
+"""The time and memory of a whole run: on folders, on many copies of them, and on corpora."""
+
+import argparse
+import json
+import math
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.corpora import read_corpus
+from benchmarks.tables import print_table
+
+
+def run(folder: Path, *options: str) -> tuple[dict, float, float, float]:
+    """The report; the seconds on the clock and of the processor; and the peak in MB."""
+    command = [sys.executable, "-m", "linkwise", "check", folder, "--format", "json", *options]
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        report = json.load(process.stdout)
+        usage = os.wait4(process.pid, 0)[2]
+    seconds = time.perf_counter() - started
+    return report, seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def measure(name: str, folder: Path) -> list[str]:
+    report, seconds, cpu, peak = run(folder)
+    counts = f"{report['pages']:,}", f"{report['links']:,}"
+    return [name, *counts, f"{seconds:.1f}", f"{cpu:.1f}", f"{peak:,.0f}"]
+
+
+def write_pages(corpus: Path, folder: Path) -> None:
+    """Each document as a Markdown page, with a link on the first mention of each of its targets."""
+    documents = read_corpus(corpus.parent, corpus.name.removesuffix(".jsonl.gz"))
+    files = {each["id"]: f"{number}.md" for number, each in enumerate(documents)}
+    titles = {each["id"]: each["title"] for each in documents}
+    for document in documents:
+        text = document["text"]
+        for target in filter(files.__contains__, document.get("links", ())):
+            link = f" [{titles[target]}]({files[target]})"
+            before, _, after = text.partition(f" {titles[target]}")
+            text = before + link + after
+        (folder / files[document["id"]]).write_text(f"# {document['title']}\n\n{text}\n")
+
+
+def rows(source: Path, least: int) -> Iterator[list[str]]:
+    with tempfile.TemporaryDirectory() as scratch:
+        if source.is_file():
+            write_pages(source, Path(scratch))
+            yield measure(source.name.partition(".")[0], Path(scratch))
+            return
+        yield (row := measure(source.name, source))
+        if (copies := math.ceil(least / int(row[1].replace(",", "")))) > 1:
+            for copy in range(copies):
+                shutil.copytree(source, Path(scratch, f"copy-{copy}"))
+            yield measure(f"{copies} copies of it", Path(scratch))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.check.speed", description=__doc__)
+    parser.add_argument("sources", nargs="+", type=Path, help="folders, or NAME.jsonl.gz")
+    parser.add_argument("--pages", type=int, default=10_000, help="copy each folder up to so many")
+    options = parser.parse_args()
+    header = ["Folder", "Pages", "Links", "Seconds", "CPU seconds", "Peak MB"]
+    measured = (row for source in options.sources for row in rows(source, options.pages))
+    print_table("Checking", header, measured)
