@@ -70,11 +70,11 @@ def outcomes(site: Path, seed: int, with_git: bool) -> Iterator[tuple[str, str, 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.check.repairs", description=__doc__)
     parser.add_argument("sites", nargs="+", type=Path)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=2)
     options = parser.parse_args()
     rows: dict[str, Counter[tuple[str, bool]]] = defaultdict(Counter)
     for site in options.sites:
-        for seed in range(100, 100 + options.seeds):
+        for seed in range(200, 200 + options.seeds):
             for with_git in (False, True):
                 for kind, method, is_right in outcomes(site.resolve(), seed, with_git):
                     for row in (kind, "All moves", str(site)) if kind in _ALL_MOVES else (kind,):

@@ -235,3 +235,26 @@ def test_what_the_build_or_the_host_makes_work_is_not_broken(tmp_path, files):
 def test_a_readme_beside_the_site_is_checked(tmp_path):
     files = {"mkdocs.yml": "", "docs/new/setup.md": "", "README.md": "[x](docs/setup.md)"}
     assert Checked(tmp_path, files).repairs() == {"docs/setup.md": "docs/new/setup.md"}
+
+
+def test_on_a_flat_site_a_likely_repair_settles_a_link_from_the_top(tmp_path):
+    files = {f"content/page{number}.md": "" for number in range(10)} | {"hugo.toml": ""}
+    files |= {"content/a.md": "[x](/remote-setup/) [y](/forum/)"}
+    files |= {"content/remote-setup-guide.md": "# Remote setup"}
+    assert Checked(tmp_path, files).repairs() == {"/remote-setup/": "/remote-setup-guide/"}
+
+
+@pytest.mark.parametrize(
+    ("template", "is_broken"),
+    [("<i>{{ .Get 0 }}</i>", True), ('<i id="{{ .Get 0 }}"></i>', False), ("", False)],
+)
+def test_only_a_shortcode_that_may_write_ids_excuses_a_fragment(tmp_path, template, is_broken):
+    files = {"hugo.toml": "", "content/a.md": "{{< icon sun >}} [x](#sun)"}
+    files |= {"layouts/_shortcodes/icon.html": template} if template else {}
+    assert bool(Checked(tmp_path, files).broken()) is is_broken
+
+
+@pytest.mark.parametrize(("text", "certain"), [("this", True), ("tool rcat", False)])
+def test_a_name_that_the_links_words_repeat_is_no_certain_typo(tmp_path, text, certain):
+    [finding] = Checked(tmp_path, {"a.md": f"[{text}](tool_rcat.md)", "tool_cat.md": ""}).broken()
+    assert (finding["target"], finding["certain"]) == ("tool_cat.md", certain)

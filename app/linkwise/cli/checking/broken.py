@@ -60,13 +60,13 @@ def add_broken(
 
 def _proves(repair: Repair, fault: Fault, pages: Pages) -> bool:
     """Whether it shows the link to be broken, whatever the build and the host may add."""
-    if repair.is_recorded or not repair.is_certain:
+    if repair.is_recorded or not (repair.is_certain or fault.is_suspect):
         return repair.is_recorded
     url = paths.split(fault.link.reference, str)[0]
     served = pages.folder.listing.urls.get(repair.target, "").strip("/")
     # The host may serve the site below a prefix, such as /latest/.
     is_below_prefix = served and paths.fold(url).rstrip("/").endswith(f"/{paths.fold(served)}")
-    return not paths.EXTERNAL.match(url) and not (url.startswith("/") and is_below_prefix)
+    return not (is_below_prefix and (url.startswith("/") or paths.EXTERNAL.match(url)))
 
 
 def _not_built_later(faults: list[Fault], repository: Repository) -> Iterator[Fault]:

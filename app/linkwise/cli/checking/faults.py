@@ -38,6 +38,8 @@ class Fault(NamedTuple):
     """False if a theme, a plugin or the host might supply what the folder lacks."""
     meant: str = ""
     """The page that it would reach, if names were matched as a notes app matches them."""
+    is_suspect: bool = False
+    """Not sure, but so like the site's own addresses that a likely repair settles it."""
 
 
 class Judge:
@@ -63,7 +65,7 @@ class Judge:
         if not found.id:
             return Fault(link, Lack.LABEL, "")
         lacks = Lack.PAGE if found.leads is Leads.NOWHERE else Lack.FILE
-        return Fault(link, lacks, found.id, self._is_ours(link))
+        return Fault(link, lacks, found.id, self._is_ours(link), is_suspect=self._is_suspect(link))
 
     def lost_fragment(self, link: Link, id: str) -> Fault | None:
         fragment, site = link.found.fragment, self._site
@@ -183,6 +185,10 @@ class Judge:
         served = self._served(link)
         return served is not None and served.partition("/")[0] in self._top_folders
 
+    def _is_suspect(self, link: Link) -> bool:
+        served = None if self._site.adds_pages else self._served(link)
+        return served is not None and "/" not in served.rstrip("/") and self._is_flat
+
     def _is_built(self, id: str) -> bool:
         """Unlike a README beside the site, which is read on the repository's host."""
         return self._site.has_own_urls and self._site.content.path(id) is not None
@@ -221,6 +227,11 @@ class Judge:
         for id in map(paths.fold, self._pages.attachments):
             by_name.setdefault(_name(id), []).append(f"/{id}")
         return by_name
+
+    @cached_property
+    def _is_flat(self) -> bool:
+        urls = self._listing.urls.values()
+        return sum("/" not in url.rstrip("/") for url in urls) >= _FEWEST_FOR_A_HABIT
 
     @cached_property
     def _top_folders(self) -> set[str]:

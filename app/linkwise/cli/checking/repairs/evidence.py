@@ -66,6 +66,12 @@ class Gap:
         return {link.found.fragment for link in self.links} - {""}
 
     @cached_property
+    def is_deliberate(self) -> bool:
+        """A name that was written twice is no slip: `rcat` may be gone, and `cat` another page."""
+        texts = (link.reference.text for link in self.links if not link.reference.is_wikilink)
+        return len(self.sources) > 1 or bare(self.name.own) in map(bare, texts)
+
+    @cached_property
     def is_note(self) -> bool:
         return all(link.reference.is_wikilink for link in self.links)
 

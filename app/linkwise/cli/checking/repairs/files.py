@@ -41,7 +41,7 @@ class FileFinder:
             return guess
         return guess._replace(is_certain=False, is_recorded=True) if guess else DELETED
 
-    def weighed(self) -> Iterator[tuple[Gap, dict[str, Signs]]]:
+    def _weighed(self) -> Iterator[tuple[Gap, dict[str, Signs]]]:
         """Each file that history does not account for, with its candidates."""
         gaps: dict[str, Gap] = {}
         for fault in self._faults:
@@ -55,14 +55,17 @@ class FileFinder:
 
     @cached_property
     def _guesses(self) -> dict[str, Repair]:
-        weighed = {gap.id: candidates for gap, candidates in self.weighed()}
+        found = list(self._weighed())
+        weighed = {gap.id: candidates for gap, candidates in found}
+        deliberate = {gap.id for gap, _ in found if gap.is_deliberate}
         guesses = {}
         for id, chances in _chances(weighed).items():
             best = max(chances, key=chances.__getitem__, default="")
             if best and chances[best] >= _LIKELY:
                 signs = weighed[id][best]
                 reason = "moved" if signs["same name"] else "typo" if signs["typo"] else "renamed"
-                is_certain = chances[best] >= _CERTAIN and reason != "renamed"
+                is_plain = reason == "moved" or (reason == "typo" and id not in deliberate)
+                is_certain = is_plain and chances[best] >= _CERTAIN
                 guesses[id] = Repair(best, chances[best], reason, is_certain)
         return guesses
 

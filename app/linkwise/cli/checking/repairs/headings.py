@@ -16,7 +16,9 @@ from linkwise.errors import InvalidInputError
 from linkwise.readers.pages.page import Page, Section
 
 _LIKELY = 0.45
-_CLEAR_LEAD = 0.05
+_NEAR_ENOUGH = 0.6
+_ALREADY_CITED = 0.85
+_CLEAR_LEAD, _SLIGHT_LEAD = 0.05, 0.01
 _SAME_BODY = 0.5
 _SHORTEST_BODY = 5
 _MOST_HOLDERS = 20
@@ -70,7 +72,9 @@ class HeadingFinder:
         for section in self._sections(id):
             if bare(section.title) == bare(text) or section.id == _REPEAT.sub("", fragment):
                 scores[section.id] = max(scores[section.id], 0.8)
-        best = _leader(scores)
+        for each in self._cited.get(id, set()) & scores.keys():  # and so is no new name
+            scores[each] *= _ALREADY_CITED
+        best = _leader(scores, lead=_SLIGHT_LEAD)
         here = self._to(id, best, min(scores[best], 0.9), "heading renamed") if best else None
         holders = [each for each in self._holders.get(fragment, ()) if each != id]
         near = {link.page, *(each.found.id for each in self._pages.links(id))}
@@ -79,7 +83,7 @@ class HeadingFinder:
             return here
         # A plain name such as "examples" may be in one other page by chance.
         score = 0.3 + 0.2 * (holders[0] in near) + 0.15 * min(len(words(fragment)), 3)
-        if score < _LIKELY + _CLEAR_LEAD or (here and here.score >= score):
+        if score < _LIKELY + _CLEAR_LEAD or (here and here.score >= min(score, _NEAR_ENOUGH)):
             return here
         return self._to(holders[0], fragment, min(score, 0.9), "section moved")
 
@@ -136,6 +140,14 @@ class HeadingFinder:
         return page.sections if (page := self._pages.page(id)) else []
 
     @cached_property
+    def _cited(self) -> dict[str, set[str]]:
+        cited = defaultdict(set)
+        for id in self._pages.published:
+            for link in self._pages.links(id):
+                cited[link.found.id].add(link.found.fragment)
+        return cited
+
+    @cached_property
     def _holders(self) -> dict[str, list[str]]:
         holders = defaultdict(list)
         for id in self._pages.published:
@@ -160,10 +172,12 @@ def _likeness(written: str, other: str) -> float:
     one, two = words(written), words(other)
     shared = len(one & two)
     by_words = (shared / len(one | two) + shared / min(len(one), len(two))) / 2 if shared else 0
-    return max(letters_shared(bare(written), bare(other)), by_words)
+    old, new = bare(written), bare(other)
+    by_growth = 0.5 + 0.4 * len(old) / len(new) if len(old) > 2 and old in new else 0
+    return max(letters_shared(old, new), by_words, by_growth)
 
 
-def _leader(scores: dict[str, float]) -> str | None:
+def _leader(scores: dict[str, float], lead: float = _CLEAR_LEAD) -> str | None:
     ranked = sorted(scores, key=lambda name: -scores[name])[:2]
     best, second = [*(scores[name] for name in ranked), 0, 0][:2]
-    return ranked[0] if best >= max(_LIKELY, second + _CLEAR_LEAD) else None
+    return ranked[0] if best >= max(_LIKELY, second + lead) else None

@@ -19,6 +19,12 @@ from linkwise.readers.sites.resolution import Leads, Resolution
 from linkwise.readers.sites.site import UNPUBLISHED, Metadata, Site, is_index
 
 _FORMATS = ("toml", "yaml", "yml", "json")
+_SHORTCODE = re.compile(r"\{\{[<%]-?\s*+(\w[\w/-]*+)")
+_PLAIN_SHORTCODES = {"ref", "relref", "figure", "highlight", "param", "vimeo", "youtube"}
+_WRITES_IDS = re.compile(
+    r"""(?m)\b(?:id|name)=["']?[\w-]*\{\{|^ *#+ """
+    r"|\b(?:partial|template)|[rR]eadFile|Content|Render"
+)
 _NOT_CONTENT = ("layouts", "themes", "archetypes", "resources", "assets", "static", "_vendor")
 
 
@@ -65,6 +71,7 @@ class Hugo(Site):
         if not self._trees[self._default].is_read_whole or self.content.folder.name != "content":
             self.content = self._trees[self._default]
         self._sections: set[str] = set()
+        self._writes_ids = cache(self._may_write_ids)
         self._is_bundle = cache(lambda folder: (self.root / folder / "index.md").exists())
         hook = table(settings, "markup", "goldmark", "renderhooks", "link")
         is_asked = hook.get("enabledefault") or hook.get("useembedded") in ("always", "fallback")
@@ -113,6 +120,16 @@ class Hugo(Site):
         lists = table(self._settings, "taxonomies").values() or ("tags", "categories")
         is_list = any(f"/{name}/" in f"/{url}/" for name in lists)
         return is_list or not url or url.strip("/") in self._sections
+
+    def adds_ids(self, id: str, source: str) -> bool:
+        names = set(_SHORTCODE.findall(source)) - _PLAIN_SHORTCODES
+        return any(map(self._writes_ids, names))
+
+    def _may_write_ids(self, shortcode: str) -> bool:
+        """One that has no template in the project comes from a module, and may do anything."""
+        pattern = f"*shortcodes/{shortcode}.*"
+        files = [file for place in self.templates for file in place.folder.rglob(pattern)]
+        return not files or any(_WRITES_IDS.search(read_text(file)) for file in files)
 
     def is_part(self, id: str) -> bool:
         """The other files of a leaf bundle are its resources."""
