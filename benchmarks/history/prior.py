@@ -19,8 +19,8 @@ from linkwise_worker.ranker.learner import calibrate, lists_of, moments
 
 Prior = Mapping[Direction, Ranker]
 
-_SHARES = {"later": 0.35, "hidden": 0.45, "sparse": 0.2}
-_NETWORKS, _UNITS, _STEPS, _DECAY = 3, 4, 250, 5
+_SHARES = {"later": 0.6, "hidden": 0.3, "sparse": 0.1}
+_NETWORKS, _UNITS, _STEPS, _DECAY = 3, 8, 250, 5
 _DRAWS = 30_000
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.corpora import read_corpus
 from benchmarks.quality import ablation, served
-from benchmarks.quality.exam import renamed
+from benchmarks.quality.exam import shuffled_ids
 
 CORPORA = ("cora-2708", "foldoc", "postgresql-doc", "garden")
 
@@ -19,7 +19,7 @@ def main() -> None:
     parser.add_argument("--ablation", action="store_true", help="leave out each signal instead")
     arguments = parser.parse_args()
     corpora = {name: read_corpus(arguments.data, name) for name in arguments.corpora}
-    corpora |= {name: renamed(corpora[name]) for name in corpora if name.startswith("cora")}
+    corpora |= {name: shuffled_ids(corpora[name]) for name in corpora if name.startswith("cora")}
     if arguments.ablation:
         ablation.report(corpora, arguments.encoder)
     else:

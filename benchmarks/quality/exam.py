@@ -13,6 +13,7 @@ from benchmarks.corpora import Document
 TOP = 10
 _HIDDEN_SHARE = 0.1
 _MOST_QUESTIONS = 1000
+_SHUFFLED = "~shuffled~"
 
 
 @dataclass(frozen=True)
@@ -35,21 +36,27 @@ class Exam:
     """The same, drawn whether or not they have one, as calibration needs."""
 
 
-def renamed(corpus: Sequence[Document], seed: int = 0) -> list[Document]:
-    """With its ids shuffled. In Cora, papers with near ids tend to cite each other."""
+def shuffled_ids(corpus: Sequence[Document], seed: int = 0) -> list[Document]:
+    """In Cora, papers with near ids tend to cite each other. Its exam stays the same."""
     ids = [document["id"] for document in corpus]
-    names = dict(zip(ids, random.Random(seed).sample(ids, len(ids)), strict=True))
+    places = random.Random(seed).sample(range(len(ids)), len(ids))
+    names = {id: f"{place:07}{_SHUFFLED}{id}" for id, place in zip(ids, places, strict=True)}
     return [
         d | {"id": names[d["id"]], "links": [names[id] for id in d["links"] if id in names]}
         for d in corpus
     ]
 
 
+def _own_id(id: str) -> str:
+    return id.rpartition(_SHUFFLED)[2]
+
+
 def set_exam(corpus: Sequence[Document], seed: int = 0) -> Exam:
     draw = random.Random(seed)
     stored = {d["id"] for d in corpus if draw.random() >= _HIDDEN_SHARE}
     links = {d["id"]: stored.intersection(d["links"]) - {d["id"]} for d in corpus}
-    pairs = sorted({(min(a, b), max(a, b)) for a in stored for b in links[a]})
+    ends = {tuple(sorted((a, b), key=_own_id)) for a in stored for b in links[a]}
+    pairs = sorted(ends, key=lambda pair: list(map(_own_id, pair)))
     linked: dict[str, set[str]] = {d["id"]: set() for d in corpus}
     for first, second in pairs:
         if draw.random() >= _HIDDEN_SHARE:

@@ -19,7 +19,10 @@ _PRIOR_WEIGHT = 2
 _INEXACT = 0.6
 _DOUBT = 0.2
 _DERIVED = 0.3
+_LOOSE = 0.3
 _PROVING_LINKS = 3
+_LEAST_PROVEN = 0.5
+"""Links prove no name that is less telling: "configuration" has other senses, whoever links it."""
 _SURE = 0.35
 _PLURAL_BYTES = 1
 _TELLING_IDF = 4.0
@@ -62,8 +65,11 @@ class Mentions:
         self._telling = np.minimum((weights.take(ends) - weights.take(starts)) / rarest, 2)
 
         is_proven = (self._links >= _PROVING_LINKS) & (self._rates >= 0.5)
+        is_proven &= self._telling >= _LEAST_PROVEN
+        # Of the words that a link was once written on, a lone one is seldom a name: "deprecated".
+        is_loose = (names.kinds == NameKind.ANCHOR) & (names.first_terms == names.last_terms)
         self._sureness = np.maximum(np.minimum(self._telling, 1) ** 4, is_proven)
-        self._sureness *= self._plainness * self._doubts
+        self._sureness *= self._plainness * self._doubts * np.where(is_loose, _LOOSE, 1)
 
         order = np.lexsort((starts, -self._strengths * self._plainness, seen.others))
         self._order = order[seen.others.take(order) >= 0]
@@ -75,7 +81,8 @@ class Mentions:
     @cached_property
     def _are_anchors(self) -> Mask:
         seen = self._seen
-        is_plain = ((seen.names.kinds <= NameKind.ID) & (self._idf > 0)) | (self._rates >= 0.05)
+        is_plain = (seen.names.kinds <= NameKind.ID) | ((self._rates >= 0.05) & ~self._spent)
+        is_plain &= self._idf > 0
         return np.asarray(is_plain & (seen.token_spans(np.arange(len(is_plain)))[0] >= 0))
 
     @property
@@ -84,6 +91,10 @@ class Mentions:
         seen = self._seen
         is_sure = self._are_anchors & (self._sureness >= _SURE) & ~seen.linked & (seen.others >= 0)
         return distinct(seen.others[is_sure])
+
+    def share_named(self, rows: Ints) -> float:
+        """Of `rows`, and of one more that counts as named."""
+        return float(np.count_nonzero(self.tally.at(rows)) + 1) / (len(rows) + 1)
 
     def anchor_tokens(self, row: int) -> Iterator[tuple[int, int]]:
         """The spans of the source's text that plainly name the target, the best first."""

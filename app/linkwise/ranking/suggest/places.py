@@ -23,6 +23,8 @@ class Places(NamedTuple):
     """Shares of the line's tokens; NaN for a language that has no stop words."""
     is_joined: Mask
     """Whether it touches a sign that is no part of a sentence, as in `--dry-run` or `a/b`."""
+    is_split: Mask
+    """Whether it runs on into another line."""
 
     @classmethod
     def of(
@@ -43,6 +45,7 @@ class Places(NamedTuple):
             stop_words=stop_words,
             is_joined=(is_sign.take(firsts - 1) & (firsts > opens))
             | (is_sign.take(ends, mode="clip") & (ends < closes)),
+            is_split=ends > closes,
         )
 
     @property
@@ -50,5 +53,5 @@ class Places(NamedTuple):
         """1 in a sentence, and less for each reason to doubt it."""
         doubts = (self.other_words < _FEWEST_OTHER_WORDS) * 1.0
         doubts += self.punctuation > _MOST_SYMBOLS
-        doubts += self.is_joined
+        doubts += self.is_joined | self.is_split
         return np.asarray(_DOUBT**doubts)

@@ -213,6 +213,13 @@ class Signals:
         return self.query.row is None and not len(self._paths.own_ahead)
 
     @cached_property
+    def naming_habit(self) -> float:
+        """How far the query names what it links to: near 1 in a wiki, and near 0 in a paper."""
+        if self._direction == "in":
+            return 0
+        return self._mentions_by_query.share_named(self._paths.own_ahead)
+
+    @cached_property
     def link_counts(self) -> LinkCounts:
         usual = len(self._view.graph.outgoing.values) / max(self._view.words.count, 1)
         return LinkCounts(math.log1p(len(self._paths.own_ahead)), math.log1p(usual))

@@ -20,7 +20,7 @@ from linkwise.ranking.suggest.spots import Place, Spots
 
 LEANINGS = "leanings"
 """A version's array, by fitted document: what feedback adds to the logit of a link to it."""
-_CAUTION = 10
+_CAUTION = 25
 """Holds a stored page's doubtful mentions under a score of one in this many, and so off the top of
 the collection's list. Low scores hardly move, so neither does recall."""
 
@@ -51,7 +51,9 @@ class Suggester:
         terms = query_terms(self._measured_logits[signals.in_pool], signals.link_counts)
         scores = expit(ranker.calibrated(logits, terms, signals.is_unseen) + self._leanings(rows))
         if self._query.row is not None:
-            scores /= 1 + _CAUTION * scores * features.named("mention.doubt") ** 2
+            is_named = features.named("mention.found") > 0
+            doubts = np.where(is_named, features.named("mention.doubt"), signals.naming_habit)
+            scores /= 1 + _CAUTION * scores * doubts**2
         return scores.astype(np.float32)
 
     def explain(
