@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from linkwise.index.base import empty_base
 from linkwise.index.view import Update
-from linkwise.ranking.sections import best_section, section_at
+from linkwise.ranking.sections import best_section, best_sections, section_at
 from linkwise.records import Section
 from linkwise.text.lexicon import Lexicon
 from linkwise.text.texts import Text
@@ -33,7 +33,9 @@ def page(between_heading="\n\n", between_parts="\n\n"):
 
 def best(view, query, weights=None):
     terms = view.words.read(query, "").terms
-    found = best_section(view, view.resolve("pots"), terms, weights or np.ones(len(terms)))
+    row, weights = view.resolve("pots"), weights or np.ones(len(terms))
+    found = best_section(view, row, terms, weights)
+    assert best_sections(view, np.array([row, row]), terms, weights) == [found, found]
     return found and found.id
 
 

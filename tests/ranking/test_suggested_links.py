@@ -128,6 +128,22 @@ def test_the_same_stems_in_another_sense_are_no_sure_mention():
     assert not found("perform tests")
 
 
+def test_a_name_that_runs_over_two_lines_is_no_sure_mention():
+    text = "Every week we buy a large bag of salt{}glaze is what the jugs get after that."
+    assert anchors({"id": "new", "text": text.format(" ")}, min_score=0)
+    assert not anchors({"id": "new", "text": text.format("\n")}, min_score=0)
+
+
+def test_a_lone_word_that_a_link_was_written_on_is_no_sure_name():
+    def found(words):
+        text = f"The way that we used to do it is {words} now, they say."
+        old = {"id": "old", "text": text, "links": ["glaze"], "anchors": {"glaze": words}}
+        return ("new", "glaze") in anchors(old, {"id": "new", "text": f"So: {text}"}, min_score=0)
+
+    assert found("vapour firing")
+    assert not found("deprecated")
+
+
 def test_links_in_memory_heed_rejections_and_the_markup():
     page = {"id": "new", "text": "We put a salt glaze on it, and a salt glaze on the lid too."}
     assert not anchors(page | {"rejected": ["glaze"]})

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ _PATH = re.compile(r"(?s)(.*?)(?:/(?:_?index|README))?(\.(?:mdx?|markdown|x?html
 _SEPARATOR = re.compile(r"[/.]")
 _FOLDER_PAGES = ("", "/index", "/_index", "/README")
 _LEVELS = 3
+_KEPT_FOLDERS = 4096
 
 
 class Kinship:
@@ -29,10 +31,13 @@ class Kinship:
             return
         stem, ending = path.groups("")
         folders = [stem[: mark.end()] for mark in _SEPARATOR.finditer(stem)][-_LEVELS:]
-        self._folders = [_range(catalogue, folder) for folder in folders]
+        kept = query.view.everything.cache
+        if _folder not in kept:
+            kept[_folder] = lru_cache(_KEPT_FOLDERS)(partial(_folder, catalogue))
+        found = [kept[_folder](folder, ending) for folder in folders]
+        self._folders = [places for places, _ in found]
         self._below = [_range(catalogue, stem + separator) for separator in "/."]
-        pages = (folder[:-1] + page + ending for folder in folders for page in _FOLDER_PAGES)
-        self.above = np.array([row for row in map(catalogue.row, pages) if row is not None], int)
+        self.above = np.array([row for _, pages in found for row in pages], int)
 
     def features(self, rows: Ints) -> dict[str, Floats]:
         places = self._catalogue.id_places(rows)
@@ -43,6 +48,12 @@ class Kinship:
             below[(places >= first) & (places < end)] = (end - first + 1) ** -0.25
         above = (rows[:, None] == self.above).any(axis=1).astype(np.float32)
         return {"folder": shared, "below": below, "above": above}
+
+
+def _folder(catalogue: Catalogue, folder: str, ending: str) -> tuple[tuple[int, int], list[int]]:
+    """Its range, and its own pages."""
+    rows = (catalogue.row(folder[:-1] + page + ending) for page in _FOLDER_PAGES)
+    return _range(catalogue, folder), [row for row in rows if row is not None]
 
 
 def _range(catalogue: Catalogue, prefix: str) -> tuple[int, int]:

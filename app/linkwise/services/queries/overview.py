@@ -31,7 +31,7 @@ from linkwise.services.queries.ranked import (
     SectionName,
     indexed_texts,
 )
-from linkwise.services.queries.reasons import Explanation, explanation, section_of
+from linkwise.services.queries.reasons import Explanation, explanation, sections_of
 from linkwise.store.collections import read_collection
 
 
@@ -107,7 +107,7 @@ def collection_suggestions(
             score,
             catalogue.title(source),
             catalogue.title(target),
-            section_of(target, query_of(source)),
+            sections_of(np.array([target]), query_of(source))[0],
         )
         for source, target, score in links
     ]

@@ -5,9 +5,10 @@ from typing import Annotated, TypedDict
 
 from pydantic import Field
 
+from linkwise.arrays import Ints
 from linkwise.index.view import View
 from linkwise.ranking.query import Query
-from linkwise.ranking.sections import best_section
+from linkwise.ranking.sections import best_sections
 from linkwise.ranking.suggest.reasons import Reason
 from linkwise.ranking.suggest.spots import Span
 from linkwise.services.queries.ranked import SectionName
@@ -63,6 +64,6 @@ def _anchor(span: Span | None) -> Anchor | None:
     return Anchor(**vars(span)) if span else None
 
 
-def section_of(row: int, query: Query) -> SectionName | None:
-    found = best_section(query.view, row, query.bag.terms, query.bag.weights)
-    return SectionName(found.id, found.title) if found else None
+def sections_of(rows: Ints, query: Query) -> list[SectionName | None]:
+    sections = best_sections(query.view, rows, query.bag.terms, query.bag.weights)
+    return [found and SectionName(found.id, found.title) for found in sections]

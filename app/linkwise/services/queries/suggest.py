@@ -28,7 +28,7 @@ from linkwise.services.queries.ranked import (
     query_about,
     read_subject,
 )
-from linkwise.services.queries.reasons import Explanation, explanation, section_of
+from linkwise.services.queries.reasons import Explanation, explanation, sections_of
 from linkwise.services.queries.similar import by_model
 
 Direction = Literal["out", "in"]
@@ -76,8 +76,8 @@ def suggest_links(
     scorer = suggester.score if model == AUTO else by_model(query, model)
     ranked = page_of(scorer, selection, live, page)
     found = [
-        SuggestedHit(**vars(hit), section=section_of(row, query))
-        for hit, row in zip(hits(live, ranked), ranked.rows.tolist(), strict=True)
+        SuggestedHit(**vars(hit), section=section)
+        for hit, section in zip(hits(live, ranked), sections_of(ranked.rows, query), strict=True)
     ]
     results: list[ExplainedHit] | list[SuggestedHit] = found
     if explain:
