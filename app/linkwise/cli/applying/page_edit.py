@@ -57,7 +57,7 @@ class PageEdit:
         """Under a heading, after all anchored links. Returns the place in the original source."""
         titles = (section.title.rstrip(":").casefold() for section in self._page.sections)
         has_heading = heading.casefold() in titles
-        added, source = [title] + [heading] * (not has_heading), self._source
+        added, source = [heading] * (not has_heading) + [title], self._source
         for words in dict.fromkeys((as_markup(title, self._markup), title)):
             for link in self._spellings(target, words):
                 for slot in see_also.slots(source, self._markup, heading, has_heading=has_heading):
@@ -94,6 +94,8 @@ class PageEdit:
         old, links = self._page, self._links_of(page)
         lines = Counter(filter(None, [*old.text.split("\n"), *added]))
         is_same = Counter(page.text.split("\n")) == lines if added else page.text == old.text
+        if len(added) > 1:  # a new section, which must come last
+            is_same = is_same and page.text.endswith("\n".join(added))
         if not is_same or (page.title, page.metadata) != (old.title, old.metadata):
             return False
         if links != self._links + Counter([Resolution(Leads.TO_PAGE, target)]):

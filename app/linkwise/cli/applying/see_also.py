@@ -12,7 +12,10 @@ _ATX = re.compile(r"^#{1,6}[ \t]|^\S.*\n(?:=++|-{2,}+)[ \t]*+$", re.MULTILINE)
 _RST_TITLE = re.compile(
     r"^(?:(?P<over>([^\w\s])\2{2,}+)\n)?.*\S.*\n(?P<mark>[^\w\s])(?P=mark){2,}+ *$", re.M
 )
-_CONTENT_ENDS = ("article", "main", "body", "section", "div")
+_CONTENT_ENDS = (
+    *("</article>", "</main>", r"<footer\b|<div\b[^<>]*footer"),
+    *("</body>", "</section>", "</div>"),
+)
 _MOST_TRIED = 30
 
 
@@ -66,7 +69,7 @@ def _in_html(source: str, heading: str, has_heading: bool) -> Iterator[Slot]:
             yield Slot(found.end(), *edges)
         return
     edges = f"<h2>{heading}</h2>\n<ul>\n<li>", "</li>\n</ul>\n"
-    for tag in _CONTENT_ENDS:
-        ends = [match.start() for match in re.finditer(f"</{tag}>", source, re.IGNORECASE)]
+    for end in _CONTENT_ENDS:
+        ends = [match.start() for match in re.finditer(end, source, re.IGNORECASE)]
         yield from (Slot(position, *edges) for position in ends[: -_MOST_TRIED - 1 : -1])
     yield Slot(len(source), *edges)

@@ -50,6 +50,10 @@ def _names(folder: Folder, page: str, target: str, like: Reference) -> Iterator[
     if like.is_wikilink:
         whole = folder.site.home.path(target) or target
         forms = [posixpath.basename(target)] * ("/" not in sample) + [whole, target]
+        if "/" in sample and (named := folder.resolver.note(page, sample)):
+            # The vault may be a subfolder, from which its links count their paths.
+            vault = paths.stem(named.id).removesuffix(paths.stem(sample))
+            forms.insert(0, target.removeprefix(vault) if vault.endswith("/") else whole)
     elif like.role in ("link", "post_url"):
         forms = [whole] if like.role == "link" else [whole.rpartition("_posts/")[2]]
     else:
