@@ -56,7 +56,7 @@ class _BuiltSite:
     def target(self, url: str, redirects: int = 5) -> str | None:
         """As a browser would arrive there."""
         parts, base = urlsplit(url), urlsplit(self.base)
-        if parts.netloc != base.netloc or not (parts.path + "/").startswith(base.path):
+        if parts.hostname != base.hostname or not (parts.path + "/").startswith(base.path):
             return None
         file = self._file(unquote(parts.path[len(base.path) :]))
         fragment = f"#{unquote(parts.fragment)}" if parts.fragment else ""

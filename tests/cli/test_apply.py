@@ -1,4 +1,7 @@
+import re
 import subprocess
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -231,3 +234,19 @@ def test_from_a_verdict_to_the_file_and_back(linkwise, remote, tmp_path):
     assert (root / "b.md").read_text() == files["b.md"]
     linkwise("apply", root, "--prefix", "w/", "--min-score", "0")
     assert (root / "b.md").read_text() == "# B\n\nWedge the [clay](g/clay.md).\n"
+
+
+def test_the_recipe_for_a_cms(remote):
+    recipe = {}
+    page = (Path(__file__).parents[2] / "docs/apply.md").read_text()
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], recipe)
+    bodies = {"g/firing": "<p>Heat it slowly.</p>", "kiln": "<p>An oven.</p>"}
+    remote.upsert(
+        {"id": id, "title": f"<{id}>", "text": body, "format": "html"}
+        for id, body in bodies.items()
+    )
+    remote.feedback("g/firing", "kiln", "accept")
+    recipe["write_accepted"](remote, SimpleNamespace(body=bodies.get, save=bodies.__setitem__))
+    assert '<a href="/kiln">&lt;kiln&gt;</a>' in bodies["g/firing"]
+    assert not list(remote.verdicts(verdict="accept", written=False))
+    assert remote.get("g/firing")["title"] == "<g/firing>"

@@ -110,15 +110,16 @@ def test_the_recipes_that_need_no_other_software(remote):
     for block in re.findall(r"```python\n(.*?)```", page, re.DOTALL)[1:4]:
         exec(block, recipes)
     entries = [
-        {"slug": d["id"], "title": d["title"], "body": d["text"], "links": [], "teams": ["ops"]}
+        {"slug": d["id"], "title": d["title"], "body": d["text"], "teams": ["ops"]}
         for d in DOCUMENTS
     ]
-    entries[0]["links"], entries[2]["teams"] = ["restore"], ["food"]
+    entries[0]["body"] += ' <a href="/restore">Undo</a>'
+    entries[2]["teams"] = ["food"]
     recipes["sync"](entries)
     assert recipes["related_pages"]("backup", ["ops"]) == [("restore", "Database restore")]
     assert recipes["related_pages"]("backup", []) == []
     draft = "Test the database restore weekly."
-    hints = recipes["link_hints"]("Drill", draft, ["backup"])
+    hints = recipes["link_hints"]("drill", draft)
     assert draft[hints[0]["start"] : hints[0]["end"]] == "database restore"
     renamed = entries[1] | {"slug": "recover", "old_slugs": ["restore"]}
     assert recipes["sync"]([entries[0], renamed]) == 2

@@ -67,6 +67,30 @@ def test_a_url_finds_its_source(read, config, page, link, target):
     assert read(config | files)[page]["links"] == [target]
 
 
+@pytest.mark.parametrize("top", ["", "docs/"])
+def test_docusaurus_without_its_config(read, top):
+    links = "[1](intro#top) [2](g/two) [3](/own) [4](/docs/g/three) [5](g/none)"
+    targets = {"01-intro.md": "", "g/2.md": "---\nid: two\n---\n"}
+    targets |= {"g/1.md": "---\nslug: /own\n---\n", "g/3-three.mdx": ""}
+    page = read({top + id: text for id, text in (targets | {"a.md": links}).items()})[top + "a.md"]
+    assert page["links"] == [top + id for id in (*targets, "g/none.md")]
+
+
+@pytest.mark.parametrize("config", [{}, {"dendron.yml": ""}])
+@pytest.mark.parametrize("link", ["[[a.log^k1]]", "[[a.log#^k1]]", "[[Log|a.log^k1]]"])
+def test_a_link_to_a_block(read, config, link):
+    page = read(config | {"a.md": link, "a.log.md": "Fired. ^k1"})["a.md"]
+    assert (page["links"], page["fragments"]) == (["a.log.md"], {"a.log.md": ["^k1"]})
+
+
+@pytest.mark.parametrize("name", ["toc", "markdown.extensions.toc"])
+def test_an_mkdocs_extension_by_either_name(read, name):
+    slugify = "!!python/object/apply:pymdownx.slugs.slugify {kwds: {case: lower}}"
+    config = f"markdown_extensions:\n- {name}:\n    slugify: {slugify}"
+    page = read({"mkdocs.yml": config, "a.md": "Intro\n\n## Ça Va"})["a.md"]
+    assert [section["id"] for section in page["sections"]] == ["ça-va"]
+
+
 def test_docusaurus_front_matter_and_imports(read):
     pages = read(
         DOCUSAURUS

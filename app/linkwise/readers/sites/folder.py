@@ -23,6 +23,7 @@ from linkwise.readers.pages.source_map import SourceMap
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.dangling import LinkTally
 from linkwise.readers.sites.detection import find_site
+from linkwise.readers.sites.generators.docusaurus import Docusaurus
 from linkwise.readers.sites.listing import PageList
 from linkwise.readers.sites.resolution import AWAY, Leads, Resolution
 from linkwise.readers.sites.resolver import Resolver
@@ -140,6 +141,8 @@ class Folder:
         if self.site.has_myst and paths.suffix(id) in MARKDOWN:  # a link may name a label
             may_be_label = reference.target[:1] == "#" or found.leads in _NO_PAGE
             return (may_be_label and self._cross_references.resolve(id, reference)) or found
+        if found.leads is Leads.NOWHERE and type(self.site) is Site:
+            return self._by_slug(id, reference) or found
         return found
 
     def labels(self, role: str) -> dict[str, str]:
@@ -186,6 +189,22 @@ class Folder:
     def wikilink_order(self) -> WikilinkOrder:
         exists = cache(lambda name: bool(self.resolver.note("", name.lstrip("./"))))
         return WikilinkOrder(self.site, exists, lambda: (source for _, source in self.sample()))
+
+    def _by_slug(self, id: str, reference: Reference) -> Resolution | None:
+        """A last resort for a Docusaurus site whose pages came without their config."""
+        url = reference.target.partition("#")[0]
+        if reference.is_wikilink or paths.suffix(id) not in MARKDOWN or paths.suffix(url):
+            return None
+        for route in ("", "/docs") if url.startswith("/") else ("",):
+            link = reference._replace(target=route + reference.target)
+            if (found := self._as_docusaurus.resolve(id, link)).leads is Leads.TO_PAGE:
+                return found
+        return None
+
+    @cached_property
+    def _as_docusaurus(self) -> Resolver:
+        site = Docusaurus(self.site.root, self.site.root)
+        return Resolver(site, survey(site, self.files, self.source))
 
     @cached_property
     def _cross_references(self) -> "CrossReferences":

@@ -11,6 +11,7 @@ _SPACED_URL = re.compile(r"""\]\((?=[^\s()<>"']++ ++[^\s()"'])[^\n()<>"']{1,500}
 _DEFINITION = re.compile(
     r"(?<=[^\n])\n(?= {0,3}\[[^\]\n^]{1,200}+\]: *+\S++(?: ++[\"'(].*+)? *+$)", re.M
 )
+_LABEL = re.compile(r"^ {0,3}\[([^\]\n^]{1,200}+)\]: *+\S++(?: ++[\"'(].*+)? *+$", re.MULTILINE)
 _ROW_WITH_CODE = re.compile(r"^[ \t]*+\|[^\n`]*+`[^\n]*+", re.MULTILINE)
 _CODE = re.compile(r"(?<!`)(`++)[^`]*+\1")
 _INLINE_TAG = re.compile(r"^[ \t]*+(?=</?(?:a|b|br|em|i|img|small|span|strong|sub|sup)\b)", re.M)
@@ -24,6 +25,7 @@ def as_commonmark(source: Rewritten) -> None:
         return _CODE.sub(lambda code: re.sub(r"(?<!\\)\|", r"\\|", code[0]), match[0])
 
     source.replace(_SPACED_URL, lambda match: match[0].replace(" ", "%20"), parser.code)
+    _drop_overridden_definitions(source)
     source.replace(_DEFINITION, lambda _: "\n\n", parser.fences)
     source.replace(
         _ROW_WITH_CODE, lambda m: new if (new := row(m)) != m[0] else None, parser.fences
@@ -38,6 +40,16 @@ def tight_headings(source: Rewritten) -> None:
 
 def emoji(source: Rewritten) -> None:
     source.replace(_EMOJI, lambda match: Construct(match[0]), parser.code)
+
+
+def _drop_overridden_definitions(source: Rewritten) -> None:
+    """Of several with one label the last holds, where CommonMark takes the first."""
+    found = list(_LABEL.finditer(source.text)) if "]:" in source.text else []
+    if len({match[1].lower() for match in found}) < len(found):
+        code = list(parser.fences(source.text))
+        found = [match for match in found if not any(a <= match.start() < b for a, b in code)]
+        last = {match[1].lower(): match for match in found}
+        source.edit((*match.span(), "") for match in found if last[match[1].lower()] is not match)
 
 
 def _join_raw_blocks(source: Rewritten) -> None:

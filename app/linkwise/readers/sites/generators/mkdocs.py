@@ -56,10 +56,14 @@ class MkDocs(Site):
         self.static = self.templates = self.output[1:]
         self.adds_pages = bool(_ADD_PAGES & table(settings, "plugins").keys())
         self.base_url = text_of(settings, "site_url")
-        self.links_bare_urls = "pymdownx.magiclink" in table(settings, "markdown_extensions")
+        self._extensions = {
+            name.removeprefix("markdown.extensions.").partition(":")[0]: options
+            for name, options in table(settings, "markdown_extensions").items()
+        }
+        self.links_bare_urls = "pymdownx.magiclink" in self._extensions
         unpublished = f"{text_of(settings, 'exclude_docs')}\n{text_of(settings, 'draft_docs')}"
         self._unpublished = re.sub(r"(?m)(?:^|\s)#.*", "", unpublished).split()
-        toc = table(settings, "markdown_extensions", "toc")
+        toc = table(self._extensions, "toc")
         joiner = text_of(toc, "separator", "-")
         written = read_text(parent) + read_text(file)  # the function's name is in a YAML tag
         slug = partial(_slug, joiner=joiner, keeps_accents="slugify_unicode" in written)
@@ -70,7 +74,7 @@ class MkDocs(Site):
 
     def rewrites(self, id: str) -> Sequence[Rewrite]:
         has_macros = "macros" in table(self._settings, "plugins")
-        extensions = table(self._settings, "markdown_extensions")
+        extensions = self._extensions
         return (
             self._snippets,
             *([templates.liquid] if has_macros else []),
@@ -113,7 +117,7 @@ class MkDocs(Site):
         return UNPUBLISHED if is_out else super().left_out(id, metadata)
 
     def _snippets(self, source: Rewritten) -> None:
-        options = table(self._settings, "markdown_extensions", "pymdownx.snippets")
+        options = table(self._extensions, "pymdownx.snippets")
         bases = options.get("base_path")
         bases = bases if isinstance(bases, list) else [bases or "."]
 
