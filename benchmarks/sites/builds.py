@@ -20,7 +20,9 @@ bare = {"plugins": plugins, "hooks": [], "watch": [], "theme": "mkdocs", "strict
 run_code = ("mkautodoc", "mkdocs-click")
 extensions = settings.get("markdown_extensions", [])
 bare["markdown_extensions"] = [e for e in extensions if e not in run_code]
-mkdocs.commands.build.build(mkdocs.config.load_config(sys.argv[1], site_dir=sys.argv[2], **bare))
+config = mkdocs.config.load_config(sys.argv[1], site_dir=sys.argv[2], **bare)
+config.plugins.events["page_markdown"].append(lambda _, page, **__: page.meta.clear())  # templates
+mkdocs.commands.build.build(config)
 """
 _SPHINX = """
 import os
@@ -92,6 +94,7 @@ def _bare_hugo(site: Site, copy: Path) -> Path:
     paired = set(re.findall(r"\{\{[<%]\s*/([\w/-]+)", text))
     paired |= set(re.findall(r"\{\{[<%]\s*(\w[\w/-]*)[^{}]*(?<!\*)/[>%]\}\}", text))
     as_markdown = set(re.findall(r"\{\{%\s*(\w[\w/-]*)", text))
+    addresses = set(re.findall(r"\](?:: |\()\{\{[<%]\s*(\w[\w/-]*)", text))
     files = {"hugo.json": json.dumps(settings)}
     for kind in ("single", "list"):
         files[f"layouts/_default/{kind}.html"] = "<main>{{ .Content }}</main>"
@@ -100,7 +103,8 @@ def _bare_hugo(site: Site, copy: Path) -> Path:
         own = "".join(file.read_text() for file in home.rglob(f"*shortcodes/{name}.html"))
         if own and name not in as_markdown and not re.search("markdownify|RenderString", own):
             body = "<pre>{{ .Inner | htmlEscape }}</pre>"
-        files[f"layouts/shortcodes/{name}.html"] = body * (name in paired)
+        alone = "https://elsewhere.invalid/" * (name in addresses)
+        files[f"layouts/shortcodes/{name}.html"] = body if name in paired else alone
     for name, content in files.items():
         (copy / name).parent.mkdir(parents=True, exist_ok=True)
         (copy / name).write_text(content)

@@ -105,6 +105,8 @@ def compare(folder: Folder, built: Path) -> Comparison:
             if name and "hahahugoshortcode" in name:  # Hugo's placeholder, new at every build
                 title = " ".join(heading.text.split())
                 sections -= {s.id for s in page.sections if s.title == title}
+            elif not heading.text.strip("¶ "):  # its words are for a hook to write
+                continue
             elif name and not (".. auto" in source and heading.closest("dl.py")):
                 # Sphinx gives a heading its labels as further ids, and any of them leads there.
                 others = heading.parent.select(":scope > span[id]") * (not heading.attr("id"))

@@ -5,6 +5,7 @@ from tests.support.sites import documents_of, open_site
 
 MKDOCS = {"mkdocs.yml": "site_name: Pots\n"}
 HUGO = {"hugo.toml": 'baseURL = "https://pots.example/"\n'}
+LINK_HOOK = {"themes/t/layouts/_markup/render-link.html": "{{ .Page.GetPage .Destination }}"}
 JEKYLL = {"_config.yml": "title: Pots\n"}
 DOCUSAURUS = {"docusaurus.config.js": "export default {url: 'https://pots.example', baseUrl: '/'}"}
 MDBOOK = {"book.toml": ""}
@@ -57,6 +58,7 @@ def test_a_generators_syntax_is_a_link_and_no_text(read, config, source, is_know
         ({}, "en/docs/x/a.md", "/docs/y/b/", "en/docs/y/b.md"),
         (HUGO, "content/a.md", "https://pots.example/Guide/".lower(), "content/Guide/_index.md"),
         (HUGO, "content/x/a.md", '{{< ref "b" >}}', "content/y/b/index.md"),
+        (HUGO | LINK_HOOK, "content/x/a.md", "y/b/", "content/y/b.md"),
         (JEKYLL, "a.md", "{% post_url 2024-01-02-news %}", "_posts/2024-01-02-news.md"),
         (JEKYLL, "a.md", "/2024/01/02/news.html", "_posts/2024-01-02-news.md"),
         ({"_Sidebar.md": "", "Home.md": ""}, "a.md", "Kiln-Care", "tools/Kiln-Care.md"),
@@ -83,12 +85,15 @@ def test_a_link_to_a_block(read, config, link):
     assert (page["links"], page["fragments"]) == (["a.log.md"], {"a.log.md": ["^k1"]})
 
 
-@pytest.mark.parametrize("name", ["toc", "markdown.extensions.toc"])
-def test_an_mkdocs_extension_by_either_name(read, name):
+@pytest.mark.parametrize(
+    ("name", "id"),
+    [("toc", "ça-va"), ("markdown.extensions.toc", "ça-va"), ("pymdownx.tabbed", "ca-va")],
+)
+def test_the_slugs_that_mkdocs_is_set_to(read, name, id):
     slugify = "!!python/object/apply:pymdownx.slugs.slugify {kwds: {case: lower}}"
     config = f"markdown_extensions:\n- {name}:\n    slugify: {slugify}"
     page = read({"mkdocs.yml": config, "a.md": "Intro\n\n## Ça Va"})["a.md"]
-    assert [section["id"] for section in page["sections"]] == ["ça-va"]
+    assert [section["id"] for section in page["sections"]] == [id]
 
 
 def test_docusaurus_front_matter_and_imports(read):

@@ -7,7 +7,7 @@ from linkwise.readers.pages.rewriting import Construct, Rewritten
 
 _PAIR = r"""[\w:-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}]++)"""
 _NAME = r"(?:#[^\s{}]++|\.[A-Za-z_][^\s{}]*+)"
-_ITEMS = rf"(?:[ ,]*+(?:{_NAME}|{_PAIR}))*+ *+"
+_ITEMS = rf"(?:[ ,]*+(?:{_NAME}|{_PAIR}|data-[\w-]++))*+ *+"
 # A list of pairs alone must follow a link or end a heading, or it could be TeX: \sum_{i=1}.
 _ATTRIBUTES = re.compile(
     r"[\[\\{](?:(?<=\[)\]\{|(?<=\\)\{|(?<=\{)(?<![{$]\{))"

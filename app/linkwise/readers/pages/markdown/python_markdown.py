@@ -17,7 +17,7 @@ _CODE = re.compile(r"(?<!`)(`++)[^`]*+\1")
 _INLINE_TAG = re.compile(r"^[ \t]*+(?=</?(?:a|b|br|em|i|img|small|span|strong|sub|sup)\b)", re.M)
 _BLOCK_TAG = re.compile(r"<(/?)(div|table|details|section|figure|center|blockquote)\b([^<>]*+)>")
 _EMPTY_LINES = re.compile(r"\n(?:[ \t]*+\n)++")
-_EMOJI = re.compile(r"(?<![\w:]):(?:[a-z][\w+-]{0,60}+|[+-]1):(?![\w:])")
+_EMOJI = re.compile(r"(?<![\w:])(?::(?:[a-z][\w+-]{0,60}+|[+-]1):){1,20}+(?![\w:])")
 
 
 def as_commonmark(source: Rewritten) -> None:

@@ -65,10 +65,12 @@ class MkDocs(Site):
         self._unpublished = re.sub(r"(?m)(?:^|\s)#.*", "", unpublished).split()
         toc = table(self._extensions, "toc")
         joiner = text_of(toc, "separator", "-")
-        written = read_text(parent) + read_text(file)  # the function's name is in a YAML tag
+        # The function's name is in a YAML tag. Tabs and plugins name theirs in the same way.
+        written = read_text(parent) + read_text(file) if "slugify" in toc else ""
+        case = text_of(table(toc, "slugify", "kwds"), "case")
         slug = partial(_slug, joiner=joiner, keeps_accents="slugify_unicode" in written)
-        if "pymdownx.slugs" in written:
-            is_lower = "case" in table(toc, "slugify", "kwds") or "slugs.uslugify\n" in written
+        if "pymdownx.slugs" in written and (case or "slugify_unicode" not in written):
+            is_lower = case not in ("", "none") or "slugs.uslugify\n" in written
             slug = partial(_pymdownx_slug, joiner=joiner, is_lower=is_lower)
         self.heading_ids = HeadingIds(slug, "_")
 
