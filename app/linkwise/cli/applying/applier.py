@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -76,7 +76,24 @@ class Applier:
             return "only Markdown, reStructuredText and HTML files take links"
         if self._folder.files[self.pages[link.source]].is_symlink():
             return "the file is a symbolic link, so its text stands in two places"
+        source, target = self.pages[link.source], self.pages[link.target]
+        site, urls = self._folder.site, self._folder.listing.urls
+        if site.has_own_urls and source in urls and target not in urls:
+            return "its target is no page of the built site, where the link would be broken"
+        if source in self._parts:
+            return "the file is shown within another page, from where the link would lead astray"
         return None
+
+    @cached_property
+    def _parts(self) -> set[str]:
+        """The site learns what is included as the pages are read."""
+        folder = self._folder
+        for id in self.pages.values() if folder.site.has_own_urls else ():
+            with suppress(InvalidInputError, OSError):
+                source = folder.source(folder.files[id]) if markup_of(folder, id) else ""
+                if "include" in source or "8<" in source:
+                    folder.parse(id, source)
+        return set(filter(folder.site.is_part, self.pages.values()))
 
     def _edit(self, id: str, links: list[Link], outcome: Outcome, *, dry_run: bool) -> None:
         edit = PageEdit(self._folder, self._styles, id)
