@@ -8,6 +8,8 @@ from benchmarks.sites.builds import build
 from benchmarks.sites.comparison import compare
 from linkwise.readers.sites.folder import open_folder
 
+_NO_NAMES = ("docs", "doc", "html", "src")
+
 parser = argparse.ArgumentParser(prog="python -m benchmarks.sites", description=__doc__)
 parser.add_argument("sites", nargs="+", type=Path, help="folders that hold a generator's config")
 parser.add_argument("--tools", type=Path, default=Path(".generators/bin"))
@@ -19,7 +21,7 @@ print("| Site | Generator | Pages | Links | found | right | Heading ids | found 
 print("|---" * 9 + "|")
 for root in map(Path.resolve, options.sites):
     folder = open_folder(root)
-    name = next(part for part in reversed(root.parts) if part not in ("docs", "doc", "html"))
+    name = next(part for part in reversed(root.parts) if part not in _NO_NAMES)
     with tempfile.TemporaryDirectory() as scratch:
         out = (options.keep or Path(scratch)).resolve() / name
         if not (out / "built/index.html").exists():
