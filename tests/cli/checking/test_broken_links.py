@@ -208,6 +208,10 @@ def test_a_folder_that_links_by_bare_names_is_taken_at_its_word(tmp_path):
     [
         {"mkdocs.yml": "", "docs/a.md": "![x](img/favicon.ico)", "tests/odd.md": "[x](gone.md)"},
         {"mkdocs.yml": "", "docs/a.md": "", "src/x.py": "", "README.md": "[x](src/) [y](#é)\n## É"},
+        {
+            "mkdocs.yml": "markdown_extensions:\n- pymdownx.tabbed:\n    slugify: !!python/name:x",
+            "docs/a.md": '=== "Linux"\n\n    [x](#linux)',
+        },
         {"mkdocs.yml": "", "docs/a.md": "## [`Enum`][enum.Enum]\n\n[x](#enum)"},
         {
             "mkdocs.yml": "site_url: https://example.com/",

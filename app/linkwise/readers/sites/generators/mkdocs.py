@@ -34,6 +34,8 @@ _MARK = re.compile(r"^.*-8<-+ +\[(?P<edge>start|end):(?P<name>[\w-]+)\].*\n?", r
 _GENERATED = re.compile(
     r"img/favicon\.ico|assets/images/favicon\.png|sitemap\.xml|objects\.inv|feed_\w+\.(?:xml|json)"
 )
+_TABS = ("pymdownx.tabbed", "pymdownx.blocks.tab")
+_TAB = re.compile(r'^ *+(?:===[+!]*+ ++"|/{3,} *+tab\b)', re.MULTILINE)
 _ADD_PAGES = {"api-autonav", "gen-files", "mkdocs-jupyter", "monorepo", "multirepo"}
 
 
@@ -98,6 +100,10 @@ class MkDocs(Site):
         if not is_off(self._settings.get("use_directory_urls")):
             return as_folder(path)
         return as_folder(path) + "index.html" if is_index(path) else paths.stem(path) + ".html"
+
+    def adds_ids(self, id: str, source: str) -> bool:
+        has_slugs = any("slugify" in table(self._extensions, name) for name in _TABS)
+        return super().adds_ids(id, source) or (has_slugs and bool(_TAB.search(source)))
 
     def generates(self, url: str) -> bool:
         return bool(_GENERATED.fullmatch(url))
