@@ -19,15 +19,16 @@ def test_changes_come_oldest_first(client, database):
     store(client, {"id": "z", "text": "é"}, {"id": "b"}, {"id": "gone"}, {"id": "back"})
     client.post("/delete-documents", json={"ids": ["gone", "back"]})
     store(client, {"id": "back"}, {"id": "B"}, {"id": "b"})
+    weight = len("{}{}[]")  # no anchors, metadata or sections
     assert read(database, changes.changed_since, 0) == [
-        Change("b", hash_text("Page", ""), 4, 4, 1),
-        Change("z", hash_text("", "é"), 2, 4, 1),
-        Change("B", hash_text("Page", ""), 4, 4, 3),
-        Change("back", hash_text("Page", ""), 4, 4, 3),
+        Change("b", hash_text("Page", ""), 4, weight, 1),
+        Change("z", hash_text("", "é"), 2, weight, 1),
+        Change("B", hash_text("Page", ""), 4, weight, 3),
+        Change("back", hash_text("Page", ""), 4, weight, 3),
     ]
     assert read(database, changes.deleted_since, 1) == ["gone"]
     assert read(database, changes.deleted_since, 2) == []
-    assert read(database, changes.count_changes, 1) == (3, 16)
+    assert read(database, changes.count_changes, 1) == (3, 2 * (4 + weight))
     assert read(database, changes.count_changes, 3) == (0, 0)
 
 
@@ -49,8 +50,9 @@ def test_a_write_that_changes_nothing_makes_no_revision(client, database):
 def test_records_and_texts(client, database):
     page = {"links": ["x"], "anchors": {"x": "X"}, "accepted": ["y", "x"], "rejected": ["r"]}
     store(client, {"id": "a", "title": "T", "aliases": ["o"], "metadata": {"k": 1}} | page)
+    names = ["x", "y"], {"x": "X"}, ["o"], ["r"]
     assert read(database, changes.read_records, ["absent", "a"]) == [
-        Record("a", "T", hash_text("T", ""), ["x", "y"], {"x": "X"}, ["o"], ["r"], {"k": 1}, [])
+        Record("a", "T", hash_text("T", ""), *names, {"k": 1}, sections=[], accepted=["y", "x"])
     ]
     assert read(database, changes.read_records, []) == []
 

@@ -4,6 +4,7 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import sqlalchemy as sa
 
 from linkwise.settings import Settings
 from linkwise.store.collections import read_collection
@@ -63,7 +64,6 @@ def test_a_direct_connection_still_prepares_its_statements(postgres_settings):
     database = Database(postgres_settings)
     for _ in range(10):
         read_collection(database, "default")
-    with database.reading() as connection:
-        prepared = connection.exec_driver_sql("SELECT statement FROM pg_prepared_statements")
-        assert any("FROM collections" in statement for statement in prepared.scalars())
+    prepared = sa.select(sa.column("statement")).select_from(sa.table("pg_prepared_statements"))
+    assert any("FROM collections" in statement for (statement,) in database.fetch_rows(prepared))
     database.close()
