@@ -36,7 +36,7 @@ class Kinship:
             kept[_folder] = lru_cache(_KEPT_FOLDERS)(partial(_folder, catalogue))
         found = [kept[_folder](folder, ending) for folder in folders]
         self._folders = [places for places, _ in found]
-        self._below = [_range(catalogue, stem + separator) for separator in "/."]
+        self._below = [_range(catalogue, stem + separator, query.row) for separator in "/."]
         self.above = np.array([row for _, pages in found for row in pages], int)
 
     def features(self, rows: Ints) -> dict[str, Floats]:
@@ -56,9 +56,13 @@ def _folder(catalogue: Catalogue, folder: str, ending: str) -> tuple[tuple[int, 
     return _range(catalogue, folder), [row for row in rows if row is not None]
 
 
-def _range(catalogue: Catalogue, prefix: str) -> tuple[int, int]:
+def _range(catalogue: Catalogue, prefix: str, near: int = 0) -> tuple[int, int]:
     ids, count = catalogue.names.frozen, catalogue.base_documents
-    first = bisect_left(ids, prefix, 0, count)
-    if first == count or not ids[first].startswith(prefix):
-        return first, first
-    return first, bisect_left(ids, prefix[:-1] + chr(ord(prefix[-1]) + 1), first, count)
+
+    def place(id: str) -> int:
+        """Reading an id is slow, and most ranges begin and end beside a page's own."""
+        if 0 < near < count - 1 and ids[near - 1] < id <= ids[near + 1]:
+            return near + (ids[near] < id)
+        return bisect_left(ids, id, 0, count)
+
+    return place(prefix), place(prefix[:-1] + chr(ord(prefix[-1]) + 1))

@@ -18,7 +18,7 @@ class Overlap:
         owners, terms, frequencies, in_titles = words.entries(
             rows, "terms", "frequencies", "title_counts"
         )
-        titled = in_titles.nonzero()[0]
+        titled = (in_titles > 0).nonzero()[0]  # far quicker on a mask
         self.title_weights = np.bincount(owners[titled], words.idf.take(terms[titled]), count)
 
         is_used = np.zeros(bag.terms.max(initial=0) + 2, bool)  # later terms clip to the last

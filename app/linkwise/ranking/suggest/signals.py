@@ -6,7 +6,7 @@ whose meaning changes must change its name.
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -204,7 +204,7 @@ class Signals:
         shares = np.minimum(roots / self._pool_best[:, None], 1)
         context = np.array(list(self._context.values()))[:, None].repeat(roots.shape[1], axis=1)
         blocks = (np.array(list(plain.values()), np.float32), np.log1p(roots), shares, context)
-        names = (*plain, *amounts, *(f"{name}-of-best" for name in amounts), *self._context)
+        names = _feature_names(tuple(plain), tuple(amounts), tuple(self._context))
         return Features(names, np.concatenate(blocks, dtype=np.float32))
 
     @cached_property
@@ -254,3 +254,9 @@ class Signals:
     @cached_property
     def _own_names(self) -> Names:
         return names_of_query(self.query)
+
+
+@cache
+def _feature_names(*groups: tuple[str, ...]) -> tuple[str, ...]:
+    plain, amounts, context = groups
+    return (*plain, *amounts, *(f"{name}-of-best" for name in amounts), *context)
