@@ -38,7 +38,7 @@ def main() -> None:
             for batch in corpus.batches():
                 service.call("POST", "/documents", batch)
             while service.call("GET", "/search", q="any")["pending"]:
-                service.settle()
+                time.sleep(1)
         with serving(Path(scratch), "--no-worker") as service:
             print_table(
                 f"{corpus.size:,} documents; ms, 99th percentile / worst",
