@@ -1,6 +1,7 @@
-"""Child processes that cannot outlive their parent."""
+"""The service's processes: what they start with, and children that cannot outlive them."""
 
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -10,6 +11,18 @@ from contextlib import contextmanager
 from pydantic import SecretStr
 
 from linkwise.settings import Settings
+
+_FILES_A_VIEW = 256
+_SPARE_VIEWS = 8  # those that were just replaced, and room for sockets
+
+
+def allow_open_files(settings: Settings) -> None:
+    """Each mapped array keeps its file open, and the usual soft limit is 256 or 1,024 files."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _FILES_A_VIEW * (settings.max_views + _SPARE_VIEWS)
+    allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    if 0 <= soft < allowed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
 
 
 def python_command(module: str, *arguments: object) -> list[str]:

@@ -49,12 +49,14 @@ def test_50_model_swaps(settings, database, gates):
         assert drill.served_version(client) == 51
 
 
-def test_200_collections(settings):
-    with serving(settings.model_copy(update={"max_views": 8}), "--no-worker") as server:
-        names = [f"team-{number}" for number in range(200)]
+def test_many_collections_under_the_usual_limit_on_open_files(settings):
+    limited = ["sh", "-c", 'ulimit -S -n 1024 && exec "$@"', "sh"]
+    settings = settings.model_copy(update={"max_views": 12})
+    with serving(settings, "--no-worker", prefix=limited) as server:
+        names = [f"team-{number}" for number in range(50)]
         for name in names:
             drill.write(server.client, [{"id": name, "text": "handbook"}], name)
         run_jobs(settings, fold=True, skip=["digest"])
         for name in names:
             assert drill.search(server.client, "handbook", name) == {name}
-        assert 1 <= len(mapped_artefacts(server, settings)) <= 8
+        assert 1 <= len(mapped_artefacts(server, settings)) <= 12

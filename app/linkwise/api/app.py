@@ -24,6 +24,7 @@ from linkwise.api.routes import ROUTERS
 from linkwise.api.strict import make_strict
 from linkwise.api.turns import MOST_THREADS
 from linkwise.logs import configure_logging
+from linkwise.processes import allow_open_files
 from linkwise.services.backend import open_backend
 from linkwise.settings import Settings
 
@@ -71,6 +72,7 @@ def app_from_environment() -> FastAPI:
     """The factory for uvicorn."""
     settings = Settings()
     configure_logging(settings)
+    allow_open_files(settings)
     app = create_app(settings)
     for name in ("faiss", "scipy.sparse"):  # or a request would wait for them
         import_module(name)
@@ -84,4 +86,4 @@ def app_from_environment() -> FastAPI:
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     to_thread.current_default_thread_limiter().total_tokens = MOST_THREADS
     yield
-    app.state.backend.database.close()
+    app.state.backend.close()

@@ -15,6 +15,10 @@ class Backend:
     artefacts: ArtefactStore
     views: Views
 
+    def close(self) -> None:
+        self.views.clear()
+        self.database.close()
+
 
 def open_backend(settings: Settings) -> Backend:
     database = Database(settings)

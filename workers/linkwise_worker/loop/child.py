@@ -9,6 +9,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from linkwise.logs import configure_logging
+from linkwise.processes import allow_open_files
 from linkwise.settings import Settings
 from linkwise.store.database import Database
 from linkwise_worker.loop.attempt import Tasks, explain, run_attempt
@@ -18,6 +19,7 @@ def run_child(tasks: Tasks) -> None:
     lease, scratch, outbox = sys.argv[1], Path(sys.argv[2]), Connection(int(sys.argv[3]))
     settings = Settings()
     configure_logging(settings)
+    allow_open_files(settings)
     last = ("", 0.0)
 
     def report(stage: str, progress: float) -> None:

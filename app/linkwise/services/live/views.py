@@ -101,6 +101,10 @@ class Views:
             kept[key] = found
         return found  # type: ignore[return-value]
 
+    def clear(self) -> None:
+        """Let go of every mapped file."""
+        self._slots.clear()
+
     def _reach(self, name: str, step: Callable[[_Slot, Collection], Live | None]) -> Live:
         for _ in range(_TRIES):
             collection = read_collection(self._database, name)
