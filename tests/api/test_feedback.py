@@ -66,3 +66,21 @@ def test_pages_hold_each_verdict_once_and_a_filter_covers_both_ends(client):
     assert verdicts(client, filter=json.dumps({"open": {"$ne": False}}), limit=2) == visible
     for after in ("a", "é", "AAoA"):
         assert_problem(client.get("/feedback", params={"after": after}), 422, "invalid_input")
+
+
+def test_a_verdict_is_refused_if_the_pair_does_not_have_the_expected_one(client):
+    store(client, {"id": "a"}, {"id": "b", "aliases": ["bee"]})
+
+    def refused(verdict, expected, code):
+        body = {"source": "a", "target": "bee", "verdict": verdict, "expected": expected}
+        assert_problem(client.post("/feedback", json=body), 409, code)
+
+    refused("clear", "accept", "already_cleared")
+    judge(client, "a", "b", anchor="first", expected="clear")
+    refused("reject", "clear", "already_accepted")
+    refused("accept", "clear", "already_accepted")
+    assert verdicts(client) == [("a", "b", "accept", "first", False)]
+    judge(client, "a", "bee", "reject", expected="accept")
+    refused("clear", "accept", "already_rejected")
+    judge(client, "a", "b", "clear", expected="reject")
+    assert verdicts(client) == []

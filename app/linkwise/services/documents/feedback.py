@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from linkwise.errors import InvalidInputError
+from linkwise.errors import ConflictError, InvalidInputError
 from linkwise.ids import DocumentId
 from linkwise.services.backend import Backend
 from linkwise.services.documents.inputs import Text, settle
@@ -12,6 +12,8 @@ from linkwise.services.documents.links import synonyms_of, without
 from linkwise.services.documents.stored import require_document
 from linkwise.store.documents import Document
 from linkwise.store.editing import editing
+
+_STATES = {"accept": "accepted", "reject": "rejected", "clear": "cleared"}
 
 
 class Feedback(BaseModel):
@@ -30,6 +32,9 @@ class Feedback(BaseModel):
     anchor: Text | None = Field(
         None, description="With `accept`, the words to link. Absent keeps any given before"
     )
+    expected: Literal["accept", "reject", "clear"] | None = Field(
+        None, description="The pair's present verdict, `clear` for none. If it has another: a 409"
+    )
 
 
 def record_feedback(backend: Backend, collection: str, feedback: Feedback) -> None:
@@ -42,6 +47,10 @@ def record_feedback(backend: Backend, collection: str, feedback: Feedback) -> No
             require_document(editor.connection, editor.collection_id, feedback.target)
             if stored.id in names:
                 raise InvalidInputError("target: is the source itself")
+        present = next((v for v, held in verdicts.items() if not names.isdisjoint(held)), "clear")
+        if feedback.expected not in (None, present):
+            state = _STATES[present]
+            raise ConflictError(f"This link has already been {state}", code=f"already_{state}")
         for verdict, listed in verdicts.items():
             if verdict != feedback.verdict:
                 verdicts[verdict] = without(listed, names)
