@@ -36,6 +36,19 @@ def test_queries(linkwise, remote):
     assert "Database backup" in linkwise("suggest", "restore", "--explain").splitlines()[1]
 
 
+def test_the_audit_and_dismissals(linkwise, remote):
+    remote.upsert([*DOCUMENTS, {**DOCUMENTS[2], "id": "copy", "links": ["lunch", "menu"]}])
+    assert linkwise("audit").split()[2:] == ["orphans", "3", "dangling", "1", "duplicates", "0"]
+    assert "3 in all; --offset 2" in linkwise("audit", "orphans", "-n", 2)
+    assert linkwise("audit", "dangling").split() == ["Source", "Target", "copy", "menu"]
+    linkwise("dismiss", "dangling", "copy", "menu")
+    linkwise("dismiss", "orphans", "copy")
+    assert "No results" in linkwise("audit", "dangling")
+    assert ranked(linkwise("audit", "orphans", "--dismissed", "--json")) == ["copy"]
+    linkwise("dismiss", "orphans", "copy", "--undo")
+    assert ranked(remote.audit(after=remote.audit(limit=1)["next"])) == ["copy", "restore"]
+
+
 def test_training_and_vectors(linkwise, remote):
     remote.upsert(DOCUMENTS)
     remote.add_links([("restore", "backup")])

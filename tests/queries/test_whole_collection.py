@@ -44,6 +44,36 @@ def test_the_list_drops_what_was_linked_rejected_or_deleted_since(wiki):
     assert missing(wiki) == [pair for pair in before if target not in pair]
 
 
+def test_the_cursor_skips_no_pair_through_verdicts_and_a_new_list(wiki, wiki_settings):
+    before, seen, after, restarts = missing(wiki), [], None, []
+    for turn in range(100):
+        reply = get(wiki, "/suggest-links", limit=25, after=after or "")
+        seen += pairs(reply)
+        restarts += [turn] * reply["restarted"]
+        for source, target in pairs(reply)[-3:]:
+            post(wiki, "/feedback", {"source": source, "target": target, "verdict": "reject"})
+        if turn == 2:
+            assert seen == before[:75]
+            train(wiki, wiki_settings, skip=())
+            seen = []
+        if (after := reply["next"]) is None:
+            break
+    left = missing(wiki)
+    assert restarts == [3] and len(left) > 50
+    assert [pair for pair in seen if pair in left] == left
+
+
+def test_the_last_page_has_no_cursor_and_a_cursor_fits_one_list(wiki):
+    count = len(missing(wiki))
+    assert get(wiki, "/suggest-links", limit=count)["next"] is None
+    after = get(wiki, "/suggest-links", limit=count - 1)["next"]
+    assert missing(wiki, after=after) == missing(wiki)[-1:]
+    for path in ("/audit", "/feedback"):
+        assert_problem(wiki.get(path, params={"after": after}), 422, "invalid_input", "after")
+    for params in ({"after": after, "id": "sea/01"}, {"after": after[:-2]}, {"after": "é"}):
+        assert_problem(wiki.get("/suggest-links", params=params), 422, "invalid_input", "after")
+
+
 def test_a_rejection_survives_an_upsert_a_rename_and_retraining(wiki, wiki_settings):
     source, target = missing(wiki)[0]
     post(wiki, "/feedback", {"source": source, "target": target, "verdict": "reject"})
@@ -85,28 +115,3 @@ def test_before_the_digest_the_list_says_so_and_the_map_waits(client, settings):
     source, target = pairs(reply)[0]
     assert source.split("/")[0] == target.split("/")[0]
     assert_problem(client.get("/map"), 409, "map_not_ready")
-
-
-def test_the_audit_follows_writes(client):
-    text = " ".join(f"word{number}" for number in range(40))
-    post(client, "/documents", [
-        {"id": "b", "text": text, "links": ["gone", "old-a", "absent"], "metadata": {"team": 1}},
-        {"id": "a", "text": text + " more", "aliases": ["old-a"]},
-        {"id": "c", "text": text[:150] + " and other things entirely", "links": ["gone"]},
-    ])  # fmt: skip
-    assert get(client, "/audit")["counts"] == {"orphans": 2, "dangling": 3, "duplicates": 1}
-    assert ids(get(client, "/audit", kind="orphans")) == ["b", "c"]
-    assert pairs(get(client, "/audit", kind="dangling", offset=1)) == [("b", "gone"), ("c", "gone")]
-    (duplicate,) = get(client, "/audit", kind="duplicates")["results"]
-    assert (duplicate["source"], duplicate["target"], duplicate["score"]) == ("a", "b", 40 / 41)
-    assert get(client, "/audit", filter={"team": 1})["counts"] == {
-        "orphans": 1,
-        "dangling": 2,
-        "duplicates": 0,
-    }
-    post(
-        client,
-        "/documents",
-        [{"id": "gone", "text": "back", "links": ["c"]}, {"id": "a", "text": "rewritten"}],
-    )
-    assert get(client, "/audit")["counts"] == {"orphans": 1, "dangling": 1, "duplicates": 0}

@@ -1,4 +1,4 @@
-"""What the models say about a collection: words, variance, topics, its map and its audit."""
+"""What the models say about a collection: words, variance, topics and its map."""
 
 from typing import Annotated, Literal
 
@@ -9,7 +9,6 @@ from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.options import (
     FilterText,
     ModelOption,
-    Paging,
     RankingOptions,
     json_reply,
     read_filter,
@@ -17,7 +16,7 @@ from linkwise.api.options import (
 )
 from linkwise.ids import DocumentId
 from linkwise.services.documents.inputs import Text
-from linkwise.services.queries import audit, overview, topics, variance, words
+from linkwise.services.queries import overview, topics, variance, words
 from linkwise.services.queries.drafts import Draft
 from linkwise.services.queries.ranked import Ranking
 
@@ -50,10 +49,6 @@ class TopicOptions(TopicModel, RankingOptions):
 class MapOptions(BaseModel):
     filter: FilterText = None
     include: Literal["metadata"] | None = None
-
-
-class AuditOptions(Paging):
-    kind: audit.AuditKind = "orphans"
 
 
 @router.get("/words", response_model=words.NearestWords)
@@ -124,11 +119,3 @@ def read_map(
     return json_reply(
         overview.read_map(backend, collection, condition, with_metadata=bool(options.include))
     )
-
-
-@router.get("/audit", response_model=audit.Audit)
-def audit_collection(
-    backend: CurrentBackend, collection: CollectionName, options: Annotated[AuditOptions, Query()]
-) -> Response:
-    """Counts of orphans, dangling links and near-duplicates, and a page of one kind."""
-    return json_reply(audit.audit(backend, collection, options.kind, options.page(backend)))

@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 
 from linkwise.api import (
+    audit,
     collections,
     console,
     documents,
@@ -31,6 +32,7 @@ ROUTERS: list[APIRouter] = [
     suggestions.router,
     embeddings.router,
     insights.router,
+    audit.router,
     training.router,
     operations.router,
     console.router,

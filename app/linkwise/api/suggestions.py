@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field
 from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.hot_route import HotRoute
 from linkwise.api.options import (
+    After,
     DraftFields,
     ModelOption,
     QueryBody,
@@ -44,6 +45,10 @@ class SuggestOptions(RankingOptions):
         return super().is_quick and self.id is not None and not self.explain
 
 
+class StoredSuggestOptions(SuggestOptions):
+    after: After = None
+
+
 class SuggestQuery(QueryBody, DraftFields, SuggestOptions):  # type: ignore[misc]
     """Either `id`, or an unsaved `title`, `text` and `links`."""
 
@@ -56,15 +61,19 @@ class SuggestQuery(QueryBody, DraftFields, SuggestOptions):  # type: ignore[misc
 
 @router.get("/suggest-links", response_model=Suggestions | CollectionSuggestions)
 def suggest_stored_links(
-    backend: CurrentBackend, collection: CollectionName, options: Annotated[SuggestOptions, Query()]
+    backend: CurrentBackend,
+    collection: CollectionName,
+    options: Annotated[StoredSuggestOptions, Query()],
 ) -> Response:
     """The links that a document lacks. Without `id`, the whole collection's best missing links."""
     if options.id is not None:
+        if options.after:
+            raise InvalidInputError("after: applies to the collection's list, so it takes no `id`")
         return _answer(backend, collection, options.id, options)
     for name in _OPTIONS_OF_ONE_DOCUMENT:
         if getattr(options, name) != SuggestOptions.model_fields[name].default:
             raise InvalidInputError(f"{name}: applies to one document, so it needs `id`")
-    choices = {name: getattr(options, name) for name in _OPTIONS_OF_ANY_LIST}
+    choices = {name: getattr(options, name) for name in ("after", *_OPTIONS_OF_ANY_LIST)}
     return json_reply(collection_suggestions(backend, collection, options.page(backend), **choices))
 
 

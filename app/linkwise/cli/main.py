@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from linkwise.cli import assistants, export, operate, queries, search, train
+from linkwise.cli import assistants, audit, export, operate, queries, search, train
 from linkwise.cli.applying.command import apply
 from linkwise.cli.checking.command import check
 from linkwise.cli.demo.command import demo
@@ -53,6 +53,8 @@ for client_command in (
     search.synonyms,
     queries.similar,
     queries.suggest,
+    audit.audit,
+    audit.dismiss,
     assistants.mcp,
     apply,
 ):

@@ -31,15 +31,15 @@ class Direction(StrEnum):
     IN = "in"
 
 
-def _columns(*fields: str) -> Columns:
+def columns(*fields: str) -> Columns:
     def getter(field: str) -> Callable[[Any], Any]:
         return lambda result: result[field]
 
-    return {field.capitalize(): getter(field) for field in ("score", *fields)}
+    return {field.capitalize(): getter(field) for field in fields}
 
 
-DOCUMENT_COLUMNS = _columns("id", "title")
-LINK_COLUMNS = _columns("source", "target")
+DOCUMENT_COLUMNS = columns("score", "id", "title")
+LINK_COLUMNS = columns("score", "source", "target")
 _EVIDENCE_COLUMNS: Columns = {
     "Anchor": lambda result: (result.get("anchor") or {}).get("text", ""),
     "Shared words": lambda result: ", ".join(result["evidence"]["words"][:5]),

@@ -12,6 +12,8 @@ import orjson
 
 from linkwise.client.batching import BATCH_ROWS, batches, encode
 from linkwise.client.replies import (
+    Audit,
+    AuditKind,
     Document,
     Embeddings,
     FieldSummary,
@@ -207,15 +209,41 @@ class Client:
         *,
         explain: bool | None = None,
         include_backlinks: bool | None = None,
+        after: str | None = None,
         **paging: Unpack[Paging],
     ) -> MissingLinks:
-        """The whole collection's best suggestions."""
-        options = {"explain": explain, "include_backlinks": include_backlinks}
+        """The whole collection's best suggestions. `after` is the last reply's `next`."""
+        options = {"explain": explain, "include_backlinks": include_backlinks, "after": after}
         return cast(MissingLinks, self.request("GET", "/suggest-links", **options, **paging))
 
     def embed(self, documents: Iterable[Json], *, model: str | None = None) -> Embeddings:
         """Vectors for unsaved documents, in one request and so in one version's space."""
         return cast(Embeddings, self.request("POST", "/embed", list(documents), model=model))
+
+    # The audit
+
+    def audit(
+        self,
+        kind: AuditKind = "orphans",
+        *,
+        dismissed: bool | None = None,
+        include_linked: bool = False,
+        after: str | None = None,
+        **paging: Unpack[Paging],
+    ) -> Audit:
+        """Every kind's count, and a page of one kind. `after` is the last reply's `next`."""
+        options = {"dismissed": dismissed, "include_linked": include_linked, "after": after}
+        return cast(Audit, self.request("GET", "/audit", kind=kind, **options, **paging))
+
+    def dismiss(
+        self, kind: AuditKind, id: str, target: str | None = None, *, undo: bool = False
+    ) -> None:
+        """Take a finding off the audit: by its `id`, or by its source and `target`."""
+        finding = {"id": id} if target is None else {"source": id, "target": target}
+        if undo:
+            self.request("DELETE", "/audit/dismissals", kind=kind, **finding)
+        else:
+            self.request("POST", "/audit/dismissals", {"kind": kind, **finding})
 
     # Training
 

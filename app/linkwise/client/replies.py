@@ -130,6 +130,33 @@ class MissingLinks(TypedDict):
     version: int | None
     calibrated: bool
     ready: bool
+    next: str | None
+    restarted: bool
+
+
+AuditKind = Literal["orphans", "dangling", "duplicates"]
+
+
+class Finding(TypedDict, total=False):
+    """Of one document, with an `id`; or of a pair, with a `source` and a `target`."""
+
+    id: str
+    title: str
+    metadata: dict[str, Any]
+    source: str
+    target: str
+    source_title: str
+    target_title: str
+    score: float
+
+
+class Audit(TypedDict):
+    results: list[Finding]
+    counts: dict[AuditKind, int]
+    kind: AuditKind
+    pending: int
+    next: str | None
+    restarted: bool
 
 
 class Embedding(TypedDict):

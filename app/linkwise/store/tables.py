@@ -117,4 +117,14 @@ synonyms = sa.Table(
     sa.Column("word_groups", sa.Text, nullable=False),  # JSON
 )
 
-CONTENTS = (documents, texts, backlinks, aliases, deletions, synonyms)
+dismissals = sa.Table(
+    "dismissals",
+    schema,
+    _collection_id(),
+    sa.Column("kind", sa.Text, primary_key=True),
+    sa.Column("source", Name, primary_key=True),
+    sa.Column("target", Name, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+CONTENTS = (documents, texts, backlinks, aliases, deletions, synonyms, dismissals)

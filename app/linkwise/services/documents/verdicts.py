@@ -1,6 +1,5 @@
 """Listing verdicts, each with whether its source has the link by now."""
 
-from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Literal
@@ -8,10 +7,10 @@ from typing import Literal
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
-from linkwise.errors import InvalidInputError
-from linkwise.ids import DocumentId, check_id
+from linkwise.ids import DocumentId
 from linkwise.index.filters import Filter
 from linkwise.services.backend import Backend
+from linkwise.services.cursors import Listing, Next, Place
 from linkwise.services.documents.stored import matching
 from linkwise.store.bulk import batches
 from linkwise.store.collections import get_collection
@@ -20,6 +19,7 @@ from linkwise.store.documents import Document, load_documents, resolve_names, sc
 Decision = Literal["accept", "reject"]
 
 _SOURCES_AT_ONCE = 200
+_LISTING = Listing("feedback")
 
 
 class VerdictQuery(BaseModel):
@@ -40,27 +40,32 @@ class GivenVerdict(BaseModel):
 
 class VerdictPage(BaseModel):
     results: list[GivenVerdict]
-    next: str | None = Field(description="`after` for the next page; null on the last")
+    next: Next
 
 
 def list_verdicts(
     backend: Backend, collection: str, query: VerdictQuery, filter: Filter | None
 ) -> VerdictPage:
-    after = _read_cursor(query.after) if query.after else ("", "")
+    after = (query.after and _LISTING.place(query.after)) or Place(0, "", "")
     with backend.database.reading() as connection:
         collection_id = get_collection(connection, collection).id
-        sources = _sources(connection, collection_id, query.source, after[0])
+        sources = _sources(connection, collection_id, query.source, after.source)
         wanted = (
             given
             for batch in batches(matching(sources, filter), _SOURCES_AT_ONCE)
             for given in _verdicts(connection, collection_id, batch, filter)
-            if (given.source, given.target) > after
+            if _place(given) > after
             and query.verdict in (None, given.verdict)
             and query.written in (None, given.written)
         )
         found = list(islice(wanted, query.limit + 1))
     page = found[: query.limit]
-    return VerdictPage(results=page, next=_cursor(page[-1]) if len(page) < len(found) else None)
+    cursor = _LISTING.cursor(_place(page[-1])) if len(page) < len(found) else None
+    return VerdictPage(results=page, next=cursor)
+
+
+def _place(given: GivenVerdict) -> Place:
+    return Place(0, given.source, given.target)
 
 
 def _sources(
@@ -109,15 +114,3 @@ def _verdicts_of(source: Document, ids: dict[str, str]) -> Iterable[GivenVerdict
         for target, (verdict, name) in sorted(decided.items())
         if target != source.id
     )
-
-
-def _cursor(last: GivenVerdict) -> str:
-    return urlsafe_b64encode(f"{last.source}\n{last.target}".encode()).decode().rstrip("=")
-
-
-def _read_cursor(cursor: str) -> tuple[str, str]:
-    try:
-        source, target = map(check_id, urlsafe_b64decode(cursor + "==").decode().split("\n"))
-    except ValueError:
-        raise InvalidInputError("after: is not the `next` of an earlier reply") from None
-    return source, target

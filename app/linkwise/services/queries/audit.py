@@ -1,20 +1,24 @@
-"""What an editor should look at: orphans, dangling links and near-duplicates."""
+"""What an editor should look at, less what has been dismissed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from linkwise.arrays import Array, Ints
+from linkwise.arrays import Mask
 from linkwise.index.selection import Selection
-from linkwise.index.words import near_duplicates
+from linkwise.index.view import View
+from linkwise.ranking.audit import plain
+from linkwise.ranking.audit.findings import Findings
 from linkwise.records import Metadata
 from linkwise.services.backend import Backend
+from linkwise.services.cursors import Listing, Next, Place, Restarted
+from linkwise.services.documents.dismissals import AuditKind
 from linkwise.services.live.catch_up import Live
 from linkwise.services.queries.ranked import ResultPage
-
-AuditKind = Literal["orphans", "dangling", "duplicates"]
+from linkwise.store.dismissals import Dismissal, read_dismissals
 
 
 @dataclass
@@ -43,64 +47,84 @@ class Duplicate(DanglingLink):
     score: Annotated[float, Field(description="The share of their distinct words that both use")]
 
 
-@dataclass
-class Counts:
-    orphans: int
-    dangling: int
-    duplicates: int
+Finding = Orphan | Duplicate | DanglingLink
 
 
 @dataclass
 class Audit:
-    counts: Counts
+    counts: Annotated[
+        dict[AuditKind, int], Field(examples=[{"orphans": 2, "dangling": 3, "duplicates": 1}])
+    ]
     kind: AuditKind
     pending: int
-    results: list[Orphan] | list[Duplicate] | list[DanglingLink]
+    results: list[Finding]
+    next: Next
+    restarted: Restarted
 
 
-def audit(backend: Backend, collection: str, kind: AuditKind, page: ResultPage) -> Audit:
+def audit(
+    backend: Backend,
+    collection: str,
+    kind: AuditKind,
+    page: ResultPage,
+    *,
+    after: str | None,
+    dismissed: bool,
+    include_linked: bool,
+) -> Audit:
     live = backend.views.current(collection)
-    catalogue = live.view.catalogue
-    selection = live.view.select(page.filter)
-    if audit not in selection.cache:
-        selection.cache[audit] = _findings(live, selection)
-    findings: dict[str, tuple[Array, ...]] = selection.cache[audit]
-    counts = Counts(**{name: len(columns[0]) for name, columns in findings.items()})
-    rows = zip(*(column[page.offset : page.end].tolist() for column in findings[kind]), strict=True)
-    id, title = catalogue.id, catalogue.title
-    results: list[Orphan] | list[Duplicate] | list[DanglingLink]
-    if kind == "orphans":
-        results = [Orphan(id(row), title(row), catalogue.metadata(row)) for (row,) in rows]
-    elif kind == "dangling":
-        results = [DanglingLink(id(source), id(name), title(source)) for source, name in rows]
-    else:
-        results = [Duplicate(id(a), id(b), title(a), title(b), score) for a, b, score in rows]
-    return Audit(counts, kind, live.pending, results)
-
-
-def _findings(live: Live, selection: Selection) -> dict[str, tuple[Array, ...]]:
     view = live.view
-    graph, rows = view.graph, selection.rows
-    rows = rows[view.catalogue.order(rows, np.zeros(len(rows)))]
-    ranks = np.zeros(view.catalogue.size, np.int64)
-    ranks[rows] = np.arange(len(rows))
+    with backend.database.reading() as connection:
+        dismissals = read_dismissals(connection, live.collection.id)
+    lists = _findings(live, view.select(page.filter))
+    if not include_linked:
+        lists["duplicates"] = plain.unlinked(view, lists["duplicates"])
+    for name, found in lists.items():
+        lists[name] = found.where(_are_dismissed(view, name, found, dismissals) == dismissed)
+    found, listing, id = lists[kind], Listing(kind), view.catalogue.id
 
-    firsts, seconds, scores = near_duplicates(view.words, rows)
-    lower, higher = np.sort([ranks[firsts], ranks[seconds]], axis=0)
-    order = np.lexsort((higher, lower, -scores))
-    return {
-        "orphans": (rows[graph.incoming.lengths(rows) == 0],),
-        "dangling": _dangling(live, selection, ranks),
-        "duplicates": (rows[lower[order]], rows[higher[order]], scores[order]),
-    }
+    def place(at: int) -> Place:
+        return Place(-float(found.scores[at]), id(found.sources[at]), id(found.targets[at]))
+
+    start, restarted = listing.start(after, len(found), place)
+    shown = range(start, len(found))[page.offset : page.end]
+    return Audit(
+        counts={name: len(own) for name, own in lists.items()},
+        kind=kind,
+        pending=live.pending,
+        results=[_described(view, kind, found, at) for at in shown],
+        next=listing.cursor(place(shown[-1])) if shown and shown.stop < len(found) else None,
+        restarted=restarted,
+    )
 
 
-def _dangling(live: Live, selection: Selection, ranks: Ints) -> tuple[Ints, Ints]:
-    """By source, then by target."""
-    catalogue, graph = live.view.catalogue, live.view.graph
-    absent = {catalogue.id(row): row for row in (graph.resolved < 0).nonzero()[0].tolist()}
-    names = np.array([absent[name] for name in sorted(absent.keys() - live.waiting)], np.int64)
-    positions, sources = graph.written.backward.gather(names)
-    positions, sources = positions[selection.mask[sources]], sources[selection.mask[sources]]
-    order = np.lexsort((positions, ranks[sources]))
-    return sources[order], names[positions[order]]
+def _findings(live: Live, selection: Selection) -> dict[AuditKind, Findings]:
+    if audit not in selection.cache:
+        selection.cache[audit] = {
+            "orphans": plain.orphans(live.view, selection),
+            "dangling": plain.dangling(live.view, selection, live.waiting),
+            "duplicates": plain.duplicates(live.view, selection),
+        }
+    return dict(selection.cache[audit])
+
+
+def _are_dismissed(
+    view: View, kind: AuditKind, found: Findings, dismissals: Sequence[Dismissal]
+) -> Mask:
+    """Names are resolved now, so a dismissal follows a renamed document."""
+    target_row = view.catalogue.name_row if kind == "dangling" else view.resolve
+    rows = ((view.resolve(d.source), target_row(d.target)) for d in dismissals if d.kind == kind)
+    pairs = np.array([pair for pair in rows if None not in pair], np.int64).reshape(-1, 2)
+    if kind == "duplicates":
+        pairs = np.concatenate([pairs, pairs[:, ::-1]])
+    return found.among(*pairs.T)
+
+
+def _described(view: View, kind: AuditKind, found: Findings, at: int) -> Finding:
+    source, target, score = found.sources.item(at), found.targets.item(at), found.scores.item(at)
+    id, title = view.catalogue.id, view.catalogue.title
+    if kind == "orphans":
+        return Orphan(id(source), title(source), view.catalogue.metadata(source))
+    if kind == "dangling":
+        return DanglingLink(id(source), id(target), title(source))
+    return Duplicate(id(source), id(target), title(source), title(target), score)

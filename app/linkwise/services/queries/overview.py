@@ -23,6 +23,7 @@ from linkwise.ranking.suggest.reasons import Reason
 from linkwise.ranking.suggest.suggester import Suggester
 from linkwise.records import Metadata
 from linkwise.services.backend import Backend
+from linkwise.services.cursors import Listing, Next, Place, Restarted
 from linkwise.services.live.catch_up import Live
 from linkwise.services.queries.ranked import (
     AUTO,
@@ -60,6 +61,8 @@ class CollectionSuggestions(Provenance):
     results: Annotated[
         list[ExplainedLink] | list[MissingLink], Field(description="Best first, ties by ids")
     ]
+    next: Next = None
+    restarted: Restarted = False
 
 
 @dataclass
@@ -80,9 +83,15 @@ class Map(Provenance):
 
 
 def collection_suggestions(
-    backend: Backend, collection: str, page: ResultPage, *, include_backlinks: bool, explain: bool
+    backend: Backend,
+    collection: str,
+    page: ResultPage,
+    *,
+    after: str | None,
+    include_backlinks: bool,
+    explain: bool,
 ) -> CollectionSuggestions:
-    live, digest = _digest(backend, collection)
+    live, digest, digest_key = _digest(backend, collection)
     if digest is None:
         is_empty = not live.view.everything.count
         return CollectionSuggestions(AUTO, live.version, live.pending, False, is_empty, [])
@@ -93,12 +102,21 @@ def collection_suggestions(
     kept = selection.mask[sources] & selection.mask[targets]
     if page.min_score is not None:
         kept &= scores.astype(np.float64) >= page.min_score
-    still_missing = (
-        (int(source), int(target), float(score))
-        for source, target, score in zip(sources[kept], targets[kept], scores[kept], strict=True)
-        if target not in linked[source] and target not in graph.rejected_targets(source)
-    )
-    links = list(islice(still_missing, page.offset, page.end))
+    sources, targets, scores = sources[kept], targets[kept], scores[kept]
+
+    def place(at: int) -> Place:
+        return Place(-scores.item(at), catalogue.id(sources[at]), catalogue.id(targets[at]))
+
+    def is_missing(at: int) -> bool:
+        source, target = sources.item(at), targets.item(at)
+        return target not in linked[source] and target not in graph.rejected_targets(source)
+
+    listing = Listing("missing-links", digest_key)
+    start, restarted = listing.start(after, len(scores), place)
+    still_missing = filter(is_missing, range(start, len(scores)))
+    shown = list(islice(still_missing, page.offset, page.end))
+    cursor = None if next(still_missing, None) is None else listing.cursor(place(shown[-1]))
+    links = [(sources.item(at), targets.item(at), scores.item(at)) for at in shown]
     query_of = cache(partial(StoredQuery, live.view))
     found = [
         MissingLink(
@@ -119,7 +137,9 @@ def collection_suggestions(
             for link, (source, target, _) in zip(found, links, strict=True)
         ]
     ready = digest.version_key == live.collection.version_key
-    return CollectionSuggestions(AUTO, live.version, live.pending, calibrated, ready, results)
+    return CollectionSuggestions(
+        AUTO, live.version, live.pending, calibrated, ready, results, cursor, restarted
+    )
 
 
 def _reasons(
@@ -144,7 +164,7 @@ def _reasons(
 def read_map(
     backend: Backend, collection: str, condition: Filter | None, *, with_metadata: bool
 ) -> Map:
-    live, digest = _digest(backend, collection)
+    live, digest, _ = _digest(backend, collection)
     view = live.view
     if digest is None or digest.version_key is None or view.version is None:
         raise ConflictError(
@@ -180,10 +200,12 @@ def _strongest_topics(view: View, rows: Ints) -> list[int]:
     return topics
 
 
-def _digest(backend: Backend, name: str) -> tuple[Live, Digest | None]:
+def _digest(backend: Backend, name: str) -> tuple[Live, Digest | None, str | None]:
+    """With the digest's key."""
     live = backend.views.current(name)
     collection = read_collection(backend.database, name)
     if collection.id == live.collection.id and collection.digest_key:
         with suppress(DamagedArtefactError):  # reported, so the worker makes another
-            return live, backend.views.load(collection.id, collection.digest_key, Digest)
-    return live, None
+            key = collection.digest_key
+            return live, backend.views.load(collection.id, key, Digest), key
+    return live, None, None

@@ -1,0 +1,1 @@
+"""What an editor should look at, found in a view."""
