@@ -29,6 +29,7 @@ def test_serve_trains_by_itself_restarts_its_worker_and_stops_on_ctrl_c(tmp_path
         wait_for(lambda: server.client.get("/models").json()["active"], "automatic training")
         assert drill.served_version(server.client) == 1
         assert "The worker was killed by signal 9" in server.log()
+        assert server.client.get("/jobs").json()["workers"] >= 1  # the killed one may still count
 
         apis, (worker,) = server.descendants(API), server.descendants("linkwise_worker")
         assert [api.environ()["OMP_NUM_THREADS"] for api in apis] == ["1", "1"]

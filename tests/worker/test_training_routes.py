@@ -2,7 +2,11 @@ import shutil
 
 import pytest
 
+from linkwise.store import leases
 from linkwise.store.damage import report_damage
+from linkwise.store.database import now
+from linkwise.store.job_tables import jobs, workers
+from linkwise.store.workers import sign_in
 from tests.support.api import assert_problem
 
 GERMAN = {"models": {"adjenc-x": {"topics": 8}}, "language": "german", "seed": 3}
@@ -43,7 +47,7 @@ def test_refusals_name_their_cause_and_queue_nothing(queue):
     assert_problem(client.post("/models/1/activate"), 404, "version_not_found")
     assert_problem(client.patch("/models/1", json={"pinned": True}), 404, "version_not_found")
     assert_problem(client.patch("/models/1", json={"pin": True}), 422, "invalid_input", "pin")
-    assert client.get("/jobs").json() == {"results": []}
+    assert client.get("/jobs").json()["results"] == []
     client.delete("/collections/default")
     assert_problem(client.post("/train"), 409, "collection_empty")
 
@@ -71,6 +75,32 @@ def test_cancelling(queue):
     job = queue.ask()
     queue.run()
     assert_problem(queue.client.delete(f"/jobs/{job}"), 409, "job_finished", "succeeded")
+
+
+def test_a_job_says_what_it_waits_for_and_when_its_worker_is_silent(queue):
+    def state(job):
+        workers = queue.client.get("/jobs").json()["workers"]
+        return *queue.job(job, "waiting_for", "stalled"), workers
+
+    def write(change):
+        with queue.database.writing() as connection:
+            change(connection)
+
+    queue.write([1], "other")
+    first, second = queue.ask("/train?collection=other"), queue.ask()
+    assert state(second) == ("worker", False, 0)
+    for _ in range(2):
+        write(lambda connection: sign_in(connection, "one"))
+    running = queue.claim()
+    assert (state(first), state(second)) == ((None, False, 1), ("turn", False, 1))
+    write(lambda connection: connection.execute(jobs.update().values(reported_at=now() - 11)))
+    write(lambda connection: connection.execute(workers.update().values(seen_at=now() - 16)))
+    assert (state(first), state(second)) == ((None, True, 0), ("worker", False, 0))
+    write(lambda connection: leases.renew_lease(connection, running.lease, 60, "geld", 0.5))
+    write(lambda connection: sign_in(connection, "one"))
+    assert state(first) == (None, False, 1)
+    write(lambda connection: leases.fail_attempt(connection, running.lease, "Lost.", retry=True))
+    assert state(first) == ("retry", False, 1)
 
 
 def test_a_rollback_cancels_earlier_training_and_precedes_later_training(queue):

@@ -95,6 +95,9 @@ def test_a_rollback_pauses_training_but_not_indexing(queue):
     assert queue.run(quiet=True) == ["activate", "digest"]
     queue.write(range(100), text="again")
     assert queue.run(quiet=True) == ["fold", "digest"]
+    queue.client.delete(f"/jobs/{queue.ask()}")
+    queue.write(range(100), text="after a cancelled training")
+    assert queue.run(quiet=True) == ["fold", "digest"]
     assert queue.models()["training_paused"]
     queue.train()
     queue.write(range(100), text="once more")

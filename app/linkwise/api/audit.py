@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.options import After, Paging, json_reply
@@ -22,6 +22,12 @@ class AuditOptions(Paging):
     include_linked: bool = Field(True, description="False drops duplicates that are linked")
 
 
+class FindingBody(FindingName):
+    model_config = ConfigDict(
+        extra="forbid", json_schema_extra={"examples": [{"kind": "orphans", "id": "glossary"}]}
+    )
+
+
 @router.get("/audit", response_model=Audit)
 def audit_collection(
     backend: CurrentBackend, collection: CollectionName, options: Annotated[AuditOptions, Query()]
@@ -33,7 +39,7 @@ def audit_collection(
 
 @router.post("/audit/dismissals", status_code=204)
 async def dismiss_finding(
-    backend: CurrentBackend, collection: CollectionName, finding: FindingName
+    backend: CurrentBackend, collection: CollectionName, finding: FindingBody
 ) -> None:
     """Take a finding off the audit. That outlasts upserts, renames and retraining."""
     await run_write(dismissals.dismiss, backend, collection, finding)

@@ -31,6 +31,12 @@ class Job(BaseModel):
     kind: JobKind
     automatic: bool = Field(description="Whether the worker queued it by itself.", examples=[False])
     state: State = Field(examples=["running"])
+    waiting_for: Literal["worker", "retry", "turn"] | None = Field(
+        description="While queued: no worker is alive, it pauses after a failed attempt, or a "
+        "worker will take it after the jobs ahead, which may be another collection's.",
+        examples=[None],
+    )
+    stalled: bool = Field(description="It is running, but its worker is silent.", examples=[False])
     stage: str | None = Field(description="For people; the names may change.", examples=["geld"])
     progress: float = Field(description="From 0 to 1, for the whole job.", examples=[0.4])
     error: str | None = Field(
@@ -49,6 +55,7 @@ class Job(BaseModel):
 
 class Jobs(BaseModel):
     results: list[Job] = Field(description="Newest first.")
+    workers: int = Field(description="How many are alive.", examples=[1])
 
 
 class VersionDetails(VersionSummary):
@@ -67,7 +74,7 @@ class Versions(BaseModel):
     results: list[VersionDetails] = Field(description="Newest first.")
     active: int | None = Field(description="The version that reads use.", examples=[7])
     training_paused: bool = Field(
-        description="True from a rollback until the next `POST /train`.", examples=[False]
+        description="True from a rollback until a `POST /train` succeeds.", examples=[False]
     )
 
 
@@ -111,7 +118,7 @@ def list_jobs(
         list(JobKind) if kind == "all" else [kind] if kind else [JobKind.TRAIN, JobKind.ACTIVATE]
     )
     found = training.list_jobs(backend.database, collection, kinds, limit)
-    return Jobs(results=[_job(job) for job in found])
+    return Jobs(results=list(map(_job, found)), workers=training.count_workers(backend.database))
 
 
 @router.get("/jobs/{id}")
@@ -152,7 +159,7 @@ def activate_version(
 ) -> Job:
     """Roll back: index today's documents with this version, then switch to it.
 
-    Automatic training then pauses until the next `POST /train`.
+    Automatic training then pauses until a `POST /train` succeeds.
     """
     return _accepted(training.request_activation(backend.database, collection, version), response)
 

@@ -10,6 +10,13 @@ from linkwise.models.registry import MODELS
 if TYPE_CHECKING:
     from linkwise.client import Client, Job
 
+_WAITS = {
+    "worker": "No worker is running: start `linkwise worker`",
+    "retry": "An attempt failed; trying again",
+    "turn": "Waiting its turn",
+    None: "Waiting for a worker",
+}
+
 
 def train(
     model: Annotated[
@@ -57,14 +64,20 @@ def follow(client: "Client", job: "Job") -> "Job":
     from linkwise.cli.output import printable, progress_bar, say
 
     with progress_bar() as bar:
-        task = bar.add_task("Waiting for a worker", total=1)
+        task = bar.add_task(_status(job), total=1)
 
         def update(job: "Job") -> None:
-            if job["state"] != "queued":
-                stage = printable(f"Training: {job['stage'] or 'starting'}")
-                bar.update(task, completed=job["progress"], description=stage)
+            bar.update(task, completed=job["progress"], description=printable(_status(job)))
 
         job = client.wait(job, on_progress=update)
     for note in cast(dict[str, Any], job).get("notes", ()):
         say(note, aside=True)
     return job
+
+
+def _status(job: "Job") -> str:
+    if job["state"] == "queued":
+        return _WAITS[job.get("waiting_for")]
+    if job.get("stalled"):
+        return "The worker has gone silent"
+    return f"Training: {job['stage'] or 'starting'}"

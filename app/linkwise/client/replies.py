@@ -174,6 +174,8 @@ class Embeddings(TypedDict):
 class Job(TypedDict):
     id: int
     state: Literal["queued", "running", "succeeded", "failed", "cancelled"]
+    waiting_for: Literal["worker", "retry", "turn"] | None
+    stalled: bool
     stage: str | None
     progress: float
     error: str | None

@@ -9,8 +9,9 @@ from linkwise.store import jobs, versions
 from linkwise.store.collections import get_collection, lock_collection
 from linkwise.store.database import Database
 from linkwise.store.jobs import JobKind, JobRow, State
-from linkwise.store.upkeep import is_training_paused, note
+from linkwise.store.upkeep import is_training_paused
 from linkwise.store.versions import VersionRow
+from linkwise.store.workers import LIVE_WORKERS
 
 
 class History(NamedTuple):
@@ -28,7 +29,6 @@ def request_training(database: Database, name: str, training: TrainingSettings) 
             raise ConflictError(
                 f"Collection {name!r} has no documents to train on.", code="collection_empty"
             )
-        note(connection, collection.id, training_paused=False)
         unfinished = jobs.unfinished_jobs(connection, collection.id)
         asked = [job for job in unfinished if not job.automatic]
         if asked and (asked[-1].state, asked[-1].training) == (State.QUEUED, wanted):
@@ -65,6 +65,11 @@ def list_jobs(
 ) -> Sequence[JobRow]:
     with database.reading() as connection:
         return jobs.list_jobs(connection, get_collection(connection, name).id, kinds, limit)
+
+
+def count_workers(database: Database) -> int:
+    with database.reading() as connection:
+        return connection.execute(LIVE_WORKERS).scalar_one()
 
 
 def read_job(database: Database, name: str | None, job_id: int) -> JobRow:

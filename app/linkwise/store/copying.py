@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from linkwise.errors import ConflictError
 from linkwise.store.artefacts import new_key
 from linkwise.store.engines import not_migrated
-from linkwise.store.job_tables import artefact_keys, jobs, upkeep, versions
+from linkwise.store.job_tables import artefact_keys, jobs, upkeep, versions, workers
 from linkwise.store.jobs import UNFINISHED, State
 from linkwise.store.revisions import is_current
 from linkwise.store.tables import collections, schema
@@ -56,7 +56,7 @@ def copy_rows(source: sa.Connection, target: sa.Connection, kept: Sequence[Kept]
     target.execute(collections.delete().where(~_WRITTEN))
     require_empty(target)
     for table in schema.sorted_tables:
-        if table is not artefact_keys:
+        if table not in (artefact_keys, workers):
             _copy_table(source, target, table)
     for item in kept:
         target.execute(artefact_keys.insert().values(key=item.new_key))

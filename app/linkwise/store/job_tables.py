@@ -38,8 +38,16 @@ jobs = sa.Table(
     sa.Column("version_key", sa.Text),
     sa.Column("base_key", sa.Text),
     sa.Column("encodings_key", sa.Text),
+    sa.Column("reported_at", sa.Double),
     sa.Index(None, "collection_id", "kind", "id"),
     sqlite_autoincrement=True,
+)
+
+workers = sa.Table(
+    "workers",
+    schema,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("seen_at", sa.Double, nullable=False),
 )
 
 versions = sa.Table(

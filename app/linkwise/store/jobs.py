@@ -11,10 +11,12 @@ from linkwise.store.collections import Collection
 from linkwise.store.database import now
 from linkwise.store.job_tables import jobs, versions
 from linkwise.store.tables import collections
+from linkwise.store.workers import LIVE_WORKERS
 
 JobRow = sa.Row[*tuple[Any, ...]]
 
 KEPT_OF_EACH_KIND = 100
+STALLED_SECONDS = 10
 
 
 class JobKind(StrEnum):
@@ -39,9 +41,20 @@ _NOTES = sa.select(versions.c.summary["notes"]).where(
     versions.c.collection_id == jobs.c.collection_id,
     versions.c.number == jobs.c.version,
 )
-_JOBS = sa.select(jobs, collections.c.name.label("collection"), _NOTES.label("notes")).join(
-    collections
+_WAITING_FOR = sa.case(
+    (jobs.c.state != State.QUEUED, None),
+    (LIVE_WORKERS.scalar_subquery() == 0, "worker"),
+    (jobs.c.held_until > now(), "retry"),
+    else_="turn",
 )
+_IS_SILENT = sa.func.coalesce(jobs.c.reported_at, 0) < now() - STALLED_SECONDS
+_JOBS = sa.select(
+    jobs,
+    collections.c.name.label("collection"),
+    _NOTES.label("notes"),
+    _WAITING_FOR.label("waiting_for"),
+    ((jobs.c.state == State.RUNNING) & _IS_SILENT).label("stalled"),
+).join(collections)
 
 
 def queue_job(

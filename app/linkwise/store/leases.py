@@ -54,6 +54,7 @@ def claim_job(
             progress=0,
             attempts=job.attempts + 1,
             started_at=now(),
+            reported_at=now(),
             lease=lease,
             held_until=now() + seconds,
             revision=collection.revision,
@@ -73,7 +74,8 @@ def renew_lease(
     connection: sa.Connection, lease: str, seconds: float, stage: str, progress: float
 ) -> bool:
     """False once the lease is lost, or the job has ended."""
-    return _update(connection, lease, held_until=now() + seconds, stage=stage, progress=progress)
+    report = {"stage": stage, "progress": progress, "reported_at": now()}
+    return _update(connection, lease, held_until=now() + seconds, **report)
 
 
 def finish_job(connection: sa.Connection, lease: str, version: int | None) -> bool:

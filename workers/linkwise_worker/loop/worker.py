@@ -3,8 +3,9 @@
 import logging
 import signal
 import threading
+import uuid
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 
 from linkwise.errors import NewerFormatError, UnavailableError
@@ -12,6 +13,7 @@ from linkwise.settings import Settings
 from linkwise.store.artefacts import ArtefactStore
 from linkwise.store.database import Database
 from linkwise.store.leases import LANES, release_expired
+from linkwise.store.workers import BEAT_SECONDS, sign_in, sign_out
 from linkwise_worker.loop.lane import Lane
 from linkwise_worker.loop.pruning import prune
 from linkwise_worker.loop.scratch import release_abandoned
@@ -32,7 +34,11 @@ def run_worker(settings: Settings, child_module: str = "linkwise_worker.loop.chi
         for number in STOP_SIGNALS:
             signal.signal(number, lambda *_: threading.Thread(target=stopping.set).start())
         _migrate(database, stopping)
-        triggers = Triggers(settings, database)
+        triggers, name = Triggers(settings, database), uuid.uuid4().hex
+
+        def beat() -> None:
+            with database.writing() as connection:
+                sign_in(connection, name)
 
         def recover() -> None:
             release_abandoned(settings, database)
@@ -43,6 +49,7 @@ def run_worker(settings: Settings, child_module: str = "linkwise_worker.loop.chi
             Lane(settings, database, kinds, child_module, stopping) for kinds in LANES.values()
         ]
         chores: list[tuple[Callable[[], bool | None], float]] = [
+            (beat, BEAT_SECONDS),
             *((lane.run_next, POLL_SECONDS) for lane in lanes),
             (triggers.queue_due_jobs, 2 * POLL_SECONDS),
             (recover, RECOVERY_SECONDS),
@@ -54,6 +61,8 @@ def run_worker(settings: Settings, child_module: str = "linkwise_worker.loop.chi
         log.info("The worker is ready.")
         for thread in threads:
             thread.join()
+        with suppress(UnavailableError), database.writing() as connection:
+            sign_out(connection, name)
 
 
 def _migrate(database: Database, stopping: threading.Event) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from linkwise.errors import InvalidInputError
 from linkwise.ids import DocumentId
@@ -19,10 +19,6 @@ _OF_ONE_DOCUMENT = ("orphans",)
 
 class FindingName(BaseModel):
     """A finding's `kind`, with its `id`, or its `source` and `target`."""
-
-    model_config = ConfigDict(
-        extra="forbid", json_schema_extra={"examples": [{"kind": "orphans", "id": "glossary"}]}
-    )
 
     kind: AuditKind
     id: DocumentId | None = Field(None, description="Of a finding about one document")
