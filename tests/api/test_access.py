@@ -16,6 +16,8 @@ WRITES = {
     ("POST", "/links"),
     ("DELETE", "/links"),
     ("POST", "/feedback"),
+    ("POST", "/audit/dismissals"),
+    ("DELETE", "/audit/dismissals"),
     ("DELETE", "/collections/{name}"),
     ("PUT", "/synonyms"),
     ("POST", "/train"),
