@@ -17,6 +17,14 @@ class InvalidInputError(LinkwiseError):
     code = "invalid_input"
 
 
+class UnauthorisedError(LinkwiseError):
+    code = "unauthorized"
+
+
+class ForbiddenError(LinkwiseError):
+    """The caller is known, and may not ask this. Each has a `code` of its own."""
+
+
 class TooLargeError(LinkwiseError):
     code = "too_large"
 

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import Field, PlainValidator, WithJsonSchema
+from pydantic import AfterValidator, Field, PlainValidator, WithJsonSchema
 
 MAX_ID_BYTES = 512
 COLLECTION_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
@@ -33,6 +33,13 @@ def check_id(value: object) -> str:
     return value
 
 
+def _check_key_name(name: str) -> str:
+    if not name.strip() or _find_forbidden(name):
+        raise ValueError("a key's name is one line of text")
+    return name.strip()
+
+
+KeyName = Annotated[str, Field(min_length=1, max_length=100), AfterValidator(_check_key_name)]
 DocumentId = Annotated[
     str,
     PlainValidator(check_id),

@@ -8,7 +8,7 @@ from tests.support.api import assert_problem, open_client
 
 KEYS = {"api_key": "write-secret", "read_key": "read-secret"}
 PAGE = {"id": "a", "title": "A"}
-WRITES = {
+CLOSED_TO_READERS = {
     ("POST", "/documents"),
     ("PATCH", "/documents/{id}"),
     ("DELETE", "/documents/{id}"),
@@ -24,6 +24,9 @@ WRITES = {
     ("DELETE", "/jobs/{id}"),
     ("PATCH", "/models/{version}"),
     ("POST", "/models/{version}/activate"),
+    ("POST", "/keys"),
+    ("GET", "/keys"),
+    ("DELETE", "/keys/{id}"),
 }
 
 
@@ -36,14 +39,14 @@ def test_each_route_needs_the_right_key(sqlite_settings, caplog):
     with open_client(sqlite_settings, **KEYS) as client:
         paths = client.app.openapi()["paths"]
         routes = {(method.upper(), path) for path in paths for method in paths[path]}
-        assert routes > WRITES
+        assert routes > CLOSED_TO_READERS
         for method, path in routes - {("GET", "/healthz"), ("GET", "/readyz")}:
             for headers in ({}, bearer("write-secre"), {"authorization": "Basic write-secret"}):
                 response = client.request(method, path, headers=headers)
                 assert_problem(response, 401, "unauthorized")
                 assert response.headers["www-authenticate"] == "Bearer"
             reader = client.request(method, path, headers=bearer("read-secret"))
-            assert (reader.status_code == 403) == ((method, path) in WRITES), path
+            assert (reader.status_code == 403) == ((method, path) in CLOSED_TO_READERS), path
             writer = client.request(method, path, headers=bearer("write-secret"))
             assert {401, 403}.isdisjoint([writer.status_code]) and reader.status_code != 401
     assert caplog.records

@@ -54,8 +54,8 @@ def create_app(settings: Settings) -> FastAPI:
     app.state.metrics = Metrics(app.state.backend.database)
     handle_errors(app)
     # From the inside out. CORS is outside Access, because a preflight carries no key.
-    app.add_middleware(Shortcut, routes=app.routes, backend=app.state.backend)
-    app.add_middleware(Access, settings=settings)
+    app.add_middleware(Shortcut, routes=app.routes)
+    app.add_middleware(Access, backend=app.state.backend)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,

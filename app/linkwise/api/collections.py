@@ -6,6 +6,7 @@ from fastapi import APIRouter, Path
 from pydantic import BaseModel
 
 from linkwise.api.dependencies import CurrentBackend
+from linkwise.api.permissions import check_collection
 from linkwise.api.turns import run_write
 from linkwise.ids import COLLECTION_PATTERN
 from linkwise.services.documents import collections
@@ -19,7 +20,7 @@ class Collections(BaseModel):
 
 @router.get("/collections")
 def list_collections(backend: CurrentBackend) -> Collections:
-    """Every collection, with its counts and its active version."""
+    """Every collection that the caller may use, with its counts and its active version."""
     return Collections(results=collections.list_collections(backend))
 
 
@@ -28,4 +29,5 @@ async def delete_collection(
     backend: CurrentBackend, name: Annotated[str, Path(pattern=COLLECTION_PATTERN)]
 ) -> None:
     """Remove a collection with its documents, feedback, jobs and models. `default` is emptied."""
+    check_collection(backend.caller, name)
     await run_write(collections.delete_collection, backend, name)

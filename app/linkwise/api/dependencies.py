@@ -4,13 +4,13 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from linkwise.api.access import backend_of
 from linkwise.services.backend import Backend
 from linkwise.store.collections import DEFAULT_COLLECTION
 
 
 async def _backend(request: Request) -> Backend:
-    backend: Backend = request.app.state.backend
-    return backend
+    return backend_of(request.scope)
 
 
 async def _collection_name(request: Request) -> str:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from linkwise.api.bodies import describe_rows, read_rows
 from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.options import FilterText, read_filter
+from linkwise.api.permissions import refuse_filtered
 from linkwise.api.turns import run_write
 from linkwise.ids import DocumentId, DocumentIds
 from linkwise.index.filters import parse_filter
@@ -107,8 +108,10 @@ def get_document(
     model: Annotated[VersionedModel, Query()] = "auto",
 ) -> DocumentDetails:
     """The document that has this id or alias, with the documents that link to it."""
-    document = stored.get_document(backend, collection, id)
     wanted = set(include.split(",") if include else ())
+    if "topics" in wanted:
+        refuse_filtered(backend.caller, "include=topics")
+    document = stored.get_document(backend, collection, id)
     extras: dict[str, Any] = dict(
         describe_document(backend, collection, document, wanted - {"titles"}, model)
     )

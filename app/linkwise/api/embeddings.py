@@ -37,6 +37,7 @@ class Unseen(DraftFields):
     aliases: DocumentIds | None = None
     accepted: DocumentIds | None = None
     rejected: DocumentIds | None = None
+    reviewers: dict[str, str] | None = None
     metadata: Metadata | None = None
     sections: Sections | None = None
     fragments: Fragments | None = None

@@ -17,11 +17,12 @@ from fastapi.routing import APIRoute
 from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from linkwise.api.access import backend_of
+from linkwise.api.permissions import check_scope
 from linkwise.api.problems import problem_of
 from linkwise.api.strict import check_query, query_parameters
 from linkwise.api.turns import turn
 from linkwise.errors import LinkwiseError
-from linkwise.services.backend import Backend
 from linkwise.services.live.views import WouldWaitError, without_waiting
 from linkwise.store.collections import DEFAULT_COLLECTION
 
@@ -39,9 +40,8 @@ class HotRoute(APIRoute):
 class Shortcut:
     """Answers as FastAPI would, and leaves it the options that are not valid."""
 
-    def __init__(self, app: ASGIApp, routes: Sequence[BaseRoute], backend: Backend) -> None:
+    def __init__(self, app: ASGIApp, routes: Sequence[BaseRoute]) -> None:
         self._app = app
-        self._backend = backend
         self._routes = [
             (route, query_parameters(route))
             for route in routes
@@ -69,19 +69,21 @@ class Shortcut:
             return None
         query = dict(pairs)
         collection = query.pop("collection", DEFAULT_COLLECTION)
+        backend = backend_of(scope)
+        check_scope(backend.caller, "GET", route.path_format, collection)
         if parameters.lists & query.keys() or not (given := _validated(route, match, query)):
             return None
         key = route.path, collection
-        ask = partial(self._timed, key, partial(route.endpoint, self._backend, collection, **given))
+        ask = partial(self._timed, key, partial(route.endpoint, backend, collection, **given))
         if (
             given["options"].is_quick
             and len(scope["query_string"]) <= _SHORT_QUERY_BYTES
-            and self._backend.views.is_local
+            and backend.views.is_local
             and self._wary_until.get(key, 0) < time.monotonic()
         ):
             with suppress(WouldWaitError), without_waiting():
                 return ask()
-        return await to_thread.run_sync(ask, limiter=turn(self._backend, collection))
+        return await to_thread.run_sync(ask, limiter=turn(backend, collection))
 
     def _timed(self, key: tuple[str, str], ask: Callable[[], Response]) -> Response:
         started = time.thread_time()

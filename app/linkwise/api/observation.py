@@ -8,8 +8,9 @@ import time
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from linkwise.api.access import PROBES
+from linkwise.api.access import BACKEND, backend_of
 from linkwise.api.metrics import Metrics
+from linkwise.api.permissions import PROBES
 from linkwise.api.problems import problem
 from linkwise.logs import request_id
 
@@ -68,4 +69,6 @@ class Observation:
                 "status": status,
                 "duration_ms": round(seconds * 1000, 2),
             }
+            if BACKEND in scope and (key := backend_of(scope).caller.key):
+                fields["key_id"] = key.id
             log.log(level, "request", extra=fields)

@@ -6,7 +6,7 @@ from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 
 from linkwise.api import problems
-from linkwise.api.access import changes_nothing, is_public
+from linkwise.api.permissions import FILTERED, changes_nothing, is_public, manages_keys, role_for
 from linkwise.ids import COLLECTION_PATTERN
 from linkwise.store.collections import DEFAULT_COLLECTION
 
@@ -45,6 +45,8 @@ def _complete(operation: dict[str, Any], method: str, path: str) -> None:
     if not is_public(method, path):
         operation["security"] = [{"key": []}, {}]  # a server without keys needs none
         operation["x-key"] = "read" if changes_nothing(method, path) else "write"
+        operation["x-role"] = "api_key" if manages_keys(path) else role_for(method, path)
+        operation["x-filtered-keys"] = (method, path) in FILTERED
     content = {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     operation["responses"].pop("422", None)
     for status, description in _ERRORS.items():

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 from linkwise.api.bodies import parse_json
 from linkwise.errors import InvalidInputError
 from linkwise.ids import DocumentId, DocumentIds
-from linkwise.index.filters import Filter, parse_filter
+from linkwise.index.filters import All, Filter, parse_filter
 from linkwise.ranking.pages import FIRST_TIER
 from linkwise.services.backend import Backend
 from linkwise.services.documents.inputs import Format, Text
@@ -96,10 +96,13 @@ def the_one(**subjects: Any) -> Any:
 
 
 def read_filter(given: str | dict[str, Any] | None, backend: Backend) -> Filter | None:
+    """Joined to the filter of the caller's key."""
+    reach = backend.caller.filter
     if given is None:
-        return None
+        return reach
     value = parse_json(given, "filter") if isinstance(given, str) else given
-    return parse_filter(value, backend.settings.max_filter_depth)
+    asked = parse_filter(value, backend.settings.max_filter_depth)
+    return asked if reach is None else All((reach, asked))
 
 
 def json_reply(reply: object) -> Response:

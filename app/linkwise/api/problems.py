@@ -32,6 +32,8 @@ class UnsupportedMediaError(errors.LinkwiseError):
 
 
 _STATUSES: dict[type[errors.LinkwiseError], int] = {
+    errors.UnauthorisedError: 401,
+    errors.ForbiddenError: 403,
     errors.NotFoundError: 404,
     errors.ConflictError: 409,
     errors.GoneError: 410,
@@ -41,6 +43,7 @@ _STATUSES: dict[type[errors.LinkwiseError], int] = {
     errors.TrainingError: 422,
     errors.UnavailableError: 503,
 }
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": str(RETRY_AFTER_SECONDS)}}
 
 
 def problem(
@@ -67,11 +70,9 @@ def problem_of(error: errors.LinkwiseError) -> Response:
     status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), None)
     if status is None:
         raise error
-    if status != 503:
-        return problem(status, error.detail, code=error.code)
-    log.warning(error.detail, extra={"code": error.code})
-    wait = {"Retry-After": str(RETRY_AFTER_SECONDS)}
-    return problem(status, error.detail, code=error.code, headers=wait)
+    if status == 503:
+        log.warning(error.detail, extra={"code": error.code})
+    return problem(status, error.detail, code=error.code, headers=_HEADERS.get(status))
 
 
 async def _invalid_request(_: Request, error: RequestValidationError) -> Response:

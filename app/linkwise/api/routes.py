@@ -11,6 +11,7 @@ from linkwise.api import (
     export,
     fields,
     insights,
+    keys,
     links,
     operations,
     search,
@@ -34,6 +35,7 @@ ROUTERS: list[APIRouter] = [
     insights.router,
     audit.router,
     training.router,
+    keys.router,
     operations.router,
     console.router,
 ]

@@ -13,8 +13,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute, request_response
 from starlette.datastructures import Headers
 
-from linkwise.api.access import changes_nothing
+from linkwise.api.access import backend_of
 from linkwise.api.bodies import JSON, read_json_body
+from linkwise.api.permissions import changes_nothing, check_scope
 from linkwise.api.turns import turn
 from linkwise.errors import InvalidInputError
 from linkwise.ids import COLLECTION_PATTERN
@@ -51,13 +52,15 @@ def make_strict(route: APIRoute) -> APIRoute:
 
     async def handle_strictly(request: Request) -> Response:
         check_query(request.query_params.multi_items(), parameters)
+        backend = backend_of(request.scope)
+        collection = request.query_params.get("collection", DEFAULT_COLLECTION)
+        check_scope(backend.caller, request.method, route.path_format, collection)
         if route.body_field:
             request = _ParsedRequest(request, await read_json_body(request, validate))
         if not takes_turn:
             return await handle(request)
-        collection = request.query_params.get("collection", DEFAULT_COLLECTION)
         writes = not changes_nothing(request.method, route.path)
-        async with turn(request.app.state.backend, collection, writes=writes):
+        async with turn(backend, collection, writes=writes):
             return await handle(request)
 
     strict = copy.copy(route)

@@ -124,13 +124,13 @@ def list_jobs(
 @router.get("/jobs/{id}")
 def get_job(backend: CurrentBackend, collection: NamedCollection, id: Number) -> Job:
     """One job. Once it has succeeded, reads use its version."""
-    return _job(training.read_job(backend.database, collection, id))
+    return _job(training.read_job(backend, collection, id))
 
 
 @router.delete("/jobs/{id}")
 def cancel_job(backend: CurrentBackend, collection: NamedCollection, id: Number) -> Job:
     """Cancel a queued or running job. It publishes nothing after this reply."""
-    return _job(training.cancel_job(backend.database, collection, id))
+    return _job(training.cancel_job(backend, collection, id))
 
 
 @router.get("/models")

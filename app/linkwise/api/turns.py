@@ -11,18 +11,19 @@ from weakref import WeakValueDictionary
 from anyio import CapacityLimiter, to_thread
 
 from linkwise.services.backend import Backend
+from linkwise.store.database import Database
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 MOST_THREADS = 1024
 _READS, _WRITES = 8, 3
-_turns: WeakValueDictionary[tuple[Backend, str, int], CapacityLimiter] = WeakValueDictionary()
+_turns: WeakValueDictionary[tuple[Database, str, int], CapacityLimiter] = WeakValueDictionary()
 
 
 def turn(backend: Backend, collection: str, *, writes: bool = False) -> CapacityLimiter:
     threads = _WRITES if writes else _READS
-    key = backend, collection, threads
+    key = backend.database, collection, threads  # each caller has a backend of its own
     return _turns.get(key) or _turns.setdefault(key, CapacityLimiter(threads))
 
 

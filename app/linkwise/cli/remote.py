@@ -25,6 +25,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs."
 _ADVICE = {
     "unreachable": "Start the service with `linkwise serve`, or name it with --url.",
     "model_not_ready": "Run `linkwise train` first.",
+    "collection_not_allowed": "Name one of the key's collections with --collection.",
     401: "Set LINKWISE_API_KEY or LINKWISE_READ_KEY.",
 }
 

@@ -4,6 +4,7 @@ import os
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from itertools import count
 from typing import Any, Literal, Self, TypedDict, Unpack, cast
 from urllib.parse import quote
@@ -18,9 +19,13 @@ from linkwise.client.replies import (
     Embeddings,
     FieldSummary,
     Found,
+    Identity,
     Job,
+    Key,
     MissingLinks,
+    NewKey,
     Ranked,
+    Role,
     Upserted,
     Verdict,
 )
@@ -275,6 +280,31 @@ class Client:
                 ": ".join(filter(None, [f"Job {job['id']} {outcome}", job["error"]]))
             )
         return job
+
+    # Keys
+
+    def create_key(
+        self,
+        name: str,
+        role: Role = "read",
+        *,
+        collections: Sequence[str] | None = None,
+        filter: Json | None = None,
+        expires_at: datetime | str | None = None,
+    ) -> NewKey:
+        """Without `collections`, it opens all of them. Its `key` is shown only this once."""
+        names = [collections] if isinstance(collections, str) else collections
+        limits = {"collections": names, "filter": filter, "expires_at": expires_at}
+        return cast(NewKey, self.request("POST", "/keys", {"name": name, "role": role, **limits}))
+
+    def keys(self) -> list[Key]:
+        return cast(list[Key], self.request("GET", "/keys")["results"])
+
+    def revoke_key(self, id: str) -> None:
+        self.request("DELETE", f"/keys/{quote(id, safe='')}")
+
+    def whoami(self) -> Identity:
+        return cast(Identity, self.request("GET", "/whoami"))
 
     def _ranked(self, path: str, subject: str | Json, **options: Any) -> Ranked:
         body = dict(subject) if isinstance(subject, Mapping) else {"id": subject}

@@ -31,6 +31,36 @@ class Verdict(TypedDict):
     verdict: Literal["accept", "reject"]
     anchor: str | None
     written: bool
+    by: NotRequired[str]
+
+
+Role = Literal["read", "review", "write"]
+
+
+class Key(TypedDict):
+    id: str
+    name: str
+    role: Role
+    collections: list[str] | None
+    filter: dict[str, Any] | None
+    expires_at: str | None
+    created_at: str
+    expired: bool
+
+
+class NewKey(Key):
+    key: str
+
+
+class Identity(TypedDict):
+    kind: Literal["api_key", "read_key", "scoped", "anonymous"]
+    role: Role
+    manages_keys: bool
+    id: str | None
+    name: str | None
+    collections: list[str] | None
+    filter: dict[str, Any] | None
+    expires_at: str | None
 
 
 class Upserted(TypedDict):

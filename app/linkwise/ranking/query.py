@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from linkwise.arrays import Floats, Ints, unit_rows
+from linkwise.index.selection import Selection
 from linkwise.index.vectors import ENCODER, EncodedSpace
 from linkwise.index.view import View
-from linkwise.index.words import Bag, TfidfQuery
+from linkwise.index.words import Bag, TfidfQuery, visible_tokens
 from linkwise.ragged import NO_ROWS, distinct
 from linkwise.text.lexicon import Tokens
 
@@ -82,17 +83,29 @@ class DraftQuery(Query):
         self._written = ("", "")
 
     @classmethod
-    def of_text(cls, view: View, title: str, text: str, links: Sequence[str] = ()) -> "DraftQuery":
+    def of_text(
+        cls,
+        view: View,
+        title: str,
+        text: str,
+        links: Sequence[str] = (),
+        visible: Selection | None = None,
+    ) -> "DraftQuery":
+        """Words and links that lead only outside `visible` count as unknown, so that no reply
+        tells whether a hidden document has a word or an id."""
+        visible = visible or view.everything
         targets = sorted({row for row in map(view.resolve, links) if row is not None})
         tokens, written = view.words.read_own(title, text)
-        query = cls(view, tokens, np.array(targets, np.int32))
+        tokens = visible_tokens(view.words, tokens, visible)
+        query = cls(view, tokens, visible.keep(np.array(targets, np.int32)))
         query._written = written
         return query
 
     @classmethod
-    def of_search(cls, view: View, text: str) -> "DraftQuery":
+    def of_search(cls, view: View, text: str, visible: Selection | None = None) -> "DraftQuery":
         """Every word counts, though it be a template's."""
-        query = cls(view, view.words.read("", text))
+        tokens = view.words.read("", text)
+        query = cls(view, visible_tokens(view.words, tokens, visible or view.everything))
         query._written = ("", text)
         return query
 

@@ -1,7 +1,9 @@
 """The long-lived parts that an API process hands to every service."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Self
 
+from linkwise.services.caller import Caller
 from linkwise.services.live.views import Views
 from linkwise.settings import Settings
 from linkwise.store.artefacts import ArtefactStore
@@ -14,6 +16,11 @@ class Backend:
     database: Database
     artefacts: ArtefactStore
     views: Views
+    caller: Caller = field(default_factory=Caller)
+
+    def serving(self, caller: Caller) -> Self:
+        """The same parts, for one caller."""
+        return replace(self, views=self.views.within(caller.filter), caller=caller)
 
     def close(self) -> None:
         self.views.clear()

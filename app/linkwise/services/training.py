@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from linkwise.errors import ConflictError
 from linkwise.models.settings import TrainingSettings
+from linkwise.services.backend import Backend
 from linkwise.store import jobs, versions
 from linkwise.store.collections import get_collection, lock_collection
 from linkwise.store.database import Database
@@ -72,14 +73,15 @@ def count_workers(database: Database) -> int:
         return connection.execute(LIVE_WORKERS).scalar_one()
 
 
-def read_job(database: Database, name: str | None, job_id: int) -> JobRow:
-    with database.reading() as connection:
-        return jobs.get_job(connection, job_id, name)
+def read_job(backend: Backend, name: str | None, job_id: int) -> JobRow:
+    with backend.database.reading() as connection:
+        return jobs.get_job(connection, job_id, name, backend.caller.collections)
 
 
-def cancel_job(database: Database, name: str | None, job_id: int) -> JobRow:
-    with database.writing() as connection:
-        jobs.cancel_jobs(connection, [jobs.get_job(connection, job_id, name)])
+def cancel_job(backend: Backend, name: str | None, job_id: int) -> JobRow:
+    with backend.database.writing() as connection:
+        job = jobs.get_job(connection, job_id, name, backend.caller.collections)
+        jobs.cancel_jobs(connection, [job])
         job = jobs.get_job(connection, job_id)
     if job.state != State.CANCELLED:
         raise ConflictError(f"Job {job_id} has already {job.state}.", code="job_finished")

@@ -11,7 +11,7 @@ from linkwise.store.engines import not_migrated
 from linkwise.store.job_tables import artefact_keys, jobs, upkeep, versions, workers
 from linkwise.store.jobs import UNFINISHED, State
 from linkwise.store.revisions import is_current
-from linkwise.store.tables import collections, schema
+from linkwise.store.tables import access_keys, collections, schema
 
 BATCH_ROWS = 500  # of texts up to 2 MB each
 _WRITTEN = collections.c.revision + collections.c.synonyms_revision > 0
@@ -32,9 +32,10 @@ class Kept(NamedTuple):
 
 
 def require_empty(connection: sa.Connection) -> None:
-    if connection.scalar(sa.select(collections.c.id).where(_WRITTEN)):
+    written = sa.select(collections.c.id).where(_WRITTEN)
+    if connection.scalar(written) or connection.scalar(sa.select(access_keys.c.id)):
         raise ConflictError(
-            "The database already holds documents or synonyms. Restore into a new one."
+            "The database already holds documents, synonyms or keys. Restore into a new one."
         )
 
 

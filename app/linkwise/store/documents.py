@@ -39,6 +39,8 @@ class Document(NamedTuple):
     sections: list[StoredSection]
     fragments: dict[str, list[str]]
     """For names in `links`, the ids of the sections that they point at."""
+    reviewers: dict[str, str]
+    """For names in `accepted` and `rejected`, the name of the key that gave the verdict."""
 
     @property
     def targets(self) -> list[str]:
@@ -73,6 +75,15 @@ def read_titles(
         owned(documents, collection_id), among(connection, documents.c.id, ids)
     )
     return dict(connection.execute(wanted).all())
+
+
+def read_metadata(
+    connection: sa.Connection, collection_id: int, ids: Iterable[str]
+) -> dict[str, Metadata]:
+    wanted = sa.select(documents.c.id, documents.c.metadata).where(
+        owned(documents, collection_id), among(connection, documents.c.id, ids)
+    )
+    return {id: loads(metadata) for id, metadata in connection.execute(wanted)}
 
 
 def scan_documents(

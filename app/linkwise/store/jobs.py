@@ -82,9 +82,16 @@ def queue_job(
     return get_job(connection, job_id)
 
 
-def get_job(connection: sa.Connection, job_id: int, collection: str | None = None) -> JobRow:
+def get_job(
+    connection: sa.Connection,
+    job_id: int,
+    collection: str | None = None,
+    allowed: Sequence[str] | None = None,
+) -> JobRow:
+    """`allowed` has the only collections to look in."""
     job = connection.execute(_JOBS.where(jobs.c.id == job_id)).first()
-    if job is None or collection not in (None, job.collection):
+    is_allowed = job is not None and (allowed is None or job.collection in allowed)
+    if job is None or not is_allowed or collection not in (None, job.collection):
         where = f" in collection {collection!r}" if collection else ""
         raise NotFoundError(f"There is no job {job_id}{where}.", code="job_not_found")
     return job

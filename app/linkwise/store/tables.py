@@ -70,6 +70,7 @@ documents = sa.Table(
     sa.Column("metadata", sa.Text, nullable=False),
     sa.Column("sections", sa.Text, nullable=False, server_default="[]"),
     sa.Column("fragments", sa.Text, nullable=False, server_default="{}"),
+    sa.Column("reviewers", sa.Text, nullable=False, server_default="{}"),
     sa.Index(None, "collection_id", "revision", "id"),
     sa.Index(
         "ix_documents_judged", "collection_id", "id", sqlite_where=JUDGED, postgresql_where=JUDGED
@@ -128,3 +129,17 @@ dismissals = sa.Table(
 )
 
 CONTENTS = (documents, texts, backlinks, aliases, deletions, synonyms, dismissals)
+
+access_keys = sa.Table(
+    "access_keys",
+    schema,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("digest", sa.Text, nullable=False, unique=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("role", sa.Text, nullable=False),
+    # JSON, and null for no limit. Collections go by name, so a key outlasts their deletion.
+    sa.Column("collections", sa.Text, nullable=False),
+    sa.Column("filter", sa.Text, nullable=False),
+    sa.Column("expires_at", sa.Double),
+    sa.Column("created_at", sa.Double, nullable=False),
+)

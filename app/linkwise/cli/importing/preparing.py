@@ -26,7 +26,7 @@ def prepare(
     for field in document.keys() & LIST_FIELDS:
         names = _typed(document, field, list, "a list of ids")
         prepared[field] = [prefixed(field, name, prefix) for name in names]
-    for field in document.keys() & {"anchors", "fragments"} if prefix else ():
+    for field in document.keys() & {"anchors", "fragments", "reviewers"} if prefix else ():
         by_target = _typed(document, field, dict, "an object")
         prepared[field] = {prefix + name: value for name, value in by_target.items()}
     metadata = _typed(document, "metadata", dict, "an object")

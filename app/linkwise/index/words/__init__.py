@@ -6,6 +6,7 @@ from linkwise.index.words.search.index import SearchIndex
 from linkwise.index.words.search.match import WordMatch
 from linkwise.index.words.search.occurrences import Occurrences, Spelling, Written
 from linkwise.index.words.tfidf import TfidfQuery
+from linkwise.index.words.visibility import visible_tokens
 
 __all__ = [
     "Bag",
@@ -17,4 +18,5 @@ __all__ = [
     "Words",
     "Written",
     "near_duplicates",
+    "visible_tokens",
 ]

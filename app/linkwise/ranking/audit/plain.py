@@ -10,8 +10,11 @@ from linkwise.index.words import near_duplicates
 from linkwise.ranking.audit.findings import Findings
 
 
-def orphans(view: View, selection: Selection) -> Findings:
+def orphans(view: View, selection: Selection, visible: Selection) -> Findings:
+    """Only links from `visible` count."""
     rows = selection.rows[view.graph.incoming.lengths(selection.rows) == 0]
+    if visible.is_filtered:
+        rows = np.setdiff1d(selection.rows, view.graph.outgoing.gather(visible.rows)[1])
     return Findings.ordered(view.catalogue, rows, rows, np.zeros(len(rows)))
 
 

@@ -25,10 +25,16 @@ ENCODER_ALPHA = 0.6
 
 class Search:
     def __init__(
-        self, view: View, query: SearchQuery, scope: Selection, weights: Weights = DEFAULT_WEIGHTS
+        self,
+        view: View,
+        query: SearchQuery,
+        scope: Selection,
+        weights: Weights = DEFAULT_WEIGHTS,
+        visible: Selection | None = None,
     ) -> None:
+        """`visible` is as for a `DraftQuery`."""
         assert view.search is not None
-        self._view = view
+        self._view, self._visible = view, visible
         self._passages: ByPassage | None = None
         self.words = WordMatch(view.search, view.graph, query, scope)
         self._is_unquoted = query.quotes_in_passing and not len(self.words.rows)
@@ -104,7 +110,7 @@ class Search:
 
     @cached_property
     def _draft(self) -> DraftQuery:
-        return DraftQuery.of_search(self._view, self.words.query.text)
+        return DraftQuery.of_search(self._view, self.words.query.text, self._visible)
 
     def _space(self, model: str | None) -> str | None:
         version = self._view.version

@@ -126,7 +126,7 @@ class RecordFile:
 
     def _document(self, record: dict[str, Any]) -> dict[str, Any]:
         document = self._take(record, DOCUMENT_FIELDS)
-        document |= {name: record.pop(name) for name in _outline_fields(record, document)}
+        document |= {name: record.pop(name) for name in _exported_fields(record, document)}
         if record.get("format") in FORMATS:  # it stays metadata too, as any other value does
             document["format"] = record["format"]
         for name in ("title", "text"):
@@ -164,7 +164,7 @@ class RecordFile:
                     yield Row(number, dict(zip(LINK_FIELDS, cells, strict=False)))
 
 
-def _outline_fields(record: dict[str, Any], document: dict[str, Any]) -> Iterator[str]:
+def _exported_fields(record: dict[str, Any], document: dict[str, Any]) -> Iterator[str]:
     """Other programs' records use these names too, so only the service's own shape counts."""
     sections, fragments = record.get("sections"), record.get("fragments")
     links, keys = document.get("links"), set(Section._fields)
@@ -175,6 +175,11 @@ def _outline_fields(record: dict[str, Any], document: dict[str, Any]) -> Iterato
         targets = set(map(str, links))
         if all(name in targets and isinstance(ids, list) for name, ids in fragments.items()):
             yield "fragments"
+    reviewers, verdicts = record.get("reviewers"), map(document.get, ("accepted", "rejected"))
+    if reviewers and isinstance(reviewers, dict):
+        judged = {str(name) for names in verdicts if isinstance(names, list) for name in names}
+        if all(name in judged and isinstance(by, str) for name, by in reviewers.items()):
+            yield "reviewers"
 
 
 def _filled_lines(text: IO[str]) -> Iterator[tuple[int, str]]:

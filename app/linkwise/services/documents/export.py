@@ -4,8 +4,10 @@ from collections.abc import Generator
 from typing import Any
 
 from linkwise.services.backend import Backend
+from linkwise.services.documents.admission import matching, redacted
 from linkwise.services.documents.stored import to_export
 from linkwise.services.queries.vectors import export_vectors
+from linkwise.store.bulk import batches
 from linkwise.store.collections import get_collection
 from linkwise.store.documents import scan_documents, with_texts
 
@@ -17,6 +19,11 @@ def export_rows(backend: Backend, collection: str, model: str | None) -> Generat
         return
     with backend.database.reading() as connection:
         collection_id = get_collection(connection, collection).id
-        stored = scan_documents(connection, collection_id)
+        reach = backend.caller.filter
+        stored = (
+            document
+            for batch in batches(matching(scan_documents(connection, collection_id), reach))
+            for document in redacted(connection, collection_id, batch, reach)
+        )
         for document, text in with_texts(connection, collection_id, stored):
             yield to_export(document, text)

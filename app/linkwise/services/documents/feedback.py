@@ -1,5 +1,6 @@
 """Recording a verdict on a suggested link."""
 
+from functools import partial
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -9,7 +10,7 @@ from linkwise.ids import DocumentId
 from linkwise.services.backend import Backend
 from linkwise.services.documents.inputs import Text, settle
 from linkwise.services.documents.links import synonyms_of, without
-from linkwise.services.documents.stored import require_document
+from linkwise.services.documents.stored import require_admitted
 from linkwise.store.documents import Document
 from linkwise.store.editing import editing
 
@@ -39,14 +40,16 @@ class Feedback(BaseModel):
 
 def record_feedback(backend: Backend, collection: str, feedback: Feedback) -> None:
     """A verdict replaces the last one on that pair. Links that came with the document stay."""
+    caller = backend.caller
     with editing(backend.database, collection) as editor:
-        stored = require_document(editor.connection, editor.collection_id, feedback.source)
+        require = partial(require_admitted, editor.connection, editor.collection_id)
+        stored = require(feedback.source, caller.filter)
         names = synonyms_of(editor, feedback.target)
         verdicts = {"accept": stored.accepted, "reject": stored.rejected}
-        if feedback.verdict != "clear":
-            require_document(editor.connection, editor.collection_id, feedback.target)
-            if stored.id in names:
-                raise InvalidInputError("target: is the source itself")
+        if feedback.verdict != "clear" or caller.filter is not None:
+            require(feedback.target, caller.filter)
+        if feedback.verdict != "clear" and stored.id in names:
+            raise InvalidInputError("target: is the source itself")
         present = next((v for v, held in verdicts.items() if not names.isdisjoint(held)), "clear")
         if feedback.expected not in (None, present):
             state = _STATES[present]
@@ -56,7 +59,12 @@ def record_feedback(backend: Backend, collection: str, feedback: Feedback) -> No
                 verdicts[verdict] = without(listed, names)
             elif names.isdisjoint(listed):
                 verdicts[verdict] = [*listed, feedback.target]
-        revised = stored._replace(accepted=verdicts["accept"], rejected=verdicts["reject"])
+        reviewers = {name: by for name, by in stored.reviewers.items() if name not in names}
+        revised = stored._replace(
+            accepted=verdicts["accept"],
+            rejected=verdicts["reject"],
+            reviewers=reviewers | (dict.fromkeys(names, caller.name) if caller.name else {}),
+        )
         if feedback.verdict == "accept" and feedback.anchor is not None:
             revised = _with_anchor(revised, names, feedback.anchor)
         editor.save([(stored, settle(revised, backend.settings))])

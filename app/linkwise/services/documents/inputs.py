@@ -7,7 +7,7 @@ import orjson
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from linkwise.errors import InvalidInputError
-from linkwise.ids import DocumentId, DocumentIds
+from linkwise.ids import DocumentId, DocumentIds, KeyName
 from linkwise.records import Metadata
 from linkwise.services.documents.sections import Fragments, SectionIds, Sections, check_starts
 from linkwise.settings import Settings
@@ -72,6 +72,9 @@ class DocumentInput(DocumentFields):
     )
     fragments: Fragments | None = Field(
         None, description="The sections that its links point at, by target. Kept like `anchors`"
+    )
+    reviewers: dict[DocumentId, KeyName] | None = Field(
+        None, description="As exported: by target, the name of the key that gave the verdict"
     )
 
     @model_validator(mode="after")
@@ -165,9 +168,13 @@ def _refuse_unknown_fields(value: dict[str, Any]) -> None:
 
 
 def settle(document: Document, settings: Settings) -> Document:
-    """Drops the anchors and fragments of links that it lacks. Raises if it is over a limit."""
+    """Drops what it says of links and verdicts that it lacks. Raises if it is over a limit."""
     check_count("links", document.targets, settings)
     check_count("rejected", document.rejected, settings)
+    if document.reviewers:
+        judged = {*document.accepted, *document.rejected}
+        reviewers = {name: by for name, by in document.reviewers.items() if name in judged}
+        document = document._replace(reviewers=reviewers)
     if document.fragments:
         own = set(document.links)
         fragments = {name: ids for name, ids in document.fragments.items() if ids and name in own}

@@ -13,7 +13,7 @@ from linkwise.services.documents.inputs import (
 from linkwise.services.documents.markup.reading import parse_document, read_fields
 from linkwise.services.documents.markup.targets import Targets
 from linkwise.services.documents.markup.waiting import connect_waiting
-from linkwise.services.documents.revising import NOTHING_STORED, distinct, revise
+from linkwise.services.documents.revising import NOTHING_STORED, distinct, revise, with_reviewers_of
 from linkwise.services.documents.stored import LinkedDocument, describe, require_document, to_export
 from linkwise.store.collections import get_collection
 from linkwise.store.documents import with_texts
@@ -35,7 +35,7 @@ def patch_document(
                 "id: cannot change; store the document under its new id, with this one in `aliases`"
             )
         [(_, text)] = with_texts(editor.connection, editor.collection_id, [stored])
-        current = to_export(stored, text)
+        current = to_export(stored._replace(reviewers={}), text)
         if read is not None:
             current = _rewritten(current, read, changes)
         elif changes.get("text", text) != text:
@@ -46,7 +46,7 @@ def patch_document(
         stated_aliases = read["aliases"] if read else None
         document = validate_document(_merge(current, changes), settings, stated_aliases)
         text = document.text or ""
-        revised = revise(stored.id, NOTHING_STORED, document, settings)
+        revised = with_reviewers_of(stored, revise(stored.id, NOTHING_STORED, document, settings))
         editor.save([(stored, revised)], {stored.id: text})
         connect_waiting(editor, targets.revision)
         [saved] = editor.load([stored.id]).values()

@@ -7,7 +7,7 @@ from linkwise.services.documents.inputs import DocumentInput, ReadDocument, chec
 from linkwise.settings import Settings
 from linkwise.store.documents import Document
 
-NOTHING_STORED = Document("", 0, 0, "", [], {}, [], [], [], {}, [], {})
+NOTHING_STORED = Document("", 0, 0, "", [], {}, [], [], [], {}, [], {}, {})
 
 
 def revise(id: str, stored: Document, given: DocumentInput, settings: Settings) -> Document:
@@ -36,11 +36,22 @@ def revise(id: str, stored: Document, given: DocumentInput, settings: Settings) 
         metadata=given.metadata or {},
         sections=sections,
         fragments=stored.fragments if given.fragments is None else given.fragments,
+        reviewers=given.reviewers or {},
     )
+    if given.reviewers is None:
+        revised = with_reviewers_of(stored, revised)
     if isinstance(given, ReadDocument) and given.stated_aliases:
         revised = revised._replace(aliases=distinct(revised.aliases + given.stated_aliases, id))
         check_count("aliases", revised.aliases, settings)
     return settle(revised, settings)
+
+
+def with_reviewers_of(stored: Document, revised: Document) -> Document:
+    """A verdict keeps its reviewer for as long as it stays the same."""
+    if not stored.reviewers:
+        return revised
+    same = {*stored.accepted} & {*revised.accepted} | {*stored.rejected} & {*revised.rejected}
+    return revised._replace(reviewers={n: by for n, by in stored.reviewers.items() if n in same})
 
 
 def _anchors(stored: Document, given: DocumentInput) -> dict[str, str]:

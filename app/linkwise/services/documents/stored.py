@@ -1,7 +1,7 @@
 """Reading, listing, exporting and deleting stored documents."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, islice
+from itertools import islice
 from operator import not_
 from typing import Any
 
@@ -9,9 +9,10 @@ import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
 from linkwise.errors import NotFoundError
-from linkwise.index.filters import Filter, select
+from linkwise.index.filters import Filter
 from linkwise.records import Metadata
 from linkwise.services.backend import Backend
+from linkwise.services.documents.admission import hidden_names, matching, redacted
 from linkwise.services.documents.sections import SectionFields
 from linkwise.store.bulk import batches
 from linkwise.store.collections import get_collection
@@ -72,6 +73,15 @@ def require_document(connection: sa.Connection, collection_id: int, name: str) -
     return found.popitem()[1]
 
 
+def require_admitted(
+    connection: sa.Connection, collection_id: int, name: str, reach: Filter | None
+) -> Document:
+    """One outside `reach` gives the same error as one that is not stored."""
+    for document in matching([require_document(connection, collection_id, name)], reach):
+        return document
+    raise no_such_document(name)
+
+
 def no_such_document(name: str) -> NotFoundError:
     return NotFoundError(f"There is no document {shorten(name)!r}", code="document_not_found")
 
@@ -93,22 +103,31 @@ def to_export(document: Document, text: str) -> dict[str, Any]:
         exported["sections"] = document.sections
     if document.fragments:
         exported["fragments"] = document.fragments
+    if document.reviewers:
+        exported["reviewers"] = document.reviewers
     return exported
 
 
 def describe(
-    connection: sa.Connection, collection_id: int, document: Document, text: str
+    connection: sa.Connection,
+    collection_id: int,
+    document: Document,
+    text: str,
+    reach: Filter | None = None,
 ) -> LinkedDocument:
-    backlinks = read_backlinks(connection, collection_id, document)
+    sources = read_backlinks(connection, collection_id, document)
+    hidden = hidden_names(connection, collection_id, sources, reach)
+    backlinks = [id for id in sources if id not in hidden]
+    [document] = redacted(connection, collection_id, [document], reach)
     return LinkedDocument(**_shown(document, text), backlinks=backlinks)
 
 
 def get_document(backend: Backend, collection: str, name: str) -> LinkedDocument:
     with backend.database.reading() as connection:
         collection_id = get_collection(connection, collection).id
-        stored = require_document(connection, collection_id, name)
+        stored = require_admitted(connection, collection_id, name, backend.caller.filter)
         [(document, text)] = with_texts(connection, collection_id, [stored])
-        return describe(connection, collection_id, document, text)
+        return describe(connection, collection_id, document, text, backend.caller.filter)
 
 
 def find_titles(backend: Backend, collection: str, document: LinkedDocument) -> dict[str, str]:
@@ -118,7 +137,8 @@ def find_titles(backend: Backend, collection: str, document: LinkedDocument) -> 
         collection_id = get_collection(connection, collection).id
         ids = resolve_names(connection, collection_id, names)
         titles = read_titles(connection, collection_id, ids.values())
-    return {name: titles[ids[name]] for name in names if name in ids}
+        hidden = hidden_names(connection, collection_id, names, backend.caller.filter)
+    return {name: titles[ids[name]] for name in names if name in ids and name not in hidden}
 
 
 def list_documents(
@@ -131,9 +151,10 @@ def list_documents(
         stored = scan_documents(connection, collection_id, after, first=limit + 1)
         found = list(islice(matching(stored, filter), limit + 1))
         page = next(batches_by_size(found[:limit], _PAGE_BYTES), [])
+        shown = redacted(connection, collection_id, page, backend.caller.filter)
         results = [
             shape(**_shown(document, text))
-            for document, text in with_texts(connection, collection_id, page)
+            for document, text in with_texts(connection, collection_id, shown)
         ]
     return DocumentPage(results=results, next=page[-1].id if len(page) < len(found) else None)
 
@@ -145,9 +166,10 @@ def list_briefly(
         collection_id = get_collection(connection, collection).id
         stored = scan_documents(connection, collection_id, after, first=limit + 1)
         found = list(islice(matching(stored, filter), limit + 1))
+        shown = redacted(connection, collection_id, found[:limit], backend.caller.filter)
     results = [
         BriefDocument(id=each.id, title=each.title, aliases=each.aliases, metadata=each.metadata)
-        for each in found[:limit]
+        for each in shown
     ]
     return DocumentPage(results=results, next=results[-1].id if found[limit:] else None)
 
@@ -199,24 +221,14 @@ def _pass_on_verdicts(editor: Editor, deleted: list[Document]) -> None:
             decided = {heir.id, *heir.aliases, *heir.accepted, *heir.rejected}
             accepted = [name for name in former.accepted if name not in decided]
             anchors = {name: former.anchors[name] for name in accepted if name in former.anchors}
+            reviewers = {name: by for name, by in former.reviewers.items() if name not in decided}
             heirs[heir.id] = heir._replace(
+                reviewers=reviewers | heir.reviewers,
                 anchors=anchors | heir.anchors,
                 accepted=heir.accepted + accepted,
                 rejected=heir.rejected + [name for name in former.rejected if name not in decided],
             )
     editor.save((stored[id], heir) for id, heir in heirs.items())
-
-
-def matching(stored: Iterator[Document], filter: Filter | None) -> Iterator[Document]:
-    if filter is None:
-        return stored
-    return (
-        document
-        for batch in batches(stored)
-        for document in compress(
-            batch, select(filter, [d.id for d in batch], [d.metadata for d in batch])
-        )
-    )
 
 
 def _shown(document: Document, text: str) -> dict[str, Any]:

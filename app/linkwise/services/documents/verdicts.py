@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from operator import not_
 from typing import Literal
 
 import sqlalchemy as sa
@@ -11,7 +12,7 @@ from linkwise.ids import DocumentId
 from linkwise.index.filters import Filter
 from linkwise.services.backend import Backend
 from linkwise.services.cursors import Listing, Next, Place
-from linkwise.services.documents.stored import matching
+from linkwise.services.documents.admission import matching
 from linkwise.store.bulk import batches
 from linkwise.store.collections import get_collection
 from linkwise.store.documents import Document, load_documents, resolve_names, scan_documents
@@ -36,6 +37,9 @@ class GivenVerdict(BaseModel):
     verdict: Decision
     anchor: str | None = Field(description="The words to link")
     written: bool = Field(description="Whether the source's own `links` hold the target")
+    by: str | None = Field(
+        None, exclude_if=not_, description="The name of a scoped key that gave it"
+    )
 
 
 class VerdictPage(BaseModel):
@@ -89,7 +93,7 @@ def _verdicts(
     if filter is not None:
         judged = {ids.get(name, name) for each in sources for name in each.accepted + each.rejected}
         targets = load_documents(connection, collection_id, judged).values()
-        admitted = {target.id for target in matching(iter(targets), filter)}
+        admitted = {target.id for target in matching(targets, filter)}
     for source in sources:
         for given in _verdicts_of(source, ids):
             if admitted is None or given.target in admitted:
@@ -110,6 +114,7 @@ def _verdicts_of(source: Document, ids: dict[str, str]) -> Iterable[GivenVerdict
             verdict=verdict,
             anchor=source.anchors.get(name) if verdict == "accept" else None,
             written=target in written,
+            by=source.reviewers.get(name),
         )
         for target, (verdict, name) in sorted(decided.items())
         if target != source.id

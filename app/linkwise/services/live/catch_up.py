@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 import orjson
 from sqlalchemy import Connection
 
+from linkwise.index.filters import Filter
+from linkwise.index.selection import Selection
 from linkwise.index.view import Update, View
 from linkwise.records import Change, Record
 from linkwise.settings import Settings
@@ -35,6 +37,9 @@ class Live:
     """The documents that are past the backlog limits, and wait for a fold."""
     synonyms: Groups = ()
     """The same object until they change, so that what is made of them can be cached."""
+    reach: Filter | None = None
+    """The filter of the caller's key."""
+    waiting_in_reach: int = 0
 
     @property
     def version(self) -> int | None:
@@ -42,7 +47,17 @@ class Live:
 
     @property
     def pending(self) -> int:
-        return len(self.waiting)
+        return len(self.waiting) if self.reach is None else self.waiting_in_reach
+
+    @property
+    def admitted(self) -> Selection:
+        """The documents that exist for the caller."""
+        return self.view.select(self.reach)
+
+    def resolve(self, name: str) -> int | None:
+        """The admitted document that an id or an alias stands for."""
+        row = self.view.resolve(name)
+        return row if row is None or self.reach is None or self.admitted.mask[row] else None
 
 
 def catch_up(live: Live, connection: Connection, revision: int, settings: Settings) -> Live:

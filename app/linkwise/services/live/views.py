@@ -1,5 +1,6 @@
 """Keep a current view of each collection that this process serves."""
 
+import copy
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -7,20 +8,24 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import partial
+from heapq import nsmallest
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from linkwise.errors import DamagedArtefactError, UnavailableError
 from linkwise.index.base import empty_base, load_base
+from linkwise.index.filters import Filter
 from linkwise.index.layout import is_outdated
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.version import Version
+from linkwise.services.documents.admission import admitted_ids
 from linkwise.services.live.catch_up import Live, catch_up
 from linkwise.settings import Settings
 from linkwise.store.artefacts import ArtefactStore
 from linkwise.store.collections import Collection, find_collection, read_collection
 from linkwise.store.damage import report_damage
 from linkwise.store.database import Database
+from linkwise.store.documents import read_metadata
 from linkwise.store.synonyms import StoredSynonyms, read_synonyms
 from linkwise.text.analyser import Analyser
 from linkwise.text.languages import DEFAULT_LANGUAGE
@@ -30,6 +35,7 @@ T = TypeVar("T")
 # Each try can lose a race with the worker, or uncover one damaged artefact.
 _TRIES = 6
 _KEPT_ARTEFACTS = 4
+_MOST_PENDING_JUDGED = 2000  # a filter judges each waiting document by a read of the database
 
 _may_wait = ContextVar("may_wait", default=True)
 
@@ -65,9 +71,16 @@ class Views:
         self._artefacts = artefacts
         self._slots: dict[int, _Slot] = {}
         self._sweep_at = 0.0
+        self._filter: Filter | None = None
         self._encoder = DraftEncoder(settings.encoder) if settings.encoder else None
         if self._encoder:
             self._encoder.start_loading()
+
+    def within(self, filter: Filter | None) -> Self:
+        """The same views, for a caller whose key has this filter."""
+        narrowed = copy.copy(self)
+        narrowed._filter = filter
+        return narrowed
 
     def current(self, name: str) -> Live:
         """A snapshot that holds every write acknowledged before this call."""
@@ -78,7 +91,24 @@ class Views:
                 "which another release wrote.",
                 code="indexes_outdated",
             )
-        return live
+        if self._filter is None:
+            return live
+        pending = self._count_admitted(live, self._filter) if live.waiting else 0
+        return replace(live, reach=self._filter, waiting_in_reach=pending)
+
+    def _count_admitted(self, live: Live, filter: Filter) -> int:
+        """Of the waiting documents. A view outlasts writes that all wait, hence the revision."""
+        cache = live.view.select(filter).cache
+        revision, count = cache.get("pending", (None, 0))
+        if revision != live.collection.revision:
+            if not _may_wait.get():
+                raise WouldWaitError
+            ids = nsmallest(_MOST_PENDING_JUDGED, live.waiting)
+            with self._database.reading() as connection:
+                metadata = read_metadata(connection, live.collection.id, ids)
+            count = len(admitted_ids(metadata, filter))
+            cache["pending"] = live.collection.revision, count
+        return int(count)
 
     def require_mapped(self, name: str) -> None:
         """Raises unless the collection's artefacts are at hand. Writes do not delay it."""

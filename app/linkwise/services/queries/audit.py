@@ -99,13 +99,13 @@ def audit(
 
 
 def _findings(live: Live, selection: Selection) -> dict[AuditKind, Findings]:
-    if audit not in selection.cache:
-        selection.cache[audit] = {
-            "orphans": plain.orphans(live.view, selection),
+    if (key := (audit, live.reach)) not in selection.cache:
+        selection.cache[key] = {
+            "orphans": plain.orphans(live.view, selection, live.admitted),
             "dangling": plain.dangling(live.view, selection, live.waiting),
             "duplicates": plain.duplicates(live.view, selection),
         }
-    return dict(selection.cache[audit])
+    return dict(selection.cache[key])
 
 
 def _are_dismissed(

@@ -17,7 +17,7 @@ from linkwise.ranking.pages import NOTHING, Ranked, Scorer, rank
 from linkwise.ranking.query import DraftQuery, Query, StoredQuery
 from linkwise.records import Metadata
 from linkwise.services.backend import Backend
-from linkwise.services.documents.stored import no_such_document, require_document
+from linkwise.services.documents.stored import no_such_document, require_admitted
 from linkwise.services.live.catch_up import Live
 from linkwise.services.queries.drafts import Draft, read_draft
 from linkwise.store.changes import peek_texts
@@ -125,7 +125,7 @@ def read_subject(backend: Backend, live: Live, subject: str | Draft) -> str | Dr
     if not live.waiting:
         return subject
     with backend.database.reading() as connection:
-        stored = require_document(connection, live.collection.id, subject)
+        stored = require_admitted(connection, live.collection.id, subject, live.reach)
         if stored.id not in live.waiting:
             return subject
         [(_, text)] = with_texts(connection, live.collection.id, [stored])
@@ -137,21 +137,21 @@ def query_about(backend: Backend, live: Live, subject: str | Draft) -> Query:
     subject = read_subject(backend, live, subject)
     if isinstance(subject, str):
         return StoredQuery(live.view, stored_row(live, subject))
-    query = DraftQuery.of_text(live.view, subject.title, subject.text, subject.links)
+    query = DraftQuery.of_text(live.view, subject.title, subject.text, subject.links, live.admitted)
     if isinstance(subject, Waiting):
         query.earlier_row = live.view.catalogue.row(subject.id)
     elif subject.path:
-        query.earlier_row = live.view.resolve(subject.path)
+        query.earlier_row = live.resolve(subject.path)
     return query
 
 
 def stored_row(live: Live, name: str) -> int:
-    if name in live.waiting:
+    if name in live.waiting and live.reach is None:  # the view cannot tell whether it is admitted
         raise ConflictError(
             f"Document {name!r} is part of a bulk load that is still being indexed",
             code="document_pending",
         )
-    if (row := live.view.resolve(name)) is None:
+    if (row := live.resolve(name)) is None:
         raise no_such_document(name)
     return row
 

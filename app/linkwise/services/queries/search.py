@@ -52,7 +52,7 @@ def search(
     query = parse_query(
         text, analyser, typos=typos, prefix=prefix, exclude=exclude, synonyms=synonyms
     )
-    found = Search(view, query, view.select(page.filter))
+    found = Search(view, query, view.select(page.filter), visible=live.admitted)
     space = None if model == AUTO else trained(view.version, model)[1]
     if by_fields.sort or found.browses:
         relevance = found.relevance(space, alpha)

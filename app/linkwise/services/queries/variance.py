@@ -50,7 +50,7 @@ def document_variance(backend: Backend, collection: str, name: str) -> Variance:
     total = float(total_variance(embedding)[0])
     if np.isnan(total):
         return Variance(_MODEL, live.version, live.pending, id, None, None, None, None, None)
-    totals = view.variances[view.catalogue.alive & view.spaces[_MODEL].placed]
+    totals = view.variances[live.admitted.mask & view.spaces[_MODEL].placed]
     midrank = (np.count_nonzero(totals < total) + np.count_nonzero(totals <= total)) / 2
     return Variance(
         _MODEL,

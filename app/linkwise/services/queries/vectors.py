@@ -15,12 +15,14 @@ from linkwise.models.registry import MODELS, TOPIC_MODELS
 from linkwise.models.version import Version
 from linkwise.records import Record, hash_text, signature_of
 from linkwise.services.backend import Backend
+from linkwise.services.documents.admission import admitted_ids
 from linkwise.services.documents.stored import StoredDocument
 from linkwise.services.live.catch_up import Live
 from linkwise.services.queries.drafts import Draft, read_draft
 from linkwise.services.queries.ranked import AUTO, trained
 from linkwise.services.queries.topics import DocumentTopic, strongest_topics, topic_model
 from linkwise.store.changes import read_records, read_texts
+from linkwise.store.documents import read_metadata
 from linkwise.store.versions import version_key
 
 VERSIONED_MODEL_PATTERN = rf"^({'|'.join((AUTO, *MODELS))})(@[0-9]{{1,9}})?$"
@@ -143,7 +145,11 @@ def describe_document(
 
     def embedding(name: str) -> Embedding:
         view, row = live.view, live.view.catalogue.row(record.id)
-        is_held = row is not None and view.catalogue.signature(row) == signature_of(record)
+        is_held = row is not None and (
+            view.catalogue.signature(row) == signature_of(record)
+            # Its links to hidden documents are gone, so they cannot be compared.
+            or (live.reach is not None and view.catalogue.text_hash(row) == text_hash)
+        )
         if is_held and view.placement and view.version is chosen.version:
             return view.placement.embedding(name, np.array([row]))
         texts = {record.id: (document.title, document.text)}
@@ -165,8 +171,13 @@ def export_vectors(backend: Backend, collection: str, model: str) -> Iterator[di
     """Every document's vector, by id, all in one space. Raises before the first row."""
     live = backend.views.current(collection)
     chosen = choose_model(backend, live, model)
-    indexed = map(live.view.catalogue.id, live.view.everything.rows.tolist())
-    ids = sorted({*indexed, *live.waiting})
+    indexed = map(live.view.catalogue.id, live.admitted.rows.tolist())
+    waiting = live.waiting
+    if waiting and live.reach is not None:
+        with backend.database.reading() as connection:
+            metadata = read_metadata(connection, live.collection.id, waiting)
+        waiting = admitted_ids(metadata, live.reach)
+    ids = sorted({*indexed, *waiting})
 
     def rows() -> Iterator[dict[str, Any]]:
         for first in range(0, len(ids), _EXPORT_BATCH):

@@ -1,0 +1,62 @@
+"""Scoped keys. Only a key's digest is stored, and a row never changes until it is revoked."""
+
+from typing import Any, NamedTuple
+
+import orjson
+import sqlalchemy as sa
+
+from linkwise.store.database import Database, now
+from linkwise.store.tables import access_keys
+
+
+class StoredKey(NamedTuple):
+    id: str
+    name: str
+    role: str
+    collections: list[str] | None
+    filter: dict[str, Any] | None
+    expires_at: float | None
+    created_at: float
+    expired: bool = False
+
+
+_ALL = sa.select(*(access_keys.c[name] for name in StoredKey._fields[:-1]), now())
+_SECONDS_LEFT = sa.select(access_keys.c.expires_at - now()).where(
+    access_keys.c.digest == sa.bindparam("digest")
+)
+
+
+def is_expired(database: Database, digest: str) -> bool | None:
+    """None if there is no such key. Cheap enough to precede every request."""
+    for (seconds_left,) in database.fetch_rows(_SECONDS_LEFT, digest=digest):
+        return seconds_left is not None and seconds_left <= 0
+    return None
+
+
+def find_key(connection: sa.Connection, digest: str) -> StoredKey | None:
+    row = connection.execute(_ALL.where(access_keys.c.digest == digest)).first()
+    return None if row is None else _decode(row)
+
+
+def list_keys(connection: sa.Connection) -> list[StoredKey]:
+    newest_first = _ALL.order_by(access_keys.c.created_at.desc(), access_keys.c.id)
+    return list(map(_decode, connection.execute(newest_first)))
+
+
+def insert_key(connection: sa.Connection, digest: str, key: StoredKey) -> None:
+    columns = key._asdict() | {"digest": digest}
+    del columns["expired"]
+    for name in ("collections", "filter"):
+        columns[name] = orjson.dumps(columns[name]).decode()
+    connection.execute(access_keys.insert().values(columns))
+
+
+def delete_key(connection: sa.Connection, id: str) -> bool:
+    return bool(connection.execute(access_keys.delete().where(access_keys.c.id == id)).rowcount)
+
+
+def _decode(row: sa.Row[*tuple[Any, ...]]) -> StoredKey:
+    id, name, role, collections, filter, expires_at, created_at, time = row
+    expired = expires_at is not None and expires_at <= time
+    limits = orjson.loads(collections), orjson.loads(filter)
+    return StoredKey(id, name, role, *limits, expires_at, created_at, expired)
