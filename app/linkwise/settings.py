@@ -4,7 +4,15 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator, model_validator
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 MB = 1024 * 1024
@@ -22,6 +30,7 @@ class Settings(BaseSettings):
     database_url: str | None = Field(default=None, repr=False)
     database_timeout_seconds: PositiveFloat = 30
     artifact_url: str | None = None
+    keep_deletions: NonNegativeInt = 100_000  # for readers of the change feed
 
     # Access
     api_key: SecretStr | None = None

@@ -40,7 +40,7 @@ def test_50_model_swaps(settings, database, gates):
         assert {collection.base_key, collection.version_key} <= mapped_artefacts(server, settings)
         assert [v["version"] for v in client.get("/models").json()["results"]] == [51, 50, 49, 1]
 
-        with gates.worker(settings.model_copy(update={"lease_seconds": 2})):
+        with gates.worker(settings.model_copy(update={"lease_seconds": 2, "keep_deletions": 0})):
             folder = ArtefactStore(settings).folder
             wait_for(lambda: len(list(folder.iterdir())) == 5, "one base and four versions")
             wait_for(lambda: read_collection(database, "default").pruned_revision, "pruning")

@@ -88,6 +88,8 @@ REFUSED = {
     "POST /links",
     "DELETE /links",
     "DELETE /collections/{name}",
+    "GET /changes",
+    "POST /lookup",
     "GET /synonyms",
     "PUT /synonyms",
     "POST /audit/dismissals",

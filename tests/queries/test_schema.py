@@ -26,6 +26,7 @@ SOUND_BODIES = {
     "POST /documents": {"id": "sea/01", "title": "Tide"},
     "POST /delete-documents": {"ids": ["sea/01"]},
     "POST /links": PAIR,
+    "POST /lookup": {"ids": ["sea/01", "gone"], "include": "graph", "vectors": "auto"},
     "POST /feedback": PAIR | {"verdict": "accept"},
     "POST /search": {"q": "comet"},
     "POST /similar": {"text": "comet"},

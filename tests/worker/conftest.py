@@ -48,7 +48,7 @@ class Queue:
 
     def prune(self):
         """With no grace. One round marks what is unused, and the next removes it."""
-        impatient = self.settings.model_copy(update={"lease_seconds": -1})
+        impatient = self.settings.model_copy(update={"lease_seconds": -1, "keep_deletions": 0})
         for _ in range(2):
             prune(impatient, self.database, self.artefacts)
 

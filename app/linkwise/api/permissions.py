@@ -6,7 +6,7 @@ from linkwise.services.caller import Caller, Role
 PROBES = ("/healthz", "/readyz")
 _PAGES = ("/", "/docs", "/openapi.json", "/favicon.ico")
 _ASSETS = ("/console/", "/docs/")
-_POST_QUERIES = ("/similar", "/suggest-links", "/search", "/embed", "/v1/embeddings")
+_POST_QUERIES = ("/similar", "/suggest-links", "/search", "/embed", "/v1/embeddings", "/lookup")
 _REVIEWS = {("POST", "/feedback")}
 _ROLES: tuple[Role, ...] = ("read", "review", "write")
 

@@ -4,6 +4,7 @@ from fastapi import APIRouter
 
 from linkwise.api import (
     audit,
+    changes,
     collections,
     console,
     documents,
@@ -25,6 +26,7 @@ ROUTERS: list[APIRouter] = [
     documents.router,
     links.router,
     export.router,
+    changes.router,
     collections.router,
     search.router,
     fields.router,

@@ -15,8 +15,10 @@ from linkwise.client.batching import BATCH_ROWS, batches, encode
 from linkwise.client.replies import (
     Audit,
     AuditKind,
+    Changes,
     Document,
     Embeddings,
+    Entries,
     FieldSummary,
     Found,
     Identity,
@@ -43,6 +45,12 @@ class Paging(TypedDict, total=False):
     offset: int | None
     min_score: float | None
     filter: Json | None
+
+
+class EntryOptions(TypedDict, total=False):
+    include: Literal["graph"] | None
+    vectors: str | None
+    related: int | None
 
 
 class Client:
@@ -112,6 +120,16 @@ class Client:
         """Whole documents, as `upsert` takes them; or their vectors from a model."""
         params = {"collection": self.collection, "vectors": vectors}
         return map(orjson.loads, self._transport.lines("/export", params))
+
+    def changes(
+        self, after: str | None = None, *, limit: int | None = None, **options: Unpack[EntryOptions]
+    ) -> Changes:
+        """One page of the change feed. `after` is the last page's `next`."""
+        return cast(Changes, self.request("GET", "/changes", after=after, limit=limit, **options))
+
+    def lookup(self, ids: Sequence[str], **options: Unpack[EntryOptions]) -> Entries:
+        """The feed's entries for up to 1,000 ids; for only the first, if their texts are long."""
+        return cast(Entries, self.request("POST", "/lookup", {"ids": ids}, **options))
 
     def add_links(self, links: Iterable[tuple[str, str]]) -> None:
         """(source, target) pairs. Each source must be stored."""

@@ -63,6 +63,35 @@ class Identity(TypedDict):
     expires_at: str | None
 
 
+class Graph(TypedDict):
+    links: list[str]
+    backlinks: list[str]
+    anchors: list[str]
+
+
+class Entry(TypedDict):
+    id: str
+    deleted: bool
+    revision: NotRequired[int]
+    document: NotRequired[Document]
+    graph: NotRequired[Graph]
+    vector: NotRequired[list[float] | None]
+    related: NotRequired[list[str]]
+
+
+class Entries(TypedDict):
+    results: list[Entry]
+    revision: int
+    version: int | None
+    model: str | None
+    dimensions: int | None
+
+
+class Changes(Entries):
+    next: str
+    more: bool
+
+
 class Upserted(TypedDict):
     ids: list[str]
     created: int

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from linkwise.errors import ConflictError
 from linkwise.store.artefacts import new_key
+from linkwise.store.database import now
 from linkwise.store.engines import not_migrated
 from linkwise.store.job_tables import artefact_keys, jobs, upkeep, versions, workers
 from linkwise.store.jobs import UNFINISHED, State
@@ -64,7 +65,7 @@ def copy_rows(source: sa.Connection, target: sa.Connection, kept: Sequence[Kept]
         for owner, column in _KEY_COLUMNS:
             update = column.table.update().where(owner == item.collection_id, column == item.key)
             target.execute(update.values({column: item.new_key}))
-    target.execute(collections.update().values(base_key=None, digest_key=None))
+    target.execute(collections.update().values(base_key=None, digest_key=None, restored_at=now()))
     target.execute(upkeep.update().values(digest_at=None))
     waiting = {"state": State.QUEUED, "lease": None, "held_until": 0, "stage": None, "progress": 0}
     target.execute(jobs.update().where(UNFINISHED).values(waiting))

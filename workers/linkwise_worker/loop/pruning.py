@@ -7,6 +7,7 @@ from linkwise.store.artefact_keys import expired_keys, forget_key
 from linkwise.store.artefacts import ArtefactStore
 from linkwise.store.changes import prune_deletions
 from linkwise.store.database import Database, now
+from linkwise.store.feed import prunable_revision
 from linkwise.store.job_tables import jobs, upkeep, versions
 from linkwise.store.jobs import State
 from linkwise.store.tables import collections
@@ -17,7 +18,7 @@ from linkwise.store.versions import prune_versions
 def prune(settings: Settings, database: Database, artefacts: ArtefactStore) -> None:
     """What has been replaced stays for one lease, for processes that are still loading it."""
     _prune_unpinned_versions(database, settings.keep_versions)
-    _prune_folded_deletions(database, settings.lease_seconds)
+    _prune_folded_deletions(database, settings.lease_seconds, settings.keep_deletions)
     for key in expired_keys(database, settings.lease_seconds):
         artefacts.delete(key)
         with database.writing() as connection:
@@ -40,7 +41,7 @@ def _prune_unpinned_versions(database: Database, keep: int) -> None:
                 prune_versions(connection, collection, keep)
 
 
-def _prune_folded_deletions(database: Database, grace_seconds: float) -> None:
+def _prune_folded_deletions(database: Database, grace_seconds: float, keep: int) -> None:
     # A running job may still catch up from the base that it started with.
     behind = sa.exists().where(
         jobs.c.collection_id == collections.c.id,
@@ -48,13 +49,17 @@ def _prune_folded_deletions(database: Database, grace_seconds: float) -> None:
         jobs.c.base_revision < collections.c.base_revision,
     )
     query = (
-        sa.select(collections.c.id, collections.c.base_revision)
+        sa.select(collections.c.id, collections.c.pruned_revision, collections.c.base_revision)
         .join(upkeep)
         .where(collections.c.pruned_revision < collections.c.base_revision, ~behind)
         .where(upkeep.c.base_at < now() - grace_seconds)
     )
     with database.reading() as connection:
-        due = connection.execute(query).all()
+        due = [
+            (id, revision)
+            for id, pruned, folded in connection.execute(query).all()
+            if (revision := prunable_revision(connection, id, folded, keep)) > pruned
+        ]
     for collection_id, revision in due:
         with database.writing() as connection:
             if collection := hold_collection(connection, collection_id):
