@@ -56,6 +56,14 @@ def test_the_likely_repair(tmp_path, written, replacement, certain):
     assert (finding["target"] is None) == (replacement is None)
 
 
+def test_an_old_namesake_is_no_certain_heir_beside_a_renamed_page(tmp_path):
+    files = {"a.md": "[Play](posts/play.md), [play](notes/play.md)", "notes/play.md": "# Play"}
+    [finding] = Checked(tmp_path, files).broken()
+    assert (finding["target"], finding["certain"]) == ("notes/play.md", True)
+    [finding] = Checked(tmp_path, {"posts/new-play.md": "# Games"}).broken()
+    assert not finding["certain"]
+
+
 def test_two_files_of_one_name_are_told_apart_by_their_headings_or_left(tmp_path):
     links = "[a](old/setup.md#windows) and [b](gone/setup.md)"
     files = {"a.md": links, "x/setup.md": "## Linux", "y/setup.md": "## Windows"}
@@ -229,6 +237,7 @@ def test_a_folder_that_links_by_bare_names_is_taken_at_its_word(tmp_path):
             "content/use/b.md": "",
         },
         {"hugo.toml": "", "static/_redirects": "/a/old/* /a/b/", "content/a/b.md": "[x](/a/old/c)"},
+        {"book.toml": "", "src/use/a.md": "[x](../../other-book/intro.md)"},
         {"hugo.toml": "", "layouts/all.html": '<p id="foot">', "content/a.md": "[x](#foot)"},
     ],
 )

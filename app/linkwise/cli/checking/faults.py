@@ -173,6 +173,9 @@ class Judge:
     def _is_ours(self, link: Link) -> bool:
         """Whether nothing but the folder could answer at that address."""
         reference, url, site = link.reference, self._url(link), self._site
+        leaves_site = self._is_built(link.page) and not self._is_built(link.found.id)
+        if leaves_site and not self._exists(posixpath.dirname(link.found.id)):
+            return False  # it may lead to a book that is published beside this one
         if reference.is_wikilink or reference.role or paths.suffix(url) in _SOURCES:
             return not paths.EXTERNAL.match(url)
         if _NO_PATH.search(url) or site.adds_pages:

@@ -65,7 +65,9 @@ class FileFinder:
                 signs = weighed[id][best]
                 reason = "moved" if signs["same name"] else "typo" if signs["typo"] else "renamed"
                 is_plain = reason == "moved" or (reason == "typo" and id not in deliberate)
-                is_certain = is_plain and chances[best] >= _CERTAIN
+                is_certain = (
+                    is_plain and chances[best] >= _CERTAIN and not _has_rival(best, weighed[id])
+                )
                 guesses[id] = Repair(best, chances[best], reason, is_certain)
         return guesses
 
@@ -143,6 +145,12 @@ def _chances(weighed: dict[str, dict[str, Signs]]) -> dict[str, dict[str, float]
         total = 1 + sum(odds.values())
         chances[id] = {candidate: value / total for candidate, value in odds.items()}
     return chances
+
+
+def _has_rival(best: str, candidates: dict[str, Signs]) -> bool:
+    """A namesake that others link to may always have been there, and the real page renamed."""
+    rivals = (signs["orphan"] and signs["old words kept"] == 1 for signs in candidates.values())
+    return not candidates[best]["orphan"] and any(rivals)
 
 
 def _is_relative(link: Link) -> bool:
