@@ -68,6 +68,9 @@ def test_markdown_text_and_title(read):
     assert document["title"] == "A title"
     assert document["text"] == "Use E_42, List<String> and the <title> tag.\nx"
     assert read("Words\n\n# Later")["title"] == "page"
+    assert read("## Profiles\n\nx\n\n### Settings")["title"] == "Profiles"
+    assert read("## Summary\n\nx\n\n## Details")["title"] == "page"
+    assert read("## Summary\n\nx")["title"] == "page"
     assert read("---\nProse, between rules.\n---\nMore")["text"] == "Prose, between rules.\nMore"
 
 

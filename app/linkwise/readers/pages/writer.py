@@ -98,7 +98,7 @@ class PageWriter:
             self.reference_spans.append(span)
 
     def page(self, title: str, metadata: dict[str, Any], ids: HeadingIds | None = None) -> Page:
-        """Without a title, a first-level heading that opens the page is taken.
+        """Without a title, a heading that opens the page and heads it all is taken.
 
         Without `ids`, a heading has only the id that its author gave it.
         """
@@ -109,8 +109,9 @@ class PageWriter:
             for heading in self._headings:
                 heading.id = heading.id or next_id("".join(self._spelling(heading, ids)).strip())
         text, sections = self._text()
-        if not title and sections and (sections[0].level, sections[0].start) == (1, 0):
-            title = sections[0].title
+        if not title and sections and sections[0].start == 0:
+            first, *levels = (section.level for section in sections)
+            title = sections[0].title if first == 1 or first < min(levels, default=0) else ""
         others = self.ids - {section.id for section in sections}
         return Page(title, text, self.references, metadata, sections=sections, fragment_ids=others)
 

@@ -38,7 +38,7 @@ class Dialect:
 
 
 def read_markdown(source: str, dialect: Dialect | None = None) -> Page:
-    """The title is the front matter's, else a first-level heading that opens the page."""
+    """The title is the front matter's, else the heading that opens the page."""
     return _read(Rewritten(source), dialect or Dialect(), PageWriter(), with_positions=False)
 
 
