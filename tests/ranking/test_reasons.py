@@ -54,6 +54,14 @@ def test_what_others_call_a_page_becomes_its_anchor(untrained):
     assert explained(untrained, "Replay the Journal", "wal")["anchor"]["text"] == "Journal"
 
 
+def test_an_anchor_leaves_out_the_stop_that_another_link_took_in(untrained):
+    citing = {"id": "citing", "text": "Use a standby.", "links": ["guides/hot-standby.md"]}
+    citing["anchors"] = {"guides/hot-standby.md": "standby."}
+    post(untrained, "/documents", [*PAGES, citing])
+    found = explained(untrained, "Promote the standby. Then wait", "guides/hot-standby.md")
+    assert found["anchor"]["text"] == "standby"
+
+
 def test_an_inward_anchor_points_into_the_other_document(untrained):
     text = "x " * 100 + "we flew to istanbul" + " y" * 100
     post(untrained, "/documents", [*PAGES, {"id": "trip", "title": "A trip", "text": text}])

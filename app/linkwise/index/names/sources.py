@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from linkwise.arrays import Array, Ints, Mask
-from linkwise.index.names.stream import CLOSING, OPENING, Stream
+from linkwise.index.names.stream import BREAK, CLOSING, OPENING, Stream
 from linkwise.ragged import distinct, offsets_of, run_starts
 from linkwise.records import Record, stated_names
 from linkwise.text.lexicon import UNSEEN, Lexicon
@@ -156,6 +156,9 @@ def names_in_strings(
     stream = Stream(forms, terms, offsets_of(lengths), marks)
     sections = np.fromiter(map(numbers.__getitem__, strings), np.int64, len(strings))
     starts, ends = stream.bounds[sections], stream.bounds[sections + 1]
+    # A link's text may take in the end of its sentence, which is no part of the name.
+    kept = np.append(-1, (stream.marks != BREAK).nonzero()[0])
+    ends = np.maximum(kept[kept.searchsorted(ends) - 1] + 1, starts)
     return _names(stream, starts, ends, kinds, targets, holders, lexicon)
 
 
