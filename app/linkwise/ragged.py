@@ -40,6 +40,11 @@ def distinct(*parts: Ints) -> Ints:
     return values[run_starts(values)]
 
 
+def pair_keys(firsts: Ints, seconds: Ints) -> Ints:
+    """Each pair as one number that sorts as the pair does."""
+    return firsts.astype(np.int64) << 32 | seconds
+
+
 def sum_by_row(rows: Ints, weights: Floats) -> tuple[Ints, Floats]:
     """Each distinct row, ascending, with the sum of its weights, which are positive."""
     if not len(rows):
@@ -84,7 +89,7 @@ class Ragged:
     @classmethod
     def from_pairs(cls, rows: Ints, values: Ints, size: int) -> Self:
         """Each list comes out sorted, without repeats."""
-        pairs = distinct(rows.astype(np.int64) << 32 | values)
+        pairs = distinct(pair_keys(rows, values))
         return cls(offsets_of(np.bincount(pairs >> 32, minlength=size)), pairs.astype(np.int32))
 
     @classmethod
@@ -99,6 +104,10 @@ class Ragged:
         if not patches:
             return self
         return type(self)(self.offsets, self.values, {**self.patches, **patches})
+
+    @property
+    def unpatched(self) -> Self:
+        return type(self)(self.offsets, self.values)
 
     def __getitem__(self, row: int) -> Ints:
         if row in self.patches:

@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 
 from benchmarks import insights
-from benchmarks.insights import synonyms, words
+from benchmarks.insights import audit, synonyms, words
 from benchmarks.insights.trained import NAMES, open_collections
 
-PARTS = {"words": words.report, "synonyms": synonyms.report}
+PARTS = {"words": words.report, "synonyms": synonyms.report, "audit": audit.report}
 
 
 def main() -> None:

@@ -76,7 +76,8 @@ HONOURED = {
     "GET /map": ["/map?include=metadata"],
     "GET /audit": [
         f"/audit?kind={kind}&limit=100" for kind in ("orphans", "dangling", "duplicates")
-    ],
+    ]
+    + [f"/audit?kind={kind}&limit=100&min_score=0" for kind in ("unfocused", "odd-links")],
 }
 
 # A filtered key gets a 403, whatever it sends.

@@ -22,6 +22,8 @@ ROUTES = [
     "/audit?kind=orphans&limit=100",
     "/audit?kind=duplicates&limit=100",
     "/audit?kind=dangling&limit=100",
+    "/audit?kind=unfocused&limit=100&min_score=0",
+    "/audit?kind=odd-links&limit=100&min_score=0",
 ]
 # An id, or a title, which differs from it by one character.
 NAMED = re.compile(rf"({'|'.join(SUBJECTS)})[/ ](\d\d)")

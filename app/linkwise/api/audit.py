@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import ConfigDict, Field
 
 from linkwise.api.dependencies import CollectionName, CurrentBackend
-from linkwise.api.options import After, Paging, json_reply
+from linkwise.api.options import After, RankingOptions, json_reply
 from linkwise.api.turns import run_write
 from linkwise.services.documents import dismissals
 from linkwise.services.documents.dismissals import AuditKind, FindingName
@@ -15,7 +15,7 @@ from linkwise.services.queries.audit import Audit, audit
 router = APIRouter(tags=["Insights"])
 
 
-class AuditOptions(Paging):
+class AuditOptions(RankingOptions):
     kind: AuditKind = "orphans"
     after: After = None
     dismissed: bool = Field(False, description="True lists and counts dismissed findings instead")
@@ -32,7 +32,10 @@ class FindingBody(FindingName):
 def audit_collection(
     backend: CurrentBackend, collection: CollectionName, options: Annotated[AuditOptions, Query()]
 ) -> Response:
-    """How many findings there are of each kind, and a page of one kind."""
+    """How many findings there are of each kind, and a page of one kind.
+
+    `unfocused` and `odd-links` need GELD. Their `min_score` is 0.5 unless it is given.
+    """
     choices = options.model_dump(include={"after", "dismissed", "include_linked"})
     return json_reply(audit(backend, collection, options.kind, options.page(backend), **choices))
 

@@ -13,12 +13,16 @@ class Kind(StrEnum):
     ORPHANS = "orphans"
     DANGLING = "dangling"
     DUPLICATES = "duplicates"
+    UNFOCUSED = "unfocused"
+    ODD_LINKS = "odd-links"
 
 
 _COLUMNS: dict[Kind, Columns] = {
     Kind.ORPHANS: columns("id", "title"),
     Kind.DANGLING: columns("source", "target"),
     Kind.DUPLICATES: columns("score", "source", "target"),
+    Kind.UNFOCUSED: columns("score", "id", "reason"),
+    Kind.ODD_LINKS: columns("score", "source", "target", "reason"),
 }
 
 
@@ -29,6 +33,9 @@ def audit(
     dismissed: Annotated[
         bool, typer.Option("--dismissed", help="The dismissed findings instead.")
     ] = False,
+    min_score: Annotated[
+        float | None, typer.Option(help="For unfocused and odd-links, 0.5 unless given.")
+    ] = None,
     filter: Filter = None,
     limit: Limit = 10,
     offset: Offset = 0,
@@ -40,6 +47,7 @@ def audit(
     from linkwise.cli.output import print_table, say
 
     paging = read_paging(filter, limit, offset)
+    paging["min_score"] = min_score
     with connect(url, collection) as client:
         reply = client.audit((kind or Kind.ORPHANS).value, dismissed=dismissed, **paging)
     if kind is None and not as_json:

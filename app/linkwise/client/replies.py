@@ -193,7 +193,13 @@ class MissingLinks(TypedDict):
     restarted: bool
 
 
-AuditKind = Literal["orphans", "dangling", "duplicates"]
+AuditKind = Literal["orphans", "dangling", "duplicates", "unfocused", "odd-links"]
+
+
+class PagePart(TypedDict):
+    words: list[str]
+    start: int
+    section: SectionName | None
 
 
 class Finding(TypedDict, total=False):
@@ -207,6 +213,8 @@ class Finding(TypedDict, total=False):
     source_title: str
     target_title: str
     score: float
+    reason: str
+    parts: list[PagePart]
 
 
 class Audit(TypedDict):

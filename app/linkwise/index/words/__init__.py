@@ -5,6 +5,7 @@ from linkwise.index.words.index import Bag, Words
 from linkwise.index.words.search.index import SearchIndex
 from linkwise.index.words.search.match import WordMatch
 from linkwise.index.words.search.occurrences import Occurrences, Spelling, Written
+from linkwise.index.words.segment import term_frequency
 from linkwise.index.words.tfidf import TfidfQuery
 from linkwise.index.words.visibility import visible_tokens
 
@@ -18,5 +19,6 @@ __all__ = [
     "Words",
     "Written",
     "near_duplicates",
+    "term_frequency",
     "visible_tokens",
 ]

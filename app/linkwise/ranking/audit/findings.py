@@ -7,6 +7,7 @@ import numpy as np
 
 from linkwise.arrays import Floats, Ints, Mask
 from linkwise.index.catalogue import Catalogue
+from linkwise.ragged import pair_keys
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,9 @@ class Findings:
     def __len__(self) -> int:
         return len(self.sources)
 
-    def where(self, kept: Mask) -> Self:
+    def where(self, kept: Mask | Ints | slice) -> Self:
         return type(self)(self.sources[kept], self.targets[kept], self.scores[kept])
 
     def among(self, sources: Ints, targets: Ints) -> Mask:
         """Whether each is one of these pairs."""
-        return np.isin(_keys(self.sources, self.targets), _keys(sources, targets))
-
-
-def _keys(sources: Ints, targets: Ints) -> Ints:
-    return sources.astype(np.int64) << 32 | targets
+        return np.isin(pair_keys(self.sources, self.targets), pair_keys(sources, targets))

@@ -12,9 +12,9 @@ from linkwise.services.documents.stored import require_document
 from linkwise.store.dismissals import Dismissal, add_dismissal, remove_dismissals
 from linkwise.store.editing import Editor, editing
 
-AuditKind = Literal["orphans", "dangling", "duplicates"]
+AuditKind = Literal["orphans", "dangling", "duplicates", "unfocused", "odd-links"]
 
-_OF_ONE_DOCUMENT = ("orphans",)
+_OF_ONE_DOCUMENT = ("orphans", "unfocused")
 
 
 class FindingName(BaseModel):

@@ -1,60 +1,53 @@
 """What an editor should look at, less what has been dismissed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NotRequired, cast
 
 import numpy as np
 from pydantic import Field
+from typing_extensions import TypedDict  # the one that pydantic reads before Python 3.12
 
 from linkwise.arrays import Mask
+from linkwise.errors import InvalidInputError
 from linkwise.index.selection import Selection
 from linkwise.index.view import View
 from linkwise.ranking.audit import plain
 from linkwise.ranking.audit.findings import Findings
-from linkwise.records import Metadata
+from linkwise.ranking.audit.odd_links import odd_links
+from linkwise.ranking.audit.unfocused import unfocused_pages
+from linkwise.ranking.audit.weights import MODEL
 from linkwise.services.backend import Backend
 from linkwise.services.cursors import Listing, Next, Place, Restarted
 from linkwise.services.documents.dismissals import AuditKind
 from linkwise.services.live.catch_up import Live
-from linkwise.services.queries.ranked import ResultPage
+from linkwise.services.queries.findings import Finding, described
+from linkwise.services.queries.ranked import ResultPage, trained
 from linkwise.store.dismissals import Dismissal, read_dismissals
 
+_SCORERS: dict[AuditKind, Callable[[View], Findings]] = {
+    "unfocused": unfocused_pages,
+    "odd-links": odd_links,
+}
+USUAL_MIN_SCORE = 0.5
+# In documents and links together. Scoring reads them all, once for each base.
+_COUNTED_UNASKED_UP_TO, _SCORED_UP_TO = 100_000, 1_000_000
 
-@dataclass
-class Orphan:
-    """No document links to it."""
-
-    id: str
-    title: str
-    metadata: Metadata
-
-
-@dataclass
-class DanglingLink:
-    """Its target is no document's id or alias."""
-
-    source: str
-    target: str
-    source_title: str
-
-
-@dataclass
-class Duplicate(DanglingLink):
-    """Two documents with nearly the same words. `source` is the smaller id."""
-
-    target_title: str
-    score: Annotated[float, Field(description="The share of their distinct words that both use")]
-
-
-Finding = Orphan | Duplicate | DanglingLink
+Counts = TypedDict(
+    "Counts",
+    {
+        "orphans": int,
+        "dangling": int,
+        "duplicates": int,
+        "unfocused": NotRequired[int],
+        "odd-links": NotRequired[int],
+    },
+)
 
 
 @dataclass
 class Audit:
-    counts: Annotated[
-        dict[AuditKind, int], Field(examples=[{"orphans": 2, "dangling": 3, "duplicates": 1}])
-    ]
+    counts: Annotated[Counts, Field(description="`unfocused` and `odd-links` need GELD")]
     kind: AuditKind
     pending: int
     results: list[Finding]
@@ -72,16 +65,25 @@ def audit(
     dismissed: bool,
     include_linked: bool,
 ) -> Audit:
+    if page.min_score is not None and kind in ("orphans", "dangling"):
+        raise InvalidInputError(f"min_score: findings among {kind} have no score")
     live = backend.views.current(collection)
     view = live.view
     with backend.database.reading() as connection:
         dismissals = read_dismissals(connection, live.collection.id)
-    lists = _findings(live, view.select(page.filter))
+    selection = view.select(page.filter)
+    lists = _plain_findings(live, selection) | _scored_findings(live, selection, kind)
     if not include_linked:
         lists["duplicates"] = plain.unlinked(view, lists["duplicates"])
     for name, found in lists.items():
-        lists[name] = found.where(_are_dismissed(view, name, found, dismissals) == dismissed)
-    found, listing, id = lists[kind], Listing(kind), view.catalogue.id
+        least = USUAL_MIN_SCORE if name in _SCORERS else 0
+        if name == kind and page.min_score is not None:
+            least = page.min_score
+        kept = found.where(found.scores.astype(np.float64) >= least)
+        lists[name] = kept.where(_are_dismissed(view, name, kept, dismissals) == dismissed)
+    edition = f"{live.collection.version_key} {live.collection.base_key}"
+    found, id = lists[kind], view.catalogue.id
+    listing = Listing(kind, edition if kind in _SCORERS else None)
 
     def place(at: int) -> Place:
         return Place(-float(found.scores[at]), id(found.sources[at]), id(found.targets[at]))
@@ -89,16 +91,16 @@ def audit(
     start, restarted = listing.start(after, len(found), place)
     shown = range(start, len(found))[page.offset : page.end]
     return Audit(
-        counts={name: len(own) for name, own in lists.items()},
+        counts=cast(Counts, {name: len(own) for name, own in lists.items()}),
         kind=kind,
         pending=live.pending,
-        results=[_described(view, kind, found, at) for at in shown],
+        results=described(view, kind, found.where(slice(shown.start, shown.stop))),
         next=listing.cursor(place(shown[-1])) if shown and shown.stop < len(found) else None,
         restarted=restarted,
     )
 
 
-def _findings(live: Live, selection: Selection) -> dict[AuditKind, Findings]:
+def _plain_findings(live: Live, selection: Selection) -> dict[AuditKind, Findings]:
     if (key := (audit, live.reach)) not in selection.cache:
         selection.cache[key] = {
             "orphans": plain.orphans(live.view, selection, live.admitted),
@@ -106,6 +108,27 @@ def _findings(live: Live, selection: Selection) -> dict[AuditKind, Findings]:
             "duplicates": plain.duplicates(live.view, selection),
         }
     return dict(selection.cache[key])
+
+
+def _scored_findings(
+    live: Live, selection: Selection, asked: AuditKind
+) -> dict[AuditKind, Findings]:
+    view, cache = live.view, live.view.everything.cache
+    size = view.everything.count + int(view.graph.outgoing.lengths(view.everything.rows).sum())
+    if asked in _SCORERS:
+        trained(view.version, MODEL)
+        if size > _SCORED_UP_TO:
+            detail = f"kind: {asked} covers up to {_SCORED_UP_TO:,} documents and links together"
+            raise InvalidInputError(detail, code="limit_exceeded")
+    elif MODEL not in view.spaces or size > _COUNTED_UNASKED_UP_TO:
+        return {}
+    lists = {}
+    for kind, score in _SCORERS.items():
+        if score not in cache:
+            cache[score] = score(view)
+        found: Findings = cache[score]
+        lists[kind] = found.where(selection.mask[found.sources] & selection.mask[found.targets])
+    return lists
 
 
 def _are_dismissed(
@@ -118,13 +141,3 @@ def _are_dismissed(
     if kind == "duplicates":
         pairs = np.concatenate([pairs, pairs[:, ::-1]])
     return found.among(*pairs.T)
-
-
-def _described(view: View, kind: AuditKind, found: Findings, at: int) -> Finding:
-    source, target, score = found.sources.item(at), found.targets.item(at), found.scores.item(at)
-    id, title = view.catalogue.id, view.catalogue.title
-    if kind == "orphans":
-        return Orphan(id(source), title(source), view.catalogue.metadata(source))
-    if kind == "dangling":
-        return DanglingLink(id(source), id(target), title(source))
-    return Duplicate(id(source), id(target), title(source), title(target), score)
