@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo serve test test-generators lint benchmark-tools
+.PHONY: demo serve test test-generators test-engines lint benchmark-tools
 
 demo: .venv/.service
 	$(BIN)/linkwise demo
@@ -16,6 +16,10 @@ test: .venv/.dev
 # MkDocs, Sphinx, Hugo and mdBook build sites, against which the importer is checked.
 test-generators: .venv/.dev .generators/.installed
 	$(BIN)/pytest -m generators tests/generators
+
+# `linkwise mirror` runs against a real OpenSearch, on loopback.
+test-engines: .venv/.dev .engines/.installed
+	$(BIN)/pytest -m engines tests/engines
 
 lint: .venv/.dev
 	$(BIN)/ruff check
@@ -31,6 +35,11 @@ benchmark-tools: .venv/.benchmark
 	$(PYTHON) -m venv .generators
 	.generators/bin/pip install --quiet --requirement $<
 	ln -sf ../conda/bin/hugo ../conda/bin/mdbook .generators/bin
+	@touch $@
+
+.engines/.installed:
+	micromamba create --quiet --yes --prefix $(CURDIR)/.engines/opensearch --channel conda-forge \
+	    opensearch=3.5
 	@touch $@
 
 $(BIN)/pip:

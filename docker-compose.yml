@@ -1,6 +1,7 @@
 # PostgreSQL, the API and a worker. See docs/operations.md.
 #   echo "LINKWISE_API_KEY=$(openssl rand -hex 24)" > .env
 #   docker compose up --build --wait
+# `--profile opensearch` adds OpenSearch and a mirror. See docs/opensearch.md.
 name: linkwise
 
 x-linkwise: &linkwise
@@ -53,6 +54,42 @@ services:
       interval: 10s
       start_period: 60s
 
+  opensearch:
+    profiles: [opensearch]
+    image: opensearchproject/opensearch:3.5.0
+    restart: unless-stopped
+    environment:
+      discovery.type: single-node
+      DISABLE_INSTALL_DEMO_CONFIG: "true"
+      DISABLE_SECURITY_PLUGIN: "true" # so it is published on loopback only
+      OPENSEARCH_JAVA_OPTS: -Xms1g -Xmx1g
+    ports:
+      - 127.0.0.1:9200:9200
+    volumes:
+      - opensearch:/usr/share/opensearch/data
+    healthcheck:
+      test: [CMD, curl, --fail, --silent, "http://127.0.0.1:9200/_cluster/health"]
+      interval: 5s
+      start_period: 120s
+
+  mirror:
+    profiles: [opensearch]
+    build: .
+    init: true
+    restart: unless-stopped
+    command: [mirror, "http://opensearch:9200", --index, linkwise, --follow]
+    environment:
+      LINKWISE_URL: http://api:8000
+      LINKWISE_API_KEY: ${MIRROR_KEY:-${LINKWISE_API_KEY}} # a read key will do
+    healthcheck:
+      disable: true # the image's is the API's
+    depends_on:
+      api:
+        condition: service_healthy
+      opensearch:
+        condition: service_healthy
+
 volumes:
+  opensearch:
   postgres:
   artefacts:

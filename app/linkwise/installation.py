@@ -3,7 +3,7 @@
 from importlib.metadata import PackageNotFoundError, version
 
 _LIGHT = "linkwise-light"
-_EXTRAS = {"mcp": "mcp", "langchain_core": "langchain"}
+_EXTRAS = {"mcp": "mcp", "langchain_core": "langchain", "opensearchpy": "opensearch"}
 
 
 def distribution() -> str:

@@ -24,10 +24,14 @@ RETURNED = ["title", "metadata"]
 
 
 @contextmanager
-def serving(prefix: Path, folder: Path) -> Iterator[tuple[int, psutil.Process]]:
-    """`prefix` is a conda environment that holds conda-forge's `opensearch`."""
-    home, port = folder / "opensearch", free_port()
-    shutil.copytree(prefix / "libexec" / "opensearch", home)
+def serving(
+    prefix: Path, folder: Path, port: int | None = None
+) -> Iterator[tuple[int, psutil.Process]]:
+    """`prefix` is a conda environment that holds conda-forge's `opensearch`. A second start in
+    one folder finds the data of the first."""
+    home, port = folder / "opensearch", port or free_port()
+    if not home.exists():
+        shutil.copytree(prefix / "libexec" / "opensearch", home)
     user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
     if user:
         folder.chmod(0o755)

@@ -97,9 +97,9 @@ def started(command, settings, environment=None, kind=Running):
 
 
 @contextmanager
-def serving(settings, *options, environment=None, ready=True, prefix=()):
+def serving(settings, *options, environment=None, ready=True, prefix=(), port=None):
     """`linkwise serve`, with `options` such as "--no-worker". Its `client` sends the write key."""
-    port = free_port()
+    port = port or free_port()
     command = [*prefix, *python_command("linkwise", "serve", "--port", port, *options)]
     key = settings.api_key and settings.api_key.get_secret_value()
     headers = {"Authorization": f"Bearer {key}"} if key else {}

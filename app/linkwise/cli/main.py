@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from linkwise.cli import assistants, audit, export, keys, operate, queries, search, train
+from linkwise.cli import assistants, audit, export, keys, mirror, operate, queries, search, train
 from linkwise.cli.applying.command import apply
 from linkwise.cli.checking.command import check
 from linkwise.cli.demo.command import demo
@@ -57,6 +57,7 @@ for client_command in (
     audit.dismiss,
     assistants.mcp,
     apply,
+    mirror.mirror,
     keys.whoami,
 ):
     app.command(rich_help_panel="Use a running service")(client_command)
