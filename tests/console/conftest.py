@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -26,7 +27,7 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="package")
-def chromium():
+def browser():
     path = next(filter(None, map(shutil.which, BROWSERS)), None)
     if path is None:
         stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
@@ -38,7 +39,7 @@ def chromium():
 
 
 @pytest.fixture(scope="package")
-def server(chromium, tmp_path_factory):
+def server(browser, tmp_path_factory):
     settings = Settings(
         data_dir=tmp_path_factory.mktemp("console"),
         api_key=API_KEY,
@@ -55,15 +56,26 @@ def server(chromium, tmp_path_factory):
         yield server
 
 
-@pytest.fixture
-def console(chromium, server):
+@contextmanager
+def _tab(browser, server, **device):
     """Any script error, policy violation or request to another host fails the test."""
-    context = chromium.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce")
+    context = browser.new_context(reduced_motion="reduce", **device)
     console = Console(context.new_page(), server)
     yield console
+    console.page.unroute_all(behavior="ignoreErrors")
     context.close()
-    for document in console.ask("/documents", limit=1000)["results"]:
-        for target in document["accepted"] + document["rejected"]:
-            verdict = {"source": document["id"], "target": target, "verdict": "clear"}
-            server.client.post("/feedback", params={"collection": COLLECTION}, json=verdict)
+    for source, target in console.verdicts():
+        console.judge((source, target), "clear")
     assert console.faults == []
+
+
+@pytest.fixture
+def console(browser, server):
+    with _tab(browser, server, viewport={"width": 1280, "height": 800}) as console:
+        yield console
+
+
+@pytest.fixture
+def phone(browser, server):
+    with _tab(browser, server, viewport={"width": 360, "height": 740}, has_touch=True) as console:
+        yield console

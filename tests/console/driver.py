@@ -2,6 +2,8 @@
 
 from urllib.parse import parse_qsl, urlencode
 
+from playwright.sync_api import expect
+
 from tests.support.api import fetch
 from tests.support.processes import wait_for
 
@@ -11,6 +13,9 @@ COLLECTION = "handbook"
 
 _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
     console.error(`Violated ${event.violatedDirective}`))"""
+_NOTE_COPY = """addEventListener("copy", (event) => {
+    window.copied = event.clipboardData.getData("text/plain");
+}, { once: true })"""
 
 
 class Console:
@@ -58,6 +63,43 @@ class Console:
 
     def stored(self, id):
         return fetch(self.server.client, id, COLLECTION)
+
+    def verdicts(self):
+        listed = self.ask("/feedback", limit=1000)["results"]
+        return {(each["source"], each["target"]): each["verdict"] for each in listed}
+
+    def judge(self, pair, verdict):
+        """As another editor would."""
+        body = {"source": pair[0], "target": pair[1], "verdict": verdict}
+        where = {"collection": COLLECTION}
+        self.server.client.post("/feedback", params=where, json=body).raise_for_status()
+
+    def add_filter(self, field, value, comparison=None):
+        self.button("Add a filter").click()
+        dialog = self.page.get_by_role("dialog")
+        dialog.get_by_label("Field").select_option(label=field)
+        if comparison:
+            dialog.get_by_label("Comparison").select_option(label=comparison)
+        dialog.get_by_label("Value").fill(value)
+        self.button("Apply").click()
+
+    def copied(self, button):
+        """What a click on the button puts on the clipboard."""
+        self.page.evaluate(_NOTE_COPY)
+        button.click()
+        return self.page.evaluate("window.copied")
+
+    def settle(self):
+        expect(self.page.locator("h1, .view > .notice")).to_be_visible()
+        expect(self.page.locator(".skeleton, [aria-busy=true]")).to_have_count(0)
+
+    def alter(self, pattern, change, times=None):
+        """Passes matching replies through `change`, for states that take a worker long to reach."""
+
+        def handle(route):
+            route.fulfill(json=change(route.fetch().json()))
+
+        self.page.route(pattern, handle, times=times)
 
     def until(self, condition):
         """Playwright delivers events and routed requests only while it is being called."""

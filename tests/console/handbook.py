@@ -8,6 +8,7 @@ SUBJECTS = {
     "sky": "comet orbit nebula telescope eclipse planet meteor zenith",
     "garden": "compost seedling trellis mulch pruning hedge orchard spade",
 }
+TAGS = [["old", "short"], ["short", "short"], []]
 TRAINING = {
     "models": {
         "geld": {"dimensions": 8, "epochs": 5, "eta": 0.5, "word_vectors": "lsa"},
@@ -30,6 +31,23 @@ LOGBOOK = {
     "sections": [{"id": "reading", "title": "Read up", "level": 2, "start": 32}],
     "links": ["sea/0", "sea/1", "sea/unwritten"],
     "metadata": {"subject": "sea", "serial": 2**63 - 1},
+}
+FILLER = "Nothing happens here.\n" * 80
+_MANUAL = (
+    f"Setting out\n🌊 Leave from the first berth with a spare chart.\n{FILLER}"
+    f"Anchoring\nDrop the kedge. The logbook has the depths.\n{FILLER}"
+)
+MANUAL = {
+    "id": "sea/manual",
+    "title": "Sailing manual",
+    "text": _MANUAL,
+    "sections": [
+        {"id": title.lower()[:7], "title": title, "level": 2, "start": _MANUAL.index(title)}
+        for title in ("Setting out", "Anchoring")
+    ],
+    "links": ["sea/2", "sea/chart"],
+    "anchors": {"sea/2": "first berth", "sea/chart": "spare chart"},
+    "metadata": {"subject": "sea", "url": "https://example.org/manual/", "tags": [""]},
 }
 RECIPE = {
     "title": "Sourdough",
@@ -55,10 +73,10 @@ def documents(each=30):
             "title": f"{subject.title()} note {number}",
             "text": " ".join(rng.choices(words.split(), k=10) + [f"{subject}{number}x"] * 2),
             "links": [f"{subject}/{(number + step) % each}" for step in (1, 2, 3)],
-            "metadata": {"subject": subject, "year": 1990 + number},
+            "metadata": {"subject": subject, "year": 1990 + number, "tags": TAGS[number % 3]},
         }
         for subject, words in SUBJECTS.items()
         for number in range(each)
     ]
     twins = [RECIPE | {"id": "bread/recipe"}, RECIPE | {"id": "bread/copy"}]
-    return [*pages, *twins, LIGHTHOUSE, LOGBOOK, MARKUP, PROTO]
+    return [*pages, *twins, LIGHTHOUSE, LOGBOOK, MANUAL, MARKUP, PROTO]

@@ -1,7 +1,11 @@
 """The map: where points are drawn, and what the pointer and the keyboard do to them."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
+
+from tests.console.handbook import TAGS
 
 COLOURS_AT = """([left, top]) => {
     const drawn = document.querySelector(".stage canvas").getContext("2d");
@@ -35,6 +39,13 @@ def loneliest(points):
     return max((point for point in points if point["id"][-1].isdigit()), key=room)
 
 
+def hover_over(console, id):
+    """Once the map has moved to its selection."""
+    [point] = [each for each in console.ask("/map")["results"] if each["id"] == id]
+    console.until(lambda: "at" in console.address)
+    console.page.mouse.move(*pixel_of(console, point))
+
+
 def test_zoom_hover_and_click(console):
     point = loneliest(console.ask("/map")["results"])
     page = console.open("map")
@@ -46,13 +57,15 @@ def test_zoom_hover_and_click(console):
     assert pixel_of(console, point) == pytest.approx(pixel, abs=6)
 
     page.mouse.down()
-    page.mouse.move(640, 400, steps=3)
+    box = page.get_by_role("application").bounding_box()
+    centre = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(*centre, steps=3)
     page.mouse.up()
-    console.until(lambda: pixel_of(console, point) == pytest.approx((640, 400), abs=8))
+    console.until(lambda: pixel_of(console, point) == pytest.approx(centre, abs=8))
     assert "id" not in console.address  # a drag is no click
     page.mouse.click(*pixel_of(console, point))
     backlinks = len(console.stored(point["id"])["backlinks"])
-    expect(console.card("Selected")).to_contain_text(f"{point['id']}3 links{backlinks} backlinks")
+    expect(console.card("Selected")).to_contain_text(f"3 linked from here{backlinks} linking here")
 
     shared = console.address
     page.reload()
@@ -68,15 +81,14 @@ def test_colours_and_the_keyboard(console):
     page.get_by_role("combobox", name="Colour by").select_option("metadata.year")
     expect(legend.first).to_have_text("1990 to 199420")
     page.get_by_role("combobox", name="Colour by").select_option("metadata.subject")
-    expect(legend).to_have_text(["bread32", "sea32", "sky31", "garden30", "No value1"])
+    expect(legend).to_have_text(["sea33", "bread32", "sky31", "garden30", "No value1"])
 
-    page.get_by_label("Find on the map").fill("Bread note 17")
-    page.keyboard.press("Enter")
-    expect(console.card("Selected")).to_contain_text("bread/17")
+    point = loneliest([each for each in points if each["id"].startswith("sea/")])
+    console.open("map", colour="metadata.subject", at=f"{point['x']}_{point['y']}_4")
     surface = page.get_by_role("application")
-    for key in ["Escape", *"+" * 10]:
+    console.until(lambda: console.address["colour"] and camera(console)[2] == 4)
+    for key in "+" * 10:
         surface.press(key)
-    expect(console.card("Selected")).to_have_count(0)
     console.until(lambda: camera(console)[2] > 300)
     box = surface.bounding_box()
     colours = page.evaluate(COLOURS_AT, [box["width"] / 2, box["height"] / 2])
@@ -84,9 +96,37 @@ def test_colours_and_the_keyboard(console):
         [0.85 * c + 0.15 * 255 for c in colours["legend"]], abs=3
     )
     surface.press("Enter")
-    expect(console.card("Selected")).to_contain_text("bread/17")
+    expect(console.card("Selected")).to_contain_text(point["id"])
+    surface.press("Escape")
+    expect(console.card("Selected")).to_have_count(0)
 
     legend.get_by_text("garden").click()
     surface.press("Enter")  # only the chosen group can be picked
     expect(console.card("Selected")).to_contain_text("garden/")
-    assert console.address["group"] == "garden"
+    assert console.address["group"] == '"garden"'
+
+
+def test_a_list_field_counts_as_the_filter_does(console):
+    page = console.open("map", colour="metadata.tags")
+    counts = [console.ask("/search", filter=json.dumps({"tags": tag}))["total"] for tag in TAGS[0]]
+    expected = [f"short{counts[1]}", f"old{counts[0]}", "Empty text1", "No value46"]
+    expect(page.locator(".legend button")).to_have_text(expected)
+
+
+def test_a_found_page_shows_every_neighbour_and_each_can_be_picked(console):
+    for source, target in [("sea/0", "sea/logbook"), ("sky/5", "sea/logbook")]:
+        console.judge((source, target), "accept")
+    points = {point["id"]: point for point in console.ask("/map")["results"]}
+    page = console.open("map", colour="metadata.subject", group='"bread"')
+    page.get_by_label("Find on the map").fill("Logbook")
+    page.keyboard.press("Enter")
+    selected = console.card("Selected")
+    expect(selected).to_contain_text("1 linked from here1 linking here1 both waysNot drawn: 1 link")
+    console.until(lambda: "at" in console.address)
+    box = page.get_by_role("application").bounding_box()
+    for id in ("sea/logbook", "sea/0", "sea/1", "sky/5"):
+        left, top = pixel_of(console, points[id])
+        assert 0 < left - box["x"] < box["width"]
+        assert 0 < top - box["y"] < box["height"]
+    page.mouse.click(*pixel_of(console, points["sky/5"]))
+    expect(selected).to_contain_text("sky/5")

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import Error, expect
 
 from tests.console.handbook import MARKUP, TAG
+from tests.console.test_map import hover_over
 
 
 def assert_stays_text(page, *texts):
@@ -19,7 +20,7 @@ def test_markup_is_shown_as_written_everywhere(console):
     page = console.open("search", q="marmalade")
     assert_stays_text(page, MARKUP["id"], MARKUP["title"], "<b>marmalade</b>")
 
-    page.get_by_role("link", name=MARKUP["title"]).click()
+    page.get_by_role("link", name=MARKUP["title"]).first.click()
     expect(page).to_have_title(f"{MARKUP['title']} · Linkwise")
     assert console.address["id"] == MARKUP["id"]
     page.reload()
@@ -33,14 +34,15 @@ def test_markup_is_shown_as_written_everywhere(console):
 
     console.open("map", id=MARKUP["id"], colour=f"metadata.field {TAG}")
     expect(console.card("Selected")).to_contain_text(MARKUP["title"])
-    page.get_by_role("application").hover()
+    hover_over(console, MARKUP["id"])
     expect(page.locator(".tooltip")).to_contain_text(MARKUP["title"])
     assert_stays_text(page, f"value {TAG}")
 
-    console.open("review", audit="dangling")
+    console.open("audit", kind="dangling")
     assert_stays_text(page, MARKUP["title"], f"Links to waiting {TAG}")
 
     console.open("draft")
+    page.get_by_label("Title").fill(MARKUP["title"])
     page.get_by_label("Text", exact=True).fill(f"</textarea>{MARKUP['text']}")
     expect(console.card("Suggested links")).to_contain_text(MARKUP["title"])
     assert_stays_text(page, "</textarea>")

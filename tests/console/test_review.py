@@ -1,95 +1,193 @@
-"""The review queue and the audit."""
+"""The review queue: its keys and lists, and what it does when saving or loading fails."""
 
 import json
+import re
 
 from playwright.sync_api import expect
 
+from tests.console.handbook import LIGHTHOUSE, LOGBOOK, MANUAL
+
+LISTING = "**/suggest-links?*"
+
 
 def best_pairs(console, **options):
-    results = console.ask("/suggest-links", **options)["results"]
+    results = console.ask("/suggest-links", include_backlinks=True, **options)["results"]
     return [(link["source"], link["target"]) for link in results]
 
 
-def verdicts(console):
-    return {
-        (document["id"], target): verdict
-        for document in console.ask("/documents", limit=1000)["results"]
-        for verdict in ("accepted", "rejected")
-        for target in document[verdict]
-    }
+def among(*ids):
+    return json.dumps({"$id": {"$in": ids}})
 
 
 def expect_on_desk(console, pair):
     expect(console.card("Suggested link").locator(".side .id")).to_have_text(list(pair))
 
 
-def test_accept_reject_skip_and_undo_by_keyboard(console):
+def name_of(console, pair):
+    return " → ".join(console.stored(id)["title"] for id in pair)
+
+
+def test_accept_reject_skip_and_undo_by_keyboard_and_back_keeps_the_place(console):
     page = console.open("review")
-    first, *later = best_pairs(console)
-    second, third, fourth = [pair for pair in later if pair != first[::-1]][:3]
+    first, second, third, fourth = best_pairs(console, limit=4)
     expect_on_desk(console, first)
-    expect(console.card("Suggested link")).to_contain_text("Shared words")
-    page.keyboard.press("a")
+    expect(console.card("Suggested link")).to_contain_text("Signals")
+    console.button("Accept").dblclick()
     expect_on_desk(console, second)
     page.keyboard.press("j")
     expect_on_desk(console, third)
     page.keyboard.press("r")
     expect_on_desk(console, fourth)
-    console.until(lambda: verdicts(console) == {first: "accepted", third: "rejected"})
-    assert first[1] in console.stored(first[0])["links"]
+    expect(page.locator(".saving")).to_have_text("Saved")
+    assert console.verdicts() == {first: "accept", third: "reject"}
+    expect(page.locator(".outcome")).to_have_text(f"Rejected {name_of(console, third)}")
 
     console.card("Suggested link").get_by_role("link").first.click()
     expect(console.card("Text")).to_be_visible()
     page.go_back()
+    expect_on_desk(console, fourth)
     expect(console.card("Queue")).to_contain_text("1 accepted · 1 rejected")
     page.keyboard.press("u")
     expect_on_desk(console, third)
     page.keyboard.press("u")
     expect_on_desk(console, first)
-    console.until(lambda: verdicts(console) == {})
+    console.until(lambda: console.verdicts() == {})
     expect(console.button("Undo")).to_be_disabled()
 
 
-def test_an_undo_waits_for_its_verdict_and_a_held_key_decides_once(console):
+def test_the_anchor_can_be_changed_and_accepted_links_wait_to_be_written(console):
+    pair = LOGBOOK["id"], LIGHTHOUSE["id"]
+    page = console.open("review", filter=among(*pair))
+    page.locator(".queue button").filter(has_text=re.compile("^Logbook")).click()
+    expect_on_desk(console, pair)
+    sentence, section = page.locator(".sentence"), page.locator(".passage").last
+    expect(sentence).to_have_text("Read up on lighthouse keeping before the harbour.")
+    expect(section).to_have_text(LIGHTHOUSE["text"])
+    page.keyboard.press("e")
+    page.keyboard.type("light")
+    page.keyboard.press("Enter")
+    expect(console.card("Suggested link")).to_contain_text("The page does not have these words")
+    page.keyboard.type("high tide")
+    expect(sentence).to_have_text("🌊🌊🌊 Past the reef at high tide.")
+    page.keyboard.press("Enter")
+
+    verdicts = console.card("Verdicts")
+    expect(verdicts.get_by_role("listitem")).to_have_text([f"{' → '.join(pair)}“high tide”"])
+    command = f"linkwise apply ./docs --url {console.server.url} --collection handbook"
+    assert console.copied(console.button("Copy the command")) == command
+    console.button("Rejected").click()
+    expect(verdicts).to_contain_text("No link has been rejected")
+    console.button("Accepted").click()
+    page.reload()
+    verdicts.get_by_role("button", name="Undo").click()
+    expect(verdicts).to_contain_text("No link has been accepted")
+
+
+def test_the_targets_best_section_is_shown_and_an_empty_queue_says_why(console):
+    pair = {"source": LOGBOOK["id"], "target": MANUAL["id"], "section": MANUAL["sections"][1]}
+    console.alter(LISTING, lambda reply: reply | {"results": [pair]}, times=1)
     page = console.open("review")
-    first = best_pairs(console)[0]
-    expect_on_desk(console, first)
-    sent = []
-    page.on("request", lambda request: request.post_data and sent.append(request.post_data_json))
-    held = console.hold("**/feedback?*")
+    expect(page.locator(".passage").last).to_contain_text("AnchoringDrop the kedge.")
+    console.add_filter("Folder", "sky/")
+    expect_on_desk(console, best_pairs(console, filter='{"$id": {"$prefix": "sky/"}}')[0])
+    console.add_filter("subject", "sea")
+    expect(page.locator(".desk")).to_contain_text("No document passes the filter")
+    console.open("review", filter=among("sky/1"))
+    expect(page.locator(".desk")).to_contain_text("It admits 1 document, and a pair")
+
+
+def test_no_pair_is_skipped_though_the_list_is_replaced(console):
+    some = among(*(f"sky/{number}" for number in range(14)))
+    everything = best_pairs(console, filter=some, limit=1000)
+    assert len(everything) > 20
+    # The list that was served at first lacked the eight pairs that now lead it.
+    console.alter(LISTING, lambda reply: reply | {"results": reply["results"][8:]}, times=1)
+    page = console.open("review", filter=some)
+    for pair in everything[8:] + everything[:8]:
+        expect_on_desk(console, pair)
+        page.keyboard.press("r")
+    expect(page.locator(".desk")).to_contain_text("Nothing to review within this filter")
+    expect(page.locator(".saving")).to_have_text("Saved")
+    assert console.verdicts().keys() == set(everything)
+
+
+def test_a_frozen_service_is_shown_waited_for_and_warned_of(console):
+    console.page.clock.install()
+    page = console.open("review")
+    pairs = best_pairs(console, limit=3)
+    expect_on_desk(console, pairs[0])
+    held = console.hold("**/feedback?collection=handbook")
     for _ in range(3):
-        page.keyboard.down("a")
+        page.keyboard.down("a")  # held down, it decides once
     page.keyboard.up("a")
-    page.keyboard.press("u")
-    expect_on_desk(console, first)
-    console.until(lambda: held)
-    assert [body["verdict"] for body in sent] == ["accept"]
-    with page.expect_response(lambda reply: "clear" in (reply.request.post_data or "")):
-        held[0].continue_()
-    assert [body["verdict"] for body in sent] == ["accept", "clear"]
-    assert verdicts(console) == {}
-
-
-def test_the_queue_goes_on_past_its_first_page_without_repeats_or_gaps(console):
-    only_sky = json.dumps({"subject": "sky"})
-    expected = best_pairs(console, filter=only_sky, limit=60)
-    page = console.open("review", filter=only_sky)
-    expect_on_desk(console, expected[0])
-    for key in "r" * 3 + "j" * 42:
+    for key in "uar":
         page.keyboard.press(key)
-    expect(page.locator(".queue li").nth(56)).to_be_attached()
-    shown = page.locator(".queue .id").all_text_contents()
-    assert list(zip(shown[::2], shown[1::2], strict=True))[:57] == expected[3:]
+    expect(page.locator(".saving")).to_have_text("Saving 4 verdicts…")
+    console.until(lambda: held)
+    assert console.verdicts() == {}  # none overtakes the first
 
+    with page.expect_event("dialog") as leaving:
+        page.close(run_before_unload=True)
+    assert leaving.value.type == "beforeunload"
+    leaving.value.dismiss()
 
-def test_the_audit_lists_each_kind(console):
-    console.open("review")
-    audit, counts = console.card("Audit"), console.ask("/audit")["counts"]
-    expect(audit.get_by_role("listitem")).to_have_count(counts["orphans"])
-    console.button("2 Dangling").click()
-    expect(audit).to_contain_text("Links to sea/unwritten")
-    console.button(f"{counts['duplicates']} Duplicates").click()
-    expect(audit.get_by_role("listitem").first.locator(".id")).to_have_text(
-        ["bread/copy", "bread/recipe"]
+    page.clock.fast_forward(8000)
+    expect(page.get_by_role("alert")).to_contain_text(
+        f"Not saved yet: {name_of(console, pairs[0])}The server did not answer within 8 seconds"
     )
-    assert console.address["audit"] == "duplicates"
+    expect(page.locator(".saving")).to_have_text("Saved")
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert console.verdicts() == {pairs[0]: "accept", pairs[1]: "reject"}
+
+
+def test_the_desk_stays_when_a_save_fails_late_or_its_reply_is_lost(console):
+    page = console.open("review")
+    first, second, third = best_pairs(console, limit=3)
+    expect_on_desk(console, first)
+    held = console.hold("**/feedback?collection=handbook")
+    page.keyboard.press("a")
+    page.keyboard.press("r")
+    console.until(lambda: held)
+    page.route(
+        "**/feedback?collection=handbook", lambda route: route.fetch() and route.abort(), times=1
+    )
+    problem = json.dumps({"status": 500, "code": "internal_error", "detail": "It broke"})
+    held[0].fulfill(status=500, content_type="application/problem+json", body=problem)
+    expect(page.locator(".saving")).to_have_text("Saved")
+    expect(page.get_by_role("alert")).to_contain_text(f"Not saved: {name_of(console, first)}")
+    expect_on_desk(console, third)
+    expect(console.card("Queue")).to_contain_text("0 accepted · 1 rejected")
+    assert console.verdicts() == {second: "reject"}
+    page.keyboard.press("k")
+    expect_on_desk(console, first)
+
+
+def test_the_second_editor_is_told_that_the_pair_is_decided(console):
+    page = console.open("review")
+    first, second = best_pairs(console, limit=2)
+    expect_on_desk(console, first)
+    console.judge(first, "accept")
+    page.keyboard.press("r")
+    expect(page.get_by_role("alert")).to_contain_text(
+        f"{name_of(console, first)}Someone else has already accepted it"
+    )
+    expect_on_desk(console, second)
+    expect(console.button("Undo")).to_be_disabled()
+    assert console.verdicts() == {first: "accept"}
+
+
+def test_the_queue_recovers_from_a_failed_page_and_from_deleted_documents(console):
+    gone = [{"source": source, "target": "deleted"} for source in ("sea/1", "sea/2")]
+    page = console.page
+    page.route(LISTING, lambda route: route.abort())
+    console.alter(LISTING, lambda reply: reply | {"results": gone}, times=1)
+    console.open("review")
+    expect(console.card("Queue")).to_contain_text("The next pairs did not load")
+    console.button("Remove from the queue").click()
+    page.keyboard.press("r")
+    expect(page.get_by_role("alert")).to_contain_text("One of the two pages has been deleted")
+    expect(page.locator(".desk")).to_contain_text("Cannot reach Linkwise")
+    page.unroute(LISTING)
+    expect_on_desk(console, best_pairs(console, offset=20)[0])
+    expect(console.card("Queue")).not_to_contain_text("did not load")
+    expect(console.card("Queue")).not_to_contain_text("deleted")

@@ -1,39 +1,117 @@
-"""What the search view makes of a reply: marks, sections, corrections, facets and orders."""
+"""Search: marks, sections, corrections, facets, filters, orders, and the place in the list."""
 
 import json
 
 from playwright.sync_api import expect
 
-from tests.console.handbook import LOGBOOK
+from tests.console.handbook import LIGHTHOUSE, MANUAL
 
 
 def test_a_misspelt_word_is_corrected_and_marked_and_can_be_insisted_on(console):
     page = console.open("search", q="logbok high", alpha=0)
     expect(page.locator(".correction bdi")).to_have_text("logbook high")
-    expect(page.locator(".total")).to_have_text("1 match")
-    expect(page.locator(".result b")).to_have_text(["Logbook", "high"])
+    expect(page.locator(".total")).to_have_text("2 matches")
+    expect(page.locator(".result b")).to_have_text(["Logbook", "high", "logbook"])
     page.get_by_role("link", name="Search as typed").click()
     expect(page.locator(".result b")).to_have_text(["high"])
     expect(page.locator(".correction")).to_have_count(0)
 
 
-def test_a_half_typed_word_finds_a_section_which_opens_at_its_heading(console):
-    page = console.open("search", q="read befo", alpha=0)
-    page.get_by_role("link", name="Read up").click()
-    expect(console.card("Text").locator("mark").first).to_have_text("Read up")
-    assert console.address["id"] == LOGBOOK["id"]
-
-
-def test_facets_narrow_and_widen_and_the_order_is_kept(console):
+def test_search_leads_to_a_document_by_keyboard_and_back(console):
     page = console.open("search")
-    expect(page.locator(".total")).to_have_text("126 documents")
+    expect(page.get_by_role("searchbox", name="Search")).to_be_focused()
+    page.keyboard.type("polish lens")
+    expect(page.locator(".result").first.locator("b")).to_have_text(["Polish", "lens"])
+    assert console.address["q"] == "polish lens"
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page).to_have_title("Lighthouse keeping · Linkwise")
+    page.go_back()
+    expect(page.get_by_role("searchbox", name="Search")).to_have_value("polish lens")
+
+
+def test_a_late_reply_does_not_replace_a_newer_one(console):
+    page = console.open("search", alpha=0)
+    expect(console.card("Documents")).to_be_visible()
+    # A reply that has been received can no longer be aborted, so take the abort away.
+    page.evaluate(
+        "() => { const real = fetch; fetch = (url, o) => real(url, {...o, signal: null}) }"
+    )
+    held = console.hold("**/search?*")
+    page.get_by_role("searchbox", name="Search").fill("marmalade")
+    console.until(lambda: held)
+    page.get_by_role("searchbox", name="Search").fill("polish")
+    expect(page.locator(".result .id")).to_have_text([LIGHTHOUSE["id"]])
+    with page.expect_request_finished(lambda request: "marmalade" in (request.post_data or "")):
+        held[0].continue_()
+    page.evaluate("fetch('healthz').then((reply) => reply.text())")
+    assert page.locator(".result .id").all_text_contents() == [LIGHTHOUSE["id"]]
+
+
+def test_a_result_opens_at_its_section_with_the_word_marked(console):
+    page = console.open("search", q="kedg", alpha=0)
+    expect(page.locator(".result .section")).to_have_text("Anchoring")
+    page.get_by_role("link", name=MANUAL["title"]).click()
+    expect(page.locator("mark.found")).to_have_text("kedge")
+    expect(page.locator("mark.found")).to_be_in_viewport()
+    expect(page.get_by_role("heading", name="Anchoring")).to_be_in_viewport()
+
+
+def test_back_returns_to_the_place_in_the_list_and_to_what_was_typed(console):
+    page = console.open("search", q="harbour tide", alpha=1)
+    page.get_by_label("Without these words").fill("sea7x")
+    asked = console.ask("/search", q="harbour tide", alpha=1, exclude="sea7x", limit=40)
+    expected = [hit["id"] for hit in asked["results"]]
+    expect(page.locator(".result .id")).to_have_text(expected[:20])
+    console.button("Show more").click()
+    expect(page.locator(".result .id")).to_have_text(expected)
+    link = page.locator(".result .document-link").nth(33)
+    link.scroll_into_view_if_needed()
+    top = link.bounding_box()["y"]
+    link.click()
+    expect(console.card("Text")).to_be_visible()
+    page.go_back()
+    expect(link).to_be_focused()
+    assert link.bounding_box()["y"] == top
+    expect(page.get_by_label("Without these words")).to_have_value("sea7x")
+
+
+def test_facets_chips_and_filters_combine_and_keep_the_mode(console):
+    page = console.open("search", alpha=0)
+    total = page.locator(".total")
+    expect(total).to_have_text("127 documents")
     page.get_by_label("Order").select_option("year:desc")
     expect(page.locator(".result .id").first).to_have_text("bread/29")
-    sky = page.get_by_role("group", name="subject").get_by_role("link", name="sky 31")
-    sky.click()
-    expect(page.locator(".result .id").first).to_have_text("sky/29")
-    assert json.loads(console.address["filter"]) == {"subject": "sky"}
-    sky.click()
-    expect(page.locator(".total")).to_have_text("126 documents")
-    page.get_by_label("Without these words").fill("bread29x")
-    expect(page.locator(".result .id").first).to_have_text("garden/29")
+    page.get_by_role("checkbox", name="sky 31").check()
+    expect(total).to_have_text("31 documents")
+    page.get_by_role("checkbox", name="garden 30").check()
+    expect(total).to_have_text("61 documents")
+    page.get_by_role("checkbox", name="old 20").check()
+    expect(total).to_have_text("20 documents")
+
+    console.add_filter("year", "recent", "is at most")
+    expect(page.get_by_role("dialog")).to_contain_text("“year” holds numbers")
+    page.get_by_label("Value").fill("1996")
+    console.button("Apply").click()
+    expect(total).to_have_text("6 documents")
+    console.button("Remove year is at most 1996").click()
+    expect(total).to_have_text("20 documents")
+    page.get_by_role("link", name="year 2017").first.click()
+    expect(page.locator(".result .id")).to_have_text(["garden/27", "sky/27"])
+    wanted = {"subject": {"$in": ["sky", "garden"]}, "tags": "old", "year": 2017}
+    assert json.loads(console.address["filter"]) == wanted
+    expect(console.button("Words")).to_have_attribute("aria-pressed", "true")
+
+    console.open("search", filter='{"year": ')
+    expect(page.get_by_role("alert")).to_contain_text("A filter is a JSON object")
+
+
+def test_a_pasted_text_is_searched_and_a_refusal_names_its_cause(console):
+    page = console.open("search")
+    box = page.get_by_role("searchbox", name="Search")
+    box.fill("polish " + "– " * 40_000)
+    expect(console.card("Results")).to_contain_text("Only the first 10,000 characters")
+    expect(page.locator(".result .id").first).to_have_text(LIGHTHOUSE["id"])
+    page.route("**/search?*", lambda route: route.fulfill(status=413, body="<h1>Proxy</h1>"))
+    box.press("x")
+    expect(page.get_by_role("alert")).to_contain_text("A proxy in front of Linkwise")

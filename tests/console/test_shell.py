@@ -6,7 +6,13 @@ from tests.console.driver import API_KEY, COLLECTION, READ_KEY
 from tests.console.handbook import MARKUP
 from tests.support.api import store
 
-VIEWS = ["Search", "Review", "Draft", "Map", "Topics", "Models"]
+VIEWS = ["Search", "Review", "Audit", "Draft", "Map", "Topics", "Models", "Settings"]
+# What takes the press may be a field's label, or all of a name. Links within a text are exempt.
+SMALL_TARGETS = """[...document.querySelectorAll("a, button, input, select, summary")]
+    .filter((each) => each.checkVisibility() && !each.closest(".prose, p, .reasons, .skip"))
+    .map((each) => each.closest("label, .name:has(> .document-link)") ?? each)
+    .filter((each) => Math.min(each.offsetWidth, each.offsetHeight) < 44)
+    .map((each) => each.outerHTML.slice(0, 100))"""
 
 
 def enter_key(console, key):
@@ -27,48 +33,55 @@ def test_a_shared_address_asks_for_the_key_and_then_opens(console):
 
     page.reload()
     expect(page.locator("h1")).to_have_text("Logbook")
-    console.button("Key").click()
+    expect(page.get_by_title("Key")).to_have_text("Read keyRead")
+
+    console.open("draft")
+    page.get_by_label("Text", exact=True).fill("A secret plan")
+    page.get_by_title("Key").click()
     console.button("Forget my key").click()
     expect(page.locator("main")).to_contain_text("This server needs a key")
     assert page.evaluate("sessionStorage.length") == 0
+    for secret in (COLLECTION, "127 documents", "secret plan", "Read key"):
+        assert secret not in page.content() + page.url
 
 
-def test_the_read_key_is_told_why_it_cannot_write(console):
-    best = console.ask("/suggest-links")["results"][0]
+def test_the_read_key_is_told_that_it_cannot_review(console):
     page = console.open("review", key=READ_KEY)
-    console.button("Accept").click()
-    expect(page.get_by_role("alert")).to_contain_text("Your key can only read")
-    expect(console.card("Queue")).to_contain_text("0 accepted")
-    assert console.stored(best["source"])["accepted"] == []
+    expect(page.locator(".banner")).to_contain_text("Your key cannot give verdicts")
+    expect(console.button("Skip")).to_be_enabled()
+    expect(console.button("Accept")).to_be_disabled()
+    page.keyboard.press("r")
+    expect(console.card("Queue")).to_contain_text("0 rejected")
 
     console.button("Enter a key").click()
     enter_key(console, API_KEY)
     expect(page.locator("main")).to_be_focused()
     console.button("Accept").click()
-    assert console.until(lambda: console.stored(best["source"])["accepted"]) == [best["target"]]
+    assert list(console.until(console.verdicts).values()) == ["accept"]
 
 
 def test_collections_from_unknown_to_empty_to_untrained(console):
     page = console.open("search", collection="absent")
     expect(page.locator("main")).to_contain_text("no collection named “absent”")
     page.get_by_label("Collection").select_option("default")
-    expect(page.locator("main pre")).to_contain_text(
-        f"linkwise import ./docs --url {console.server.url}"
+    expect(page.locator("main pre")).to_have_text(
+        f"linkwise import ./docs --url {console.server.url} --collection default"
     )
 
-    store(console.server.client, {"id": "first", "title": "The first page"})
+    client = console.server.client
+    store(client, {"id": "first", "title": "The first page"}, collection="named")
     page.get_by_role("link", name="The first page").click()
     expect(page.locator("main")).to_contain_text("No model yet")
-    for view, advice in [
-        ("Review", "Looking for missing links"),
-        ("Map", "The map is not ready"),
-        ("Topics", "This needs a trained model"),
-        ("Models", "No model yet"),
-    ]:
+    store(client, {"id": "second", "links": ["first"]}, collection="named")
+    for view in ("Review", "Map", "Topics"):
         page.get_by_role("navigation").get_by_role("link", name=view).click()
-        expect(page.locator("main")).to_contain_text(advice)
+        expect(page).to_have_title(f"{view} · Linkwise")
+        expect(page.locator("main")).to_contain_text("No model has been trained")
+        expect(console.button("Train")).to_be_visible()
+    store(client, {"id": "third"}, collection="named")
+    expect(page.locator(".size")).to_have_text("3 documents · 1 link")
 
-    console.server.client.delete("/collections/default")
+    client.delete("/collections/named")
     page.goto(console.server.url)
     expect(page.get_by_label("Collection")).to_have_value(COLLECTION)
 
@@ -98,17 +111,41 @@ def test_the_theme_follows_the_system_until_one_is_chosen(console):
     expect(page.locator("html")).to_have_css("color-scheme", "light")
 
 
-def test_every_view_is_a_key_away_and_fits_a_phone(console):
-    console.page.set_viewport_size({"width": 360, "height": 740})
-    page = console.open("document", id=MARKUP["id"])
+def test_every_view_is_a_key_away_and_fits_a_phone_and_a_finger(phone):
+    page = phone.open("document", id=MARKUP["id"])
     for key, title in [(None, MARKUP["title"]), *enumerate(VIEWS, 1)]:
         if key:
-            page.locator("main").press(str(key))
+            page.keyboard.press("Escape")  # Search and Draft open with the keyboard in a field
+            page.keyboard.press(str(key))
         expect(page.locator("h1")).to_have_text(title)
-        expect(page.locator(".skeleton")).to_have_count(0)
+        phone.settle()
         assert page.evaluate("document.documentElement.scrollWidth") == 360, title
+        assert page.evaluate(SMALL_TARGETS) == [], title
     page.keyboard.press("?")
     expect(page.get_by_role("dialog")).to_contain_text("Accept the link")
     page.keyboard.press("Escape")
     page.keyboard.press("/")
-    expect(page.get_by_role("searchbox", name="Search")).to_be_focused()
+    page.get_by_role("searchbox", name="Search").press_sequentially("tide")
+    page.keyboard.press("Escape")
+    expect(page.locator("main")).to_be_focused()
+    expect(page.get_by_role("searchbox", name="Search")).to_have_value("tide")
+
+
+def test_it_works_under_a_proxys_path_prefix(console):
+    root, page = console.server.url, console.page
+    prefixed = f"{root}/tools/linkwise"
+    page.route("**/*", lambda route: console.faults.append(route.request.url) or route.abort())
+    page.route(
+        f"{prefixed}/**",
+        lambda route: route.fulfill(
+            response=route.fetch(url=route.request.url.replace(prefixed, root))
+        ),
+    )
+    page.goto(f"{prefixed}/#/review")
+    enter_key(console, API_KEY)
+    console.button("Accept").click()
+    expect(console.card("Verdicts")).to_contain_text(f"--url {prefixed} --collection")
+    console.card("Verdicts").get_by_role("link").first.click()
+    expect(console.card("Links")).to_contain_text("Accepted")
+    reference = page.get_by_role("link", name="API reference")
+    assert reference.evaluate("(link) => link.href") == f"{prefixed}/docs"

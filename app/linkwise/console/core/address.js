@@ -20,5 +20,9 @@ export function addressOf(view, values = {}) {
 /** Changes the address without a new step in the history, and without drawing the view again. */
 export function rememberInAddress(values) {
   const { view, params } = currentAddress();
-  history.replaceState(null, "", addressOf(view, { ...Object.fromEntries(params), ...values }));
+  const address = addressOf(view, { ...Object.fromEntries(params), ...values });
+  if (address !== location.hash) history.replaceState(history.state, "", address);
 }
+
+/** Where the service is, with any prefix that a proxy gives it. */
+export const serviceUrl = () => new URL(".", location.href).href.slice(0, -1);

@@ -31,6 +31,14 @@ export function fill(node, ...children) {
   return node;
 }
 
+export function svg(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  return fill(node, children);
+}
+
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
 /** Runs `action` once calls have paused, unless `signal` has ended by then. */
 export function debounced(action, milliseconds, signal) {
   let timer;

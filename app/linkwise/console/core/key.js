@@ -1,4 +1,4 @@
-// The API key: kept for the tab or, if asked, for the browser.
+// The key: kept for the tab or, if asked, for the browser.
 
 import { forThisBrowser, forThisTab } from "./storage.js";
 
@@ -11,3 +11,25 @@ export function setKey(key, { remember = false } = {}) {
   forThisBrowser.set("key", remember ? key : null);
   dispatchEvent(new Event("keychange"));
 }
+
+/** With the key go the drafts, and the address, which names a collection and a page. */
+export function forgetKey() {
+  forThisTab.clear();
+  history.replaceState(null, "", "#/");
+  setKey(null);
+}
+
+/** `caller` is the reply of `/whoami`. */
+export function abilitiesOf(caller) {
+  return {
+    review: caller.role !== "read",
+    write: caller.role === "write",
+    manageKeys: caller.manages_keys,
+    seeAll: !caller.filter,
+  };
+}
+
+// Another tab has forgotten the key that this one was using.
+addEventListener("storage", ({ key, newValue }) => {
+  if (key === "linkwise.key" && newValue === null && !currentKey()) forgetKey();
+});

@@ -21,6 +21,15 @@ function store(open) {
         unsaved.set(name, value);
       }
     },
+    clear() {
+      let stored = [];
+      try {
+        stored = Object.keys(open()).flatMap((key) => key.match(/^linkwise\.(.*)/)?.[1] ?? []);
+      } catch {
+        // Then all values are among the unsaved.
+      }
+      for (const name of [...stored, ...unsaved.keys()]) this.set(name, null);
+    },
   };
 }
 

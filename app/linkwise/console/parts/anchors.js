@@ -1,46 +1,66 @@
-// Highlights where a text mentions another document.
+// Finds places in a text, and marks them.
 
 import { el } from "../core/dom.js";
 
 const CONTEXT_BEFORE = 60;
+// Scripts without spaces have no edges to their words.
+const LETTER = String.raw`[[\p{L}\p{M}\p{N}]--[\u0e00-\u109f\u1780-\u17ff\u2e80-\ua4cf\uac00-\ud7af]]`;
+const JOINS = new RegExp(`^${LETTER}{2}$`, "v");
 
-/** The API counts code points; JavaScript counts UTF-16 units. */
-function unitOffset(text, codePoints) {
-  let units = 0;
-  for (let seen = 0; seen < codePoints && units < text.length; seen++) {
-    units += text.codePointAt(units) > 0xffff ? 2 : 1;
-  }
-  return units;
+/** The API counts code points; JavaScript counts UTF-16 units. This converts them in `text`. */
+export function unitOffsets(text) {
+  const wide = Array.from(text.matchAll(/[^\0-\uffff]/gu), ({ index }, before) => index - before);
+  return (offset) => offset + wide.findLastIndex((each) => each < offset) + 1;
 }
 
 /** The anchor's `[start, end]` in the string, or null if the text has changed under it. */
 export function locate(text, anchor) {
-  const start = unitOffset(text, anchor.start);
+  const start = unitOffsets(text)(anchor.start);
   return text.startsWith(anchor.text, start) ? [start, start + anchor.text.length] : null;
 }
 
-/** The text in pieces, with a `mark` at each anchor. Of two that overlap, the earlier given wins. */
-export function markedText(text, anchors) {
-  const spans = [];
-  for (const anchor of anchors) {
-    const [start, end] = (anchor && locate(text, anchor)) ?? [];
-    if (end && spans.every(([from, to]) => end <= from || start >= to)) spans.push([start, end]);
+/** Each `[start, end]` where one of the phrases stands as whole words, in any case. */
+export function* occurrences(text, phrases) {
+  const patterns = phrases
+    .filter((phrase) => phrase.trim())
+    .sort((a, b) => b.length - a.length)
+    .map((phrase) =>
+      phrase
+        .trim()
+        .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+        .replace(/\s+/g, "\\s+"),
+    );
+  if (!patterns.length) return;
+  const isEdge = (at) => at === 0 || !JOINS.test(text.slice(at - 1, at + 1));
+  for (const { 0: found, index } of text.matchAll(new RegExp(patterns.join("|"), "gi"))) {
+    if (isEdge(index) && isEdge(index + found.length)) yield [index, index + found.length];
   }
+}
+
+export const overlap = (a, b) => a.start < b.end && b.start < a.end;
+
+/**
+ * The text in pieces, with each `{start, end, wrap}` passed through its `wrap`. Of two that overlap,
+ * the earlier given wins. Every stretch of text first goes through `inner`.
+ */
+export function wrapped(text, spans, inner = (piece) => piece) {
+  const kept = [];
+  for (const span of spans) if (!kept.some((other) => overlap(span, other))) kept.push(span);
   let done = 0;
-  const pieces = spans
-    .sort(([a], [b]) => a - b)
-    .map(([start, end]) => {
+  const pieces = kept
+    .sort((a, b) => a.start - b.start || a.end - b.end)
+    .map(({ start, end, wrap }) => {
       const before = text.slice(done, start);
       done = end;
-      return [before, el("mark", text.slice(start, end))];
+      return [inner(before), wrap(inner(text.slice(start, end)))];
     });
-  return [pieces, text.slice(done)];
+  return [pieces, inner(text.slice(done))];
 }
 
 /** The words around an anchor, with it marked. */
 export function markedContext({ text, start, context }) {
   // The phrase can occur twice in its context: take the one nearest to where it should be.
-  const expected = unitOffset(context, Math.min(start, CONTEXT_BEFORE));
+  const expected = unitOffsets(context)(Math.min(start, CONTEXT_BEFORE));
   const [at] = [context.lastIndexOf(text, expected), context.indexOf(text, expected)]
     .filter((index) => index >= 0)
     .sort((a, b) => Math.abs(a - expected) - Math.abs(b - expected));

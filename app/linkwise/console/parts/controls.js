@@ -10,6 +10,9 @@ export function button(label, onclick, kind = "", properties = {}) {
   return el(`button.button${kind}`, { type: "button", onclick, onkeydown, ...properties }, label);
 }
 
+/** For an action after which something else may lie under the pointer. */
+export const singleClick = (action) => (event) => event.detail > 1 || action();
+
 export function iconButton(name, label, onclick, properties = {}) {
   return button(icon(name), onclick, `.square.${name}`, {
     "aria-label": label,

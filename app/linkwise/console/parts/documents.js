@@ -2,12 +2,15 @@
 
 import { addressOf } from "../core/address.js";
 import { el } from "../core/dom.js";
+import { filterText, isScalar, withCondition } from "../core/filters.js";
 import { count, metadataText, shortened } from "../core/format.js";
 import { bar } from "./controls.js";
 import { note } from "./layout.js";
 
-export function documentLink(id, title) {
-  return el("a.document-link", { href: addressOf("document", { id }) }, titleOf(id, title));
+/** `where` may hold the `section` to open it at, and the words to `mark`. */
+export function documentLink(id, title, where) {
+  const href = addressOf("document", { id, ...where });
+  return el("a.document-link", { href }, titleOf(id, title));
 }
 
 export function titleOf(id, title) {
@@ -15,8 +18,12 @@ export function titleOf(id, title) {
 }
 
 /** The title, and under it the id if that says something more. */
-export function documentName(id, title) {
-  return el("div.name", documentLink(id, title), titleOf(id, title) !== id && el("span.id", id));
+export function documentName(id, title, where) {
+  return el(
+    "div.name",
+    documentLink(id, title, where),
+    titleOf(id, title) !== id && el("span.id", id),
+  );
 }
 
 /** The same without the link, for use inside a button. */
@@ -36,23 +43,29 @@ export function scoredRow({ id, title, score }) {
   return el("div.line", documentName(id, title), scoreBar(score));
 }
 
-/** `linkwise import` marks its documents with a field that says nothing to a reader. */
-export const isWorthShowing = (field) => field !== "_import";
+/** `linkwise import` marks its documents with fields that say nothing to a reader. */
+export const isWorthShowing = (field) => !field.startsWith("_import");
 
-/** Each field leads to the documents that share its value. */
-export function metadataChips(metadata, { most, q }) {
+/** Each value narrows a search, whose `options` and `filter` stay. */
+export function metadataChips(metadata, { most, options, filter = {} }) {
   const chips = Object.entries(metadata)
-    .filter(([field]) => isWorthShowing(field))
+    .filter(([field]) => isWorthShowing(field) && field !== "url")
     .flatMap(([field, value]) => [value].flat().map((each) => [field, each]))
     .slice(0, most)
     .map(([field, value]) => {
       const text = metadataText(value);
       const label = [el("span.muted", field), el("span", shortened(text, 80))];
-      if (/^[[{]/.test(JSON.stringify(value)) || text.length > 200) return el("span.chip", label);
-      const href = addressOf("search", { q, filter: JSON.stringify({ [field]: value }) });
+      if (!isScalar(value) || text.length > 200) return el("span.chip", label);
+      const narrowed = filterText(withCondition(filter, field, "$in", value));
+      const href = addressOf("search", { ...options, filter: narrowed });
       return el("a.chip", { href, title: "Search among documents with this value" }, label);
     });
   return chips.length > 0 && el("div.chips", chips);
+}
+
+/** Where a document is published, if it says so. */
+export function publishedAt({ id, metadata }) {
+  return [metadata.url, id].find((each) => typeof each === "string" && /^https?:\/\//i.test(each));
 }
 
 export function pendingNote({ pending }) {

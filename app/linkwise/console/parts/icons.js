@@ -1,10 +1,16 @@
 // Line icons, each one path on a 20 by 20 grid.
 
+import { svg } from "../core/dom.js";
+
 const circle = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
 
 const PATHS = {
   search: `${circle(9, 9, 5.5)}M13 13l4 4`,
   review: "M3 5.5l1.5 1.5 3-3M3 13.5l1.5 1.5 3-3M11 6h6M11 14h6",
+  audit: "M10 3l7.5 13.5h-15zM10 8.5v3.5M10 14.3v.1",
+  settings: `M3 6h7M14 6h3M3 14h3M10 14h7${circle(12, 6, 2)}${circle(8, 14, 2)}`,
+  external: "M8.5 4.5h-4v11h11v-4M11.5 3.5h5v5M16.5 3.5l-7 7",
+  copy: "M7.5 7.5h9v9h-9zM12.5 4.5v-1h-9v9h1",
   draft: "M3.5 16.5l.8-3.6 9.2-9.2 2.8 2.8-9.2 9.2zM11.5 5.7l2.8 2.8",
   map: `${circle(5, 6, 2)}${circle(15, 5, 2)}${circle(11, 15, 2)}M7 5.8l6-.6M6.2 7.8l3.7 5.4`,
   topics: "M3.5 3.5h5v5h-5zM11.5 3.5h5v5h-5zM3.5 11.5h5v5h-5zM11.5 11.5h5v5h-5z",
@@ -24,13 +30,6 @@ const PATHS = {
 };
 
 export function icon(name) {
-  const [svg, path] = ["svg", "path"].map((tag) =>
-    document.createElementNS("http://www.w3.org/2000/svg", tag),
-  );
-  path.setAttribute("d", PATHS[name]);
-  svg.setAttribute("viewBox", "0 0 20 20");
-  svg.setAttribute("class", "icon");
-  svg.setAttribute("aria-hidden", "true");
-  svg.append(path);
-  return svg;
+  const attributes = { viewBox: "0 0 20 20", class: "icon", "aria-hidden": "true" };
+  return svg("svg", attributes, svg("path", { d: PATHS[name] }));
 }

@@ -12,10 +12,10 @@ export class Region {
   #timer;
 
   /** `render(signal)` gives the content. The region stops for good when `signal` ends. */
-  constructor(signal, render, className = "region") {
+  constructor(signal, render, { isWholeView = false } = {}) {
     this.#signal = signal;
     this.#render = render;
-    this.node = el(`div.${className}`, skeleton());
+    this.node = el(isWholeView ? "div.view" : "div.region", skeleton());
   }
 
   /** Only the latest call can change the page, however late an earlier reply comes. */
@@ -36,9 +36,11 @@ export class Region {
     }
     if (signal.aborted) return;
     this.node.ariaBusy = "false";
+    const isNotice = content?.matches?.(".notice");
+    if (isNotice && this.node.matches(".view")) content.querySelector("h2").ariaLevel = "1";
     // What a poll finds unchanged stays put, and with it any focus or selection inside it.
     const shown = this.node.firstChild;
-    const isSameNotice = content?.matches?.(".notice") && content.isEqualNode(shown);
+    const isSameNotice = isNotice && content.isEqualNode(shown);
     if (!(isSameNotice || content === shown)) fill(this.node, content);
   };
 

@@ -1,6 +1,6 @@
 // Loading, empty and error states. Each says what to do next.
 
-import { addressOf } from "../core/address.js";
+import { addressOf, currentAddress } from "../core/address.js";
 import { ApiError } from "../core/api.js";
 import { el } from "../core/dom.js";
 import { askForKey } from "../shell/key-dialog.js";
@@ -11,17 +11,26 @@ export function skeleton() {
 }
 
 export function notice(title, advice, ...actions) {
-  return el("div.notice", el("h3", title), el("p", advice), el("div.actions", actions));
+  return el("div.notice", el("h2", title), el("p", advice), el("div.actions", actions));
 }
 
 export const homeLink = () => el("a.button", { href: addressOf("search") }, "Go to Search");
 export const modelsLink = () => el("a.button", { href: addressOf("models") }, "Go to Models");
-const keyButton = () => button("Enter a key", askForKey, ".primary");
+const unfilteredLink = () =>
+  el("a.button", { href: addressOf(currentAddress().view) }, "Start without it");
+const keyButton = () => button("Enter a key", () => askForKey(), ".primary");
+
+export function readOnlyBanner(what) {
+  return el(
+    "p.banner.line",
+    `Your key cannot ${what}.`,
+    button("Enter a key", () => askForKey(), ".small"),
+  );
+}
 
 /** What passes without anyone's help, so that it is worth asking again. */
 export function isTemporary(error) {
-  const codes = ["model_not_ready", "map_not_ready", "document_pending", "unreachable"];
-  return codes.includes(error.code) || error.status === 503;
+  return ["document_pending", "unreachable"].includes(error.code) || error.status === 503;
 }
 
 /** A title, advice, and perhaps a control that leads on. */
@@ -33,25 +42,19 @@ export function explain(error) {
   const detail = error.message.replace(/\.?$/, ".");
   switch (error.code) {
     case "unauthorized":
-      return ["This server needs a key", "Enter its API key, or its read key.", keyButton()];
+      return ["This server needs a key", "Enter one that is still valid.", keyButton()];
     case "read_only_key":
-      return [
-        "Your key can only read",
-        "Nothing was changed. To make changes, enter the server's LINKWISE_API_KEY.",
-        keyButton(),
-      ];
+    case "filtered_key":
+    case "collection_not_allowed":
+    case "api_key_required":
+      return ["Your key does not allow this", detail, keyButton()];
     case "model_not_ready":
-      return [
-        "This needs a trained model",
-        `${detail} It will appear here by itself.`,
-        modelsLink(),
-      ];
-    case "map_not_ready":
-      return [
-        "The map is not ready",
-        "The worker draws it after each training. It will appear here by itself.",
-        modelsLink(),
-      ];
+      return ["This needs a trained model", detail, modelsLink()];
+    case "invalid_filter":
+      return ["This filter cannot be used", detail, unfilteredLink()];
+    case "too_large":
+    case "limit_exceeded":
+      return ["This is too large", detail];
     case "document_not_found":
       return ["Document not found", `${detail} It may have been deleted.`, homeLink()];
     case "unreachable":

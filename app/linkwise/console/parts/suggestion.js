@@ -57,15 +57,16 @@ export function quotation(anchor, reveal) {
 }
 
 export function suggestion(hit, { calibrated, titles, reveal, actions }) {
+  const spot = hit.anchor ?? hit.sentence;
   return el(
     "article.suggestion",
     el(
       "div.line",
       documentName(hit.id, hit.title),
       suggestionScore(hit.score, calibrated),
-      el("div.actions", actions),
+      actions,
     ),
-    hit.anchor ? quotation(hit.anchor, reveal) : hit.sentence && quotation(hit.sentence),
-    reasons(hit, titles),
+    spot && quotation(spot, reveal),
+    el("details.why", el("summary", "Why"), reasons(hit, titles)),
   );
 }

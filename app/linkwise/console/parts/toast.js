@@ -1,43 +1,57 @@
-// The outcome of an action, in a corner. There is one at a time.
+// The outcomes of actions, in a corner: the last success, and every failure until it is dismissed.
 
-import { el, fill } from "../core/dom.js";
+import { el } from "../core/dom.js";
 import { iconButton } from "./controls.js";
 import { explain } from "./states.js";
 
 const SUCCESS_MILLISECONDS = 8000;
-const node = el("div.toasts", { "aria-live": "polite" });
+const node = el("section.toasts", { "aria-live": "polite", "aria-label": "Messages" });
+const shown = new Map();
 let timer;
 
 document.body.append(node);
-addEventListener("hashchange", dismiss);
-addEventListener("keychange", dismiss);
+addEventListener("keychange", () => [...shown.keys()].forEach(dismiss));
+addEventListener("hashchange", () => {
+  for (const [name, { lasts }] of shown) if (!lasts) dismiss(name);
+});
 
-export function dismiss() {
-  node.replaceChildren();
+export function dismiss(name) {
+  shown.get(name)?.box.remove();
+  shown.delete(name);
 }
 
-function show(kind, content, action) {
-  clearTimeout(timer);
-  action?.addEventListener("click", dismiss);
+function show(kind, content, { name, action, lasts }) {
+  action?.addEventListener("click", () => dismiss(name));
   const role = kind === "error" ? "alert" : null;
-  const close = iconButton("reject", "Dismiss", dismiss);
-  fill(node, el(`div.toast.${kind}`, { role }, el("div", content), action, close));
+  const close = iconButton("reject", "Dismiss", () => dismiss(name));
+  const box = el(`div.toast.${kind}`, { role }, el("div", content), action, close);
+  if (shown.get(name)?.box.isEqualNode(box) && !action) return;
+  dismiss(name);
+  shown.set(name, { box, lasts });
+  node.append(box);
 }
 
 export function toast(message, action) {
-  show("success", message, action);
-  timer = setTimeout(dismiss, SUCCESS_MILLISECONDS);
+  show("success", message, { name: toast, action });
+  clearTimeout(timer);
+  timer = setTimeout(() => dismiss(toast), SUCCESS_MILLISECONDS);
 }
 
-/** Whether `action` succeeded. If not, the reason stays on show until it is dismissed. */
+/** It replaces the last one of that `name`. One that `lasts` stays when the view changes. */
+export function warn(title, advice, { name = title, action, lasts } = {}) {
+  show("error", [el("strong", title), el("p", advice)], { name, action, lasts });
+}
+
+/** Whether `action` succeeded. If not, the reason stays on show until a later one does. */
 export async function attempt(action) {
   try {
     await action();
+    dismiss(attempt);
     return true;
   } catch (error) {
     if (error.name !== "AbortError") {
       const [title, advice, control] = explain(error);
-      show("error", [el("strong", title), el("p", advice)], control);
+      warn(title, advice, { name: attempt, action: control });
     }
     return false;
   }

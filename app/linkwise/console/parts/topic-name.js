@@ -1,5 +1,5 @@
-// A topic has no name of its own, so it goes by its strongest words.
+// What a topic is called.
 
-export function topicName(words) {
-  return words.slice(0, 3).join(" · ");
+export function topicName({ label, words }) {
+  return label ?? words.slice(0, 3).join(", ");
 }

@@ -6,12 +6,14 @@ import { openDialog } from "../parts/dialog.js";
 const SHORTCUTS = {
   Anywhere: [
     [["/"], "Search"],
-    [["1", "…", "6"], "Go to a view"],
+    [["1", "…", "8"], "Go to a view"],
+    [["Esc"], "Leave a field, so that these keys work"],
     [["?"], "Show this list"],
   ],
   Review: [
     [["A"], "Accept the link"],
     [["R"], "Reject it"],
+    [["E"], "Change its words; Enter accepts"],
     [["J", "K"], "Next, previous"],
     [["U"], "Undo"],
   ],

@@ -7,23 +7,26 @@ import { onKeys } from "../core/shortcuts.js";
 import { optionsOf } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { VIEWS } from "../views/index.js";
+import { callerName, ROLES } from "./caller.js";
 import { askForKey } from "./key-dialog.js";
 import { showKeyboardHelp } from "./keyboard-help.js";
 import { toggleTheme } from "./theme.js";
 
 const SECTIONS = [...VIEWS].filter(([, view]) => !view.section);
+const NOTHING = { collections: [], chosen: null, caller: null, section: null };
 
 export function createSidebar(main) {
-  let section = "search";
+  let state = NOTHING;
+  let listed;
   const go = (view, values) => (location.hash = addressOf(view, values));
   const picker = el("select", {
     id: "collection",
-    onchange: () => go(VIEWS.has(section) ? section : "search", { collection: picker.value }),
+    onchange: () =>
+      go(VIEWS.has(state.section) ? state.section : "search", { collection: picker.value }),
   });
   const size = el("p.size");
   const collectionBox = el(
     "div.collection",
-    { hidden: true },
     el("label.label", { for: "collection" }, "Collection"),
     picker,
     size,
@@ -33,24 +36,46 @@ export function createSidebar(main) {
     el("img", { src: "console/logo.svg", alt: "" }),
     el("span", "Linkwise"),
   );
-  const links = SECTIONS.map(([name, { label }]) =>
-    el("a.item", { href: addressOf(name) }, icon(name), el("span", label)),
+  const links = SECTIONS.map(([name, { label }]) => el("a.item", icon(name), el("span", label)));
+  const who = el("span.who");
+  const key = el(
+    "button.item.key",
+    { title: "Key", onclick: () => askForKey(state.caller) },
+    icon("key"),
+    who,
   );
 
-  function update(collections, name, current) {
-    section = current;
-    const chosen = collections.find((each) => each.name === name);
-    const options = optionsOf(
-      collections.map((each) => [each.name, each.name]),
-      name,
-    );
-    fill(picker, !chosen && el("option", { disabled: true, selected: true }, "Choose…"), options);
-    fill(size, chosen && `${count(chosen.documents, "document")} · ${count(chosen.links, "link")}`);
-    collectionBox.hidden = false;
+  /** Changes any of `collections`, the `chosen` one's name, the `caller` and the view's `section`. */
+  function show(changes) {
+    state = { ...state, ...changes };
+    const { collections, chosen, caller, section } = state;
+    const names = collections.map(({ name }) => name);
+    // Filling the picker again would close its menu.
+    if (listed !== String([chosen, ...names])) {
+      const prompt =
+        !names.includes(chosen) && el("option", { disabled: true, selected: true }, "Choose…");
+      fill(
+        picker,
+        prompt,
+        optionsOf(
+          names.map((name) => [name, name]),
+          chosen,
+        ),
+      );
+    }
+    listed = String([chosen, ...names]);
+    const own = collections.find(({ name }) => name === chosen);
+    fill(size, own && `${count(own.documents, "document")} · ${count(own.links, "link")}`);
+    collectionBox.hidden = !caller;
+    const whose = caller ? `${callerName(caller)}${ROLES[caller.role]}` : "Key";
+    if (who.textContent !== whose) {
+      fill(who, caller ? [el("bdi", callerName(caller)), el("small", ROLES[caller.role])] : whose);
+    }
     brand.href = addressOf("search");
-    SECTIONS.forEach(([view], index) => {
+    SECTIONS.forEach(([view, { needsAllDocuments }], index) => {
       links[index].href = addressOf(view);
       links[index].ariaCurrent = view === section ? "page" : null;
+      links[index].hidden = Boolean(needsAllDocuments && caller?.filter);
     });
   }
 
@@ -69,16 +94,16 @@ export function createSidebar(main) {
     el("nav", { "aria-label": "Views" }, links),
     el(
       "div.tools",
-      tool("button", "key", "Key", { onclick: askForKey }),
+      key,
       tool("button", "theme", "Light or dark", { onclick: toggleTheme }),
       tool("button", "keyboard", "Shortcuts", { onclick: showKeyboardHelp }),
       tool("a", "reference", "API reference", { href: "docs", target: "_blank" }),
     ),
   );
-  return { node, update };
+  show(NOTHING);
+  return { node, show, clear: () => show(NOTHING) };
 }
 
 function tool(tag, name, label, properties) {
-  const labelled = { "aria-label": label, title: label, ...properties };
-  return el(`${tag}.item.${name}`, labelled, icon(name), el("span", label));
+  return el(`${tag}.item.${name}`, { title: label, ...properties }, icon(name), el("span", label));
 }

@@ -1,25 +1,35 @@
 // Every topic, and one topic with its documents.
 
-import { addressOf } from "../core/address.js";
+import { addressOf, rememberInAddress } from "../core/address.js";
 import { el, fill } from "../core/dom.js";
 import { count, modelName } from "../core/format.js";
 import { pendingNote, scoredRow } from "../parts/documents.js";
 import { icon } from "../parts/icons.js";
 import { card, note, pageHeader } from "../parts/layout.js";
-import { pagedList } from "../parts/paged-list.js";
+import { byOffset, pagedList } from "../parts/paged-list.js";
 import { notice } from "../parts/states.js";
 import { topicName } from "../parts/topic-name.js";
+import { onceReady } from "./not-ready.js";
 
 const PAGE = 20;
 const COHERENCE = "Coherence runs from −1 to 1: the higher, the more its words occur together.";
 
-export async function topicsView({ api, signal }) {
+export const topicsView = (context) => onceReady(context, "topics", allTopics);
+export const topicView = (context) => onceReady(context, "topics", oneTopic);
+
+async function allTopics({ api, params, signal }) {
   const reply = await api.get("topics", {}, signal);
-  const topics = reply.results.toSorted((a, b) => b.coherence - a.coherence);
+  const topics = reply.results
+    .map((each) => ({ ...each, label: topicName(each) }))
+    .toSorted((a, b) => b.coherence - a.coherence);
   const grid = el("div");
 
-  function show(wanted) {
-    const kept = topics.filter(({ words }) => words.join(" ").toLowerCase().includes(wanted));
+  function show() {
+    const wanted = finder.value.trim().toLowerCase();
+    const kept = topics.filter(({ label, words }) =>
+      [label, ...words].join(" ").toLowerCase().includes(wanted),
+    );
+    rememberInAddress({ q: finder.value.toWellFormed() });
     fill(
       grid,
       kept.length
@@ -28,13 +38,14 @@ export async function topicsView({ api, signal }) {
     );
   }
 
-  show("");
   const finder = el("input", {
     type: "search",
     "aria-label": "Find a word",
     placeholder: "Find a word",
-    oninput: () => show(finder.value.trim().toLowerCase()),
+    value: params.get("q"),
+    oninput: show,
   });
+  show();
   return el(
     "div.page",
     pageHeader(
@@ -47,35 +58,48 @@ export async function topicsView({ api, signal }) {
   );
 }
 
-function topicCard({ topic, words, coherence }) {
+function topicCard({ topic, label, words, coherence }) {
   return el(
     "li",
     el(
       "a.card.topic",
       { href: addressOf("topic", { n: topic }) },
-      el("h2", topicName(words)),
-      el("p.muted", words.slice(3).join(", ")),
+      el("h2", label),
+      el("p.muted", words.join(", ")),
       el("footer", el("span", `Topic ${topic}`), el("span", `Coherence ${coherence.toFixed(2)}`)),
     ),
   );
 }
 
-export async function topicView({ api, params, signal, setTitle }) {
-  const path = `topics/${Number.parseInt(params.get("n"), 10) || 0}`;
-  const fetchReply = (offset) => api.get(path, { offset, limit: PAGE }, signal);
-  const reply = await fetchReply(0);
+function noSuchTopic(advice) {
+  const all = el("a.button", { href: addressOf("topics") }, "All topics");
+  return notice("There is no such topic", `${advice}. Each training numbers its topics anew.`, all);
+}
+
+async function oneTopic({ api, params, place, signal, setTitle }) {
+  if (!/^\d{1,6}$/.test(params.get("n"))) return noSuchTopic("The address has no topic's number");
+  const fetchPage = async (offset) =>
+    byOffset(
+      await api.get(`topics/${params.get("n")}`, { offset, limit: PAGE }, signal),
+      offset,
+      PAGE,
+    );
+  let reply;
+  try {
+    reply = await fetchPage(0);
+  } catch (error) {
+    if (error.code !== "topic_not_found") throw error;
+    return noSuchTopic(error.message);
+  }
   const { topic, words, coherence, version } = reply;
-  setTitle(`Topic ${topic}`);
-  const documents = pagedList({
-    first: reply.results,
-    size: PAGE,
-    row: scoredRow,
-    fetchPage: async (shown) => (await fetchReply(shown)).results,
-  });
+  const label = topicName(reply);
+  setTitle(label);
+  const kept = (place.documents ??= {});
+  const documents = await pagedList({ first: reply, fetchPage, row: scoredRow, kept });
   return el(
     "div.page.narrow",
     pageHeader(
-      topicName(words),
+      label,
       `Topic ${topic} of version ${version}, with a coherence of ${coherence.toFixed(2)}. ` +
         "Each training numbers its topics anew.",
       el("a.button", { href: addressOf("topics") }, "All topics"),

@@ -56,11 +56,11 @@ export function wordsCard(subject) {
 }
 
 export function topicsCard(subject) {
-  const row = ({ topic, words, weight }) => {
+  const row = ({ topic, label, words, weight }) => {
     const link = el(
       "a.document-link",
       { href: addressOf("topic", { n: topic }) },
-      topicName(words),
+      topicName({ label, words }),
     );
     return el("li", el("div.line", el("div.name", link), scoreBar(weight)));
   };

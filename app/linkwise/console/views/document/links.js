@@ -2,14 +2,15 @@
 
 import { el } from "../../core/dom.js";
 import { number } from "../../core/format.js";
-import { iconButton } from "../../parts/controls.js";
+import { iconButton, singleClick } from "../../parts/controls.js";
 import { documentName, titleOf } from "../../parts/documents.js";
 import { badge, card, note } from "../../parts/layout.js";
 import { foldedList } from "../../parts/paged-list.js";
 
 const SHOWN = 5;
 
-export function linkCards(stored, decide) {
+/** With a `ledger`, verdicts can be undone. */
+export function linkCards(stored, ledger) {
   const titles = new Map(Object.entries(stored.titles));
   const accepted = new Set(stored.accepted);
 
@@ -17,10 +18,14 @@ export function linkCards(stored, decide) {
     titles.has(id)
       ? documentName(id, titles.get(id))
       : [el("div.name", el("span.id", id)), badge("Not stored", "warning")];
-  const undo = (target) =>
-    iconButton("undo", `Undo the verdict on ${titleOf(target, titles.get(target))}`, () =>
-      decide({ source: stored.id, target }, "clear"),
+  const undo = (target) => {
+    const title = titles.get(target);
+    const pair = { source: stored.id, source_title: stored.title, target, target_title: title };
+    const onclick = singleClick(() =>
+      ledger.undo(pair, accepted.has(target) ? "accept" : "reject"),
     );
+    return ledger && iconButton("undo", `Undo the verdict on ${titleOf(target, title)}`, onclick);
+  };
   const list = (title, ids, ifEmpty, extra) =>
     card(
       title,

@@ -1,71 +1,132 @@
 // The links that a document lacks, in either direction, to accept or reject.
 
-import { el } from "../../core/dom.js";
-import { button, iconButton, segmented } from "../../parts/controls.js";
+import { el, fill } from "../../core/dom.js";
+import { button, iconButton, segmented, singleClick } from "../../parts/controls.js";
 import { pendingNote, titleOf } from "../../parts/documents.js";
-import { card } from "../../parts/layout.js";
+import { badge, card } from "../../parts/layout.js";
+import { byOffset, pagedList } from "../../parts/paged-list.js";
 import { Region } from "../../parts/region.js";
 import { notice } from "../../parts/states.js";
 import { EXPLAINED, scoreNote, suggestion } from "../../parts/suggestion.js";
-import { attempt, toast } from "../../parts/toast.js";
 
 const PAGE = 5;
-const MOST = 100;
 const DIRECTIONS = [
   ["out", "From here"],
   ["in", "To here"],
 ];
-const OUTCOMES = { accept: "Link added.", reject: "Suggestion rejected.", clear: "Undone." };
+const OUTCOMES = { accept: ["Accepted", "good"], reject: ["Rejected", "plain"] };
 
-export function suggestionsCard({ api, id, signal }, stored, text, reloadLinks) {
+/** A row stays where it is after its verdict, so that no other moves under the pointer. */
+export function suggestionsCard({ api, ledger, may, params, place, signal }, stored, text) {
   const titles = new Map(Object.entries(stored.titles));
   const region = new Region(signal, render);
-  let direction = "out";
-  let limit = PAGE;
-
-  function decide(pair, verdict, anchor) {
-    return attempt(async () => {
-      await api.post("feedback", { ...pair, verdict, anchor: verdict === "accept" ? anchor : undefined });
-      const undo = verdict === "clear" ? null : button("Undo", () => decide(pair, "clear"));
-      toast(OUTCOMES[verdict], undo);
-      await Promise.all([region.load(), reloadLinks()]);
-    });
-  }
+  let rows = [];
+  place.direction ??= params.get("direction") === "in" ? "in" : "out";
 
   async function render(current) {
-    const reply = await api.get("suggest-links", { id, direction, limit, ...EXPLAINED }, current);
+    const { direction } = place;
+    const own = [];
+    // Verdicts take rows off the server's list, so each page is the whole list, a little longer.
+    async function fetchPage(shown) {
+      const query = { id: stored.id, direction, limit: shown + PAGE, ...EXPLAINED };
+      const reply = await api.get("suggest-links", query, current);
+      const results = reply.results.filter((hit) => hit.score > 0);
+      return byOffset({ ...reply, results }, 0, shown + PAGE, 100);
+    }
+    const first = await fetchPage(0);
+    const list = await pagedList({
+      first,
+      fetchPage,
+      kept: (place.suggestions ??= {}),
+      row(hit) {
+        own.push(row(hit, direction, first.calibrated));
+        queueMicrotask(mark);
+        return own.at(-1).node;
+      },
+    });
     current.throwIfAborted();
-    const hits = reply.results.filter((hit) => hit.score > 0);
-    text.mark(direction === "out" ? hits.map((hit) => hit.anchor) : []);
-    if (!hits.length) {
+    rows = own;
+    mark();
+    if (!rows.length) {
       return notice("Nothing to suggest", "No other document looks related and is still unlinked.");
     }
-    const more = button("Show more", () => change(direction, limit + PAGE), ".quiet.more", {
-      hidden: hits.length < limit || limit >= MOST,
-      "data-key": "more",
-    });
-    const rows = hits.map((hit, place) => el("li", row(hit, place, reply.calibrated)));
-    return [el("ol.rows", rows), more, scoreNote(reply.calibrated), pendingNote(reply)];
+    return [list, scoreNote(first.calibrated), pendingNote(first)];
   }
 
-  function row(hit, place, calibrated) {
-    const isOut = direction === "out";
-    const pair = isOut ? { source: id, target: hit.id } : { source: hit.id, target: id };
-    const choose = (verdict) => decide(pair, verdict, hit.anchor?.text);
-    const actions = Object.entries({ accept: "Accept", reject: "Reject" }).map(([verdict, label]) =>
-      iconButton(verdict, `${label} ${titleOf(hit.id, hit.title)}`, () => choose(verdict), {
-        "data-key": `${verdict} ${place}`,
-      }),
+  function row(hit, direction, calibrated) {
+    const [from, to] = direction === "out" ? [stored, hit] : [hit, stored];
+    const pair = {
+      source: from.id,
+      source_title: from.title,
+      target: to.id,
+      target_title: to.title,
+    };
+    const title = titleOf(hit.id, hit.title);
+    const actions = el("div.actions.decision");
+    const control = (verdict, label, anchor) =>
+      iconButton(
+        verdict,
+        `${label} ${title}`,
+        singleClick(() => ledger.give(pair, verdict, anchor)),
+        {
+          "data-key": verdict,
+        },
+      );
+    const [accept, reject] = [
+      control("accept", "Accept", hit.anchor?.text),
+      control("reject", "Reject"),
+    ];
+    let drawn = null;
+
+    function update() {
+      const verdict = ledger.verdictOn(pair);
+      const state = verdict ?? ledger.isOpen(pair);
+      if (state === drawn || !may.review) return;
+      drawn = state;
+      const undo = singleClick(() => ledger.undo(pair));
+      const properties = { "aria-label": `Undo the verdict on ${title}`, "data-key": verdict };
+      if (verdict)
+        fill(
+          actions,
+          badge(...OUTCOMES[verdict]),
+          button("Undo", undo, ".quiet.small", properties),
+        );
+      else fill(actions, state ? [accept, reject] : badge("Decided"));
+    }
+
+    update();
+    const reveal = direction === "out" && text.reveal;
+    const node = suggestion(hit, { calibrated, titles, actions, reveal });
+    return { hit, pair, node, update, isOut: direction === "out" };
+  }
+
+  function mark() {
+    const open = rows.filter(({ pair, isOut }) => isOut && ledger.isOpen(pair));
+    text.showSuggestions(
+      open.map(({ hit }) => hit),
+      (chosen) => {
+        const { node } = open.find(({ hit }) => hit === chosen);
+        node.scrollIntoView({ block: "nearest" });
+        (node.querySelector("button.accept") ?? node.querySelector("a")).focus({
+          preventScroll: true,
+          focusVisible: true,
+        });
+      },
     );
-    return suggestion(hit, { calibrated, titles, actions, reveal: isOut && text.reveal });
   }
 
-  function change(...choice) {
-    [direction, limit] = choice;
+  function turn(direction) {
+    Object.assign(place, { direction, suggestions: {} });
     region.load();
   }
 
+  function update() {
+    for (const each of rows) each.update();
+    mark();
+  }
+
+  ledger.addEventListener("change", update, { signal });
   region.load();
-  const chooser = segmented("Direction", DIRECTIONS, direction, (value) => change(value, PAGE));
-  return { node: card("Suggested links", chooser, region.node), decide };
+  const chooser = segmented("Direction", DIRECTIONS, place.direction, turn);
+  return card("Suggested links", chooser, region.node);
 }

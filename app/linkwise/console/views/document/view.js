@@ -3,57 +3,93 @@
 import { addressOf } from "../../core/address.js";
 import { pathTo } from "../../core/api.js";
 import { el, fill } from "../../core/dom.js";
-import { metadataChips, titleOf } from "../../parts/documents.js";
+import { metadataChips, publishedAt, titleOf } from "../../parts/documents.js";
 import { icon } from "../../parts/icons.js";
-import { card, columns } from "../../parts/layout.js";
-import { modelsLink, notice, homeLink } from "../../parts/states.js";
+import { card } from "../../parts/layout.js";
+import { ledgerOf } from "../../parts/ledger.js";
+import { homeLink, modelsLink, notice } from "../../parts/states.js";
+import { attempt } from "../../parts/toast.js";
 import { similarCard, topicsCard, wordsCard } from "./insights.js";
 import { linkCards } from "./links.js";
+import { neighboursCard } from "./neighbours.js";
 import { suggestionsCard } from "./suggestions.js";
 import { textCard } from "./text.js";
 import { varianceCard } from "./variance.js";
 
-export async function documentView({ api, collection, params, signal, setTitle }) {
+export async function documentView(context) {
+  const { api, collection, params, place, may, signal, setTitle } = context;
   if (!params.get("id"))
     return notice("The address names no document", "Search for one.", homeLink());
   const read = () => api.get(pathTo("documents", params.get("id")), { include: "titles" }, signal);
   const stored = await read();
   const { id } = stored;
-  const title = titleOf(id, stored.title);
-  setTitle(title);
+  setTitle(titleOf(id, stored.title));
 
-  const subject = { api, id, signal };
-  const section = stored.sections?.find((each) => each.id === params.get("section"));
-  const text = textCard(stored.text, section);
+  const ledger = ledgerOf(collection.name);
+  const subject = { ...context, id, ledger };
+  const text = textCard(stored, params, place);
   const links = el("div.stack");
-  const showLinks = (current) => fill(links, linkCards(current, suggestions.decide));
-  const suggestions = suggestionsCard(subject, stored, text, async () => showLinks(await read()));
-  showLinks(stored);
+  const drawLinks = (current) =>
+    fill(
+      links,
+      neighboursCard(current),
+      el("div.halves", linkCards(current, may.review && ledger)),
+    );
 
+  async function reloadLinks() {
+    const current = await read();
+    drawLinks(current);
+    text.showLinks(current);
+  }
+
+  drawLinks(stored);
+  ledger.addEventListener("answered", () => ledger.unsaved || attempt(reloadLinks), { signal });
+  if (!place.left) requestAnimationFrame(text.open); // once it is on the page
   return el(
-    "div.page",
+    "div.page.document",
+    header(stored, params.get("section")),
     el(
-      "header.page-header",
+      "div.workbench",
+      text.node,
+      el("div.beside", suggestionsCard(subject, stored, text)),
       el(
-        "div",
-        el("h1", { dir: "auto" }, title),
-        el("div.chips", el("code.id", id), metadataChips(stored.metadata, { most: 8 })),
+        "div.stack",
+        links,
+        collection.version === null ? untrained(subject) : modelCards(subject),
+        metadataCard(stored.metadata),
       ),
-      el("a.button", { href: addressOf("map", { id }) }, icon("map"), "On the map"),
     ),
-    columns(
-      [
-        text.node,
-        suggestions.node,
-        collection.version === null ? untrained() : modelCards(subject),
-      ],
-      [links, similarCard(subject), metadataCard(stored.metadata)],
+  );
+}
+
+function header(stored, section) {
+  const { id, title, metadata } = stored;
+  const url = publishedAt(stored);
+  const href = url && section && !url.includes("#") ? `${url}#${encodeURIComponent(section)}` : url;
+  return el(
+    "header.page-header",
+    el(
+      "div",
+      el("h1", { dir: "auto" }, titleOf(id, title)),
+      el("div.chips", el("code.id", id), metadataChips(metadata, { most: 8 })),
+    ),
+    el(
+      "div.actions",
+      href &&
+        el(
+          "a.button",
+          { href, target: "_blank", rel: "noreferrer" },
+          icon("external"),
+          "Open the page",
+        ),
+      el("a.button", { href: addressOf("map", { id }) }, icon("map"), "On the map"),
     ),
   );
 }
 
 function modelCards(subject) {
-  return [wordsCard(subject), el("div.halves", topicsCard(subject), varianceCard(subject))];
+  const ofAllDocuments = subject.may.seeAll && [wordsCard(subject), topicsCard(subject)];
+  return el("div.halves", similarCard(subject), ofAllDocuments, varianceCard(subject));
 }
 
 function metadataCard(metadata) {
@@ -65,7 +101,8 @@ function metadataCard(metadata) {
   );
 }
 
-function untrained() {
+function untrained(subject) {
   const advice = "Nearest words, topics and variance come with the first training.";
-  return card("From the models", null, notice("No model yet", advice, modelsLink()));
+  const waiting = card("From the models", null, notice("No model yet", advice, modelsLink()));
+  return el("div.halves", similarCard(subject), waiting);
 }

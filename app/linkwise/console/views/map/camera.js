@@ -34,6 +34,16 @@ export class Camera {
     this.zoom = clamp(zoom, MIN_ZOOM, MAX_ZOOM);
   }
 
+  /** Brings all the points into sight, with room for their labels. */
+  frame(points, closest) {
+    const [[left, right], [top, bottom]] = ["x", "y"].map((axis) => {
+      const sorted = points.map((point) => point[axis]).sort((a, b) => a - b);
+      return [sorted[0], sorted.at(-1)];
+    });
+    const zoom = (2 * MARGIN) / Math.max(right - left, bottom - top);
+    this.lookAt((left + right) / 2, (top + bottom) / 2, Math.min(zoom, closest));
+  }
+
   panBy(right, down) {
     this.lookAt(this.x - right / this.scale, this.y - down / this.scale);
   }

@@ -1,5 +1,6 @@
 // Ways to divide the map's points into coloured groups.
 
+import { isScalar } from "../../core/filters.js";
 import { metadataText, rounded, shortened } from "../../core/format.js";
 import { isWorthShowing } from "../../parts/documents.js";
 import { topicName } from "../../parts/topic-name.js";
@@ -30,34 +31,47 @@ export function colouringsOf(points) {
 export function groupsOf(points, colouring, topics) {
   if (colouring === "variance") return ranges(points, (point) => point.variance);
   if (colouring === "topic") {
-    const words = new Map(topics.map((topic) => [String(topic.topic), topic.words]));
-    const labelOf = (key) => (words.has(key) ? topicName(words.get(key)) : `Topic ${key}`);
-    return categories(points, (point) => point.topic, labelOf, Infinity);
+    const labels = new Map(topics.map((each) => [each.topic, topicName(each)]));
+    const labelOf = (topic) => labels.get(topic) ?? `Topic ${topic}`;
+    return categories(points, ({ topic }) => (topic === null ? [] : [topic]), labelOf, Infinity);
   }
   const field = colouring.replace(/^metadata\./, "");
-  // A list goes by its first element.
-  const valueOf = ({ metadata }) =>
-    Object.hasOwn(metadata, field) ? [metadata[field]].flat()[0] : null;
+  const valueOf = ({ metadata }) => (Object.hasOwn(metadata, field) ? metadata[field] : null);
   const values = new Set(points.map(valueOf).filter((value) => value != null));
   if (values.size > 2 * STEPS && [...values].every(Number.isFinite)) return ranges(points, valueOf);
-  return categories(points, valueOf, (key) => shortened(key, 60), MOST_VALUES);
+  const valuesOf = (point) =>
+    [valueOf(point)].flat().filter((value) => value !== null && isScalar(value));
+  const labelOf = (value) => shortened(metadataText(value).trim(), 60) || "Empty text";
+  return categories(points, valuesOf, labelOf, MOST_VALUES);
 }
 
-function categories(points, valueOf, labelOf, most) {
-  const known = points.filter((point) => valueOf(point) != null);
-  const largest = [...Map.groupBy(known, (point) => metadataText(valueOf(point)))].sort(
-    ([a, first], [b, second]) => second.length - first.length || a.localeCompare(b),
+/** As in a filter, a point with a list belongs to the group of each element. */
+function categories(points, valuesOf, labelOf, most) {
+  const byKey = new Map();
+  for (const point of points) {
+    for (const value of valuesOf(point)) {
+      const key = JSON.stringify(value);
+      if (!byKey.has(key)) byKey.set(key, { key, value, members: new Set() });
+      byKey.get(key).members.add(point);
+    }
+  }
+  const largest = [...byKey.values()].sort(
+    (a, b) => b.members.size - a.members.size || a.key.localeCompare(b.key),
   );
-  const groups = largest.slice(0, most).map(([key, members], place) => ({
+  const groups = largest.slice(0, most).map(({ key, value, members }, place) => ({
     key,
-    label: labelOf(key),
+    label: labelOf(value),
     // Steps of the golden angle keep the largest groups' hues furthest apart.
     colour: `oklch(${[0.63, 0.74, 0.55][place % 3]} 0.15 ${(255 + place * 137.508) % 360})`,
-    points: members,
+    points: [...members],
     isNamed: true,
   }));
-  const others = largest.slice(most).flatMap(([, members]) => members);
-  return withLeftovers(groups, points, valueOf, others);
+  const others = new Set(largest.slice(most).flatMap(({ members }) => [...members]));
+  return withLeftovers(
+    groups,
+    [...others],
+    points.filter((point) => !valuesOf(point).length),
+  );
 }
 
 /** Ranges that hold about as many points each. */
@@ -78,11 +92,14 @@ function ranges(points, valueOf) {
     colour: `oklch(${0.5 + step * 0.06} 0.15 ${(290 + step * 31) % 360})`,
     points: members,
   }));
-  return withLeftovers(groups, points, valueOf, []);
+  return withLeftovers(
+    groups,
+    [],
+    points.filter((point) => valueOf(point) == null),
+  );
 }
 
-function withLeftovers(groups, points, valueOf, others) {
-  const lacking = points.filter((point) => valueOf(point) == null);
+function withLeftovers(groups, others, lacking) {
   return [
     ...groups,
     { key: "(other)", label: "Other values", colour: GREY, points: others },

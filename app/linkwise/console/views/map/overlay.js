@@ -3,7 +3,7 @@
 import { shortened } from "../../core/format.js";
 import { titleOf } from "../../parts/documents.js";
 
-const MOST_LINES = 500;
+const MOST_TITLES_TRIED = 500;
 const MOST_LABELS = 28;
 const TITLES_BELOW = 120;
 const LINE_HEIGHT = 22;
@@ -22,8 +22,7 @@ export function drawOverlay(context, camera, scene) {
     context.stroke();
   };
   if (selection) {
-    for (const kind of ["backlinks", "links"]) {
-      const others = selection[kind].slice(0, MOST_LINES);
+    for (const [kind, others] of Object.entries(selection.lines)) {
       Object.assign(context, {
         strokeStyle: colours[kind],
         lineWidth: others.length > 50 ? 0.5 : 1.25,
@@ -46,21 +45,21 @@ export function drawOverlay(context, camera, scene) {
 function labelsOf(camera, { selection, lit }) {
   const titled = (point) => ({ point, text: titleOf(point.id, point.title), below: true });
   if (selection) {
-    return [selection.point, ...selection.links, ...selection.backlinks]
-      .slice(0, MOST_LINES)
+    return [selection.point, ...Object.values(selection.lines).flat()]
+      .slice(0, MOST_TITLES_TRIED)
       .map(titled);
   }
-  const inSight = [];
+  const inSight = new Set();
   for (const group of lit) {
     for (const point of group.points) {
-      if (camera.sees(camera.toScreen(point)) && inSight.push(point) > TITLES_BELOW) {
+      if (camera.sees(camera.toScreen(point)) && inSight.add(point).size > TITLES_BELOW) {
         return lit
           .filter((each) => each.isNamed)
           .map((each) => ({ point: heartOf(each), text: each.label }));
       }
     }
   }
-  return inSight.map(titled);
+  return [...inSight].map(titled);
 }
 
 /** A group may lie in several islands, so its mean could be open sea: take its densest cell. */

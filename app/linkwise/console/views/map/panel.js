@@ -44,19 +44,25 @@ export function finder(points, choose) {
   return el("div.finder", el("label.field", icon("search"), input), matches);
 }
 
-export function selectionCard(stored, isOnMap, clear) {
-  const key = (kind, text) => el(`span.line-key.${kind}`, text);
+/** `lines` has the points that lines are drawn to, by kind. `undrawn` counts the other neighbours. */
+export function selectionCard(stored, lines, undrawn, clear) {
+  const key = (kind, text) => el(`span.line-key.${kind}`, `${number(lines[kind].length)} ${text}`);
   return card(
     "Selected",
     iconButton("reject", "Clear the selection", clear),
     documentName(stored.id, stored.title),
-    el(
-      "p.line-keys",
-      key("links", count(stored.links.length, "link")),
-      key("backlinks", count(stored.backlinks.length, "backlink")),
-    ),
-    !isOnMap &&
-      note("It is not on the map: it is newer, has no position, or is outside the sample."),
+    lines
+      ? [
+          el(
+            "p.line-keys",
+            key("links", "linked from here"),
+            key("backlinks", "linking here"),
+            key("mutual", "both ways"),
+          ),
+          undrawn > 0 &&
+            note(`Not drawn: ${count(undrawn, "link")} whose other end is not on the map.`),
+        ]
+      : note("It is not on the map: it is newer, has no position, or is outside the sample."),
   );
 }
 

@@ -87,6 +87,7 @@ export class Stage {
       text: colour("--text"),
       links: colour("--accent"),
       backlinks: colour("--warning"),
+      mutual: colour("--mutual"),
     };
     this.#background = pixelOf(this.#scene.colours.background);
     this.#dotsAreStale = true;
@@ -128,8 +129,10 @@ export class Stage {
     const x = camera.x + (left - camera.width / 2) / camera.scale;
     const y = camera.y + (top - camera.height / 2) / camera.scale;
     let [nearest, least] = [null, (reach / camera.scale) ** 2];
-    for (const group of this.#scene.lit) {
-      for (const point of group.points) {
+    const { lit, selection } = this.#scene;
+    const linked = selection ? [[selection.point], ...Object.values(selection.lines)] : [];
+    for (const points of [...lit.map((group) => group.points), ...linked]) {
+      for (const point of points) {
         const squared = (point.x - x) ** 2 + (point.y - y) ** 2;
         if (squared < least) [nearest, least] = [point, squared];
       }
@@ -144,12 +147,12 @@ export class Stage {
     this.node.classList.toggle("pointing", Boolean(point));
     this.#request(false);
     if (!point) return;
-    const group = this.#scene.lit.find((each) => each.points.includes(point));
+    const groups = this.#scene.groups.filter((each) => each.points.includes(point));
     fill(
       this.#tooltip,
       el("strong", titleOf(point.id, point.title)),
       el("span.id", point.id),
-      el("span.muted", group.label),
+      el("span.muted", groups.map(({ label }) => label).join(", ")),
     );
     const [left, top] = this.camera.toScreen(point);
     const { offsetWidth, offsetHeight } = this.#tooltip;

@@ -8,13 +8,16 @@ import { optionsOf } from "../../parts/controls.js";
 import { card, pageHeader } from "../../parts/layout.js";
 import { Region } from "../../parts/region.js";
 import { modelsLink, notice } from "../../parts/states.js";
+import { onceReady } from "../not-ready.js";
 import { colouringsOf, groupsOf } from "./colourings.js";
 import { finder, legend, selectionCard } from "./panel.js";
 import { Stage } from "./stage.js";
 
-const CLOSE_UP = 3;
+const CLOSE_UP = 4;
 
-export async function mapView({ api, params, signal }) {
+export const mapView = (context) => onceReady(context, "map", drawnMap);
+
+async function drawnMap({ api, params, may, signal }) {
   const { results: points, documents } = await api.get("map", { include: "metadata" }, signal);
   if (!points.length) {
     return notice(
@@ -24,7 +27,7 @@ export async function mapView({ api, params, signal }) {
     );
   }
   const colourings = colouringsOf(points);
-  const hasTopics = colourings.some(([name]) => name === "topic");
+  const hasTopics = may.seeAll && colourings.some(([name]) => name === "topic");
   const topics = hasTopics ? (await api.get("topics", {}, signal)).results : [];
   const byId = new Map(points.map((point) => [point.id, point]));
 
@@ -36,6 +39,7 @@ export async function mapView({ api, params, signal }) {
   const selected = new Region(signal, describeSelection);
   const legendBox = el("div.legend");
   let selectedId;
+  let isToBeFramed = false;
   let groups;
 
   function colourBy(colouring, key) {
@@ -51,10 +55,10 @@ export async function mapView({ api, params, signal }) {
     rememberInAddress({ group: key });
   }
 
-  function select(id) {
-    selectedId = id;
+  function select(id, frames = false) {
+    [selectedId, isToBeFramed] = [id, frames];
     stage.show({
-      selection: byId.has(id) ? { point: byId.get(id), links: [], backlinks: [] } : null,
+      selection: byId.has(id) ? { point: byId.get(id), lines: {} } : null,
     });
     rememberInAddress({ id });
     selected.load();
@@ -65,26 +69,29 @@ export async function mapView({ api, params, signal }) {
     const stored = await api.get(pathTo("documents", selectedId), {}, current);
     current.throwIfAborted();
     const point = byId.get(stored.id);
-    const onMap = (ids) => ids.flatMap((id) => byId.get(id) ?? []);
-    if (point)
-      stage.show({
-        selection: { point, links: onMap(stored.links), backlinks: onMap(stored.backlinks) },
-      });
-    return selectionCard(stored, Boolean(point), () => select(null));
-  }
-
-  function goTo(point) {
-    stage.camera.lookAt(point.x, point.y, Math.max(stage.camera.zoom, CLOSE_UP));
-    stage.moved();
-    select(point.id);
+    const [links, backlinks] = [new Set(stored.links), new Set(stored.backlinks)];
+    const neighbours = [...new Set([...links, ...backlinks])];
+    const drawn = neighbours.flatMap((id) => byId.get(id) ?? []);
+    const kindOf = ({ id }) =>
+      !links.has(id) ? "backlinks" : backlinks.has(id) ? "mutual" : "links";
+    const lines = point && {
+      backlinks: [],
+      links: [],
+      mutual: [],
+      ...Object.groupBy(drawn, kindOf),
+    };
+    if (point) stage.show({ selection: { point, lines } });
+    if (point && isToBeFramed) {
+      stage.camera.frame([point, ...drawn], CLOSE_UP);
+      stage.moved();
+    }
+    return selectionCard(stored, lines, neighbours.length - drawn.length, () => select(null));
   }
 
   const [colouring] = colourings.find(([name]) => name === params.get("colour")) ??
     colourings[0] ?? [""];
   colourBy(colouring, params.get("group"));
-  const asked = byId.get(params.get("id"));
-  if (!stage.camera.restore(params.get("at")) && asked) goTo(asked);
-  else select(params.get("id"));
+  select(params.get("id"), !stage.camera.restore(params.get("at")));
 
   const chooser = el(
     "select",
@@ -106,7 +113,7 @@ export async function mapView({ api, params, signal }) {
       stage.node,
       el(
         "div.stack",
-        finder(points, goTo),
+        finder(points, ({ id }) => select(id, true)),
         el("div.selected", { "aria-live": "polite" }, selected.node),
         card("Colour by", chooser, legendBox),
       ),

@@ -12,12 +12,17 @@ const MODEL_USES = {
 };
 
 /** Starts from the active version's settings, so that what the form leaves out stays as it is. */
-export async function openTrainDialog(api, previous, submit) {
-  const schema = (await api.get("openapi.json")).components.schemas.TrainingSettings.properties;
-  const settings = previous ?? {
+export async function openTrainDialog(api, { withTopics = false, onqueued } = {}) {
+  const [{ results }, { components }] = await Promise.all([
+    api.get("models"),
+    api.get("openapi.json"),
+  ]);
+  const schema = components.schemas.TrainingSettings.properties;
+  const settings = results.find((each) => each.active)?.settings ?? {
     models: { geld: {}, "adjenc-x": {} },
     language: schema.language.default,
   };
+  if (withTopics && !settings.models.adjenc) settings.models["adjenc-x"] ??= {};
   const boxes = Object.keys(MODEL_USES).map((name) =>
     el("input", { type: "checkbox", value: name, checked: name in settings.models }),
   );
@@ -42,12 +47,17 @@ export async function openTrainDialog(api, previous, submit) {
       el("label.labelled", "Language", language),
     ],
     submitLabel: "Start training",
-    submit() {
+    async submit() {
       const chosen = boxes
         .filter((box) => box.checked)
         .map(({ value }) => [value, settings.models[value] ?? {}]);
       if (!chosen.length) throw new Error("Choose at least one model");
-      return submit({ ...settings, models: Object.fromEntries(chosen), language: language.value });
+      await api.post("train", {
+        ...settings,
+        models: Object.fromEntries(chosen),
+        language: language.value,
+      });
+      onqueued?.();
     },
   });
 }
@@ -58,7 +68,7 @@ export function openActivateDialog({ version }, submit) {
     content: el(
       "p.muted",
       "Only the models change: today's documents and links stay. Unfinished trainings are " +
-        "cancelled, and automatic training pauses until you train again.",
+        "cancelled, and automatic training pauses until a training that you ask for succeeds.",
     ),
     submitLabel: "Switch",
     submit,

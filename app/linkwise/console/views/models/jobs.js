@@ -13,10 +13,38 @@ const KINDS = {
   encode: "Encoding sentences",
 };
 const TONES = { succeeded: "good", failed: "bad", cancelled: "plain" };
-const LONG_WAIT_MILLISECONDS = 15_000;
+const WAITS = {
+  worker: "Waiting, with no worker running",
+  turn: "Waiting its turn: the worker is busy with an earlier job, perhaps of another collection",
+  retry: "Waiting to try again",
+};
+const LATEST_TRAININGS = 8;
+export const NO_WORKER =
+  "No worker is running. Start one, or run “linkwise serve” without --no-worker.";
 
 export const isUnfinished = (job) => job.state === "queued" || job.state === "running";
-const nameOf = (job) => KINDS[job.kind] ?? job.kind;
+export const jobName = (job) => KINDS[job.kind] ?? job.kind;
+
+export function jobState({ state, waiting_for, stalled, stage, progress }) {
+  if (state === "queued") return WAITS[waiting_for];
+  if (stalled) return `Stopped at ${percent(progress)}: its worker has gone silent`;
+  return `${capitalised(stage ?? "starting")} · ${percent(progress)}`;
+}
+
+/** The latest `jobs`, newest first; those of them that are `trainings`; and how many `workers` live. */
+export async function readJobs(api, signal) {
+  const [latest, { results: trainings }] = await Promise.all([
+    api.get("jobs", { kind: "all", limit: 50 }, signal),
+    // A long training can be older than all the latest jobs.
+    api.get("jobs", { limit: LATEST_TRAININGS }, signal),
+  ]);
+  const byId = new Map([...latest.results, ...trainings].map((job) => [job.id, job]));
+  return {
+    jobs: [...byId.values()].sort((a, b) => b.id - a.id),
+    trainings,
+    workers: latest.workers,
+  };
+}
 
 /** Progress is updated in place: redrawing a button every second would swallow clicks on it. */
 export function progressCard(cancel) {
@@ -24,16 +52,15 @@ export function progressCard(cancel) {
   const list = el("ol.rows");
   const node = card("In progress", null, list);
 
-  function update(jobs) {
+  function update(jobs, workers) {
     for (const [id, row] of rows) {
       if (jobs.some((job) => job.id === id)) continue;
       row.node.remove();
       rows.delete(id);
     }
-    const isWorking = jobs.some((job) => job.state === "running");
     for (const job of jobs.toReversed()) {
       if (!rows.has(job.id)) rows.set(job.id, progressRow(job, cancel, list));
-      rows.get(job.id).update(job, isWorking);
+      rows.get(job.id).update(job, workers);
     }
     node.hidden = !jobs.length;
   }
@@ -43,30 +70,27 @@ export function progressCard(cancel) {
 }
 
 function progressRow(first, cancel, list) {
-  const seen = Date.now();
-  const [status, remark] = [el("span.muted"), note()];
-  const progress = el("progress", { "aria-label": nameOf(first) });
-  const stop = button("Cancel", () => cancel(first), ".small");
+  const [status, remark] = [el("span.muted"), el("p.problem")];
+  const progress = el("progress", { "aria-label": jobName(first) });
+  const stop = cancel && button("Cancel", () => cancel(first), ".small");
   const node = el(
     "li.job",
-    el("div.line", el("strong", nameOf(first)), status, stop),
+    el("div.line", el("strong", jobName(first)), status, stop),
     progress,
     remark,
   );
   list.append(node);
 
-  function update({ state, stage, progress: done, error }, isWorking) {
-    const isStuck = !isWorking && Date.now() - seen > LONG_WAIT_MILLISECONDS;
-    status.textContent =
-      state === "queued"
-        ? "Waiting for a worker"
-        : `${capitalised(stage ?? "starting")} · ${percent(done)}`;
-    progress.value = done;
-    remark.textContent = error
-      ? `Trying again. The last attempt failed: ${error}`
-      : isStuck
-        ? "No worker has taken it. Run “linkwise worker”, or serve without --no-worker."
-        : "";
+  function update(job, workers) {
+    status.textContent = jobState(job);
+    progress.value = job.progress;
+    remark.textContent = [
+      job.error && `The last attempt failed: ${job.error}`,
+      !workers && NO_WORKER,
+      job.stalled && "A worker takes it over once its lease has run out.",
+    ]
+      .filter(Boolean)
+      .join(" ");
   }
 
   return { node, update };
@@ -82,7 +106,7 @@ export function historyCard(jobs) {
           "div.name",
           el(
             "span",
-            job.kind === "train" && job.automatic ? "Automatic training" : nameOf(job),
+            job.kind === "train" && job.automatic ? "Automatic training" : jobName(job),
             job.version && ` · version ${job.version}`,
           ),
           el(

@@ -2,7 +2,7 @@
 
 import { el } from "../../core/dom.js";
 import { count, dateAndTime, modelName, number } from "../../core/format.js";
-import { button } from "../../parts/controls.js";
+import { button, singleClick } from "../../parts/controls.js";
 import { badge, card, note } from "../../parts/layout.js";
 
 function lessons({ feedback, links_since_previous: since }) {
@@ -17,12 +17,17 @@ function lessons({ feedback, links_since_previous: since }) {
 }
 
 /** `on` has `inspect`, `pin` and `activate`, each given a version. */
-export function versionsCard({ results, active }, shown, on) {
+export function versionsCard({ results, active }, on, mayChange) {
   const row = (each) => {
     const action = (label, name, kind = "") =>
-      button(label, () => on[name](each), `.small${kind}`, {
-        "data-key": `${name} ${each.version}`,
-      });
+      button(
+        label,
+        singleClick(() => on[name](each)),
+        `.small.${name}${kind}`,
+        {
+          "data-key": `${name} ${each.version}`,
+        },
+      );
     const models = Object.entries(each.models).map(
       ([name, { dimensions }]) => `${modelName(name)} (${count(dimensions, "dimension")})`,
     );
@@ -50,9 +55,11 @@ export function versionsCard({ results, active }, shown, on) {
       ),
       el(
         "div.actions",
-        each !== shown && action("Show quality", "inspect", ".quiet"),
-        action(each.pinned ? "Unpin" : "Pin", "pin"),
-        !each.active && action(each.version < active ? "Roll back" : "Activate", "activate"),
+        action("Show quality", "inspect", ".quiet"),
+        mayChange && action(each.pinned ? "Unpin" : "Pin", "pin"),
+        mayChange &&
+          !each.active &&
+          action(each.version < active ? "Roll back" : "Activate", "activate"),
       ),
     );
   };

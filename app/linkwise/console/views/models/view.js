@@ -8,54 +8,52 @@ import { Region } from "../../parts/region.js";
 import { notice } from "../../parts/states.js";
 import { attempt } from "../../parts/toast.js";
 import { openActivateDialog, openTrainDialog } from "./dialogs.js";
-import { historyCard, isUnfinished, progressCard } from "./jobs.js";
+import { historyCard, isUnfinished, progressCard, readJobs } from "./jobs.js";
 import { METRICS, qualityCard } from "./quality.js";
 import { versionsCard } from "./versions.js";
 
 const BUSY_MILLISECONDS = 700;
 const IDLE_MILLISECONDS = 5000;
-const HISTORY_LENGTH = 8;
 
-export function modelsView({ api, params, signal }) {
+export function modelsView({ api, params, may, signal }) {
   const choice = { version: Number(params.get("version")), metric: params.get("metric") };
   const region = new Region(signal, render);
   const change = (request) => request.then(() => void region.load());
-  const progress = progressCard((job) => attempt(() => change(api.delete(`jobs/${job.id}`))));
+  const progress = progressCard(
+    may.write && ((job) => attempt(() => change(api.delete(`jobs/${job.id}`)))),
+  );
   let drawn = {};
 
   const choose = (chosen) => {
     rememberInAddress(chosen);
     Object.assign(choice, chosen);
-    region.load();
+    return region.load();
   };
   const on = {
-    inspect: ({ version }) => choose({ version }),
+    async inspect({ version }) {
+      await choose({ version });
+      const chart = region.node.querySelector(".card");
+      chart?.setAttribute("tabindex", -1);
+      chart?.focus({ preventScroll: true });
+      if (chart?.getBoundingClientRect().top < 0) chart.scrollIntoView();
+    },
     pin: ({ version, pinned }) =>
       attempt(() => change(api.patch(`models/${version}`, { pinned: !pinned }))),
     activate: (each) =>
       openActivateDialog(each, () => change(api.post(`models/${each.version}/activate`))),
   };
 
-  async function train() {
-    const { results } = await api.get("models", {}, signal);
-    const previous = results.find((each) => each.active)?.settings;
-    await openTrainDialog(api, previous, (settings) => change(api.post("train", settings)));
-  }
+  const train = () => openTrainDialog(api, { onqueued: region.load });
 
   async function render(current) {
     // Jobs first: once one has succeeded, its version is sure to be in the list.
-    const latest = await api.get("jobs", { kind: "all", limit: 50 }, current);
-    const [trainings, versions] = await Promise.all([
-      api.get("jobs", { limit: HISTORY_LENGTH }, current),
-      api.get("models", {}, current),
-    ]);
+    const { jobs, trainings, workers } = await readJobs(api, current);
+    const versions = await api.get("models", {}, current);
     current.throwIfAborted();
-    // A long training can be older than all the latest jobs.
-    const jobs = new Map([...latest.results, ...trainings.results].map((job) => [job.id, job]));
-    const unfinished = [...jobs.values()].filter(isUnfinished);
-    progress.update(unfinished);
+    const unfinished = jobs.filter(isUnfinished);
+    progress.update(unfinished, workers);
     region.loadAgainSoon(unfinished.length ? BUSY_MILLISECONDS : IDLE_MILLISECONDS);
-    const finished = trainings.results.filter((job) => !isUnfinished(job));
+    const finished = trainings.filter((job) => !isUnfinished(job));
     const state = JSON.stringify([versions, finished, choice]);
     if (state !== drawn.state) drawn = { state, node: overview(versions, finished) };
     return drawn.node;
@@ -71,12 +69,12 @@ export function modelsView({ api, params, signal }) {
       versions.training_paused &&
         el(
           "p.banner",
-          "Automatic training has been paused since the version was switched. Train to resume it.",
+          "Automatic training has been paused since the version was switched. It resumes when a training that you ask for succeeds.",
         ),
       shown && qualityCard(shown, metric, (chosen) => choose({ metric: chosen })),
       columns(
         shown
-          ? versionsCard(versions, shown, on)
+          ? versionsCard(versions, on, may.write)
           : notice(
               "No model yet",
               "Search and suggestions work from words and links meanwhile. Choose Train to make the first version.",
@@ -92,7 +90,7 @@ export function modelsView({ api, params, signal }) {
     pageHeader(
       "Models",
       "Each training makes a version, and tests it on links that it was not shown.",
-      button("Train", () => attempt(train), ".primary"),
+      may.write && button("Train", () => attempt(train), ".primary"),
     ),
     progress.node,
     region.node,

@@ -1,99 +1,123 @@
 // Draws the queue, and gives it its keys.
 
-import { el, fill } from "../../core/dom.js";
-import { number } from "../../core/format.js";
+import { el, fill, pause } from "../../core/dom.js";
+import { count, number } from "../../core/format.js";
 import { onKeys } from "../../core/shortcuts.js";
-import { button } from "../../parts/controls.js";
-import { titleOf } from "../../parts/documents.js";
-import { icon } from "../../parts/icons.js";
+import { button, singleClick } from "../../parts/controls.js";
 import { card } from "../../parts/layout.js";
-import { Region } from "../../parts/region.js";
-import { notice, skeleton } from "../../parts/states.js";
+import { pairName } from "../../parts/ledger.js";
+import { loaded } from "../../parts/region.js";
+import { explain, failure, skeleton } from "../../parts/states.js";
 import { scoreNote, suggestionScore } from "../../parts/suggestion.js";
-import { pairEvidence, pairHeading } from "./pair.js";
+import { linkText, pairSheet } from "./pair.js";
 import { queueList } from "./queue-list.js";
 
 const PASSING_MILLISECONDS = 80;
 
-export function reviewDesk(api, queue, calibrated, signal) {
+/** `whyEmpty(signal)` gives what to show when no pair is left. */
+export function reviewDesk({ api, queue, mayReview, whyEmpty, signal }) {
+  const { ledger } = queue;
   const actions = {
-    a: () => queue.decide("accept"),
-    r: () => queue.decide("reject"),
-    j: () => queue.moveTo(queue.position + 1),
-    k: () => queue.moveTo(queue.position - 1),
+    a: () => decide("accept"),
+    r: () => decide("reject"),
+    j: () => queue.moveBy(1),
+    k: () => queue.moveBy(-1),
     u: () => queue.undo(),
+    e: () => sheet?.input.select(),
   };
   onKeys(actions, { signal, repeating: ["j", "k"] });
-  const control = (key, label, kind) =>
-    button([label, el("kbd", { "aria-hidden": "true" }, key.toUpperCase())], actions[key], kind, {
+  const control = (key, label, kind, onclick = singleClick(actions[key])) =>
+    button([label, el("kbd", { "aria-hidden": "true" }, key.toUpperCase())], onclick, kind, {
       "aria-keyshortcuts": key,
     });
-  const verdicts = [
-    control("a", "Accept", ".primary"),
-    control("r", "Reject"),
-    control("j", "Skip"),
-  ];
-  const undo = control("u", "Undo", ".quiet.apart");
+  const verdicts = [control("a", "Accept", ".primary"), control("r", "Reject")];
+  const skip = control("j", "Skip", "", actions.j);
+  const undo = control("u", "Undo", ".quiet");
 
-  const score = el("div");
-  const heading = el("div", { "aria-live": "polite" });
-  const evidence = new Region(signal, loadEvidence, "evidence");
+  const desk = el("div.desk", { onkeydown: acceptOnEnter });
+  const [score, saving] = [el("div"), el("span.saving", { role: "status" })];
   const outcome = el("p.outcome", { role: "status" });
-  const tally = el("span.muted");
-  const list = queueList(queue, calibrated);
-  let shown = null;
+  const [tally, trouble, footnote] = [el("span.muted"), el("p.problem"), el("div")];
+  const list = queueList(queue);
+  let showing = new AbortController();
+  let shown, sheet;
 
-  async function loadEvidence(current) {
-    // Someone running down the queue needs no evidence for the pairs that they pass.
-    await new Promise((resolve) => setTimeout(resolve, PASSING_MILLISECONDS));
-    current.throwIfAborted();
-    return queue.current && pairEvidence(api, queue.current, current);
+  function decide(verdict) {
+    if (!queue.current || !mayReview) return;
+    if (verdict === "reject") return ledger.give(queue.current, verdict);
+    if (sheet.input.ariaInvalid === "true") return sheet.input.select();
+    ledger.give(queue.current, verdict, linkText(queue.current));
+  }
+
+  function acceptOnEnter(event) {
+    if (event.key !== "Enter" || event.target !== sheet?.input || event.isComposing) return;
+    decide("accept");
+  }
+
+  function show(pair, current) {
+    const own = (sheet = pairSheet(pair));
+    const completion = loaded(current, async (attempt) => {
+      // Someone running down the queue needs no more of the pairs that they pass.
+      await pause(PASSING_MILLISECONDS);
+      try {
+        await own.complete(api, attempt);
+      } catch (error) {
+        if (error.code !== "document_not_found") throw error;
+        const remove = button("Remove from the queue", () => ledger.close(pair), ".small");
+        return el("p.banner.line", "One of these pages has been deleted.", remove);
+      }
+    });
+    return [completion, own.node];
+  }
+
+  function drawDesk() {
+    const { current, problem, isExhausted } = queue;
+    const subject = current ?? problem?.message ?? `${isExhausted} ${queue.ready}`;
+    if (subject === shown) return;
+    [shown, sheet] = [subject, null];
+    showing.abort();
+    showing = new AbortController();
+    const until = AbortSignal.any([signal, showing.signal]);
+    fill(score, current?.score !== undefined && suggestionScore(current.score, queue.calibrated));
+    if (current) fill(desk, show(current, until));
+    else if (problem)
+      fill(
+        desk,
+        failure(problem, () => queue.lookAgain()),
+      );
+    else fill(desk, isExhausted ? whyEmpty(until) : skeleton());
+    desk.scrollTop = 0;
   }
 
   function draw() {
-    const { current, history } = queue;
-    if (current !== shown) {
-      shown = current;
-      fill(score, current && suggestionScore(current.score, calibrated));
-      // The last pair's evidence must never stand under the next pair's names.
-      fill(evidence.node, current && skeleton());
-      evidence.load();
-      if (current) fill(heading, pairHeading(current));
-    }
-    if (!current) fill(heading, queue.hasMore ? skeleton() : finished());
-    for (const each of verdicts) each.disabled = !current;
-    undo.disabled = !history.length;
-    fill(outcome, history.length > 0 && lastOutcome(history.at(-1)));
-    const accepted = history.filter((step) => step.verdict === "accept").length;
-    fill(tally, `${number(accepted)} accepted · ${number(history.length - accepted)} rejected`);
+    const { current, problem } = queue;
+    const { steps, unsaved } = ledger;
+    drawDesk();
+    for (const each of verdicts) each.disabled = !current || !mayReview;
+    skip.disabled = !current;
+    undo.disabled = !steps.length;
+    fill(outcome, steps.length > 0 && lastOutcome(steps.at(-1)));
+    saving.classList.toggle("busy", unsaved > 0);
+    fill(saving, unsaved ? `Saving ${count(unsaved, "verdict")}…` : steps.length > 0 && "Saved");
+    const accepted = steps.filter((step) => step.verdict === "accept").length;
+    fill(tally, `${number(accepted)} accepted · ${number(steps.length - accepted)} rejected`);
+    fill(trouble, current && problem && `The next pairs did not load. ${explain(problem)[1]}`);
+    fill(footnote, current && scoreNote(queue.calibrated));
     list.update();
   }
 
-  queue.onchange = draw;
-  draw();
-  return [
-    card(
+  queue.watch(draw, signal);
+  return {
+    desk: card(
       "Suggested link",
-      score,
-      el("div.desk", heading, evidence.node),
-      el("div.verdicts", verdicts, outcome, undo),
+      el("div.line", saving, score),
+      desk,
+      el("div.verdicts", verdicts, skip, el("div.last", outcome, undo)),
     ),
-    card("Queue", tally, list.node, scoreNote(calibrated)),
-  ];
+    list: card("Queue", tally, list.node, trouble, footnote),
+  };
 }
 
-function lastOutcome({ item, verdict }) {
-  return [
-    el("strong", verdict === "accept" ? "Accepted " : "Rejected "),
-    el("bdi", titleOf(item.source, item.source_title)),
-    icon("arrow"),
-    el("bdi", titleOf(item.target, item.target_title)),
-  ];
-}
-
-function finished() {
-  return notice(
-    "Nothing left to review",
-    "New suggestions come as documents change and after each training.",
-  );
+function lastOutcome({ pair, verdict }) {
+  return [el("strong", verdict === "accept" ? "Accepted " : "Rejected "), pairName(pair)];
 }

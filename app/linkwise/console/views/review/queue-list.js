@@ -5,41 +5,49 @@ import { titleAndId } from "../../parts/documents.js";
 import { icon } from "../../parts/icons.js";
 import { suggestionScore } from "../../parts/suggestion.js";
 
-export function queueList(queue, calibrated) {
+export function queueList(queue) {
   const node = el("ol.queue");
   const rows = new Map();
+  let marked;
 
-  function row(item) {
-    const onclick = () => queue.moveTo(queue.items.indexOf(item));
+  function row(pair) {
     const content = [
-      titleAndId(item.source, item.source_title),
+      titleAndId(pair.source, pair.source_title),
       icon("arrow"),
-      titleAndId(item.target, item.target_title),
-      suggestionScore(item.score, calibrated),
+      titleAndId(pair.target, pair.target_title),
+      "score" in pair && suggestionScore(pair.score, queue.calibrated),
     ];
-    // J and K move through the rows, so Tab need not.
+    const onclick = () => queue.moveTo(pair);
     return el("li", el("button", { type: "button", tabindex: -1, onclick }, content));
   }
 
-  /** Touches only the rows that changed, so a key costs the same however long the queue is. */
+  /** J and K move through the rows, so Tab stops only at the current one. */
+  function mark(shown, isCurrent) {
+    shown.firstChild.ariaCurrent = isCurrent ? "true" : null;
+    shown.firstChild.tabIndex = isCurrent ? 0 : -1;
+  }
+
+  /** Touches only the rows that changed, so a key costs little however long the queue is. */
   function update() {
-    const waiting = new Set(queue.items);
-    for (const [item, shown] of rows) {
-      if (waiting.has(item)) continue;
+    const open = new Set(queue.open);
+    for (const [pair, shown] of rows) {
+      if (open.has(pair)) continue;
       shown.remove();
-      rows.delete(item);
+      rows.delete(pair);
     }
     let next = node.firstChild;
-    for (const item of queue.items) {
-      if (!rows.has(item)) rows.set(item, row(item));
-      if (rows.get(item) === next) next = next.nextSibling;
-      else node.insertBefore(rows.get(item), next);
+    for (const pair of open) {
+      if (!rows.has(pair)) rows.set(pair, row(pair));
+      if (rows.get(pair) === next) next = next.nextSibling;
+      else node.insertBefore(rows.get(pair), next);
     }
-    node.querySelector("[aria-current]")?.removeAttribute("aria-current");
     const current = rows.get(queue.current);
+    if (current === marked) return;
+    if (marked) mark(marked, false);
+    marked = current;
     if (!current) return;
-    current.firstChild.ariaCurrent = "true";
-    node.scrollTop = current.offsetTop - 2 * current.offsetHeight;
+    mark(current, true);
+    requestAnimationFrame(() => (node.scrollTop = current.offsetTop - 2 * current.offsetHeight));
   }
 
   return { node, update };

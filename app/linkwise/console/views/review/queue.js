@@ -1,107 +1,118 @@
-// The review queue's state. A verdict shows at once, and is taken back if the server refuses it.
+// The review queue: the pairs that were listed, in the order they came, and the one on the desk.
+// Only the editor moves the desk. A pair whose verdict is refused comes back at its old place.
 
-import { attempt } from "../../parts/toast.js";
+import { pause } from "../../core/dom.js";
+import { pairKey } from "../../parts/ledger.js";
+import { isTemporary } from "../../parts/states.js";
+import { EXPLAINED } from "../../parts/suggestion.js";
 
-const PAGE = 50;
-const REFILL_WITHIN = 10;
-
-/** By collection, so that a look at a document does not cost the undo. */
-const histories = new Map();
-/** Requests go one at a time, so an undo cannot overtake its verdict, nor a page a write. */
-let lastRequest = Promise.resolve();
-
-function inTurn(request) {
-  const result = lastRequest.then(request);
-  lastRequest = result.catch(() => {});
-  return result;
-}
-
-const pairKey = ({ source, target }) => JSON.stringify([source, target]);
+const PAGE = 20;
+const REFILL_WITHIN = 8;
+const RETRY_MILLISECONDS = 3000;
 
 export class Queue {
-  items = [];
-  position = 0;
-  hasMore = true;
-  onchange = () => {};
-  onsaved = () => {};
+  /** Why the last page did not load. */
+  problem = null;
+  /** Whether a pass over the whole list has found nothing new. */
+  isExhausted = false;
+  ready = true;
+  calibrated = true;
   #api;
-  #fetchPage;
-  #refilling = false;
+  #filter;
+  #listed = [];
+  #known = new Set();
+  #position = 0;
+  /** Undefined at the top of the list, and null at its end. */
+  #after;
+  #knownAtTop = 0;
+  #isLoading = false;
+  #watcher;
 
-  constructor(api, collection, filter, signal) {
+  constructor(api, ledger, filter) {
     this.#api = api;
-    this.#fetchPage = (offset) =>
-      api.get("suggest-links", { filter, offset, limit: PAGE, include_backlinks: true }, signal);
-    if (!histories.has(collection)) histories.set(collection, []);
-    this.history = histories.get(collection);
+    this.ledger = ledger;
+    this.#filter = filter;
   }
 
   get current() {
-    return this.items[this.position];
+    return this.#listed[this.#position];
   }
 
-  /** Adds the next page, and returns its reply. */
-  extend() {
-    return inTurn(async () => {
-      const reply = await this.#fetchPage(this.items.length);
-      const unsaved = this.history.filter((step) => !step.saved).map((step) => step.item);
-      const known = new Set([...this.items, ...unsaved].map(pairKey));
-      this.items.push(...reply.results.filter((item) => !known.has(pairKey(item))));
-      this.hasMore = reply.results.length === PAGE;
-      return reply;
-    });
+  get open() {
+    return this.#listed.filter((pair) => this.ledger.isOpen(pair));
   }
 
-  moveTo(position) {
-    this.position = Math.max(0, Math.min(position, this.items.length - 1));
-    this.onchange();
-    if (this.hasMore && this.items.length - this.position <= REFILL_WITHIN) this.#refill();
+  /** Calls `onchange` now and after each change, and loads pages, until `signal` ends. */
+  watch(onchange, signal) {
+    this.#watcher = { onchange, signal };
+    this.ledger.addEventListener("change", () => this.#update(), { signal });
+    this.#update();
   }
 
-  async decide(verdict) {
-    const item = this.current;
-    if (!item) return;
-    const step = { item, verdict, saved: false };
-    this.#apply(step);
-    step.saved = await this.#send(item, verdict);
-    if (!step.saved) this.#revert(step);
+  moveTo(pair) {
+    if (!this.#known.has(pairKey(pair))) {
+      this.#known.add(pairKey(pair));
+      this.#listed.splice(this.#position, 0, pair);
+    }
+    this.#position = this.#listed.findIndex((each) => pairKey(each) === pairKey(pair));
+    this.#update();
   }
 
-  async undo() {
-    const step = this.history.at(-1);
-    if (!step) return;
-    this.#revert(step);
-    if (!(await this.#send(step.item, "clear")) && step.saved) this.#apply(step);
+  moveBy(step) {
+    const { open, current } = this;
+    const pair = open[(current ? open.indexOf(current) : open.length) + step];
+    if (pair) this.moveTo(pair);
   }
 
-  #send({ source, target, anchor: shown }, verdict) {
-    const anchor = verdict === "accept" ? shown?.text : undefined;
-    return attempt(async () => {
-      await inTurn(() => this.#api.post("feedback", { source, target, verdict, anchor }));
-      this.onsaved();
-    });
+  undo() {
+    const last = this.ledger.steps.at(-1);
+    if (!last) return;
+    this.ledger.undo(last.pair);
+    this.moveTo(last.pair);
   }
 
-  #apply(step) {
-    const isKept = (item) => pairKey(item) !== pairKey(step.item);
-    const position = this.items.slice(0, this.position).filter(isKept).length;
-    this.items = this.items.filter(isKept);
-    this.history.push(step);
-    this.moveTo(position);
+  lookAgain() {
+    this.isExhausted = false;
+    this.problem = null;
+    this.#update();
   }
 
-  #revert(step) {
-    if (this.history.includes(step)) this.history.splice(this.history.indexOf(step), 1);
-    const others = this.items.filter((item) => pairKey(item) !== pairKey(step.item));
-    this.items = [step.item, ...others].sort((a, b) => b.score - a.score);
-    this.moveTo(this.items.indexOf(step.item));
+  #update() {
+    const isOpen = (pair) => this.ledger.isOpen(pair);
+    const ahead = this.#listed.slice(this.#position).filter(isOpen);
+    // With none ahead, it waits for the next page, or else returns to the pairs that were skipped.
+    const pair = ahead[0] ?? (this.isExhausted && this.#listed.find(isOpen));
+    this.#position = pair ? this.#listed.indexOf(pair) : this.#listed.length;
+    if (this.#watcher.signal.aborted) return;
+    this.#watcher.onchange();
+    const isShort = ahead.length <= (this.#after === null ? 0 : REFILL_WITHIN);
+    if (isShort && !(this.isExhausted || this.problem || this.#isLoading)) this.#load();
   }
 
-  async #refill() {
-    if (this.#refilling) return;
-    this.#refilling = true;
-    await attempt(() => this.extend());
-    this.#refilling = false;
-    this.onchange();
+  /** At its end it starts from the top again, since the worker may have made a new list. */
+  async #load() {
+    this.#isLoading = true;
+    const after = this.#after ?? undefined;
+    if (!after) this.#knownAtTop = this.#known.size;
+    try {
+      const query = { filter: this.#filter, after, limit: PAGE, ...EXPLAINED };
+      const { results, next, ready, calibrated } = await this.#api.get("suggest-links", query);
+      for (const pair of results) {
+        if (!this.#known.has(pairKey(pair))) this.#listed.push(pair);
+        this.#known.add(pairKey(pair));
+      }
+      Object.assign(this, { ready, calibrated, problem: null });
+      this.#after = next;
+      this.isExhausted = next === null && this.#known.size === this.#knownAtTop;
+    } catch (error) {
+      this.problem = error;
+    }
+    this.#isLoading = false;
+    this.#update();
+    if (this.problem ? isTemporary(this.problem) : this.isExhausted && !this.ready) {
+      await pause(RETRY_MILLISECONDS);
+      if (this.#watcher.signal.aborted) Object.assign(this, { problem: null, isExhausted: false });
+      else if (!this.#isLoading) this.#load();
+    }
   }
 }

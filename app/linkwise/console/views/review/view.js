@@ -1,51 +1,85 @@
-// The collection's best missing links as a queue, with the audit beside it.
+// The collection's best missing links as a queue, with the verdicts given so far.
 
-import { debounced, el } from "../../core/dom.js";
-import { filterField } from "../../parts/filter-field.js";
-import { columns, note, pageHeader } from "../../parts/layout.js";
-import { Region } from "../../parts/region.js";
-import { modelsLink, notice } from "../../parts/states.js";
-import { auditCard } from "./audit.js";
+import { rememberInAddress } from "../../core/address.js";
+import { connect } from "../../core/api.js";
+import { el, fill } from "../../core/dom.js";
+import { filterText, parseFilter } from "../../core/filters.js";
+import { count } from "../../core/format.js";
+import { button } from "../../parts/controls.js";
+import { filterBar } from "../../parts/filter-bar.js";
+import { pageHeader } from "../../parts/layout.js";
+import { ledgerOf } from "../../parts/ledger.js";
+import { loaded, Region } from "../../parts/region.js";
+import { notice, readOnlyBanner } from "../../parts/states.js";
+import { whyNotReady } from "../not-ready.js";
 import { reviewDesk } from "./desk.js";
 import { Queue } from "./queue.js";
+import { verdictsCard } from "./verdicts.js";
 
-export function reviewView({ api, collection, params, signal }) {
-  let filter = params.get("filter");
-  const audit = auditCard(api, params.get("audit"), () => filter, signal);
-  const desk = new Region(signal, render, "stack");
+const PATIENCE_SECONDS = 20;
 
-  async function render(current) {
-    const queue = new Queue(api, collection.name, filter, current);
-    queue.onsaved = debounced(audit.reload, 1000, current); // a new link can end an orphan
-    const { ready, calibrated } = await queue.extend();
-    if (!ready && !queue.items.length) {
-      desk.loadAgainSoon();
-      return notice(
-        "Looking for missing links",
-        "The worker is going through the collection. The queue will appear here by itself.",
-        modelsLink(),
-      );
-    }
-    return [
-      !ready && note("This list is from an earlier version. The worker is making a new one."),
-      reviewDesk(api, queue, calibrated, current),
-    ];
+export function reviewView(context) {
+  const { api, collection, params, place, may } = context;
+  const ledger = ledgerOf(collection.name);
+  const body = el("div.stack");
+  let showing = new AbortController();
+
+  function show(conditions) {
+    showing.abort();
+    showing = new AbortController();
+    const signal = AbortSignal.any([context.signal, showing.signal]);
+    const filter = filterText(conditions);
+    const lister = connect(collection.name, { seconds: PATIENCE_SECONDS });
+    const queue = (place.queue ??= new Queue(lister, ledger, filter));
+    const whyEmpty = (until) =>
+      queue.ready
+        ? loaded(until, (current) => finished(api, queue, filter && conditions, current))
+        : awaitingList(context, until);
+    const shared = { ...context, ledger, filter, mayReview: may.review, signal };
+    const { desk, list } = reviewDesk({ ...shared, queue, whyEmpty });
+    fill(body, desk, el("div.halves", list, verdictsCard(shared)));
   }
 
-  function applyFilter(value) {
-    filter = value;
-    desk.load();
-    audit.reload();
-  }
-
-  desk.load();
+  const initial = parseFilter(params.get("filter"));
+  const filters = filterBar(api, initial, (filter) => {
+    rememberInAddress({ filter: filterText(filter) });
+    place.queue = place.verdicts = null;
+    show(filter);
+  });
+  show(initial);
   return el(
-    "div.page",
+    "div.page.review",
     pageHeader(
       "Review",
       "The links that this collection most likely lacks, best first.",
-      filterField(filter, applyFilter),
+      filters.add,
     ),
-    columns(desk.node, audit.node),
+    filters.chips,
+    !may.review && readOnlyBanner("give verdicts"),
+    body,
   );
+}
+
+async function finished(api, queue, filter, signal) {
+  const again = button("Look again", () => queue.lookAgain());
+  if (!filter) {
+    const advice = "New suggestions come as documents change and after each training.";
+    return notice("Nothing left to review", advice, again);
+  }
+  const { total } = await api.post("search", { filter, limit: 1 }, signal);
+  if (!total) return notice("No document passes the filter", "Change it, or clear it.");
+  return notice(
+    "Nothing to review within this filter",
+    `It admits ${count(total, "document")}, and a pair is listed only if both its pages pass.`,
+    again,
+  );
+}
+
+function awaitingList(context, signal) {
+  const region = new Region(signal, (current) => {
+    region.loadAgainSoon();
+    return whyNotReady({ ...context, signal: current }, "suggestions");
+  });
+  region.load();
+  return region.node;
 }

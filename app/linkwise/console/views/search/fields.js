@@ -1,25 +1,26 @@
 // Metadata in the search view: the facets beside the results, and the orders to choose from.
 
-import { addressOf } from "../../core/address.js";
-import { parseExactly } from "../../core/api.js";
 import { el } from "../../core/dom.js";
+import {
+  conditionsOf,
+  hasCondition,
+  withCondition,
+  withoutCondition,
+  withoutField,
+} from "../../core/filters.js";
 import { metadataText, number, shortened } from "../../core/format.js";
 import { isWorthShowing } from "../../parts/documents.js";
 import { card } from "../../parts/layout.js";
 
-export const FACET_VALUES = 8;
+const FACET_VALUES = 8;
 const MOST_FACETS = 4;
 const MOST_SORTED = 12;
-
-/** A query string separates names by commas. */
-function canBeNamed({ name }) {
-  return isWorthShowing(name) && name === name.trim() && /^[^,]+$/.test(name);
-}
 
 /** The commonest fields whose values recur. */
 export function facetFields(fields) {
   return fields
-    .filter((field) => canBeNamed(field) && field.distinct > 1 && 2 * field.distinct <= field.count)
+    .filter(({ name, distinct }) => isWorthShowing(name) && distinct > 1)
+    .filter(({ distinct, count, is_list }) => is_list || 2 * distinct <= count)
     .slice(0, MOST_FACETS)
     .map(({ name }) => name);
 }
@@ -27,7 +28,7 @@ export function facetFields(fields) {
 /** `[sort, label]` pairs, `chosen` among them. */
 export function sortOrders(fields, chosen) {
   const orders = fields
-    .filter((field) => canBeNamed(field) && field.distinct > 1 && !field.is_list)
+    .filter(({ name, distinct, is_list }) => isWorthShowing(name) && distinct > 1 && !is_list)
     .slice(0, MOST_SORTED)
     .flatMap(({ name }) => [
       [`${name}:asc`, `${shortened(name, 30)}, ascending`],
@@ -37,30 +38,42 @@ export function sortOrders(fields, chosen) {
   return offered.some(([sort]) => sort === chosen) ? offered : [...offered, [chosen, chosen]];
 }
 
-/** A value narrows the filter to itself; a chosen one widens it again. */
-export function facetsCard(facets, options) {
-  const filter = options.filter ? parseExactly(options.filter) : {};
-  const groups = Object.entries(facets)
-    .filter(([, values]) => values.length)
-    .map(([field, values]) =>
-      el(
-        "div.facet",
-        { role: "group", "aria-label": field },
-        el("h3.label", field),
-        values.map((entry) => facetValue(field, entry, filter, options)),
-      ),
-    );
-  return groups.length > 0 && card("Narrow down", null, groups);
+/** A search's reply, in which a field that is filtered on still counts its other values. */
+export async function withFacets(ask, fields, filter) {
+  const counting = (facets, more) => ask({ facets, facet_limit: FACET_VALUES, ...more });
+  const [reply, ...wider] = await Promise.all([
+    counting(fields),
+    ...fields
+      .filter((field) => Object.hasOwn(filter, field))
+      .map((field) => counting([field], { filter: withoutField(filter, field), limit: 1 })),
+  ]);
+  const facets = wider.reduce((all, each) => ({ ...all, ...each.facets }), reply.facets);
+  return { ...reply, facets };
 }
 
-function facetValue(field, { value, count }, filter, options) {
-  const isChosen = JSON.stringify(filter[field]) === JSON.stringify(value);
-  const changed = JSON.stringify({ ...filter, [field]: isChosen ? undefined : value });
-  const href = addressOf("search", { ...options, filter: changed === "{}" ? "" : changed });
-  return el(
-    "a",
-    { href, "aria-current": isChosen && "true" },
-    el("bdi", shortened(metadataText(value), 80) || '""'),
-    el("span.muted", number(count)),
-  );
+export function facetsCard(facets, filter, setFilter) {
+  const choice = (field, { value, count }) => {
+    const checked = hasCondition(filter, field, "$in", value);
+    const key = JSON.stringify([field, value]);
+    const onchange = ({ target }) => {
+      filter = (target.checked ? withCondition : withoutCondition)(filter, field, "$in", value);
+      setFilter(filter);
+    };
+    return el(
+      "label",
+      el("input", { type: "checkbox", checked, onchange, "data-key": key }),
+      el("bdi", shortened(metadataText(value), 80) || '""'),
+      el("span.muted", count === undefined ? "" : number(count)),
+    );
+  };
+  const groups = Object.entries(facets).map(([field, counted]) => {
+    const listed = new Set(counted.map(({ value }) => JSON.stringify(value)));
+    const unlisted = conditionsOf(filter)
+      .filter(([name, operator]) => name === field && operator === "$in")
+      .filter(([, , value]) => !listed.has(JSON.stringify(value)))
+      .map(([, , value]) => ({ value }));
+    const choices = [...counted, ...unlisted].map((entry) => choice(field, entry));
+    return choices.length > 0 && el("fieldset.facet", el("legend.label", field), choices);
+  });
+  return groups.some(Boolean) && card("Narrow down", null, groups);
 }

@@ -2,24 +2,29 @@
 
 import { addressOf } from "../../core/address.js";
 import { el, fill } from "../../core/dom.js";
-import { count, number } from "../../core/format.js";
+import { count, number, shortened } from "../../core/format.js";
 import { documentName, metadataChips, titleOf } from "../../parts/documents.js";
 import { badge } from "../../parts/layout.js";
 
-export function result({ id, title, metadata, snippet, section, highlights, matched }, q) {
-  const name = documentName(id, title);
-  if (titleOf(id, title) === title) fill(name.firstChild, stressed(title, highlights.title));
-  const href = section && addressOf("document", { id, section: section.id });
+export function result(hit, options, filter) {
+  const { id, metadata, section, highlights, matched } = hit;
+  const title = pieces(hit.title, highlights.title);
+  const snippet = pieces(hit.snippet, highlights.snippet);
+  const words = [...title.filter(isMatch), ...snippet.filter(isMatch)];
+  const mark = [...new Set(words.map((word) => word.toLowerCase()))].join(" ");
+  const name = documentName(id, hit.title, { section: section?.id, mark });
+  if (titleOf(id, hit.title) === hit.title) fill(name.firstChild, stressed(title));
+  const href = section && addressOf("document", { id, section: section.id, mark });
   return el(
     "article.result",
     el(
       "div.line",
       name,
-      matched === "meaning" && badge("By meaning"),
-      metadataChips(metadata, { most: 2, q }),
+      matched === "meaning" && badge("Related, without these words"),
+      metadataChips(metadata, { most: 2, options, filter }),
     ),
-    section && section.title !== title && el("a.section", { href, dir: "auto" }, section.title),
-    el("p.snippet", { dir: "auto" }, stressed(snippet, highlights.snippet)),
+    section && section.title !== hit.title && el("a.section", { href, dir: "auto" }, section.title),
+    el("p.snippet", { dir: "auto" }, stressed(snippet)),
   );
 }
 
@@ -35,18 +40,18 @@ export function correction({ corrected }, options) {
   return el(
     "p.correction",
     "Understood as ",
-    el("bdi", corrected),
+    el("bdi", shortened(corrected, 200)),
     ". ",
     el("a", { href }, "Search as typed"),
   );
 }
 
-/** The spans count code points. */
-function stressed(text, spans) {
+/** The text, cut before and after each span. They count code points. */
+function pieces(text, spans) {
   const points = Array.from(text);
   const cuts = [0, ...spans.flat(), points.length];
-  return cuts.slice(1).map((end, at) => {
-    const piece = points.slice(cuts[at], end).join("");
-    return at % 2 ? el("b", piece) : piece;
-  });
+  return cuts.slice(1).map((end, at) => points.slice(cuts[at], end).join(""));
 }
+
+const isMatch = (_, at) => at % 2 === 1;
+const stressed = (cut) => cut.map((piece, at) => (isMatch(piece, at) ? el("b", piece) : piece));

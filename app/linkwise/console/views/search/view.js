@@ -2,19 +2,21 @@
 
 import { rememberInAddress } from "../../core/address.js";
 import { debounced, el } from "../../core/dom.js";
-import { count } from "../../core/format.js";
+import { filterText, isEmpty, parseFilter } from "../../core/filters.js";
+import { count, number } from "../../core/format.js";
 import { optionsOf, segmented } from "../../parts/controls.js";
 import { pendingNote } from "../../parts/documents.js";
-import { filterField } from "../../parts/filter-field.js";
+import { filterBar } from "../../parts/filter-bar.js";
 import { icon } from "../../parts/icons.js";
-import { card, columns, pageHeader } from "../../parts/layout.js";
-import { pagedList } from "../../parts/paged-list.js";
+import { card, columns, note, pageHeader } from "../../parts/layout.js";
+import { byOffset, pagedList } from "../../parts/paged-list.js";
 import { Region } from "../../parts/region.js";
 import { notice } from "../../parts/states.js";
-import { FACET_VALUES, facetFields, facetsCard, sortOrders } from "./fields.js";
+import { facetFields, facetsCard, sortOrders, withFacets } from "./fields.js";
 import { correction, result, totalText } from "./results.js";
 
 const PAGE = 20;
+const READ_CHARACTERS = 10_000;
 const MODES = [
   ["", "Balanced"],
   ["0", "Words"],
@@ -22,18 +24,27 @@ const MODES = [
 ];
 const OPTIONS = ["q", "alpha", "filter", "sort", "exclude", "typos"];
 
-export async function searchView({ api, collection, params, signal }) {
-  const options = Object.fromEntries(OPTIONS.map((name) => [name, params.get(name) ?? ""]));
-  const { results: fields } = await api.get("fields", { facet_limit: 1 }, signal);
-  const results = new Region(signal, (attempt) => {
-    rememberInAddress(options);
-    return found(api, options, facetFields(fields), attempt);
-  });
+export async function searchView({ api, collection, params, place, signal }) {
+  let options = Object.fromEntries(OPTIONS.map((name) => [name, params.get(name) ?? ""]));
   const set = (name) => (value) => {
-    options[name] = value;
+    change({ [name]: value });
     results.load();
   };
+  const setFilter = (filter) => set("filter")(filterText(filter));
+  const filters = filterBar(api, parseFilter(options.filter), setFilter);
+  const { results: fields } = await api.get("fields", { facet_limit: 1 }, signal);
+  const results = new Region(signal, (attempt) => {
+    const sidelines = { fields: facetFields(fields), setFilter: filters.set };
+    return found(api, options, sidelines, (place.results ??= {}), attempt);
+  });
   const loadSoon = debounced(results.load, 150, signal);
+
+  function change(changes) {
+    options = { ...options, ...changes };
+    place.results = {};
+    rememberInAddress(options);
+  }
+
   const typed = (name, properties) =>
     el("input", {
       type: "search",
@@ -41,8 +52,7 @@ export async function searchView({ api, collection, params, signal }) {
       dir: "auto",
       autocomplete: "off",
       oninput({ target }) {
-        options[name] = target.value.toWellFormed();
-        options.typos = "";
+        change({ [name]: target.value.toWellFormed(), typos: "" });
         loadSoon();
       },
       ...properties,
@@ -77,41 +87,56 @@ export async function searchView({ api, collection, params, signal }) {
           "label.field.exclude",
           typed("exclude", { "aria-label": "Without these words", placeholder: "Without words" }),
         ),
-        filterField(options.filter, set("filter")),
+        filters.add,
       ),
     ),
+    filters.chips,
     results.node,
   );
 }
 
-async function found(api, current, fields, signal) {
-  const options = { ...current };
-  const isBrowsing = !options.q.trim();
-  const sort = options.sort || (isBrowsing ? "$id:asc" : "");
-  const ask = (more) =>
-    api.get("search", { ...options, sort, prefix: true, limit: PAGE, ...more }, signal);
-  const reply = await ask({ facets: fields.join(","), facet_limit: FACET_VALUES });
-  if (!reply.results.length) {
-    if (isBrowsing) return notice("No document passes the filter", "Change it, or clear it.");
-    const advice = options.filter ? "Try other words, or clear the filter." : "Try other words.";
-    return notice("Nothing matches", advice, pendingNote(reply));
-  }
-  const list = pagedList({
-    first: reply.results,
-    size: PAGE,
-    total: sort ? reply.total : Infinity,
-    row: (hit) => result(hit, options.q),
-    fetchPage: async (offset) => (await ask({ offset })).results,
+async function found(api, options, { fields, setFilter }, kept, signal) {
+  const { q, alpha, exclude, typos } = options;
+  const filter = parseFilter(options.filter);
+  const isBrowsing = !q.trim();
+  const sort = options.sort || (isBrowsing && "$id:asc");
+  // In a body, since a pasted text does not fit in an address.
+  const query = {
+    q,
+    exclude,
+    prefix: true,
+    typos: typos !== "false",
+    alpha: alpha ? Number(alpha) : undefined,
+    sort: sort ? [sort] : undefined,
+    filter: isEmpty(filter) ? undefined : filter,
+    limit: PAGE,
+  };
+  const ask = (more) => api.post("search", { ...query, ...more }, signal);
+  const reply = await withFacets(ask, fields, filter);
+  const total = sort ? reply.total : Infinity;
+  const list = await pagedList({
+    first: byOffset(reply, 0, PAGE, total),
+    fetchPage: async (offset) => byOffset(await ask({ offset }), offset, PAGE, total),
+    row: (hit) => result(hit, options, filter),
+    kept,
   });
   const main = card(
     isBrowsing ? "Documents" : "Results",
     el("span.note.total", { role: "status" }, totalText(reply, isBrowsing)),
+    q.length > READ_CHARACTERS &&
+      note(`Only the first ${number(READ_CHARACTERS)} characters are searched for.`),
     correction(reply, options),
-    list,
+    reply.results.length ? list : nothing(isBrowsing, filter),
     pendingNote(reply),
   );
-  const facets = facetsCard(reply.facets, options);
+  const facets = facetsCard(reply.facets, filter, setFilter);
   return facets ? columns(main, facets) : main;
+}
+
+function nothing(isBrowsing, filter) {
+  if (isBrowsing) return notice("No document passes the filter", "Change it, or clear it.");
+  const advice = isEmpty(filter) ? "Try other words." : "Try other words, or clear the filter.";
+  return notice("Nothing matches", advice);
 }
 
 function moveThroughResults(event) {

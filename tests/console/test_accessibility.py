@@ -1,0 +1,48 @@
+"""Every view passes axe-core's checks, in both themes."""
+
+from axe_playwright_python.sync_playwright import Axe
+
+from tests.console.handbook import MANUAL
+
+VIEWS = [
+    ("search", {"q": "logbok", "filter": '{"subject": "sea"}'}),
+    ("document", {"id": MANUAL["id"], "mark": "berth"}),
+    ("review", {}),
+    ("audit", {"kind": "dangling"}),
+    ("draft", {}),
+    ("map", {"id": "sea/1"}),
+    ("topics", {}),
+    ("topic", {"n": 0}),
+    ("models", {}),
+    ("settings", {}),
+    ("search", {"collection": "default"}),
+]
+FINDINGS = """async (options) => (await axe.run(options)).violations.flatMap(({ id, nodes }) =>
+    nodes.map(({ html }) => `${id}: ${html.slice(0, 150)}`))"""
+# A theme changes nothing but colours.
+THEMES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}
+
+
+def findings(page):
+    found = []
+    for theme, options in THEMES.items():
+        page.emulate_media(color_scheme=theme)
+        page.wait_for_selector(f"html[data-theme={theme}]")
+        options = options | {"preload": False, "resultTypes": ["violations"]}
+        found += [f"{theme}: {each}" for each in page.evaluate(FINDINGS, options)]
+    return found
+
+
+def test_axe_finds_nothing(console):
+    console.judge(("sea/1", "sky/1"), "accept")
+    page = console.open("draft")
+    page.get_by_label("Text", exact=True).fill("Some lighthouse keeping")
+    page.evaluate(Axe().axe_script)
+    found = {}
+    for view, values in VIEWS:
+        console.open(view, **values)
+        console.settle()
+        found[page.url] = findings(page)
+    page.get_by_title("Key").click()
+    found["dialog"] = findings(page)
+    assert {where: each for where, each in found.items() if each} == {}
