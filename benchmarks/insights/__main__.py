@@ -4,10 +4,16 @@ import argparse
 from pathlib import Path
 
 from benchmarks import insights
-from benchmarks.insights import audit, synonyms, words
+from benchmarks.insights import audit, cosines, synonyms, topics, words
 from benchmarks.insights.trained import NAMES, open_collections
 
-PARTS = {"words": words.report, "synonyms": synonyms.report, "audit": audit.report}
+PARTS = {
+    "words": words.report,
+    "synonyms": synonyms.report,
+    "topics": topics.report,
+    "cosines": cosines.report,
+    "audit": audit.report,
+}
 
 
 def main() -> None:

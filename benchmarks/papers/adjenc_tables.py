@@ -4,16 +4,21 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import zip_longest
 
+import numpy as np
+
 from benchmarks.papers import adjenc_tasks as tasks
 from benchmarks.papers.datasets import Dataset, load
-from benchmarks.papers.methods import Method, auto_encoder, lsa, model
+from benchmarks.papers.methods import Method, auto_encoder, lsa, model, untrained
 from benchmarks.papers.report import Run, cell
 from benchmarks.tables import print_table
-from linkwise_worker.fitting.coherence import top_words, topic_coherence
+from linkwise_worker.describing.coherence import topic_coherence
+from linkwise_worker.describing.topics import memberships, top_words
 
 METHODS = {
     "AdjEnc": model("adjenc"),
+    "AdjEnc, untrained": untrained("adjenc"),
     "AdjEnc-X": model("adjenc-x"),
+    "AdjEnc-X, untrained": untrained("adjenc-x"),
     "Auto-encoder": auto_encoder(),
     "LSA": lsa(),
 }
@@ -75,11 +80,12 @@ def variants(run: Run) -> None:
         method = model(name, epochs=15, **_VARIANTS[variant])
 
         def measure(seed: int) -> dict[str, float]:
-            found = method(data.network, seed)
+            vectors = method(data.network, seed).fitted.vectors
+            words = top_words(counts, memberships(vectors), np.ones(counts.shape[1], bool))
             return {
-                "seen": tasks.accuracy_among_themselves(found.fitted.vectors, data.labels),
+                "seen": tasks.accuracy_among_themselves(vectors, data.labels),
                 "unseen": tasks.inductive(method, data, seed)["accuracy"],
-                "NPMI": topic_coherence(counts, top_words(counts, found.word_vectors)).mean(),
+                "NPMI": topic_coherence(counts, words).mean(),
             }
 
         return [name, variant, *(cell(values, 3) for values in run.repeat(3, measure).values())]

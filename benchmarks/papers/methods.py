@@ -28,7 +28,9 @@ Method = Callable[[DocumentNetwork, int], Encoder]
 
 
 def model(name: str, **given: Any) -> Callable[[DocumentNetwork, int], Model]:
-    settings = TrainingSettings.model_validate({"models": {name: given}}).chosen()[name]
+    """In the paper's form, unless `given` names another."""
+    models = {name: {"form": "paper", **given}}
+    settings = TrainingSettings.model_validate({"models": models}).chosen()[name]
 
     def fit(network: DocumentNetwork, seed: int) -> Model:
         context = FitContext(seed, device="cpu")
@@ -39,6 +41,12 @@ def model(name: str, **given: Any) -> Callable[[DocumentNetwork, int], Model]:
         return fit_model(name, network, first.settings, context).model
 
     return fit
+
+
+def untrained(name: str, **given: Any) -> Callable[[DocumentNetwork, int], Model]:
+    """Where training starts: Equation 9 for GELD, and rotated LSA for Adjacent-Encoder."""
+    still = {"eta": 0} if name == "geld" else {"learning_rate": 1e-12}
+    return model(name, **given | still | {"epochs": 1})
 
 
 def auto_encoder(topics: int = 64) -> Method:

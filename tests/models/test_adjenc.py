@@ -126,7 +126,7 @@ def test_every_neighbour_of_a_hub_is_sampled_equally_often():
 
 @pytest.mark.parametrize("name", ["adjenc", "adjenc-x"])
 def test_inference_is_the_encoder_alone(name):
-    model = fit(name, NETWORK, topics=TOPICS, epochs=2).model
+    model = fit(name, NETWORK, form="paper", topics=TOPICS, epochs=2).model
     weights = np.vstack([model.word_vectors, model.link_vectors])
     inputs = literal_inputs(name == "adjenc-x").numpy()
     assert_allclose(model.fitted.vectors, np.tanh(inputs @ weights + model.bias), atol=1e-5)
@@ -164,14 +164,14 @@ def test_rarely_sampled_columns_do_not_run_away(monkeypatch):
 
 def test_long_documents_do_not_saturate_the_topics():
     network, labels = planted(words=4000, length=4000, on_subject=0.05)
-    vectors = fit("adjenc", network, epochs=5).model.fitted.vectors
+    vectors = fit("adjenc", network, form="paper", epochs=5).model.fitted.vectors
     assert np.mean(np.abs(vectors) > 0.99) < 0.01
     assert purity(vectors, labels) > 0.75
 
 
 def test_a_diverging_run_fails_and_names_the_setting():
     with pytest.raises(TrainingError, match=r"adjenc-x diverged.*learning_rate below 1$"):
-        fit("adjenc-x", planted()[0], learning_rate=1, epochs=3)
+        fit("adjenc-x", planted()[0], topics=64, learning_rate=1, epochs=3)
 
 
 def test_a_default_run_that_diverges_is_repeated_more_slowly(monkeypatch):
@@ -183,14 +183,15 @@ def test_a_default_run_that_diverges_is_repeated_more_slowly(monkeypatch):
     monkeypatch.setattr(Weights, "learn", with_long_steps)
     network, labels = planted()
     stretch = 150
-    fitted = fit("adjenc-x", network, FitContext(device="cpu", note=notes.append), epochs=3)
+    context = FitContext(device="cpu", note=notes.append)
+    fitted = fit("adjenc-x", network, context, topics=64, epochs=3)
     rate = fitted.settings.learning_rate
     assert notes == [f"adjenc-x diverged at learning_rate 0.006, and was trained again at {rate}."]
     assert rate < 0.006 and purity(fitted.model.fitted.vectors, labels) > 0.5
 
     stretch = 100_000
     with pytest.raises(TrainingError, match=r"learning_rate below 9.375e-05$"):
-        fit("adjenc-x", network, epochs=1)
+        fit("adjenc-x", network, topics=64, epochs=1)
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a CUDA that does not work")

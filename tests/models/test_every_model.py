@@ -119,7 +119,7 @@ def odd_networks(draw):
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)
-@given(network=odd_networks(), size=st.sampled_from([1, 40]), other=st.booleans())
+@given(network=odd_networks(), size=st.sampled_from([1, 40, "auto"]), other=st.booleans())
 @pytest.mark.filterwarnings("error")
 def test_any_network_trains_and_only_empty_documents_lack_a_position(name, network, size, other):
     if name == "geld":
@@ -129,7 +129,8 @@ def test_any_network_trains_and_only_empty_documents_lack_a_position(name, netwo
     model = fit(name, network, epochs=3, **small(name, size), **(variant if other else {})).model
     has_words = network.counts.sum(axis=1) > 0
     has_links = (network.links + network.links.T).sum(axis=1) > 0
-    assert model.word_vectors.shape == (len(network.words), size)
+    assert model.word_vectors.shape == (len(network.words), model.fitted.vectors.shape[1])
+    assert size in ("auto", model.word_vectors.shape[1])
     for embedding in (model.fitted, model.embed(batch_of(network))):
         assert all(part is None or np.isfinite(part).all() for part in vars(embedding).values())
         assert embedding.vectors.dtype == np.float32

@@ -11,6 +11,7 @@ from tests.models.networks import fit, matrix, network_of, planted, purity, rand
 
 ETA, DELTA, GAMMA, EPOCHS = 0.7, 0.3, 0.2, 12
 SETTINGS = {"dimensions": 3, "eta": ETA, "delta": DELTA, "gamma": GAMMA, "epochs": EPOCHS}
+SETTINGS |= {"form": "paper"}
 
 
 def start(counts, words):
@@ -107,7 +108,7 @@ def test_eta_rises_when_links_say_more_than_words():
     assert fit("geld", network_of(counts, alike), word_vectors="lsa").settings.eta < on_links
 
 
-@pytest.mark.parametrize("source", ["lsa", "pmi", "skip-gram", "cbow"])
+@pytest.mark.parametrize("source", ["linked", "lsa", "pmi", "skip-gram", "cbow"])
 def test_each_source_groups_the_words_of_a_subject(source):
     network, _ = planted(words=60, length=30, on_subject=0.9)
     found = fit("geld", network, word_vectors=source, dimensions=4, eta=0.5, word_epochs=20)

@@ -20,7 +20,7 @@ def test_settings_survive_json():
 
 @pytest.mark.parametrize(("given", "kept"), [(False, 64), (0, 64), (True, 32), (10, 10)])
 def test_k_sparse_is_a_switch_or_a_count(given, kept):
-    assert AdjEncSettings(k_sparse=given).kept_topics == kept
+    assert AdjEncSettings(topics=64, k_sparse=given).kept_topics == kept
 
 
 @pytest.mark.parametrize(
@@ -28,13 +28,15 @@ def test_k_sparse_is_a_switch_or_a_count(given, kept):
     [
         ({}, "at least one of geld, adjenc, adjenc-x"),
         ({"lda": {}}, "choose from geld, adjenc, adjenc-x"),
-        ({"geld": {"topics": 3}}, "choose from dimensions, eta"),
+        ({"geld": {"topics": 3}}, "choose from form, prominence, dimensions, eta"),
         ({"geld": {"dimensions": 0}}, "whole number from 1 to 512"),
         ({"geld": {"dimensions": True}}, "whole number from 1 to 512"),
         ({"geld": {"eta": 1.5}}, '"auto" or a number from 0 to 1'),
         ({"geld": {"delta": 0}}, "above 0 and at most 1"),
         ({"geld": {"gamma": float("nan")}}, "number from 0 to 1"),
         ({"geld": {"word_vectors": "bert"}}, "'skip-gram', 'cbow' or 'pretrained'"),
+        ({"geld": {"form": "own"}}, "'adapted' or 'paper'"),
+        ({"adjenc": {"details": -1}}, '"auto" or a whole number from 0 to 512'),
         ({"adjenc": {"epochs": 10**9}}, '"auto" or a whole number from 1 to 1000'),
         ({"adjenc": {"learning_rate": float("inf")}}, "above 0 and at most 1"),
         ({"adjenc-x": {"topics": 8, "k_sparse": 9}}, "from 0 to topics (8)"),

@@ -88,7 +88,7 @@ def test_rewriting_a_target_can_make_its_links_odd(wiki):
     before = scores(wiki, "odd-links")
     ok(wiki.patch("/documents/sea/04", json={"title": "Bread", "text": lines("oven", 3)}))
     after = scores(wiki, "odd-links")
-    assert linking and all(before[id, "sea/04"] < 0.5 < after[id, "sea/04"] for id in linking)
+    assert linking and all(before[id, "sea/04"] < 0.99 < after[id, "sea/04"] for id in linking)
 
 
 def test_filters_and_dismissals_apply(wiki):

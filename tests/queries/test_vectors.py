@@ -135,6 +135,8 @@ def test_a_topic_ranks_documents_by_their_weight_on_it(wiki):
     assert strongest["weight"] == max(vectors["new"]) == vectors["new"][number]
     topic = get(wiki, f"/topics/{number}", limit=100)
     assert topic["words"] == strongest["words"] == topics[number]["words"]
+    assert topic["label"] == strongest["label"] == topics[number]["label"]
+    assert "sea" in topic["label"] and len(topic["label"].split()) <= 4
     assert topic["words"][0] in f"sea {SUBJECTS['sea']}".split()
     assert ids(topic) == sorted(vectors, key=lambda id: (-vectors[id][number], id))
     assert_problem(wiki.get("/topics/8"), 404, "topic_not_found", "0 to 7")

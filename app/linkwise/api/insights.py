@@ -93,7 +93,7 @@ def document_variance(
 def list_topics(
     backend: CurrentBackend, collection: CollectionName, options: Annotated[TopicModel, Query()]
 ) -> Response:
-    """Every topic of an Adjacent-Encoder, with its ten strongest words."""
+    """Every topic of an Adjacent-Encoder, with its label and ten strongest words."""
     return json_reply(topics.list_topics(backend, collection, options.model))
 
 

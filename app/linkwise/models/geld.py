@@ -9,12 +9,14 @@ from typing import Any, Self
 import numpy as np
 
 from linkwise.arrays import Array, Arrays, Floats, Ints
+from linkwise.models.adaptations import damped, prominence_axis
 from linkwise.models.interface import Batch, Embedding, SparseDocument
 from linkwise.models.unbatching import evenly_thinned, unbatched
 
 LEAST_TEXT_WEIGHT = 1e-6
 """Keeps Equations 6 and 7 defined for a document that neither words nor links pull on."""
 _ROWS_AT_ONCE = 64
+_PROMINENCE_VARIANCE = 1e-6  # it is known exactly, but callers divide by variances
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,9 @@ class UpdateRule:
     gamma: float
     epochs: int
     directed: bool
+    damps_counts: bool = False
+    prominence: float = 0
+    """Above 0, the last dimension is `prominence_axis`, and no word has a share in it."""
 
     @property
     def steps(self) -> Floats:
@@ -36,6 +41,15 @@ def variance_floor(vocabulary_variance: Floats) -> float:
     return 1e-3 * float(vocabulary_variance.mean()) + 1e-12
 
 
+def with_prominence(solved: Embedding, links_in: Ints, rule: UpdateRule) -> Embedding:
+    """Fills the last dimension, in place."""
+    if rule.prominence:
+        assert solved.text_variance is not None and solved.link_variance is not None
+        solved.vectors[:, -1] = prominence_axis(solved.vectors[:, :-1], links_in, rule.prominence)
+        solved.text_variance[:, -1], solved.link_variance[:, -1] = _PROMINENCE_VARIANCE, 0
+    return solved
+
+
 @dataclass(frozen=True)
 class Geld:
     rule: UpdateRule
@@ -44,6 +58,10 @@ class Geld:
     """(dimensions,) where a document of under two distinct words starts."""
     fitted: Embedding
 
+    @property
+    def prominence(self) -> float:
+        return self.rule.prominence
+
     def embed(self, batch: Batch) -> Embedding:
         """Start from Equation 9 and replay the training schedule, with the neighbours fixed."""
         result = np.empty((3, len(batch.own_rows), len(self.vocabulary_variance)), np.float32)
@@ -51,17 +69,22 @@ class Geld:
         for start in range(0, len(batch.own_rows), _ROWS_AT_ONCE):
             chunk = list(islice(rows, _ROWS_AT_ONCE))
             result[:, start : start + len(chunk)] = self._embed_rows(chunk)
-        return Embedding(*result)
+        return with_prominence(Embedding(*result), np.diff(batch.incoming.indptr), self.rule)
 
     def vector(self, row: SparseDocument) -> Floats:
         if len(row.outgoing) or len(row.incoming):
-            return self._embed_rows([row])[0].ravel()
-        vectors, counts = self._known_words(row)
-        return counts / max(counts.sum(), 1) @ vectors  # with no link, Equation 9 is the answer
+            mean = self._embed_rows([row])[0].ravel()
+        else:  # Equation 9 is the answer
+            vectors, counts = self._known_words(row)
+            mean = counts / max(counts.sum(), 1) @ vectors
+        if self.rule.prominence:
+            mean[-1] = prominence_axis(mean[:-1], len(row.incoming), self.rule.prominence)
+        return mean
 
     def _known_words(self, row: SparseDocument) -> tuple[Floats, Floats]:
         vectors = self.word_vectors.take(row.words, axis=0)
-        return vectors, row.counts * vectors.any(axis=1)
+        counts = damped(row.counts) if self.rule.damps_counts else row.counts
+        return vectors, counts * vectors.any(axis=1)
 
     def _embed_rows(self, rows: Sequence[SparseDocument]) -> tuple[Floats, Floats, Floats]:
         summary = np.zeros((9, len(rows), len(self.vocabulary_variance)), np.float32)

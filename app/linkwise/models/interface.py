@@ -59,6 +59,10 @@ class Model(Protocol):
     def word_vectors(self) -> Floats:
         """(V, dimensions). A word that the model has no vector for has a row of zeros."""
 
+    @property
+    def prominence(self) -> float:
+        """Above 0, a vector's last entry is `adaptations.prominence_axis`."""
+
     def embed(self, batch: Batch) -> Embedding:
         """Each row of the result depends on that row of the batch alone."""
 

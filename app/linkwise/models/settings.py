@@ -43,13 +43,16 @@ def _whole(low: int, high: int) -> WrapValidator:
 
 
 Dimensions = Annotated[int, Field(ge=1, le=MAX_DIMENSIONS), _whole(1, MAX_DIMENSIONS)]
+DimensionsOrAuto = Annotated[
+    Dimensions | Literal["auto"], _must_be(f'"auto" or a whole number from 1 to {MAX_DIMENSIONS}')
+]
 Epochs = Annotated[int, Field(ge=1, le=1000), _whole(1, 1000)]
 EpochsOrAuto = Annotated[
     Epochs | Literal["auto"], _must_be('"auto" or a whole number from 1 to 1000')
 ]
 Share = Annotated[float, Field(ge=0, le=1), _must_be("a number from 0 to 1")]
 Step = Annotated[float, Field(gt=0, le=1), _must_be("a number above 0 and at most 1")]
-WordVectorSource = Literal["auto", "lsa", "pmi", "skip-gram", "cbow", "pretrained"]
+WordVectorSource = Literal["auto", "linked", "lsa", "pmi", "skip-gram", "cbow", "pretrained"]
 
 
 class _Settings(BaseModel):
@@ -64,10 +67,23 @@ class _Settings(BaseModel):
         return given
 
 
-class GeldSettings(_Settings):
+class ModelSettings(_Settings):
+    form: Literal["adapted", "paper"] = Field(
+        default="adapted", description="`paper` keeps to the paper's equations."
+    )
+    prominence: Share = Field(
+        default=1.0,
+        description="In the adapted form: how far being linked to raises a document's cosines.",
+    )
+
+
+class GeldSettings(ModelSettings):
     """Gaussian Embedding of Linked Documents."""
 
-    dimensions: Dimensions = Field(default=160, description="Length of word and document vectors.")
+    dimensions: DimensionsOrAuto = Field(
+        default="auto",
+        description="Length of word and document vectors. `auto` follows the collection's size.",
+    )
     eta: Annotated[Share | Literal["auto"], _must_be('"auto" or a number from 0 to 1')] = Field(
         default="auto",
         description="Weight of a link; a word weighs 1 − eta. `auto` uses held-out links.",
@@ -82,11 +98,12 @@ class GeldSettings(_Settings):
         description="Whether links keep their direction; otherwise each counts both ways.",
     )
     word_vectors: WordVectorSource = Field(
-        default="auto", description="`auto` picks `lsa` or `pmi` on held-out links."
+        default="auto",
+        description="`auto` is `linked` (the paper's form: `lsa`), or `pmi` if that does better.",
     )
     breadth: Share = Field(
         default=0.0,
-        description="For `lsa` and `pmi`: how far broad subjects outweigh fine distinctions.",
+        description="For an SVD: how far broad subjects outweigh fine distinctions.",
     )
     window: Annotated[int, Field(ge=1, le=50), _whole(1, 50)] = Field(
         default=10, description="Context words on each side, for `skip-gram` and `cbow`."
@@ -97,11 +114,19 @@ class GeldSettings(_Settings):
     )
 
 
-class AdjEncSettings(_Settings):
+class AdjEncSettings(ModelSettings):
     """Adjacent-Encoder and Adjacent-Encoder-X."""
 
-    topics: Dimensions = Field(
-        default=64, description="Hidden units, and so the length of vectors."
+    topics: DimensionsOrAuto = Field(
+        default="auto", description="Hidden units. `auto` follows the collection's size."
+    )
+    details: Annotated[
+        Annotated[int, Field(ge=0, le=MAX_DIMENSIONS)] | Literal["auto"],
+        _must_be(f'"auto" or a whole number from 0 to {MAX_DIMENSIONS}'),
+    ] = Field(
+        default="auto",
+        description="Entries after the topics in a vector, for what topics are too broad to keep. "
+        "`auto` adds none if `topics` is a number.",
     )
     epochs: EpochsOrAuto = Field(default="auto", description="`auto` stops on held-out links.")
     learning_rate: Step = Field(default=0.006, description="Adam's step size.")
@@ -118,7 +143,7 @@ class AdjEncSettings(_Settings):
 
     @model_validator(mode="after")
     def _keep_no_more_than_there_are(self) -> Self:
-        if self.k_sparse > self.topics:
+        if self.topics != "auto" and self.k_sparse > self.topics:
             raise _refusal(
                 f"k_sparse must be true, false or a whole number from 0 to topics ({self.topics})"
             )
@@ -126,9 +151,10 @@ class AdjEncSettings(_Settings):
 
     @property
     def kept_topics(self) -> int:
+        """Once `topics` is a number."""
         if self.k_sparse is True:
-            return max(1, self.topics // 2)
-        return self.k_sparse or self.topics
+            return max(1, int(self.topics) // 2)
+        return self.k_sparse or int(self.topics)
 
 
 _CHOICES: dict[str, Any] = {

@@ -17,7 +17,7 @@ from linkwise.models.thesaurus import Thesaurus
 from linkwise.ragged import Ragged, run_starts
 from linkwise.strings import StringIndex, Strings
 from linkwise.text.analyser import Analyser
-from linkwise.text.lexicon import Lexicon
+from linkwise.text.lexicon import Lexicon, Tokens
 from linkwise.text.wordlike import is_wordlike
 
 
@@ -35,8 +35,12 @@ class Version:
     topic_words: Mapping[str, Ints] = field(default_factory=dict)
     coherence: Mapping[str, Floats] = field(default_factory=dict)
     """For each topic model and topic: its top columns, and their NPMI."""
+    topic_labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Empty in versions that the first release trained."""
     thesaurus: Thesaurus | None = None
     """None in versions that the first release trained."""
+    stresses_titles: bool = False
+    """Whether the models read a title twice. The first release's did not."""
     ranking_facts: dict[str, Any] = field(default_factory=dict)
     ranking_arrays: Arrays = field(default_factory=dict)
     """What `linkwise.ranking` learnt, in its own terms."""
@@ -55,7 +59,9 @@ class Version:
             best_model=facts["best_model"],
             topic_words=section("topic_words", arrays),
             coherence=section("coherence", arrays),
+            topic_labels=facts.get("topic_labels", {}),
             thesaurus=Thesaurus.restore(thesaurus) if thesaurus else None,
+            stresses_titles=facts.get("stresses_titles", False),
             ranking_facts=facts["ranking"],
             ranking_arrays=section("ranking", arrays),
         )
@@ -66,6 +72,8 @@ class Version:
             "analyser": self.analyser.export(),
             "models": model_facts,
             "best_model": self.best_model,
+            "topic_labels": self.topic_labels,
+            "stresses_titles": self.stresses_titles,
             "ranking": self.ranking_facts,
         }
         arrays = {
@@ -94,6 +102,10 @@ class Version:
     def wordlike(self) -> Mask:
         return np.array([is_wordlike(word, self.analyser) for word in self.words], bool)
 
+    def as_read(self, tokens: Tokens) -> Ints:
+        """A text's terms, each as often as the models count it."""
+        return np.append(tokens.terms, tokens.terms[: tokens.title_length * self.stresses_titles])
+
     def batch(
         self,
         words: tuple[Ints, Ints, Array],
@@ -120,7 +132,7 @@ class Version:
     ) -> Batch:
         """For documents that no view of this version holds: titles and texts, and linked ids."""
         positions = np.arange(len(texts))
-        terms = Ragged.of([self.vocabulary.read(*text).terms for text in texts])
+        terms = Ragged.of([self.as_read(self.vocabulary.read(*text)) for text in texts])
         owners, columns = terms.gather(positions)
         fitted_out, fitted_in = (
             Ragged.of([np.array([*map(self.ids.find, set(ids))], np.int32) for ids in linked])

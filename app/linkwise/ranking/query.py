@@ -123,7 +123,7 @@ class DraftQuery(Query):
             return space.encode(*self._written)
         placement = self.view.placement
         assert placement is not None
-        row = placement.draft_row(self.tokens.terms, self.outgoing)
+        row = placement.draft_row(self.tokens, self.outgoing)
         return unit_rows(placement.version.models[name].vector(row))
 
 

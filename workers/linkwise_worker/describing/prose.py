@@ -29,16 +29,21 @@ class Prose:
     """By token. Negative for punctuation and boilerplate."""
     documents: Ints
     """By token: its text's number."""
+    in_title: Mask
+    rows: Ints
+    """By text."""
 
     @classmethod
     def of(cls, words: Words) -> Self:
-        tokens = words.base_texts[0]
+        tokens, title_lengths = words.base_texts
         starts, lengths = tokens.offsets[:-1], np.diff(tokens.offsets).clip(max=_MOST_OF_A_TEXT)
         step = int(lengths.sum()) // _MOST_TOKENS + 1
         starts, lengths = starts[::step], lengths[::step]
         places = span_positions(starts, lengths)
         documents = np.arange(len(starts), dtype=np.int32).repeat(lengths)
-        return cls(words.lexicon, tokens.values[places], words.base_terms()[places], documents)
+        in_title = places < (starts + title_lengths[::step])[documents]
+        forms, terms = tokens.values[places], words.base_terms()[places]
+        return cls(words.lexicon, forms, terms, documents, in_title, np.arange(len(starts)) * step)
 
     def readable(self, terms: Ints) -> Mask:
         """Whether each is shaped like a word, and is not met almost only in addresses and code."""

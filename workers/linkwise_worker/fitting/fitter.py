@@ -64,8 +64,7 @@ class Fitter:
             signatures=np.array(catalogue.base_signatures),
             models=models,
             best_model=next(iter(training.chosen())),
-            topic_words=section("topic_words", reply.arrays),
-            coherence=section("coherence", reply.arrays),
+            stresses_titles=True,
         )
         return Fitted(version, TrainingSettings.model_validate(reply.facts["training"]))
 

@@ -1,12 +1,12 @@
 """What every trainer takes and gives. Nothing here imports torch."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import BaseModel
 
-from linkwise.arrays import Ints, Sparse
+from linkwise.arrays import Floats, Ints, Sparse
 from linkwise.models.interface import Model
 
 
@@ -33,6 +33,8 @@ class FitContext:
     progress: Callable[[float], None] = lambda share_done: None
     note: Callable[[str], None] = lambda sentence: None
     """Tells the user, on the job, of something that did not go as asked."""
+    shared: dict[object, Floats] = field(default_factory=dict)
+    """Work that the next model to be fitted on the same network can use."""
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,10 @@ def row_sizes(matrix: Sparse) -> Ints:
     return np.asarray(np.diff(matrix.indptr))
 
 
+def links_in(links: Sparse) -> Ints:
+    return np.bincount(links.indices, minlength=links.shape[1])
+
+
 def scale_rows(matrix: Sparse, factors: Floats) -> Sparse:
     by_entry = np.repeat(factors.astype(np.float32), row_sizes(matrix))
     return with_values(matrix, np.multiply(by_entry, matrix.data, out=by_entry))

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from linkwise.arrays import Ints
+from linkwise.arrays import Ints, Sparse
 from linkwise.index.view import View
 from linkwise.index.words import Words
 from linkwise.ragged import offsets_of
@@ -28,28 +28,33 @@ def choose_vocabulary(words: Words) -> Ints:
     return np.sort(terms[np.argsort(-counts[terms], kind="stable")[:MAX_VOCABULARY]])
 
 
+def word_counts(base: View, terms: Ints) -> Sparse:
+    """(documents, terms), with a title counted twice."""
+    bags = base.words.base_bags
+    columns = _columns(base, terms)[bags.terms]
+    kept = columns >= 0
+    uses = np.add(bags.counts[kept], bags.title_counts[kept], dtype=np.float32)
+    offsets = offsets_of(kept)[bags.offsets].astype(np.int32)
+    return sparse.csr_array((uses, columns[kept], offsets), (len(offsets) - 1, len(terms)))
+
+
 def network_of(base: View, terms: Ints) -> DocumentNetwork:
-    lexicon, bags, (tokens, _) = base.words.lexicon, base.words.base_bags, base.words.base_texts
-    size = base.catalogue.base_documents
-    # More entries, for the negative term numbers of punctuation and boilerplate.
-    columns = np.full(len(lexicon.terms) - UNSEEN, -1, np.int32)
-    columns[terms] = np.arange(len(terms))
-
-    entry_columns = columns[bags.terms]
-    kept = entry_columns >= 0
-    counts = bags.counts[kept].astype(np.float32), entry_columns[kept]
-    token_columns = columns[base.words.base_terms()]
-    outgoing = base.graph.outgoing
+    size, outgoing = base.catalogue.base_documents, base.graph.outgoing
     links = np.ones(len(outgoing.values), np.float32), outgoing.values
-
+    token_columns = _columns(base, terms)[base.words.base_terms()]
     return DocumentNetwork(
-        counts=sparse.csr_array(
-            (*counts, offsets_of(kept)[bags.offsets].astype(np.int32)), shape=(size, len(terms))
-        ),
+        counts=word_counts(base, terms),
         links=sparse.csr_array(
             (*links, outgoing.offsets[: size + 1].astype(np.int32)), shape=(size, size)
         ),
-        words=lexicon.usual_forms(terms),
+        words=base.words.lexicon.usual_forms(terms),
         tokens=token_columns[token_columns >= 0],
-        token_offsets=offsets_of(token_columns >= 0)[tokens.offsets],
+        token_offsets=offsets_of(token_columns >= 0)[base.words.base_texts[0].offsets],
     )
+
+
+def _columns(base: View, terms: Ints) -> Ints:
+    """By term, with more entries for the negative numbers of punctuation and boilerplate."""
+    columns = np.full(len(base.words.lexicon.terms) - UNSEEN, -1, np.int32)
+    columns[terms] = np.arange(len(terms))
+    return columns

@@ -10,14 +10,12 @@ import numpy as np
 import orjson
 from scipy import sparse
 
-from linkwise.arrays import Array, Arrays, Sparse, prefixed, section
+from linkwise.arrays import Arrays, Floats, Sparse, prefixed, section
 from linkwise.bundle import read_bundle, write_bundle
 from linkwise.errors import TrainingError
-from linkwise.models.registry import TOPIC_MODELS
 from linkwise.models.settings import TrainingSettings
 from linkwise.models.version import export_models
 from linkwise.settings import Settings
-from linkwise_worker.fitting.coherence import top_words, topic_coherence
 from linkwise_worker.fitting.interface import DocumentNetwork, FitContext
 from linkwise_worker.fitting.trainers import fit_model
 
@@ -62,7 +60,7 @@ def _answer(folder: Path, say: Callable[..., None]) -> None:
 
     word_vectors = facts["word_vectors"] and Path(facts["word_vectors"])
     models, resolved = {}, {}
-    topics: dict[str, Array] = {}
+    shared: dict[object, Floats] = {}
     for finished, (name, model_settings) in enumerate(chosen.items()):
         context = FitContext(
             training.seed,
@@ -70,19 +68,15 @@ def _answer(folder: Path, say: Callable[..., None]) -> None:
             word_vectors,
             partial(report, finished),
             lambda note: say(note=note),
+            shared,
         )
         fit = fit_model(name, network, model_settings, context)
         models[name], resolved[name] = fit.model, fit.settings.model_dump(mode="json")
-        if name in TOPIC_MODELS:
-            topics[f"topic_words.{name}"] = columns = top_words(
-                network.counts, fit.model.word_vectors
-            )
-            topics[f"coherence.{name}"] = topic_coherence(network.counts, columns)
     model_facts, model_arrays = export_models(models)
     write_bundle(
         folder / "reply",
         {"models": model_facts, "training": {**facts["training"], "models": resolved}},
-        prefixed("models", model_arrays) | topics,
+        prefixed("models", model_arrays),
     )
 
 

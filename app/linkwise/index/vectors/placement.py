@@ -19,6 +19,7 @@ from linkwise.models.interface import Embedding, SparseDocument
 from linkwise.models.version import Version
 from linkwise.ragged import NO_ROWS, Ragged
 from linkwise.strings import GrowingIndex, StringIndex
+from linkwise.text.lexicon import Tokens
 
 _PARTS = [part.name for part in fields(Embedding)]
 _BLOCK = 20_000
@@ -131,8 +132,8 @@ class Placement:
         values[list(self.moved)] = [own[model].vectors[0, dimension] for own in self.moved.values()]
         return values
 
-    def draft_row(self, terms: Ints, outgoing: Ints) -> SparseDocument:
-        """`terms` are those of its tokens."""
+    def draft_row(self, tokens: Tokens, outgoing: Ints) -> SparseDocument:
+        terms = self.version.as_read(tokens)
         counted = Counter(self.columns.take(terms[terms >= 0]).tolist())
         columns = sorted(counted.keys() - {-1})
         counts = np.array([counted[column] for column in columns], np.float32)
@@ -149,7 +150,11 @@ class Placement:
         parts = {name: [rows_of(model.fitted, NO_ROWS)] for name, model in models.items()}
         for first in range(0, len(rows), _BLOCK):
             block = rows[first : first + _BLOCK]
-            owners, terms, counts = words.entries(block, "terms", "counts")
+            owners, terms, counts, in_title = words.entries(
+                block, "terms", "counts", "title_counts"
+            )
+            if self.version.stresses_titles:
+                counts = np.add(counts, in_title, dtype=np.float32)
             batch = self.version.batch(
                 (owners, self.columns[terms], counts),
                 self._fitted_links(graph.outgoing, block),

@@ -16,6 +16,7 @@ from linkwise.index.names import Names
 from linkwise.index.selection import Selection, best
 from linkwise.index.vectors import ENCODER
 from linkwise.index.words import TfidfQuery
+from linkwise.models.adaptations import subject_cosines
 from linkwise.ragged import distinct
 from linkwise.ranking.pages import FIRST_TIER
 from linkwise.ranking.query import Query
@@ -196,8 +197,19 @@ class Signals:
         for name, space in self._view.spaces.items():
             vector = query.vector(name)
             placed = space.placed.take(rows) & vector.any()
-            plain[f"{name}.cosine"] = np.where(placed, space.scores(vector, rows), np.nan)
+            plain[f"{name}.cosine"] = np.where(placed, self._cosines(name, rows), np.nan)
         return plain, amounts
+
+    def _cosines(self, name: str, rows: Ints) -> Floats:
+        """Of subjects alone, since popularity is a signal of its own."""
+        space, vector, version = (
+            self._view.spaces[name],
+            self.query.vector(name),
+            self._view.version,
+        )
+        if version and name != ENCODER and version.models[name].prominence:
+            return subject_cosines(vector, space.vectors(rows))
+        return space.scores(vector, rows)
 
     def _features(self, plain: dict[str, Floats], amounts: dict[str, Floats]) -> Features:
         roots = np.sqrt(np.array(list(amounts.values()), np.float32))

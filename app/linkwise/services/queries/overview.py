@@ -191,12 +191,12 @@ def read_map(
 
 
 def _strongest_topics(view: View, rows: Ints) -> list[int]:
-    space = next((view.spaces[name] for name in TOPIC_MODELS if name in view.spaces), None)
-    if space is None:
+    model = next((name for name in TOPIC_MODELS if name in view.spaces), None)
+    if model is None or view.version is None:
         return [-1] * len(rows)
-    topics: list[int] = np.where(
-        space.placed[rows], space.vectors(rows).argmax(axis=1), -1
-    ).tolist()
+    space, count = view.spaces[model], len(view.version.coherence[model])
+    strongest = space.vectors(rows)[:, :count].argmax(axis=1)
+    topics: list[int] = np.where(space.placed[rows], strongest, -1).tolist()
     return topics
 
 

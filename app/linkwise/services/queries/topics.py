@@ -15,15 +15,20 @@ from linkwise.services.backend import Backend
 from linkwise.services.queries.ranked import AUTO, Provenance, Ranking, ResultPage, hits, trained
 
 _TOPICS_OF_A_DOCUMENT = 5
+_WORDS_FOR_A_LABEL = 3
 
 TopicWords = Annotated[
     list[str], Field(description="Strongest first", examples=[["backup", "restore"]])
+]
+TopicLabel = Annotated[
+    str, Field(description="A few words to know it by", examples=["base backup, WAL archiving"])
 ]
 
 
 @dataclass
 class Topic:
     topic: Annotated[int, Field(description="Counted from 0, within one version", examples=[3])]
+    label: TopicLabel
     words: TopicWords
     coherence: Annotated[
         float,
@@ -47,6 +52,7 @@ class TopicDocuments(Ranking, Topic):
 class DocumentTopic:
     topic: int
     weight: Annotated[float, Field(description="From 0 to 1")]
+    label: TopicLabel
     words: TopicWords
 
 
@@ -93,14 +99,14 @@ def topic_documents(
 
 
 def strongest_topics(version: Version, model: str, vector: Floats) -> list[DocumentTopic]:
-    strongest = np.argsort(-vector, kind="stable")[:_TOPICS_OF_A_DOCUMENT].tolist()
-    return [
-        DocumentTopic(number, float(vector[number]), _topic(version, model, number).words)
-        for number in strongest
-        if vector[number] > 0
-    ]
+    weights = vector[: len(version.coherence[model])]
+    strongest = np.argsort(-weights, kind="stable")[:_TOPICS_OF_A_DOCUMENT].tolist()
+    topics = (_topic(version, model, number) for number in strongest if weights[number] > 0)
+    return [DocumentTopic(t.topic, float(weights[t.topic]), t.label, t.words) for t in topics]
 
 
 def _topic(version: Version, model: str, number: int) -> Topic:
     words = [version.words[column] for column in version.topic_words[model][number].tolist()]
-    return Topic(number, words, float(version.coherence[model][number]))
+    labels = version.topic_labels.get(model)
+    label = (labels[number] if labels else "") or ", ".join(words[:_WORDS_FOR_A_LABEL])
+    return Topic(number, label, words, float(version.coherence[model][number]))

@@ -40,7 +40,7 @@ def adjacent_loss(
         activations = activations + settings.noise * _projected_noise(inputs, generator)
     hidden = torch.tanh(activations)
     mixed = _compete(hidden, inputs)
-    if settings.kept_topics < settings.topics:
+    if settings.kept_topics < hidden.shape[1]:
         mixed = keep_strongest(mixed, settings.kept_topics)
 
     logits = torch.addmm(inputs.decoder_bias, mixed, inputs.decoder.T)

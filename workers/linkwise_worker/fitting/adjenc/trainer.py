@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +10,7 @@ import torch
 
 from linkwise.arrays import Sparse
 from linkwise.errors import TrainingError
-from linkwise.models.adjenc import AdjacentEncoder
+from linkwise.models.adjenc import AdjacentEncoder, Readout
 from linkwise.models.settings import AdjEncSettings
 from linkwise_worker.fitting.adjenc.batches import (
     ColumnSampler,
@@ -18,12 +18,14 @@ from linkwise_worker.fitting.adjenc.batches import (
     input_features,
     neighbourhoods,
 )
+from linkwise_worker.fitting.adjenc.details import fit_details
 from linkwise_worker.fitting.adjenc.start import starting_weights
 from linkwise_worker.fitting.adjenc.weights import Weights
 from linkwise_worker.fitting.device import on_device
 from linkwise_worker.fitting.holdout import Holdout, hold_out
 from linkwise_worker.fitting.interface import DocumentNetwork, Fit, FitContext
-from linkwise_worker.fitting.matrices import either_way, row_sizes
+from linkwise_worker.fitting.matrices import either_way, links_in, row_sizes
+from linkwise_worker.fitting.sizes import prominence_for, sized_adjenc
 
 _EXACT_CELLS = 5_000_000
 _EXACT_LINKS = 100_000
@@ -66,6 +68,7 @@ def fit_adjenc(
     network: DocumentNetwork, settings: AdjEncSettings, context: FitContext, name: str = "adjenc"
 ) -> Fit:
     """A run that diverges is repeated more slowly, unless the user raised the rate."""
+    settings = sized_adjenc(settings, network.counts.shape[0])
     retries = _SLOWER_RUNS if settings.learning_rate <= AdjEncSettings().learning_rate else 0
     run = partial(_run, network, context, name == "adjenc-x")
 
@@ -103,7 +106,7 @@ def _run(
     features = input_features(network.counts, visible if reads_links else None)
     plan = plan_for(features, visible)
     rng = np.random.default_rng(context.seed)
-    start = starting_weights(network.counts, features, settings.topics, rng)
+    start = starting_weights(network.counts, features, int(settings.topics), rng)
     # Starting the decoder at each feature's log-odds saves the hundreds of epochs they take.
     means = feature_means(features, visible, plan.neighbours)
     weights = Weights(start, np.log(means / (1 - means)), settings, device, context.seed)
@@ -123,10 +126,24 @@ def _run(
     if holdout and reads_links:
         del training, features
         features = input_features(network.counts, links)
-    vectors = weights.encode(features)
-    vectors[row_sizes(network.counts) + reads_links * row_sizes(links) == 0] = 0
+    details = int(settings.details)
+    prominence = prominence_for(settings, network, details) if reads_links else 0.0
+    readout = Readout(settings.form == "adapted", details, prominence)
     tied, words = weights.tied.cpu().numpy(), network.counts.shape[1]
-    model = AdjacentEncoder(tied[:words], tied[words:], weights.bias.cpu().numpy(), vectors)
+    of_topics = tied[:words], tied[words:], weights.sums(features)
+    of_details = fit_details(
+        replace(network, links=visible),
+        links if reads_links else None,
+        details - int(prominence > 0),
+        context,
+    )
+    of_words, of_links, sums = (
+        np.hstack([*parts, np.zeros((len(parts[0]), int(prominence > 0)), np.float32)])
+        for parts in zip(of_topics, of_details, strict=True)
+    )
+    vectors = readout.vectors(sums, links_in(network.links))
+    vectors[row_sizes(network.counts) + reads_links * row_sizes(links) == 0] = 0
+    model = AdjacentEncoder(readout, of_words, of_links, weights.bias.cpu().numpy(), vectors)
     return Fit(model, settings.model_copy(update={"epochs": epochs}))
 
 
@@ -141,7 +158,7 @@ def _stop_early(
         # A few hundred links give a noisy score, which the start from LSA can win by chance.
         if epoch < plan.most_epochs // 2:
             continue
-        score = holdout.score(weights.encode(judged))
+        score = holdout.score(np.tanh(weights.sums(judged)))
         if score >= best_score:
             best_score, best_epoch = score, epoch
             best = weights.tied.clone(), weights.bias.clone()

@@ -46,7 +46,7 @@ class Weights:
         self._settings, self._device = settings, device
         self._generator = torch.Generator(device).manual_seed(seed)
         self.tied, self.decoder_bias = self._tensor(tied), self._tensor(decoder_bias)
-        self.bias = self.tied.new_zeros(settings.topics)
+        self.bias = self.tied.new_zeros(tied.shape[1])
         self._optimisers = [
             _RowAdam(table, settings.learning_rate)
             for table in (self.tied, self.decoder_bias, self.bias)
@@ -99,8 +99,9 @@ class Weights:
         )
         return loss.item(), self._tensor(rows), (of_tied, of_bias, bias)
 
-    def encode(self, features: Sparse) -> Floats:
-        return self._product(features, self.tied).add_(self.bias).tanh_().cpu().numpy()
+    def sums(self, features: Sparse) -> Floats:
+        """The topics before their tanh."""
+        return self._product(features, self.tied).add_(self.bias).cpu().numpy()
 
     def _product(self, matrix: Sparse, table: Tensor) -> Tensor:
         """`matrix @ table`, through torch's fastest sparse kernel on every device."""

@@ -6,18 +6,23 @@ from functools import cache
 import numpy as np
 
 from linkwise.arrays import Floats, Sparse
-from linkwise.models.geld import Geld, UpdateRule
+from linkwise.models.adaptations import damped
+from linkwise.models.geld import Geld, UpdateRule, with_prominence
 from linkwise.models.settings import GeldSettings
 from linkwise_worker.fitting.geld.solver import Texts, solve, summarise_texts
 from linkwise_worker.fitting.holdout import Holdout, hold_out
 from linkwise_worker.fitting.interface import DocumentNetwork, Fit, FitContext
-from linkwise_worker.fitting.matrices import either_way, row_sizes
+from linkwise_worker.fitting.matrices import either_way, links_in, row_sizes, with_values
+from linkwise_worker.fitting.sizes import prominence_for, sized_geld
 from linkwise_worker.fitting.word_vectors.choice import word_vectors
 
 _LINK_WEIGHTS = [3.0**power for power in range(-3, 4)]
 """The values tried for how much a typical document's links outweigh its words."""
-_USUAL_LINK_WEIGHT = _LINK_WEIGHTS.index(1)
+_USUAL_LINK_WEIGHT = {"paper": 3, "adapted": 2}
+"""Places in `_LINK_WEIGHTS`. `linked` word vectors have done some of the links' work."""
 _TRIAL_STEPS = 6
+_CHANCE_GAIN = 0.15
+"""Over the root of their number: how much better hidden links may rank by luck alone."""
 _SHORT_TEXT = 40
 """Mean distinct words up to which PMI is worth trying. It costs the square of the length."""
 _WORD2VEC_TOKENS = {"skip-gram": 3_000_000, "cbow": 20_000_000}
@@ -25,6 +30,8 @@ _WORD2VEC_TOKENS = {"skip-gram": 3_000_000, "cbow": 20_000_000}
 
 
 def fit_geld(network: DocumentNetwork, settings: GeldSettings, context: FitContext) -> Fit:
+    settings = sized_geld(settings, network.counts.shape[0])
+    dimensions = int(settings.dimensions)
     if settings.word_vectors in _WORD2VEC_TOKENS and settings.word_epochs == "auto":
         passes = _WORD2VEC_TOKENS[settings.word_vectors] // max(len(network.tokens), 1)
         settings = settings.model_copy(update={"word_epochs": min(max(passes, 3), 200)})
@@ -32,24 +39,35 @@ def fit_geld(network: DocumentNetwork, settings: GeldSettings, context: FitConte
     automatic = "auto" in (settings.eta, settings.word_vectors)
     holdout = hold_out(links, context.seed) if automatic else None
 
-    sources = ["lsa"] if settings.word_vectors == "auto" else [settings.word_vectors]
-    if settings.word_vectors == "auto" and holdout and _texts_are_short(network.counts):
-        sources.append("pmi")
+    adapted = settings.form == "adapted"
+    sources = [settings.word_vectors]
+    if settings.word_vectors == "auto":
+        sources = ["linked" if adapted else "lsa"]
+        if holdout and _texts_are_short(network.counts):
+            sources.append("pmi")
     first_half = replace(context, progress=lambda done: context.progress(done / 2))
+    counts = with_values(network.counts, damped(network.counts.data)) if adapted else network.counts
+    visible = replace(network, links=holdout.links) if holdout else network
+    prominence = prominence_for(settings, network, dimensions)
 
     def trial(source: str) -> tuple[float, GeldSettings, Floats, Texts]:
         chosen = settings.model_copy(update={"word_vectors": source})
-        vectors = word_vectors(network, chosen, first_half)
-        texts = summarise_texts(network.counts, vectors)
+        of_words = chosen.model_copy(update={"dimensions": dimensions - int(prominence > 0)})
+        vectors = word_vectors(visible, of_words, first_half)
+        vectors = np.pad(vectors, ((0, 0), (0, int(prominence > 0))))
+        texts = summarise_texts(counts, vectors)
         score, eta = _best_eta(texts, links, chosen, holdout)
         return score, chosen.model_copy(update={"eta": eta}), vectors, texts
 
     _, settings, vectors, texts = max(map(trial, sources), key=lambda tried: tried[0])
     context.progress(0.5)
-    rule = _rule(settings, float(settings.eta))
+    rule = replace(
+        _rule(settings, float(settings.eta)), damps_counts=adapted, prominence=prominence
+    )
     fitted = solve(
         texts, links, rule.eta, rule.steps, lambda done: context.progress(0.5 + done / 2)
     )
+    fitted = with_prominence(fitted, links_in(network.links), rule)
     return Fit(Geld(rule, vectors, texts.vocabulary_variance, fitted), settings)
 
 
@@ -70,7 +88,7 @@ def _best_eta(
         degree = np.median(degrees[degrees > 0]) if links.nnz else 1
         words_a_link = max(float(np.median(texts.lengths)), 1) / float(degree)
         etas = [round(1 - 1 / (1 + weight * words_a_link), 6) for weight in _LINK_WEIGHTS]
-        place = _USUAL_LINK_WEIGHT
+        place = _USUAL_LINK_WEIGHT[settings.form]
     else:
         etas, place = [settings.eta], 0
     if holdout is None:
@@ -86,10 +104,10 @@ def _best_eta(
         vectors = solve(texts, holdout.links, etas[place], long_steps).vectors
         return holdout.score(vectors[holdout.rows])
 
-    start = place
+    start, margin = place, _CHANCE_GAIN / np.sqrt(len(holdout.targets))
     for direction in (1, -1):
-        while 0 <= place + direction < len(etas) and score(place + direction) > score(place):
-            place += direction
+        while 0 <= (step := place + direction) < len(etas) and score(step) > score(place) + margin:
+            place = step
         if place != start:
             break
     return score(place), etas[place]

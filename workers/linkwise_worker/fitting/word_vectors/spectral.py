@@ -51,7 +51,7 @@ def pmi_directions(counts: Sparse, dimensions: int, rng: np.random.Generator) ->
     return top_directions(unit_sparse_rows(pmi).T, dimensions, rng)
 
 
-def centred(vectors: Floats, counts: Sparse) -> Floats:
+def centred(vectors: Floats, counts: Sparse, share: float = 1) -> Floats:
     """Subtract the corpus's average word. A word without a vector stays without.
 
     Uncentred, all documents share one large component, and cosines say little. The average is
@@ -60,7 +60,7 @@ def centred(vectors: Floats, counts: Sparse) -> Floats:
     known = vectors.any(axis=1)
     uses = counts.sum(axis=0) * known
     shares = uses / (uses.sum() or 1) * counts.shape[0] / (counts.shape[0] + 1)
-    return np.asarray(vectors - np.outer(known, shares @ vectors), np.float32)
+    return np.asarray(vectors - np.outer(known, share * shares @ vectors), np.float32)
 
 
 def unit_sparse_rows(matrix: Sparse) -> Sparse:
@@ -68,16 +68,23 @@ def unit_sparse_rows(matrix: Sparse) -> Sparse:
     return scale_rows(matrix, 1 / np.where(lengths > 0, lengths, 1))
 
 
-def top_directions(matrix: Sparse, count: int, rng: np.random.Generator) -> Floats:
+def top_directions(
+    matrix: Sparse, count: int, rng: np.random.Generator, blend: Sparse | None = None
+) -> Floats:
     """Right singular vectors by subspace iteration, with columns of zeros past the rank.
 
     Unlike scikit-learn's, it keeps no array of all rows × all directions, and uses several cores.
+    With `blend`, they are those of `blend @ matrix`, which is never formed.
     """
     width = min(count + _SPARE_DIRECTIONS, *matrix.shape)
 
+    def product(part: Floats) -> Floats:
+        rows = matrix @ part
+        return np.asarray(matrix.T @ (rows if blend is None else blend.T @ (blend @ rows)))
+
     def through(basis: Floats) -> Floats:
         parts = np.array_split(basis, -(-width // _COLUMNS_AT_ONCE), axis=1)
-        return np.hstack(list(in_parallel(lambda part: matrix.T @ (matrix @ part), parts)))
+        return np.hstack(list(in_parallel(product, parts)))
 
     image = through(rng.standard_normal((matrix.shape[1], width), np.float32))
     for _ in range(_ITERATIONS):

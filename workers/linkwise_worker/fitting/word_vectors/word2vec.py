@@ -50,6 +50,6 @@ def word2vec_vectors(
             end_alpha=end,
         )
         context.progress(done / passes)
-    vectors = np.zeros((len(network.words), settings.dimensions), np.float32)
+    vectors = np.zeros((len(network.words), model.vector_size), np.float32)
     vectors[model.wv.index_to_key] = model.wv.vectors
     return vectors
