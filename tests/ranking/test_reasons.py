@@ -62,6 +62,13 @@ def test_an_anchor_leaves_out_the_stop_that_another_link_took_in(untrained):
     assert found["anchor"]["text"] == "standby"
 
 
+def test_common_words_that_one_link_was_written_on_are_no_anchor(untrained):
+    others = [{"id": f"n{n}", "text": f"This chapter is about part{n}."} for n in range(5)]
+    others[0] |= {"links": ["wal"], "anchors": {"wal": "This chapter"}}
+    post(untrained, "/documents", PAGES + others)
+    assert explained(untrained, "This chapter is short", "wal")["anchor"] is None
+
+
 def test_an_inward_anchor_points_into_the_other_document(untrained):
     text = "x " * 100 + "we flew to istanbul" + " y" * 100
     post(untrained, "/documents", [*PAGES, {"id": "trip", "title": "A trip", "text": text}])

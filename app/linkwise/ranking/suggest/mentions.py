@@ -70,6 +70,7 @@ class Mentions:
         is_loose = (names.kinds == NameKind.ANCHOR) & (names.first_terms == names.last_terms)
         self._sureness = np.maximum(np.minimum(self._telling, 1) ** 4, is_proven)
         self._sureness *= self._plainness * self._doubts * np.where(is_loose, _LOOSE, 1)
+        self._is_idle = is_loose & (self._telling < _LEAST_PROVEN) & (self._rates < 0.5)
 
         order = np.lexsort((starts, -self._strengths * self._plainness, seen.others))
         self._order = order[seen.others.take(order) >= 0]
@@ -82,7 +83,7 @@ class Mentions:
     def _are_anchors(self) -> Mask:
         seen = self._seen
         is_plain = (seen.names.kinds <= NameKind.ID) | ((self._rates >= 0.05) & ~self._spent)
-        is_plain &= self._idf > 0
+        is_plain &= (self._idf > 0) & ~self._is_idle  # such as "this chapter"
         return np.asarray(is_plain & (seen.token_spans(np.arange(len(is_plain)))[0] >= 0))
 
     @property
