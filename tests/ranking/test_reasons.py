@@ -15,7 +15,7 @@ PAGES = [
 
 
 def explained(client, text, target, title=""):
-    reply = post(client, "/suggest-links", {"title": title, "text": text}, explain=True)
+    reply = post(client, "/suggest-links", {"title": title, "text": text}, explain=True, limit=50)
     return next(hit for hit in reply["results"] if hit["id"] == target)
 
 
@@ -63,7 +63,7 @@ def test_an_anchor_leaves_out_the_stop_that_another_link_took_in(untrained):
 
 
 def test_common_words_that_one_link_was_written_on_are_no_anchor(untrained):
-    others = [{"id": f"n{n}", "text": f"This chapter is about part{n}."} for n in range(5)]
+    others = [{"id": f"n{n}", "text": f"This chapter is about part{n}."} for n in range(20)]
     others[0] |= {"links": ["wal"], "anchors": {"wal": "This chapter"}}
     post(untrained, "/documents", PAGES + others)
     assert explained(untrained, "This chapter is short", "wal")["anchor"] is None
