@@ -8,7 +8,6 @@ import { icon } from "../parts/icons.js";
 import { card, note, pageHeader } from "../parts/layout.js";
 import { byOffset, pagedList } from "../parts/paged-list.js";
 import { notice } from "../parts/states.js";
-import { topicName } from "../parts/topic-name.js";
 import { onceReady } from "./not-ready.js";
 
 const PAGE = 20;
@@ -19,9 +18,7 @@ export const topicView = (context) => onceReady(context, "topics", oneTopic);
 
 async function allTopics({ api, params, signal }) {
   const reply = await api.get("topics", {}, signal);
-  const topics = reply.results
-    .map((each) => ({ ...each, label: topicName(each) }))
-    .toSorted((a, b) => b.coherence - a.coherence);
+  const topics = reply.results.toSorted((a, b) => b.coherence - a.coherence);
   const grid = el("div");
 
   function show() {
@@ -91,8 +88,7 @@ async function oneTopic({ api, params, place, signal, setTitle }) {
     if (error.code !== "topic_not_found") throw error;
     return noSuchTopic(error.message);
   }
-  const { topic, words, coherence, version } = reply;
-  const label = topicName(reply);
+  const { topic, label, words, coherence, version } = reply;
   setTitle(label);
   const kept = (place.documents ??= {});
   const documents = await pagedList({ first: reply, fetchPage, row: scoredRow, kept });

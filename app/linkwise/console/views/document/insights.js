@@ -7,7 +7,6 @@ import { pendingNote, scoreBar, scoredRow } from "../../parts/documents.js";
 import { card, note } from "../../parts/layout.js";
 import { foldedList } from "../../parts/paged-list.js";
 import { loaded } from "../../parts/region.js";
-import { topicName } from "../../parts/topic-name.js";
 
 export const NO_POSITION = "The model knows none of its words or links. Add some, or train again.";
 
@@ -56,12 +55,8 @@ export function wordsCard(subject) {
 }
 
 export function topicsCard(subject) {
-  const row = ({ topic, label, words, weight }) => {
-    const link = el(
-      "a.document-link",
-      { href: addressOf("topic", { n: topic }) },
-      topicName({ label, words }),
-    );
+  const row = ({ topic, label, weight }) => {
+    const link = el("a.document-link", { href: addressOf("topic", { n: topic }) }, label);
     return el("li", el("div.line", el("div.name", link), scoreBar(weight)));
   };
   return insightCard(

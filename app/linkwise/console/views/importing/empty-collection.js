@@ -6,6 +6,7 @@ import { dropZone, importCommand, takingDrops } from "./drop-zone.js";
 
 export function emptyCollection(name, { exists, may, caller }) {
   const isWithinReach = /^[\w-]{1,64}$/.test(name) && (caller.collections?.includes(name) ?? true);
+  const mayImport = may.write && isWithinReach;
   const node = exists
     ? notice(
         "This collection is empty",
@@ -13,9 +14,9 @@ export function emptyCollection(name, { exists, may, caller }) {
       )
     : notice(
         "There is no such collection",
-        `${caller.collections ? "Your key opens" : "This server has"} no collection named “${name}”. Choose another in the menu.`,
+        `${caller.collections ? "Your key opens" : "This server has"} no collection named “${name}”. Choose another in the menu${mayImport ? ", or import to make it" : ""}.`,
       );
-  if (!may.write || !isWithinReach) return node;
+  if (!mayImport) return node;
   node.classList.add("empty");
   node.append(
     dropZone(name),

@@ -3,7 +3,6 @@
 import { isScalar } from "../../core/filters.js";
 import { metadataText, rounded, shortened } from "../../core/format.js";
 import { isWorthShowing } from "../../parts/documents.js";
-import { topicName } from "../../parts/topic-name.js";
 
 const MOST_VALUES = 40;
 const MOST_FIELDS = 50;
@@ -31,7 +30,7 @@ export function colouringsOf(points) {
 export function groupsOf(points, colouring, topics) {
   if (colouring === "variance") return ranges(points, (point) => point.variance);
   if (colouring === "topic") {
-    const labels = new Map(topics.map((each) => [each.topic, topicName(each)]));
+    const labels = new Map(topics.map(({ topic, label }) => [topic, label]));
     const labelOf = (topic) => labels.get(topic) ?? `Topic ${topic}`;
     return categories(points, ({ topic }) => (topic === null ? [] : [topic]), labelOf, Infinity);
   }

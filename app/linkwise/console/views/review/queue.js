@@ -1,7 +1,6 @@
 // The review queue: the pairs that were listed, in the order they came, and the one on the desk.
 // Only the editor moves the desk. A pair whose verdict is refused comes back at its old place.
 
-import { pause } from "../../core/dom.js";
 import { pairKey } from "../../parts/ledger.js";
 import { isTemporary } from "../../parts/states.js";
 import { EXPLAINED } from "../../parts/suggestion.js";
@@ -27,6 +26,7 @@ export class Queue {
   #knownAtTop = 0;
   #isLoading = false;
   #watcher;
+  #retry;
 
   constructor(api, ledger, filter) {
     this.#api = api;
@@ -91,6 +91,7 @@ export class Queue {
 
   /** At its end it starts from the top again, since the worker may have made a new list. */
   async #load() {
+    clearTimeout(this.#retry);
     this.#isLoading = true;
     const after = this.#after ?? undefined;
     if (!after) this.#knownAtTop = this.#known.size;
@@ -110,9 +111,13 @@ export class Queue {
     this.#isLoading = false;
     this.#update();
     if (this.problem ? isTemporary(this.problem) : this.isExhausted && !this.ready) {
-      await pause(RETRY_MILLISECONDS);
-      if (this.#watcher.signal.aborted) Object.assign(this, { problem: null, isExhausted: false });
-      else if (!this.#isLoading) this.#load();
+      this.#retry = setTimeout(() => this.#tryAgain(), RETRY_MILLISECONDS);
     }
+  }
+
+  /** While nobody watches, it only gets ready to load on their return. */
+  #tryAgain() {
+    if (this.#watcher.signal.aborted) this.lookAgain();
+    else this.#load();
   }
 }

@@ -52,7 +52,7 @@ export async function searchView({ api, collection, params, place, signal }) {
       dir: "auto",
       autocomplete: "off",
       oninput({ target }) {
-        change({ [name]: target.value.toWellFormed(), typos: "" });
+        change({ [name]: target.value.slice(0, READ_CHARACTERS).toWellFormed(), typos: "" });
         loadSoon();
       },
       ...properties,
@@ -100,7 +100,7 @@ async function found(api, options, { fields, setFilter }, kept, signal) {
   const filter = parseFilter(options.filter);
   const isBrowsing = !q.trim();
   const sort = options.sort || (isBrowsing && "$id:asc");
-  // In a body, since a pasted text does not fit in an address.
+  // In a body, since a server takes no address as long as a pasted text.
   const query = {
     q,
     exclude,
@@ -123,7 +123,7 @@ async function found(api, options, { fields, setFilter }, kept, signal) {
   const main = card(
     isBrowsing ? "Documents" : "Results",
     el("span.note.total", { role: "status" }, totalText(reply, isBrowsing)),
-    q.length > READ_CHARACTERS &&
+    q.length >= READ_CHARACTERS &&
       note(`Only the first ${number(READ_CHARACTERS)} characters are searched for.`),
     correction(reply, options),
     reply.results.length ? list : nothing(isBrowsing, filter),
