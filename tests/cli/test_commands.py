@@ -59,6 +59,9 @@ def test_training_and_vectors(linkwise, remote):
     assert [row["id"] for row in rows] == ["backup", "lunch", "restore"]
     [embedding] = remote.embed([{"text": "database"}], model="geld@1")["embeddings"]
     assert len(embedding["vector"]) == len(rows[0]["vector"]) > 0
+    header, link = linkwise("audit", "odd-links", "--min-score", 0).splitlines()
+    assert header.split()[1:] == ["Source", "Target", "Reason"]
+    assert link.split()[1:3] == ["restore", "backup"] and "They share little but" in link
 
 
 def test_text_cannot_drive_the_terminal(linkwise, remote, tmp_path):
