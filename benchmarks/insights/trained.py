@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -28,12 +29,18 @@ class Collections:
         self.documents = cache(self._read)
         self.view = cache(lambda name: self.train(self.documents(name)))
 
-    def train(self, documents: Sequence[Document], **models: dict[str, Any]) -> View:
-        """With no ranker, which nothing here reads."""
+    def fit(self, documents: Sequence[Document], **models: dict[str, Any]) -> View:
+        """The models alone."""
         base = indexed(documents, None)[1]
         training = TrainingSettings.model_validate({"models": models} if models else {})
-        version = self._fitter.fit(base, training, lambda _: None).version
-        return with_version(base, described(version, base, training.seed))
+        return with_version(base, self._fitter.fit(base, training, lambda _: None).version)
+
+    def train(self, documents: Sequence[Document], **models: dict[str, Any]) -> View:
+        """With no ranker, which nothing here reads."""
+        view = self.fit(documents, **models)
+        assert view.placement is not None
+        version = described(view.placement.version, view, 0)
+        return replace(view, placement=replace(view.placement, version=version))
 
     def _read(self, name: str) -> list[Document]:
         if name in SITES:

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.papers import geld_tasks as tasks
 from benchmarks.papers.datasets import load
-from benchmarks.papers.methods import lsa, model
+from benchmarks.papers.methods import lsa, model, untrained
 from benchmarks.papers.report import Run, cell
 from benchmarks.tables import print_table
 from linkwise.arrays import unit_rows
@@ -37,9 +37,10 @@ _PUBLISHED = {
 def scores(run: Run, corpus: str) -> None:
     data, seeds = load(run.data, corpus), 10 if corpus == "cora" else 3
     geld = partial(model, "geld", **PAPER_SETTINGS[corpus])
-    methods = (geld(word_vectors=_WORD_VECTORS[corpus], breadth=_BREADTH), geld(), lsa(160))
+    chosen = {"word_vectors": _WORD_VECTORS[corpus], "breadth": _BREADTH}
+    methods = (geld(**chosen), geld(), untrained("geld", **chosen), lsa(160))
     of_geld, of_lsa = (dict(zip(_MEASURES, row, strict=True)) for row in _PUBLISHED[corpus])
-    published = (of_geld, of_geld, of_lsa)
+    published = (of_geld, of_geld, dict.fromkeys(_MEASURES), of_lsa)
 
     def rows() -> Iterator[list[str]]:
         for task in (tasks.classification, tasks.link_prediction):
@@ -52,7 +53,7 @@ def scores(run: Run, corpus: str) -> None:
                     yield [measure, *(cell(ours[measure], 1, its[printed]) for ours, its in pairs)]
 
     tuned = f"GELD, `{_WORD_VECTORS[corpus]}`, `breadth` {_BREADTH}"
-    header = ["Measure", tuned, "GELD, default word vectors", "LSA"]
+    header = ["Measure", tuned, "GELD, default word vectors", "Untrained", "LSA"]
     print_table(f"{corpus.title()} (Tables 1 and 2)", header, rows())
 
 

@@ -36,7 +36,8 @@ _CASES: tuple[tuple[str, str, dict[str, Any], str], ...] = (
 
 def _measure(folder: Path, corpus: str, name: str, given: dict[str, Any]) -> list[str]:
     network = load(folder, corpus).network
-    settings = TrainingSettings.model_validate({"models": {name: given}}).chosen()[name]
+    models = {name: {"form": "paper", **given}}
+    settings = TrainingSettings.model_validate({"models": models}).chosen()[name]
     if name != "geld":
         import_module("torch")  # loading a library is no part of a fit
     start, start_cpu = time.perf_counter(), time.process_time()
