@@ -1,8 +1,7 @@
-"""One real server with its worker, one browser, and a fresh tab for each test."""
+"""One real server with its worker, and one browser. Tests share tabs, which load slowly."""
 
 import os
 import shutil
-from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -22,6 +21,8 @@ FLAGS = [
     "--disable-sync",
     "--no-first-run",
 ]
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
 
 expect.set_options(timeout=30_000)
 
@@ -56,26 +57,44 @@ def server(browser, tmp_path_factory):
         yield server
 
 
-@contextmanager
-def _tab(browser, server, **device):
+def _tab(browser, server, device):
+    with browser.new_context(reduced_motion="reduce", **device) as context:
+        yield Console(context.new_page(), server)
+
+
+def _for_one_test(console):
     """Any script error, policy violation or request to another host fails the test."""
-    context = browser.new_context(reduced_motion="reduce", **device)
-    console = Console(context.new_page(), server)
     yield console
     console.page.unroute_all(behavior="ignoreErrors")
-    context.close()
-    for source, target in console.verdicts():
-        console.judge((source, target), "clear")
-    assert console.faults == []
+    console.leave()
+    for pair in console.verdicts():
+        console.judge(pair, "clear")
+    faults, console.faults = console.faults, []
+    assert faults == []
+
+
+@pytest.fixture(scope="package")
+def desktop_tab(browser, server):
+    yield from _tab(browser, server, DESKTOP)
+
+
+@pytest.fixture(scope="package")
+def phone_tab(browser, server):
+    yield from _tab(browser, server, PHONE)
 
 
 @pytest.fixture
-def console(browser, server):
-    with _tab(browser, server, viewport={"width": 1280, "height": 800}) as console:
-        yield console
+def new_tab(browser, server):
+    yield from _tab(browser, server, DESKTOP)
 
 
 @pytest.fixture
-def phone(browser, server):
-    with _tab(browser, server, viewport={"width": 360, "height": 740}, has_touch=True) as console:
-        yield console
+def console(request):
+    """A test that alters the tab itself, or needs its first load, also asks for `new_tab`."""
+    name = "new_tab" if "new_tab" in request.fixturenames else "desktop_tab"
+    yield from _for_one_test(request.getfixturevalue(name))
+
+
+@pytest.fixture
+def phone(phone_tab):
+    yield from _for_one_test(phone_tab)

@@ -13,9 +13,18 @@ COLLECTION = "handbook"
 
 _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
     console.error(`Violated ${event.violatedDirective}`))"""
-_NOTE_COPY = """addEventListener("copy", (event) => {
+_NOTE_COPY = """window.copied = null; addEventListener("copy", (event) => {
     window.copied = event.clipboardData.getData("text/plain");
 }, { once: true })"""
+# A change of key makes the console forget all that it holds.
+_START_OVER = """([address, key]) => {
+    document.querySelector("dialog")?.close();
+    sessionStorage.clear();
+    sessionStorage["linkwise.key"] = JSON.stringify(key);
+    history.pushState(null, "", address);
+    dispatchEvent(new Event("keychange"));
+}"""
+_IS_ALL_SAVED = 'dispatchEvent(new Event("beforeunload", { cancelable: true }))'
 
 
 class Console:
@@ -23,6 +32,7 @@ class Console:
         self.page = page
         self.server = server
         self.faults = []
+        self._is_left = False
         page.add_init_script(_REPORT_VIOLATIONS)
         page.on("pageerror", lambda error: self.faults.append(error.stack))
         page.on("console", self._note_message)
@@ -39,12 +49,22 @@ class Console:
             self.faults.append(f"Asked for {request.url}")
 
     def open(self, view, key=API_KEY, collection=COLLECTION, **values):
+        address = f"{self.server.url}/#/{view}?{urlencode({'collection': collection, **values})}"
         if key and self.page.url == "about:blank":
             self.page.add_init_script(f"""sessionStorage["linkwise.key"] ??= '"{key}"'""")
-        self.page.goto(
-            f"{self.server.url}/#/{view}?{urlencode({'collection': collection, **values})}"
-        )
+        if self._is_left:
+            self.page.evaluate(_START_OVER, [address, key])
+        else:
+            self.page.goto(address)
+        self._is_left = False
         return self.page
+
+    def leave(self):
+        """Waits for unsaved verdicts, and goes where the tab asks the server for nothing more."""
+        if self.page.url.startswith(f"{self.server.url}/#"):
+            self.until(lambda: self.page.evaluate(_IS_ALL_SAVED))
+            self.page.evaluate(_START_OVER, ["#/nowhere", API_KEY])
+            self._is_left = True
 
     @property
     def address(self):

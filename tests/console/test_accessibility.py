@@ -33,7 +33,7 @@ def findings(page):
     return found
 
 
-def test_axe_finds_nothing(console):
+def test_axe_finds_nothing(new_tab, console):
     console.judge(("sea/1", "sky/1"), "accept")
     page = console.open("draft")
     page.get_by_label("Text", exact=True).fill("Some lighthouse keeping")

@@ -111,11 +111,12 @@ def test_no_pair_is_skipped_though_the_list_is_replaced(console):
     assert console.verdicts().keys() == set(everything)
 
 
-def test_a_frozen_service_is_shown_waited_for_and_warned_of(console):
+def test_a_frozen_service_is_shown_waited_for_and_warned_of(new_tab, console):
     console.page.clock.install()
     page = console.open("review")
     pairs = best_pairs(console, limit=3)
     expect_on_desk(console, pairs[0])
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 10)
     held = console.hold("**/feedback?collection=handbook")
     for _ in range(3):
         page.keyboard.down("a")  # held down, it decides once
@@ -135,6 +136,7 @@ def test_a_frozen_service_is_shown_waited_for_and_warned_of(console):
     expect(page.get_by_role("alert")).to_contain_text(
         f"Not saved yet: {name_of(console, pairs[0])}The server did not answer within 8 seconds"
     )
+    page.clock.resume()
     expect(page.locator(".saving")).to_have_text("Saved")
     expect(page.get_by_role("alert")).to_have_count(0)
     assert console.verdicts() == {pairs[0]: "accept", pairs[1]: "reject"}

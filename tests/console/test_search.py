@@ -30,7 +30,7 @@ def test_search_leads_to_a_document_by_keyboard_and_back(console):
     expect(page.get_by_role("searchbox", name="Search")).to_have_value("polish lens")
 
 
-def test_a_late_reply_does_not_replace_a_newer_one(console):
+def test_a_late_reply_does_not_replace_a_newer_one(new_tab, console):
     page = console.open("search", alpha=0)
     expect(console.card("Documents")).to_be_visible()
     # A reply that has been received can no longer be aborted, so take the abort away.

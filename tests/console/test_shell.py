@@ -20,7 +20,7 @@ def enter_key(console, key):
     console.button("Use this key").click()
 
 
-def test_a_shared_address_asks_for_the_key_and_then_opens(console):
+def test_a_shared_address_asks_for_the_key_and_then_opens(new_tab, console):
     page = console.open("document", key=None, id="sea/logbook")
     enter_key(console, "wrong")
     expect(page.get_by_role("dialog")).to_contain_text("not one of this server's")
@@ -101,7 +101,7 @@ def test_an_outage_is_explained_and_passes(console):
     expect(page.locator("main")).to_contain_text("There is no such page")
 
 
-def test_the_theme_follows_the_system_until_one_is_chosen(console):
+def test_the_theme_follows_the_system_until_one_is_chosen(new_tab, console):
     page = console.open("topics")
     expect(page.locator("html")).to_have_css("color-scheme", "light")
     page.emulate_media(color_scheme="dark")
@@ -131,7 +131,7 @@ def test_every_view_is_a_key_away_and_fits_a_phone_and_a_finger(phone):
     expect(page.get_by_role("searchbox", name="Search")).to_have_value("tide")
 
 
-def test_it_works_under_a_proxys_path_prefix(console):
+def test_it_works_under_a_proxys_path_prefix(new_tab, console):
     root, page = console.server.url, console.page
     prefixed = f"{root}/tools/linkwise"
     page.route("**/*", lambda route: console.faults.append(route.request.url) or route.abort())
