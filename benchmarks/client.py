@@ -19,8 +19,7 @@ Call = Callable[["Connection"], object]
 class Connection:
     """Keep-alive, and lean: the client shares two cores with the server that it measures."""
 
-    def __init__(self, port: int, key: str | None = None) -> None:
-        self._authorisation = f"Authorization: Bearer {key}\r\n" if key else ""
+    def __init__(self, port: int) -> None:
         self._socket = socket.create_connection(("127.0.0.1", port))
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._parser = httptools.HttpResponseParser(self)
@@ -33,7 +32,7 @@ class Connection:
         content = body if isinstance(body, bytes) else b"" if body is None else orjson.dumps(body)
         target = f"{path}?{urlencode(query)}" if query else path
         head = (
-            f"{method} {target} HTTP/1.1\r\nHost: 127.0.0.1\r\n{self._authorisation}"
+            f"{method} {target} HTTP/1.1\r\nHost: 127.0.0.1\r\n"
             f"Content-Type: application/{kind}\r\nContent-Length: {len(content)}\r\n\r\n"
         )
         self._body, self._is_complete = bytearray(), False

@@ -1,87 +1,83 @@
-"""What a scoped key adds to a query: one API process's CPU time, and the median latency.
+"""What a scoped key adds to a query's CPU time, in process and so without HTTP's share.
 
-A plain key is compared with LINKWISE_READ_KEY, and a filtered one with the same filter as a
+A plain key is compared with LINKWISE_API_KEY, and a filtered one with the same filter as a
 parameter. Set LINKWISE_DATABASE_URL to an empty PostgreSQL database to measure that.
 """
 
-import argparse
+import asyncio
 import json
-import os
 import sys
 import tempfile
 import time
-from contextlib import closing
 from pathlib import Path
-from statistics import fmean, median
+from urllib.parse import urlencode
 
-import psutil
+from fastapi.testclient import TestClient
+from starlette.types import ASGIApp, Message
 
-from benchmarks.client import Call, Connection, await_server, free_port
 from benchmarks.corpora import read_corpus
-from benchmarks.service import running, search, serving, similar, suggest
 from benchmarks.tables import print_table
-from linkwise.client import Client
+from linkwise.api.app import create_app
+from linkwise.settings import Settings
 
-ROUNDS = 15
-QUERIES = 200
-OWNER, READER = "owner", "reader"
+WARM_UP, QUERIES = 20, 300
+OWNER = "owner"
 RULE = {"open": True}
+
+Query = tuple[str, dict[str, str]]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data")
-    parser.add_argument("--corpus", default="cora-2708")
-    arguments = parser.parse_args()
-    documents = read_corpus(arguments.data, arguments.corpus)
+    documents = read_corpus(sys.argv[1], "cora-2708")
     for number, document in enumerate(documents):
         document["metadata"] = {"open": number % 2 == 0}
-    asked = documents[::2][:QUERIES]
-    routes = {
-        "`/search`": lambda **o: [search(" ".join(d["title"].split()[:4]), **o) for d in asked],
-        "`/similar`": lambda **o: [similar(d["id"], **o) for d in asked],
-        "`/suggest-links`": lambda **o: [suggest(d["id"], **o) for d in asked],
+    asked = documents[::2][: WARM_UP + QUERIES]
+    routes: dict[str, list[Query]] = {
+        "`/search`": [("/search", {"q": " ".join(d["title"].split()[:4])}) for d in asked],
+        "`/similar`": [(f"/similar/{d['id']}", {}) for d in asked],
     }
-    with tempfile.TemporaryDirectory() as scratch:
-        folder, port = Path(scratch), free_port()
-        with serving(folder) as service:
-            service.call("POST", "/documents", documents)
-            service.train({"models": {"geld": {}}})
-        settings = {"DATA_DIR": str(folder / "linkwise"), "API_KEY": OWNER, "READ_KEY": READER}
-        environment = os.environ | {f"LINKWISE_{name}": value for name, value in settings.items()}
-        factory = "linkwise.api.app:app_from_environment"
-        command = [sys.executable, "-m", "uvicorn", "--factory", factory, "--port", port]
-        with running(command, folder / "log", env=environment | {"OMP_NUM_THREADS": "1"}) as server:
-            await_server(port, "/readyz")
-            with Client(f"http://127.0.0.1:{port}", key=OWNER) as owner:
-                plain = owner.create_key("plain", collections=["default"])["key"]
-                filtered = owner.create_key("filtered", filter=RULE)["key"]
-            rows = []
-            for route, calls in routes.items():
-                ways = [(READER, calls()), (plain, calls())]
-                ways += [(READER, calls(filter=json.dumps(RULE))), (filtered, calls())]
-                rows.append([route, *_compare(server, port, ways)])
-    headers = ["Route", "Read key", "Scoped key", "Read key and `filter`", "Filtered key"]
-    print_table("CPU ms a query / median latency in ms", headers, rows)
+    with tempfile.TemporaryDirectory() as folder:
+        app = create_app(Settings(data_dir=Path(folder), api_key=OWNER))
+        app.state.backend.database.migrate()
+        with TestClient(app, headers={"Authorization": f"Bearer {OWNER}"}) as owner:
+            owner.post("/documents", json=documents).raise_for_status()
+            plain, filtered = (
+                owner.post("/keys", json={"name": "a", "role": "read", "filter": rule}).json()[
+                    "key"
+                ]
+                for rule in (None, RULE)
+            )
+        ways = [(OWNER, {}), (plain, {}), (OWNER, {"filter": json.dumps(RULE)}), (filtered, {})]
+        rows = ([name, *asyncio.run(_compare(app, ways, some))] for name, some in routes.items())
+        headers = ["Route", "API key", "Scoped key", "API key and `filter`", "Filtered key"]
+        print_table("CPU ms a query", headers, rows)
 
 
-def _compare(server: psutil.Process, port: int, ways: list[tuple[str, list[Call]]]) -> list[str]:
-    """By turns, so that the machine's other load falls on all."""
-    costs: list[list[float]] = [[] for _ in ways]
-    waits: list[list[float]] = [[] for _ in ways]
-    for _ in range(ROUNDS):
-        for (key, calls), cost, wait in zip(ways, costs, waits, strict=True):
-            before = sum(server.cpu_times()[:2])
-            with closing(Connection(port, key)) as connection:
-                for call in calls:
-                    started = time.perf_counter()
-                    call(connection)
-                    wait.append(1000 * (time.perf_counter() - started))
-            cost.append(1000 * (sum(server.cpu_times()[:2]) - before) / len(calls))
-    return [
-        f"{fmean(cost[1:]):.2f} / {median(wait):.2f}"
-        for cost, wait in zip(costs, waits, strict=True)
-    ]
+async def _compare(
+    app: ASGIApp, ways: list[tuple[str, dict[str, str]]], queries: list[Query]
+) -> list[str]:
+    """By turns, each first as often, so that caches and other load fall on all alike."""
+    totals = [0.0] * len(ways)
+    for number, (path, query) in enumerate(queries):
+        for turn in range(number, number + len(ways)):
+            key, more = ways[turn % len(ways)]
+            started = time.process_time()
+            await _get(app, path, query | more, key)
+            totals[turn % len(ways)] += (time.process_time() - started) * (number >= WARM_UP)
+    return [f"{1000 * total / QUERIES:.2f}" for total in totals]
+
+
+async def _get(app: ASGIApp, path: str, query: dict[str, str], key: str) -> None:
+    async def receive() -> Message:
+        return {"type": "http.request"}
+
+    async def send(message: Message) -> None:
+        if message.get("status", 200) != 200:
+            raise SystemExit(f"{path} answered {message['status']}")
+
+    headers = [(b"authorization", f"Bearer {key}".encode())]
+    request = {"method": "GET", "path": path, "query_string": urlencode(query).encode()}
+    await app({"type": "http", "headers": headers, **request}, receive, send)
 
 
 if __name__ == "__main__":

@@ -136,6 +136,16 @@ def test_a_page_is_hidden_by_the_very_next_read(owner, key):
         assert '"sea/02"' not in ask(owner, route, request, key)[1], request
 
 
+def test_a_key_that_was_just_in_use_fails_on_every_route_once_revoked(owner):
+    requests = [(route, route.split()[1]) for route in operations(owner).keys() - PUBLIC]
+    for route, request in requests + [pair for pair in REQUESTS if "{word}" not in str(pair)]:
+        url, body = (request, None) if isinstance(request, str) else request
+        key = new_key(owner, "write")
+        owner.delete(f"/keys/{owner.get('/whoami', headers=key).json()['id']}")
+        response = owner.request(route.split()[0], url, json=body, headers=key)
+        assert_problem(response, 401, "unauthorized")
+
+
 def test_an_alias_that_a_hidden_page_has_taken_is_hidden(owner, key):
     owner.patch("/documents/sea/01", json={"aliases": [HIDDEN, "own"]})
     for url in ("/documents/sea/01", "/documents?brief=true", "/documents", "/export"):

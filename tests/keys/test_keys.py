@@ -58,7 +58,8 @@ def test_a_key_expires(settings):
         key = new_key(owner, expires_at=end.isoformat())
         assert owner.get("/documents", headers=key).status_code == 200 or datetime.now(UTC) > end
         time.sleep(max((end - datetime.now(UTC)).total_seconds(), 0) + 0.01)
-        assert_problem(owner.get("/documents", headers=key), 401, "unauthorized", "expired")
+        for path in ("/search?q=a", "/documents"):
+            assert_problem(owner.get(path, headers=key), 401, "unauthorized", "has expired")
         assert get(owner, "/keys")["results"][0]["expired"]
 
 

@@ -7,7 +7,7 @@ import re
 from anyio import to_thread
 from pydantic import SecretStr
 from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from linkwise.api.permissions import PROBES, check_role, is_public
 from linkwise.api.problems import problem_of
@@ -18,6 +18,10 @@ from linkwise.services.keys import Keyring, is_scoped_key, unknown_key
 from linkwise.validation import shorten
 
 BACKEND = "linkwise.backend"
+
+# These cannot answer 200 without a view, and reading one checks the key. So they are spared a trip
+# of their own to the database, which on PostgreSQL would add a fifth to their time.
+_reads_a_view = re.compile(r"/(search|suggest-links|similar(/.+)?)").fullmatch
 
 _is_loopback = re.compile(
     r"(([a-z0-9-]+\.)*localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE
@@ -46,35 +50,60 @@ class Access:
         app = self._app
         if scope["type"] == "http":
             method, path = scope["method"], scope["path"].removeprefix(scope.get("root_path", ""))
+            headers = Headers(scope=scope)
+            scheme, _, key = headers.get("authorization", "").partition(" ")
+            key = key.strip() if scheme.lower() == "bearer" else ""
             try:
-                backend = await self._recognise(method, path, Headers(scope=scope))
+                if not self._settings.has_key:
+                    self._check_caller(path, headers)
+                is_query = is_scoped_key(key) and _reads_a_view(path)
+                if backend := self._keyring.recall(key) if is_query else None:
+                    send = self._checked_on_error(key, scope, receive, send)
+                else:
+                    backend = await self._recognise(method, path, key)
                 scope[BACKEND] = backend
                 check_role(backend.caller, method, path)
             except LinkwiseError as error:
                 app = problem_of(error)
         await app(scope, receive, send)
 
-    async def _recognise(self, method: str, path: str, headers: Headers) -> Backend:
-        if not self._settings.has_key:
-            self._check_caller(path, headers)
+    async def _recognise(self, method: str, path: str, key: str) -> Backend:
         if is_public(method, path):
             return self._backend
-        scheme, _, key = headers.get("authorization", "").partition(" ")
-        key = key.strip() if scheme.lower() == "bearer" else ""
         # Digests have one length, so the time taken tells nothing of a key's length either.
         digest = hashlib.sha256(key.encode()).digest()
         for known, backend in self._fixed_keys:
             if hmac.compare_digest(digest, known):
                 return backend
         if is_scoped_key(key):  # its limits hold even where no key is needed
-            if self._backend.database.is_sqlite:
-                return self._keyring.open(key)
-            return await to_thread.run_sync(self._keyring.open, key)
+            return await self._open(key)
         if not self._settings.has_key:
             return self._backend
         if not key:
             raise UnauthorisedError("Send a key in the header `Authorization: Bearer KEY`")
         raise unknown_key()
+
+    async def _open(self, key: str) -> Backend:
+        if self._backend.database.is_sqlite:
+            return self._keyring.open(key)
+        return await to_thread.run_sync(self._keyring.open, key)
+
+    def _checked_on_error(self, key: str, scope: Scope, receive: Receive, send: Send) -> Send:
+        """An error may have come before any view was read. An ended key then gets its 401."""
+        is_refused = False
+
+        async def send_checked(message: Message) -> None:
+            nonlocal is_refused
+            if message.get("status", 200) not in (200, 503):
+                try:
+                    await self._open(key)
+                except LinkwiseError as error:
+                    is_refused = True
+                    await problem_of(error)(scope, receive, send)
+            if not is_refused:
+                await send(message)
+
+        return send_checked
 
     def _check_caller(self, path: str, headers: Headers) -> None:
         host = headers.get("host", "localhost")  # a browser always sends one

@@ -18,9 +18,9 @@ class Backend:
     views: Views
     caller: Caller = field(default_factory=Caller)
 
-    def serving(self, caller: Caller) -> Self:
+    def serving(self, caller: Caller, key_digest: str | None = None) -> Self:
         """The same parts, for one caller."""
-        return replace(self, views=self.views.within(caller.filter), caller=caller)
+        return replace(self, views=self.views.within(caller.filter, key_digest), caller=caller)
 
     def close(self) -> None:
         self.views.clear()

@@ -4,7 +4,6 @@ import hashlib
 import re
 import secrets
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import Annotated, Any, Self, cast
 
 import orjson
@@ -132,17 +131,24 @@ class Keyring:
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self._limited = lru_cache(_KEPT_KEYS)(self._load)
+        self._known: dict[str, Backend] = {}
+
+    def recall(self, secret: str) -> Backend | None:
+        """Of a key that held when it was last opened. Only its `views` check that it still does."""
+        return self._known.get(_digest(secret))
 
     def open(self, secret: str) -> Backend:
         """Asks the database each time, so that a revocation holds at once on every replica."""
         digest = _digest(secret)
         expired = keys.is_expired(self._backend.database, digest)
-        if expired is None:
-            raise unknown_key()
-        if expired:
-            raise UnauthorisedError("The key has expired")
-        return self._limited(digest)
+        if expired is not False:
+            self._known.pop(digest, None)
+            raise UnauthorisedError("The key has expired") if expired else unknown_key()
+        if (backend := self._known.get(digest)) is None:
+            if len(self._known) >= _KEPT_KEYS:
+                self._known.clear()
+            backend = self._known[digest] = self._load(digest)
+        return backend
 
     def _load(self, digest: str) -> Backend:
         with self._backend.database.reading() as connection:
@@ -150,7 +156,7 @@ class Keyring:
         if key is None:
             raise unknown_key()
         filter = None if key.filter is None else parse_filter(key.filter, _DEEPEST_FILTER)
-        return self._backend.serving(Caller("scoped", cast(Role, key.role), key, filter))
+        return self._backend.serving(Caller("scoped", cast(Role, key.role), key, filter), digest)
 
 
 def unknown_key() -> UnauthorisedError:

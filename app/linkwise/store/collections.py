@@ -7,9 +7,9 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from linkwise.errors import NotFoundError
+from linkwise.errors import NotFoundError, UnauthorisedError
 from linkwise.store.database import Database, now
-from linkwise.store.tables import CONTENTS, collections
+from linkwise.store.tables import CONTENTS, access_keys, collections
 
 DEFAULT_COLLECTION = "default"
 
@@ -38,6 +38,12 @@ class Collection:
 _ALL = sa.select(*(collections.c[field.name] for field in fields(Collection)))
 _BY_NAME = _ALL.where(collections.c.name == sa.bindparam("name"))
 _LOCKED_BY_NAME = _BY_NAME.with_for_update(key_share=True)
+_BY_NAME_WITH_KEY = _BY_NAME.add_columns(
+    sa.exists().where(
+        access_keys.c.digest == sa.bindparam("digest"),
+        access_keys.c.expires_at.is_(None) | (access_keys.c.expires_at > now()),
+    )
+)
 
 
 def _found(row: Sequence[Any] | None, name: str) -> Collection:
@@ -50,8 +56,17 @@ def get_collection(connection: sa.Connection, name: str) -> Collection:
     return _found(connection.execute(_BY_NAME, {"name": name}).first(), name)
 
 
-def read_collection(database: Database, name: str) -> Collection:
-    """`get_collection` without a transaction: cheap enough to precede every query."""
+def read_collection(database: Database, name: str, key_digest: str | None = None) -> Collection:
+    """`get_collection` without a transaction: cheap enough to precede every query.
+
+    The same round trip checks that the caller's key still holds.
+    """
+    if key_digest is not None:
+        for *row, holds in database.fetch_rows(_BY_NAME_WITH_KEY, digest=key_digest, name=name):
+            if not holds:
+                raise UnauthorisedError("The key has expired, or has been revoked")
+            return Collection(*row)
+        return _found(None, name)
     return _found(next(iter(database.fetch_rows(_BY_NAME, name=name)), None), name)
 
 

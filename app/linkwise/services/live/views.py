@@ -72,14 +72,15 @@ class Views:
         self._slots: dict[int, _Slot] = {}
         self._sweep_at = 0.0
         self._filter: Filter | None = None
+        self._key_digest: str | None = None
         self._encoder = DraftEncoder(settings.encoder) if settings.encoder else None
         if self._encoder:
             self._encoder.start_loading()
 
-    def within(self, filter: Filter | None) -> Self:
-        """The same views, for a caller whose key has this filter."""
+    def within(self, filter: Filter | None, key_digest: str | None) -> Self:
+        """The same views, for a caller with this filter. They close once its key has ended."""
         narrowed = copy.copy(self)
-        narrowed._filter = filter
+        narrowed._filter, narrowed._key_digest = filter, key_digest
         return narrowed
 
     def current(self, name: str) -> Live:
@@ -137,7 +138,7 @@ class Views:
 
     def _reach(self, name: str, step: Callable[[_Slot, Collection], Live | None]) -> Live:
         for _ in range(_TRIES):
-            collection = read_collection(self._database, name)
+            collection = read_collection(self._database, name, self._key_digest)
             try:
                 if live := step(self._slot(collection.id), collection):
                     return live
