@@ -51,6 +51,8 @@ def test_a_released_data_folder_opens_whole_and_trains_on(released, caplog):
             assert suggestions["calibrated"]
             assert "海/Ünïcode" in ids(suggestions)
             assert not {"sky/comet-orbit", "oven/loaf-crust"} & {*ids(suggestions)}
+            links = get(client, "/audit", kind="odd-links", min_score=0)["results"]
+            assert links and all(0 < link["score"] < 1 and link["reason"] for link in links)
             run_jobs(settings, fold=True, skip=["digest"])
         assert train(client, settings)["version"] == 3
         assert [tuple(each.values()) for each in get(client, "/feedback")["results"]] == [

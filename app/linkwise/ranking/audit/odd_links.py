@@ -21,7 +21,10 @@ from linkwise.ranking.audit.weights import TermWeights, once_a_base
 _NEIGHBOUR_WEIGHT = 0.5
 _USUAL_LINKS = 3
 """A page's links are pooled with this many of the collection's, as it may have no others."""
+_LOOSE_AND_CLOSE = np.array([[0.3, 0.2], [0.7, 0.5]], np.float32)
+"""The likeness of two typical links, which are all the measure that a base without links has."""
 _LEAST_VARIANCE = 0.03**2
+_MOST_DEVIATIONS = 10  # or the oddest links would all tie at 1
 # Log-odds, rounded from logistic fits to links that were planted in seven collections.
 _PER_DEVIATION = np.array([0.625, 0.4], np.float32)
 _PER_MEASURE = np.array([2, 3, 2.35], np.float32)
@@ -82,7 +85,7 @@ def _base_links(view: View) -> _BaseLinks:
     measures = _measure(view, sources, targets, _base_entries)
     moments = _moments(measures)
     tallies = np.zeros((size + 1, 3, 2))
-    tallies += _USUAL_LINKS * (moments.mean(axis=0) if len(moments) else _moments(np.zeros((1, 3))))
+    tallies += _USUAL_LINKS * np.concatenate([moments, _moments(_LOOSE_AND_CLOSE)]).mean(axis=0)
     for ends in (sources, targets):
         np.add.at(tallies, ends, moments)
     return _BaseLinks(pair_keys(sources, targets), measures, tallies)
@@ -95,7 +98,8 @@ def _moments(measures: Floats) -> Floats:
 
 def _deviations(measures: Floats, others: Floats) -> Floats:
     mean, square = others[:, 1] / others[:, 0], others[:, 2] / others[:, 0]
-    return (measures[:, :2] - mean) / np.sqrt(np.maximum(square - mean**2, _LEAST_VARIANCE))
+    spread = np.sqrt(np.maximum(square - mean**2, _LEAST_VARIANCE))
+    return np.asarray(np.maximum((measures[:, :2] - mean) / spread, -_MOST_DEVIATIONS))
 
 
 def _measure(
