@@ -3,7 +3,7 @@
 import { el, fill, pause } from "../../core/dom.js";
 import { count, number } from "../../core/format.js";
 import { onKeys } from "../../core/shortcuts.js";
-import { button, singleClick } from "../../parts/controls.js";
+import { button } from "../../parts/controls.js";
 import { card } from "../../parts/layout.js";
 import { pairName } from "../../parts/ledger.js";
 import { loaded } from "../../parts/region.js";
@@ -13,6 +13,7 @@ import { linkText, pairSheet } from "./pair.js";
 import { queueList } from "./queue-list.js";
 
 const PASSING_MILLISECONDS = 80;
+const DOUBLE_PRESS_MILLISECONDS = 400;
 
 /** `whyEmpty(signal)` gives what to show when no pair is left. */
 export function reviewDesk({ api, queue, mayReview, whyEmpty, signal }) {
@@ -26,7 +27,7 @@ export function reviewDesk({ api, queue, mayReview, whyEmpty, signal }) {
     e: () => sheet?.input.select(),
   };
   onKeys(actions, { signal, repeating: ["j", "k"] });
-  const control = (key, label, kind, onclick = singleClick(actions[key])) =>
+  const control = (key, label, kind, onclick = oncePerPress(actions[key])) =>
     button([label, el("kbd", { "aria-hidden": "true" }, key.toUpperCase())], onclick, kind, {
       "aria-keyshortcuts": key,
     });
@@ -115,6 +116,16 @@ export function reviewDesk({ api, queue, mayReview, whyEmpty, signal }) {
       el("div.verdicts", verdicts, skip, el("div.last", outcome, undo)),
     ),
     list: card("Queue", tally, list.node, trouble, footnote),
+  };
+}
+
+/** The next pair takes the desk at once, and a double tap is not always reported as one. */
+function oncePerPress(action) {
+  let last = -Infinity;
+  return ({ detail, timeStamp }) => {
+    const isRepeat = detail > 1 || (detail === 1 && timeStamp - last < DOUBLE_PRESS_MILLISECONDS);
+    last = timeStamp;
+    if (!isRepeat) action();
   };
 }
 
