@@ -17,10 +17,8 @@ from linkwise_worker.describing.topics import memberships, top_words
 METHODS = {
     "AdjEnc": model("adjenc"),
     "AdjEnc, untrained": untrained("adjenc"),
-    "AdjEnc, levelled": model("adjenc", form="adapted", topics=64, epochs=20),
     "AdjEnc-X": model("adjenc-x"),
     "AdjEnc-X, untrained": untrained("adjenc-x"),
-    "AdjEnc-X, levelled": model("adjenc-x", form="adapted", topics=64, epochs=20),
     "Auto-encoder": auto_encoder(),
     "LSA": lsa(),
 }
@@ -60,7 +58,7 @@ def _rows(
     for corpus, file in _CORPORA.items():
         for name, method in METHODS.items():
             found = run.repeat(10, partial(task, method, load(run.data, file))).values()
-            pairs = zip_longest(found, published.get((corpus, name.removesuffix(", levelled")), ()))
+            pairs = zip_longest(found, published.get((corpus, name), ()))
             yield [corpus, name, *(cell(values, 3, paper) for values, paper in pairs)]
 
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,7 +16,7 @@ from linkwise_worker.fitting.adjenc.batches import ColumnSampler, input_features
 from linkwise_worker.fitting.adjenc.weights import Weights
 from linkwise_worker.fitting.interface import FitContext
 from linkwise_worker.fitting.matrices import either_way
-from tests.models.networks import fit, matrix, planted, purity, random_network, unseen
+from tests.models.networks import fit, matrix, network_of, planted, purity, random_network, unseen
 
 TOPICS = 6
 NETWORK = random_network()
@@ -167,6 +168,15 @@ def test_long_documents_do_not_saturate_the_topics():
     vectors = fit("adjenc", network, form="paper", epochs=5).model.fitted.vectors
     assert np.mean(np.abs(vectors) > 0.99) < 0.01
     assert purity(vectors, labels) > 0.75
+
+
+def test_a_fit_leaves_counts_that_came_out_of_order_with_their_words():
+    counts = sparse.csr_array(
+        (np.float32([1, 2, 3, 4]), np.int32([2, 0, 1, 0]), np.int32([0, 2, 4])), (2, 3)
+    )
+    network = replace(network_of(counts.toarray()), counts=counts)
+    fit("adjenc", network, epochs=1)
+    assert network.counts.toarray().tolist() == [[2, 0, 1], [4, 3, 0]]
 
 
 def test_a_diverging_run_fails_and_names_the_setting():

@@ -24,6 +24,10 @@ class DocumentNetwork:
     token_offsets: Ints
     """Document i reads `tokens[token_offsets[i]:token_offsets[i + 1]]`, as vocabulary columns."""
 
+    def __post_init__(self) -> None:
+        # Weighted copies share these indices, and SciPy sorts them in place when it sees fit.
+        self.counts.sort_indices()
+
 
 @dataclass(frozen=True)
 class FitContext:
