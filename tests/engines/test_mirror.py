@@ -235,12 +235,11 @@ def test_what_is_not_the_mirrors_is_left_alone(service, remote, cluster, name, s
 
 def test_429s_partial_failures_and_lost_replies(engine, remote, cluster, name, monkeypatch):
     monkeypatch.setattr(copy, "PAGE", 20)
+    monkeypatch.setattr("linkwise.mirror.cluster._FIRST_PAUSE", 0.001)
     draw, faults = random.Random(0), set()
 
     def intercept(method, path, body, forward):
-        if not faults and "_bulk" not in path:
-            return forward(body)
-        faults.add(fault := draw.choice(["none"] * 4 + ["busy", "lost"]))
+        faults.add(fault := draw.choice(["none"] * 12 + ["busy", "lost"]))
         if fault == "busy":
             return 429, {"error": {"reason": "too many requests"}}
         if "_bulk" in path:
@@ -254,7 +253,6 @@ def test_429s_partial_failures_and_lost_replies(engine, remote, cluster, name, m
     with proxy(engine.url, intercept) as url, closing(connect_opensearch(url)) as faulty:
         for layout in (Layout(), SHARDED):
             edit(remote, draw, 20)
-            faults.clear()
             Mirror(remote, faulty, name, layout).sync()
             assert not differences(remote, cluster, name)
     assert faults == {"none", "busy", "lost"}
