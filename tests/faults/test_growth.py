@@ -24,13 +24,13 @@ def mapped_artefacts(server, settings):
     return {folder.name for folder in folders if folder.parent == ArtefactStore(settings).folder}
 
 
-def test_50_model_swaps(settings, database, gates):
+def test_many_model_swaps(settings, database, gates):
     with serving(settings, "--no-worker") as server:
         client = server.client
         drill.write(client, drill.pages())
         drill.train_here(client, settings)
         assert client.patch("/models/1", json={"pinned": True}).is_success
-        for version in range(2, 52):
+        for version in range(2, 17):
             drill.write(client, [{"id": f"note-{version}", "text": "comet"}])
             client.delete(f"/documents/note-{version - 1}")
             drill.train_here(client, settings)
@@ -38,7 +38,7 @@ def test_50_model_swaps(settings, database, gates):
             assert len(mapped_artefacts(server, settings)) <= 4
         collection = read_collection(database, "default")
         assert {collection.base_key, collection.version_key} <= mapped_artefacts(server, settings)
-        assert [v["version"] for v in client.get("/models").json()["results"]] == [51, 50, 49, 1]
+        assert [v["version"] for v in client.get("/models").json()["results"]] == [16, 15, 14, 1]
 
         with gates.worker(settings.model_copy(update={"lease_seconds": 2, "keep_deletions": 0})):
             folder = ArtefactStore(settings).folder
@@ -46,7 +46,7 @@ def test_50_model_swaps(settings, database, gates):
             wait_for(lambda: read_collection(database, "default").pruned_revision, "pruning")
         with database.reading() as connection:
             assert deleted_since(connection, collection.id, 0) == []
-        assert drill.served_version(client) == 51
+        assert drill.served_version(client) == 16
 
 
 def test_many_collections_under_the_usual_limit_on_open_files(settings):

@@ -78,6 +78,7 @@ def test_a_deleted_collection_leaves_no_row(client, database):
     store(client, {"id": "a", "links": ["b"], "aliases": ["c"]}, {"id": "d"})
     client.delete("/documents/d")
     client.put("/synonyms", json={"groups": [["a", "b"]]})
+    client.post("/audit/dismissals", json={"kind": "orphans", "id": "a"})
 
     def counts():
         with database.reading() as connection:
