@@ -7,6 +7,14 @@ from linkwise.api import bodies
 from tests.support.api import assert_problem, exported, open_client, store
 
 JSON = {"content-type": "application/json"}
+KEY = "the-key-of-these-tests"
+
+
+def with_the_api_key(settings, **changes):
+    """Only that key reaches the routes that manage keys."""
+    client = open_client(settings, api_key=KEY, **changes)
+    client.headers["Authorization"] = f"Bearer {KEY}"
+    return client
 
 
 def nested(depth):
@@ -46,13 +54,14 @@ def test_bad_documents_are_named(sqlite_client):
     [b"NaN", b"-Infinity", b"1e999", b'"\\ud800"', b'"\xff"', b"[" * 100_000, b"{"],
     ids=["nan", "infinity", "overflow", "surrogate", "not utf-8", "deep", "cut short"],
 )
-def test_every_body_is_parsed_strictly(sqlite_client, value):
+def test_every_body_is_parsed_strictly(sqlite_settings, value):
     body = b'{"title": "T", "metadata": {"x": ' + value + b"}}"
-    for method, path, operation in operations(sqlite_client):
-        if "requestBody" in operation:
-            response = sqlite_client.request(method, path, content=body, headers=JSON)
-            assert_problem(response, 422, "invalid_input")
-            assert any(cause in response.text for cause in ("not valid", "too deeply")), path
+    with with_the_api_key(sqlite_settings) as client:
+        for method, path, operation in operations(client):
+            if "requestBody" in operation:
+                response = client.request(method, path, content=body, headers=JSON)
+                assert_problem(response, 422, "invalid_input")
+                assert any(cause in response.text for cause in ("not valid", "too deeply")), path
 
 
 def test_every_route_checks_its_query_string(sqlite_client):
@@ -126,7 +135,7 @@ def test_limits_on_a_document(sqlite_settings):
 
 
 def test_limits_on_a_body(sqlite_settings):
-    with open_client(sqlite_settings, max_body_bytes=100, max_rows=2) as client:
+    with with_the_api_key(sqlite_settings, max_body_bytes=100, max_rows=2) as client:
         assert client.post("/documents", content=b'{"title": "T"}'.ljust(100)).status_code == 200
         for method, path, operation in operations(client):
             if "requestBody" in operation:
