@@ -1,12 +1,12 @@
 import json
 import re
+import sys
 from pathlib import Path
 
 import httpx
 import pytest
 
 from linkwise.client import ApiError
-from linkwise.processes import python_command
 from linkwise.settings import Settings
 from tests.support.files import write_files
 from tests.support.postgres import free_port
@@ -106,9 +106,18 @@ def test_the_demo_keeps_out_of_other_data(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["linkwise.db"]
 
 
+# The whole corpus takes a minute to train on.
+SMALL_DEMO = """
+from linkwise.cli.demo import docstrings
+from linkwise.cli.main import main
+docstrings._MODULES = ["numpy.linalg", "scipy.linalg", "scipy.sparse.csgraph"]
+main()
+"""
+
+
 def test_the_demo_serves_what_it_prints(tmp_path):
     real = Settings(data_dir=tmp_path / "real", api_key="the-key-of-a-real-service")
-    command = python_command("linkwise", "demo", "--port", 0, "--data-dir", tmp_path / "demo")
+    command = [sys.executable, "-c", SMALL_DEMO, "demo", "--port=0", f"--data-dir={tmp_path}/demo"]
     with started(command, real) as demo:
         wait_for(lambda: "Ctrl-C" in demo.log() or demo.process.poll() is not None, "the demo")
         assert "scipy.linalg.svd " in demo.log() and re.search(r"Source +Target\n0", demo.log())
