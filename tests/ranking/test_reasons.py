@@ -69,6 +69,13 @@ def test_common_words_that_one_link_was_written_on_are_no_anchor(untrained):
     assert explained(untrained, "This chapter is short", "wal")["anchor"] is None
 
 
+def test_an_anchor_does_not_start_with_the_stop_of_the_sentence_before(untrained):
+    citing = {"id": "citing", "text": "Read the .journal", "links": ["wal"]}
+    post(untrained, "/documents", [*PAGES, citing | {"anchors": {"wal": ".journal"}}])
+    assert explained(untrained, "Replay the .journal", "wal")["anchor"]["text"] == ".journal"
+    assert explained(untrained, "Replay it. Journal entries follow", "wal")["anchor"] is None
+
+
 def test_an_inward_anchor_points_into_the_other_document(untrained):
     text = "x " * 100 + "we flew to istanbul" + " y" * 100
     post(untrained, "/documents", [*PAGES, {"id": "trip", "title": "A trip", "text": text}])

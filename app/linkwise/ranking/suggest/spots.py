@@ -23,6 +23,8 @@ _SENTENCE = re.compile(
 # The rest of an address, a path, an option or a qualified name.
 _CODE_BEFORE = re.compile(r"(?:\w[./\\]|::|[=$@#]|(?<!\w)--?|://\S*)$")
 _CODE_AFTER = re.compile(r"[./\\]\w|::|=")
+# The name `.crate` has the tokens of "the end. Crates".
+_STARTS_WITH_STOP = re.compile(r"[.,;:!?]\s|[。、，；：！？]")
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,9 @@ class Spots:
             start, stop = self._token(first)[0], self._token(end - 1)[1]
             is_code = _CODE_BEFORE.search(self._text[max(start - _CONTEXT, 0) : start])
             is_code = is_code or _CODE_AFTER.match(self._text, stop)
-            if not is_code and not self._is_heading(start):
+            if not (
+                is_code or _STARTS_WITH_STOP.match(self._text, start) or self._is_heading(start)
+            ):
                 span = Span.within(self._text, start, stop)
                 if placed := self._place(span) if self._place else span:
                     return placed
