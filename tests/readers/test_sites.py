@@ -69,6 +69,25 @@ def test_a_url_finds_its_source(read, config, page, link, target):
     assert read(config | files)[page]["links"] == [target]
 
 
+SUMMARY = "[*Kiln* Care](a%20b.md)\n\n* [Listed](./c.md)\n    * [this](d.md) or [that](e.md)\n"
+NAV = "nav:\n- d.md\n- Part:\n  - Kiln Care: a b.md\n  - Listed: c.md\n"
+
+
+@pytest.mark.parametrize(
+    ("top", "config"),
+    [
+        ("src/", MDBOOK | {"src/SUMMARY.md": SUMMARY}),
+        ("", {"SUMMARY.md": SUMMARY.replace("\n", "\r\n")}),
+        ("docs/", {"mkdocs.yml": NAV}),
+    ],
+)
+def test_the_table_of_contents_names_a_page_without_a_title(read, top, config):
+    files = {"a b.md": "## Kiln Care\n\nSweep it.", "c.md": "# Own", "d.md": "Words"}
+    found = read(config | {top + id: text for id, text in files.items()})
+    assert [found[top + id]["title"] for id in files] == ["Kiln Care", "Own", "d"]
+    assert found[top + "a b.md"]["text"] == "Sweep it."
+
+
 @pytest.mark.parametrize("top", ["", "docs/"])
 def test_docusaurus_without_its_config(read, top):
     links = "[1](intro#top) [2](g/two) [3](/own) [4](/docs/g/three) [5](g/none)"

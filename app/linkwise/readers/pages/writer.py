@@ -97,8 +97,10 @@ class PageWriter:
             self.references.append(reference)
             self.reference_spans.append(span)
 
-    def page(self, title: str, metadata: dict[str, Any], ids: HeadingIds | None = None) -> Page:
-        """Without a title, a heading that opens the page and heads it all is taken.
+    def page(
+        self, title: str, metadata: dict[str, Any], ids: HeadingIds | None = None, listed: str = ""
+    ) -> Page:
+        """Without a title, a heading that opens the page and heads it all is taken, else `listed`.
 
         Without `ids`, a heading has only the id that its author gave it.
         """
@@ -112,6 +114,7 @@ class PageWriter:
         if not title and sections and sections[0].start == 0:
             first, *levels = (section.level for section in sections)
             title = sections[0].title if first == 1 or first < min(levels, default=0) else ""
+        title = title or listed
         others = self.ids - {section.id for section in sections}
         return Page(title, text, self.references, metadata, sections=sections, fragment_ids=others)
 

@@ -216,4 +216,5 @@ class Folder:
         myst = [self._cross_references.myst(id).rewrite] if self.site.has_myst else []
         site, rewrites = self.site, [*myst, *self.site.rewrites(id)]
         own_host = urlsplit(site.base_url).netloc * site.links_bare_urls
-        return Dialect(rewrites, site.heading_ids, self.wikilink_order, own_host)
+        title = site.listed_titles.get(id, "")
+        return Dialect(rewrites, site.heading_ids, self.wikilink_order, own_host, title)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -14,6 +15,7 @@ from linkwise.readers.pages.page import Page, Reference
 from linkwise.readers.pages.rst.dialect import SphinxDialect
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.config import read_text
+from linkwise.readers.sites.contents import summary_entries
 from linkwise.readers.sites.place import Place
 from linkwise.readers.sites.resolution import Resolution
 
@@ -85,6 +87,15 @@ class Site:
     def section_label(self, id: str, title: str) -> str:
         """The name by which a Sphinx role finds a heading that has no label, if any does."""
         return ""
+
+    def contents(self) -> Iterable[tuple[str, str]]:
+        """The table of contents: each path within the content's folder, and its name."""
+        return summary_entries(self.content.folder)
+
+    @cached_property
+    def listed_titles(self) -> dict[str, str]:
+        """By id. The first entry for a page names it."""
+        return {self.content.id(path): name for path, name in reversed([*self.contents()])}
 
     def url(self, id: str, metadata: Metadata) -> str | None:
         """Where the page is served, below the base URL and not yet quoted."""

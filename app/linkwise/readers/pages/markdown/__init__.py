@@ -35,10 +35,12 @@ class Dialect:
     wikilink_order: wikilinks.Order | None = wikilinks.target_first
     own_host: str = ""
     """A bare URL on this host is a link."""
+    listed_title: str = ""
+    """What the site's table of contents calls the page."""
 
 
 def read_markdown(source: str, dialect: Dialect | None = None) -> Page:
-    """The title is the front matter's, else the heading that opens the page."""
+    """The title is the front matter's, else an opening heading, else the listed one."""
     return _read(Rewritten(source), dialect or Dialect(), PageWriter(), with_positions=False)
 
 
@@ -61,7 +63,7 @@ def _read(source: Rewritten, dialect: Dialect, writer: PageWriter, *, with_posit
     for reference in wikilinks.within(metadata, dialect.wikilink_order or wikilinks.target_first):
         writer.references.append(reference)
         writer.reference_spans.append(None)
-    return writer.page(_pop_title(metadata), metadata, dialect.heading_ids)
+    return writer.page(_pop_title(metadata), metadata, dialect.heading_ids, dialect.listed_title)
 
 
 def _pop_title(metadata: dict[str, Any]) -> str:

@@ -21,6 +21,7 @@ from linkwise.readers.pages.markdown import (
 from linkwise.readers.pages.rewriting import Rewritten
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.config import is_off, read_settings, read_text, table, text_of
+from linkwise.readers.sites.contents import nav_entries
 from linkwise.readers.sites.includes import expand_includes, marked_part
 from linkwise.readers.sites.site import UNPUBLISHED, Metadata, Site, as_folder, is_index
 
@@ -92,6 +93,10 @@ class MkDocs(Site):
             inlines.highlights,
             inlines.attribute_lists,
         )
+
+    def contents(self) -> Iterator[tuple[str, str]]:
+        yield from nav_entries(self._settings.get("nav"))
+        yield from super().contents()
 
     def url(self, id: str, metadata: Metadata) -> str | None:
         path = self.content.path(id)
