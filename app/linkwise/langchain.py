@@ -98,7 +98,11 @@ class LinkwiseRetriever(BaseRetriever):
             section_text(page, section), hit.get("snippet", "") if hit else "", self.max_characters
         )
         cited = f"{page['id']}#{section['id']}" if section and section["id"] else page["id"]
-        own = {name: value for name, value in page["metadata"].items() if name[:7] != "_import"}
+        own = {
+            name: value
+            for name, value in page["metadata"].items()
+            if not name.startswith("_import")
+        }
         facts = {
             "source": url_of(page, section["id"] if section else "") or cited,
             "title": page["title"],

@@ -98,6 +98,12 @@ def test_a_patch_reads_markup_and_keeps_the_rest(sqlite_client):
     assert_problem(reply, 422, "invalid_input", "must have one")
 
 
+def test_markup_keeps_the_reviewers_given_beside_it(sqlite_client):
+    verdicts = {"accepted": ["b"], "reviewers": {"b": "editor"}}
+    store(sqlite_client, markdown("a", "Words", **verdicts))
+    assert exported(sqlite_client)[0].items() >= verdicts.items()
+
+
 def test_bad_markup_stores_nothing(sqlite_client):
     many = " ".join(f"[[n{number}]]" for number in range(10_001))
     half_a_character = '---\nx: "\\ud800"\n' + "# too long for libyaml\n" * 2000 + "---\n"

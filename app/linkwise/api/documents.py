@@ -14,7 +14,7 @@ from linkwise.api.turns import run_write
 from linkwise.ids import DocumentId, DocumentIds
 from linkwise.index.filters import parse_filter
 from linkwise.readers.tables.csv import read_csv_documents
-from linkwise.services.documents import ingest, patching, stored
+from linkwise.services.documents import deleting, ingest, patching, stored
 from linkwise.services.documents.inputs import DocumentInput, DocumentPatch
 from linkwise.services.documents.stored import DocumentPage, LinkedDocument
 from linkwise.services.queries.topics import DocumentTopic
@@ -133,7 +133,7 @@ async def delete_document(
     backend: CurrentBackend, collection: CollectionName, id: DocumentId
 ) -> None:
     """Its own links go with it. Links to it wait, and count again if the id comes back."""
-    await run_write(stored.delete_document, backend, collection, id)
+    await run_write(deleting.delete_document, backend, collection, id)
 
 
 @router.post("/delete-documents")
@@ -142,9 +142,9 @@ async def delete_documents(
 ) -> Deleted:
     """Delete the documents that have these ids, or whose metadata matches a filter."""
     if deletion.ids is not None:
-        deleted = await run_write(stored.delete_by_id, backend, collection, deletion.ids)
+        deleted = await run_write(deleting.delete_by_id, backend, collection, deletion.ids)
     else:
         depth = backend.settings.max_filter_depth
         condition = await run_in_threadpool(parse_filter, deletion.filter, depth)
-        deleted = await run_write(stored.delete_by_filter, backend, collection, condition)
+        deleted = await run_write(deleting.delete_by_filter, backend, collection, condition)
     return Deleted(deleted=deleted)

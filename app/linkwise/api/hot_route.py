@@ -71,7 +71,7 @@ class Shortcut:
         collection = query.pop("collection", DEFAULT_COLLECTION)
         backend = backend_of(scope)
         check_scope(backend.caller, "GET", route.path_format, collection)
-        if parameters.lists & query.keys() or not (given := _validated(route, match, query)):
+        if not (given := _validated(route, match, query)):
             return None
         key = route.path, collection
         ask = partial(self._timed, key, partial(route.endpoint, backend, collection, **given))

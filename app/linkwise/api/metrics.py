@@ -14,7 +14,8 @@ from prometheus_client.registry import Collector
 
 from linkwise.errors import UnavailableError
 from linkwise.store.database import Database
-from linkwise.store.vitals import JOB_STATES, read_vitals
+from linkwise.store.jobs import State
+from linkwise.store.vitals import read_vitals
 
 _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
@@ -91,6 +92,6 @@ class _StoredState(Collector):
         jobs = GaugeMetricFamily("linkwise_jobs", "Jobs on record", labels=labels)
         for vitals in collections:
             for kind in sorted({"train", *(kind for kind, _ in vitals.jobs)}):
-                for state in JOB_STATES:
+                for state in State:
                     jobs.add_metric([vitals.name, kind, state], vitals.jobs.get((kind, state), 0))
         yield jobs

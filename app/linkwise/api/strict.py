@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from inspect import iscoroutinefunction
-from typing import Any, NamedTuple
+from typing import Any
 
 from fastapi import Request, Response, params
 from fastapi.dependencies.utils import get_flat_params, get_validation_alias
@@ -24,11 +24,6 @@ from linkwise.validation import shorten
 
 _is_collection_name = re.compile(COLLECTION_PATTERN).fullmatch
 _JSON_HEADERS = Headers({"content-type": JSON})
-
-
-class QueryParameters(NamedTuple):
-    known: set[str]
-    lists: set[str]
 
 
 def make_strict(route: APIRoute) -> APIRoute:
@@ -88,19 +83,16 @@ class _ParsedRequest(Request):
         return self._value
 
 
-def query_parameters(route: APIRoute) -> QueryParameters:
-    fields = {
-        get_validation_alias(field): field.field_info
+def query_parameters(route: APIRoute) -> set[str]:
+    return {"collection"} | {
+        get_validation_alias(field)
         for field in get_flat_params(route.dependant)
         # The fields of a query model are plain pydantic ones.
         if not isinstance(field.field_info, params.Path | params.Header | params.Cookie)
     }
-    lists = {name for name, field in fields.items() if "list[" in str(field.annotation)}
-    return QueryParameters({"collection", *fields}, lists)
 
 
-def check_query(pairs: Iterable[tuple[str, str]], parameters: QueryParameters) -> None:
-    known, repeatable = parameters
+def check_query(pairs: Iterable[tuple[str, str]], known: set[str]) -> None:
     seen: set[str] = set()
     for name, value in pairs:
         if name not in known:
@@ -108,7 +100,7 @@ def check_query(pairs: Iterable[tuple[str, str]], parameters: QueryParameters) -
             hint = f"did you mean {close[0]!r}?" if close else f"known: {', '.join(sorted(known))}"
             raise InvalidInputError(f"Unknown query parameter {shorten(name)!r}; {hint}")
         # Of two filters, the second would silently replace the first.
-        if name in seen and name not in repeatable:
+        if name in seen:
             raise InvalidInputError(f"{name}: is given twice in the query string")
         if name == "collection" and not _is_collection_name(value):
             raise InvalidInputError("collection: a name has 1 to 64 of A-Z, a-z, 0-9, _ and -")

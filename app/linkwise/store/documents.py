@@ -86,6 +86,18 @@ def read_metadata(
     return {id: loads(metadata) for id, metadata in connection.execute(wanted)}
 
 
+def read_anchors(
+    connection: sa.Connection, collection_id: int, ids: Iterable[str]
+) -> dict[str, dict[str, str]]:
+    """Of those documents that have any."""
+    wanted = sa.select(documents.c.id, documents.c.anchors).where(
+        owned(documents, collection_id),
+        among(connection, documents.c.id, ids),
+        documents.c.anchors != "{}",
+    )
+    return {id: loads(anchors) for id, anchors in connection.execute(wanted)}
+
+
 def scan_documents(
     connection: sa.Connection,
     collection_id: int,

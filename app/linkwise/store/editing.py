@@ -11,7 +11,7 @@ from linkwise.store import tables
 from linkwise.store.bulk import among, delete_rows, insert_rows, owned
 from linkwise.store.collections import Collection, lock_collection
 from linkwise.store.database import Database, now
-from linkwise.store.documents import Document, load_documents, resolve_names
+from linkwise.store.documents import Document, load_documents, names_of, resolve_names
 
 Edit = tuple[Document | None, Document]
 """A document as it is stored, if it is, and as it should become."""
@@ -34,6 +34,13 @@ class Editor:
 
     def resolve(self, names: Iterable[str]) -> dict[str, str]:
         return resolve_names(self.connection, self.collection_id, names)
+
+    def names_of(self, name: str) -> set[str]:
+        """Every name that stands for the same document as this one."""
+        found = self.load(self.resolve([name]).values())
+        if not found:
+            return {name}
+        return names_of(self.connection, self.collection_id, found.popitem()[1])
 
     def save(self, edits: Iterable[Edit], texts: Mapping[str, str] | None = None) -> int:
         """Store those that differ, and return their number. `texts` has each new text, by id."""

@@ -1,13 +1,11 @@
 """A collection's documents and deletions, in the order in which they were last written."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import sqlalchemy as sa
 import xxhash
-from orjson import loads
 
-from linkwise.store.bulk import among, owned
+from linkwise.store.bulk import owned
 from linkwise.store.tables import collections, deletions, documents
 
 
@@ -36,18 +34,6 @@ def places_after(
         later = sa.select(*key).where(owned(table, collection_id), sa.tuple_(*key) > bound)
         found += map(Place._make, connection.execute(later.order_by(*key).limit(limit)))
     return sorted(found)[:limit]
-
-
-def read_anchors(
-    connection: sa.Connection, collection_id: int, ids: Iterable[str]
-) -> dict[str, dict[str, str]]:
-    """Of those documents that have any."""
-    wanted = sa.select(documents.c.id, documents.c.anchors).where(
-        owned(documents, collection_id),
-        among(connection, documents.c.id, ids),
-        documents.c.anchors != "{}",
-    )
-    return {id: loads(anchors) for id, anchors in connection.execute(wanted)}
 
 
 def prunable_revision(connection: sa.Connection, collection_id: int, most: int, keep: int) -> int:

@@ -8,8 +8,7 @@ from linkwise.store.changes import count_changes
 from linkwise.store.collections import Collection, list_collections
 from linkwise.store.database import now
 from linkwise.store.job_tables import jobs, versions
-
-JOB_STATES = ("queued", "running", "succeeded", "failed", "cancelled")
+from linkwise.store.jobs import JobKind, State
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ def _vitals_of(connection: sa.Connection, collection: Collection) -> Vitals:
     ).all()
     last_training = connection.scalar(
         sa.select(jobs.c.state)
-        .where(own, jobs.c.kind == "train", jobs.c.state.in_(["succeeded", "failed"]))
+        .where(own, jobs.c.kind == JobKind.TRAIN, jobs.c.state.in_([State.SUCCEEDED, State.FAILED]))
         .order_by(jobs.c.id.desc())
         .limit(1)
     )
@@ -63,9 +62,9 @@ def _vitals_of(connection: sa.Connection, collection: Collection) -> Vitals:
         ),
         model_version=collection.version,
         model_age_seconds=model.age if model else None,
-        last_training_failed=int(last_training == "failed"),
+        last_training_failed=int(last_training == State.FAILED),
         oldest_queued_job_seconds=max(
-            (waited for _, state, _, waited in groups if state == "queued"), default=0
+            (waited for _, state, _, waited in groups if state == State.QUEUED), default=0
         ),
         jobs={(kind, state): count for kind, state, count, _ in groups},
     )

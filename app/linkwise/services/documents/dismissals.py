@@ -7,7 +7,6 @@ from pydantic import BaseModel, Field
 from linkwise.errors import InvalidInputError
 from linkwise.ids import DocumentId
 from linkwise.services.backend import Backend
-from linkwise.services.documents.links import synonyms_of
 from linkwise.services.documents.stored import require_document
 from linkwise.store.dismissals import Dismissal, add_dismissal, remove_dismissals
 from linkwise.store.editing import Editor, editing
@@ -57,7 +56,7 @@ def undo_dismissal(backend: Backend, collection: str, finding: FindingName) -> N
 
 def _forget(editor: Editor, kind: AuditKind, source: str, target: str) -> None:
     """Under every name that the two have had."""
-    sources, targets = synonyms_of(editor, source), synonyms_of(editor, target)
+    sources, targets = editor.names_of(source), editor.names_of(target)
     remove_dismissals(editor.connection, editor.collection_id, kind, sources, targets)
     if kind == "duplicates":
         remove_dismissals(editor.connection, editor.collection_id, kind, targets, sources)

@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from linkwise.errors import ConflictError, InvalidInputError
 from linkwise.ids import DocumentId
 from linkwise.services.backend import Backend
-from linkwise.services.documents.inputs import Text, settle
-from linkwise.services.documents.links import synonyms_of, without
+from linkwise.services.documents.inputs import Text
+from linkwise.services.documents.revising import distinct, settle
 from linkwise.services.documents.stored import require_admitted
 from linkwise.store.documents import Document
 from linkwise.store.editing import editing
@@ -44,7 +44,7 @@ def record_feedback(backend: Backend, collection: str, feedback: Feedback) -> No
     with editing(backend.database, collection) as editor:
         require = partial(require_admitted, editor.connection, editor.collection_id)
         stored = require(feedback.source, caller.filter)
-        names = synonyms_of(editor, feedback.target)
+        names = editor.names_of(feedback.target)
         verdicts = {"accept": stored.accepted, "reject": stored.rejected}
         if feedback.verdict != "clear" or caller.filter is not None:
             require(feedback.target, caller.filter)
@@ -56,7 +56,7 @@ def record_feedback(backend: Backend, collection: str, feedback: Feedback) -> No
             raise ConflictError(f"This link has already been {state}", code=f"already_{state}")
         for verdict, listed in verdicts.items():
             if verdict != feedback.verdict:
-                verdicts[verdict] = without(listed, names)
+                verdicts[verdict] = distinct(listed, *names)
             elif names.isdisjoint(listed):
                 verdicts[verdict] = [*listed, feedback.target]
         reviewers = {name: by for name, by in stored.reviewers.items() if name not in names}

@@ -1,6 +1,5 @@
-"""Documents and links as users write them, and the limits on them."""
+"""Documents and links as users write them."""
 
-from collections.abc import Sized
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 import orjson
@@ -9,9 +8,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from linkwise.errors import InvalidInputError
 from linkwise.ids import DocumentId, DocumentIds, KeyName
 from linkwise.records import Metadata
+from linkwise.services.documents.limits import check_count, check_depth, check_limit, check_text
 from linkwise.services.documents.sections import Fragments, SectionIds, Sections, check_starts
 from linkwise.settings import Settings
-from linkwise.store.documents import Document
 from linkwise.validation import describe_errors, shorten
 
 Input = TypeVar("Input", bound=BaseModel)
@@ -151,11 +150,11 @@ def validate_document(
     if document.metadata:
         check_depth(document.metadata, settings)
         size = len(orjson.dumps(document.metadata))
-        _check_limit("metadata", size, "bytes", "max_metadata_bytes", settings)
+        check_limit("metadata", size, "bytes", "max_metadata_bytes", settings)
     if document.sections or document.fragments:
         for field in ("sections", "fragments"):
             size = len(orjson.dumps(getattr(document, field)))
-            _check_limit(field, size, "bytes", "max_text_bytes", settings)
+            check_limit(field, size, "bytes", "max_text_bytes", settings)
     return document
 
 
@@ -165,61 +164,3 @@ def _refuse_unknown_fields(value: dict[str, Any]) -> None:
         raise InvalidInputError(
             f"{name}: is not a document's field; put your own fields in `metadata`"
         )
-
-
-def settle(document: Document, settings: Settings) -> Document:
-    """Drops what it says of links and verdicts that it lacks. Raises if it is over a limit."""
-    check_count("links", document.targets, settings)
-    check_count("rejected", document.rejected, settings)
-    if document.reviewers:
-        judged = {*document.accepted, *document.rejected}
-        reviewers = {name: by for name, by in document.reviewers.items() if name in judged}
-        document = document._replace(reviewers=reviewers)
-    if document.fragments:
-        own = set(document.links)
-        fragments = {name: ids for name, ids in document.fragments.items() if ids and name in own}
-        document = document._replace(fragments=fragments)
-    if not document.anchors:
-        return document
-    targets = set(document.targets)
-    anchors = {name: text for name, text in document.anchors.items() if name in targets}
-    size = len("".join(anchors.values()).encode())
-    _check_limit("anchors", size, "bytes", "max_text_bytes", settings)
-    return document._replace(anchors=anchors)
-
-
-def check_text(title: str, text: str, settings: Settings) -> None:
-    for field, content in (("title", title), ("text", text)):
-        # No character takes more than four bytes, so most texts need not be encoded.
-        if len(content) * 4 > settings.max_text_bytes:
-            _check_limit(field, len(content.encode()), "bytes", "max_text_bytes", settings)
-
-
-def check_count(field: str, names: Sized, settings: Settings) -> None:
-    if len(names) > settings.max_links:
-        unit = "headings" if field == "sections" else "ids"
-        _check_limit(field, len(names), unit, "max_links", settings)
-
-
-def check_depth(metadata: Metadata, settings: Settings) -> None:
-    level: list[Any] = [metadata]
-    for _ in range(settings.max_metadata_depth):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list)
-        ]
-        if not level:
-            return
-    limit = settings.max_metadata_depth
-    raise _over_limit(f"metadata: is nested deeper than {limit} levels", "max_metadata_depth")
-
-
-def _over_limit(fault: str, setting: str) -> InvalidInputError:
-    return InvalidInputError(f"{fault} (LINKWISE_{setting.upper()})", code="limit_exceeded")
-
-
-def _check_limit(field: str, amount: int, unit: str, setting: str, settings: Settings) -> None:
-    if amount > (limit := getattr(settings, setting)):
-        raise _over_limit(f"{field}: has {amount} {unit}, over the limit of {limit}", setting)

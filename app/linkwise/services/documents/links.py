@@ -8,10 +8,10 @@ from pydantic import BaseModel, Field
 from linkwise.errors import InvalidInputError
 from linkwise.services.backend import Backend
 from linkwise.services.documents.bulk_rows import CheckedRows, ReadRows, in_row
-from linkwise.services.documents.inputs import LinkInput, settle, validate
+from linkwise.services.documents.inputs import LinkInput, validate
+from linkwise.services.documents.revising import distinct, settle
 from linkwise.services.documents.stored import require_document
 from linkwise.settings import Settings
-from linkwise.store.documents import names_of
 from linkwise.store.editing import Editor, editing
 from linkwise.validation import shorten
 
@@ -45,7 +45,7 @@ def _add_batch(editor: Editor, rows: Sequence[tuple[int, LinkInput]], settings: 
     for id, stored in editor.load(by_source).items():
         links = [link for _, link in by_source[id] if link.target not in (id, link.source)]
         revised = stored._replace(
-            links=list(dict.fromkeys(stored.links + [link.target for link in links])),
+            links=distinct(stored.links + [link.target for link in links]),
             anchors=stored.anchors | {link.target: link.anchor for link in links if link.anchor},
         )
         try:
@@ -60,20 +60,8 @@ def remove_link(backend: Backend, collection: str, source: str, target: str) -> 
     """Removes the link however it was made, and under whichever of the target's names."""
     with editing(backend.database, collection) as editor:
         stored = require_document(editor.connection, editor.collection_id, source)
-        names = synonyms_of(editor, target)
+        names = editor.names_of(target)
         revised = stored._replace(
-            links=without(stored.links, names), accepted=without(stored.accepted, names)
+            links=distinct(stored.links, *names), accepted=distinct(stored.accepted, *names)
         )
         editor.save([(stored, settle(revised, backend.settings))])
-
-
-def synonyms_of(editor: Editor, name: str) -> set[str]:
-    """Every name that stands for the same document as this one."""
-    found = editor.load(editor.resolve([name]).values())
-    if not found:
-        return {name}
-    return names_of(editor.connection, editor.collection_id, found.popitem()[1])
-
-
-def without(listed: list[str], names: set[str]) -> list[str]:
-    return [name for name in listed if name not in names]

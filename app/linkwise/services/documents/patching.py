@@ -4,12 +4,8 @@ from typing import Any
 
 from linkwise.errors import InvalidInputError
 from linkwise.services.backend import Backend
-from linkwise.services.documents.inputs import (
-    DocumentPatch,
-    check_depth,
-    check_text,
-    validate_document,
-)
+from linkwise.services.documents.inputs import DocumentPatch, validate_document
+from linkwise.services.documents.limits import check_depth, check_text
 from linkwise.services.documents.markup.reading import parse_document, read_fields
 from linkwise.services.documents.markup.targets import Targets
 from linkwise.services.documents.markup.waiting import connect_waiting

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from linkwise.records import hash_text
-from linkwise.services.documents.inputs import DocumentInput, ReadDocument, check_count, settle
+from linkwise.services.documents.inputs import DocumentInput, ReadDocument
+from linkwise.services.documents.limits import check_count, check_limit
 from linkwise.settings import Settings
 from linkwise.store.documents import Document
 
@@ -44,6 +45,27 @@ def revise(id: str, stored: Document, given: DocumentInput, settings: Settings) 
         revised = revised._replace(aliases=distinct(revised.aliases + given.stated_aliases, id))
         check_count("aliases", revised.aliases, settings)
     return settle(revised, settings)
+
+
+def settle(document: Document, settings: Settings) -> Document:
+    """Drops what it says of links and verdicts that it lacks. Raises if it is over a limit."""
+    check_count("links", document.targets, settings)
+    check_count("rejected", document.rejected, settings)
+    if document.reviewers:
+        judged = {*document.accepted, *document.rejected}
+        reviewers = {name: by for name, by in document.reviewers.items() if name in judged}
+        document = document._replace(reviewers=reviewers)
+    if document.fragments:
+        own = set(document.links)
+        fragments = {name: ids for name, ids in document.fragments.items() if ids and name in own}
+        document = document._replace(fragments=fragments)
+    if not document.anchors:
+        return document
+    targets = set(document.targets)
+    anchors = {name: text for name, text in document.anchors.items() if name in targets}
+    size = len("".join(anchors.values()).encode())
+    check_limit("anchors", size, "bytes", "max_text_bytes", settings)
+    return document._replace(anchors=anchors)
 
 
 def with_reviewers_of(stored: Document, revised: Document) -> Document:

@@ -8,8 +8,7 @@ import sqlalchemy as sa
 from pydantic import Field
 
 from linkwise.store.bulk import batches
-from linkwise.store.documents import Document, resolve_names
-from linkwise.store.feed import read_anchors
+from linkwise.store.documents import Document, read_anchors, resolve_names
 from linkwise.store.naming import links_to
 
 MOST_ANCHOR_SOURCES = 100

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from linkwise.ranking.suggest.spots import Span
 from linkwise.readers.markup import Markup
 from linkwise.services.backend import Backend
-from linkwise.services.documents.inputs import Format, check_count, check_text
+from linkwise.services.documents.inputs import Format
+from linkwise.services.documents.limits import check_count, check_text
 from linkwise.services.documents.markup.reading import parse, read_fields
 from linkwise.services.documents.markup.targets import Targets
 

@@ -133,7 +133,7 @@ def collection_suggestions(
     if explain:
         reasons = _reasons(backend, live, [link[:2] for link in links], selection)
         results = [
-            ExplainedLink(**vars(link), **explanation(live.view, reasons[source, target]))
+            ExplainedLink(**vars(link), **vars(explanation(live.view, reasons[source, target])))
             for link, (source, target, _) in zip(found, links, strict=True)
         ]
     ready = digest.version_key == live.collection.version_key

@@ -1,7 +1,7 @@
 """What a reply says of a suggested link, beside its score."""
 
 from dataclasses import dataclass
-from typing import Annotated, TypedDict
+from typing import Annotated
 
 from pydantic import Field
 
@@ -45,19 +45,10 @@ class Explanation:
     ]
 
 
-class ExplanationFields(TypedDict):
-    evidence: Evidence
-    anchor: Anchor | None
-    sentence: Anchor | None
-
-
-def explanation(view: View, reason: Reason) -> ExplanationFields:
+def explanation(view: View, reason: Reason) -> Explanation:
     neighbours = sorted(map(view.catalogue.id, reason.neighbours.tolist()))
-    return {
-        "evidence": Evidence(reason.words, neighbours, dict(reason.signals)),
-        "anchor": _anchor(reason.anchor),
-        "sentence": _anchor(reason.sentence),
-    }
+    evidence = Evidence(reason.words, neighbours, dict(reason.signals))
+    return Explanation(evidence, _anchor(reason.anchor), _anchor(reason.sentence))
 
 
 def _anchor(span: Span | None) -> Anchor | None:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from linkwise.ranking.search.scoring import Search
 from linkwise.services.backend import Backend
-from linkwise.services.documents.inputs import check_text
+from linkwise.services.documents.limits import check_text
 from linkwise.services.queries.facets import ByFields, Facets, count_facets, sorted_page
 from linkwise.services.queries.ranked import AUTO, Provenance, ResultPage, page_of, trained
 from linkwise.services.queries.search_hits import SearchHit, search_hits

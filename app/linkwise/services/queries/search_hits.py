@@ -14,16 +14,10 @@ from linkwise.ranking.search.snippets import Span, highlights, snippet
 from linkwise.ranking.sections import best_section, section_at
 from linkwise.services.backend import Backend
 from linkwise.services.live.catch_up import Live
-from linkwise.services.queries.ranked import Hit, indexed_texts
+from linkwise.services.queries.ranked import Hit, SectionName, indexed_texts
 
 _TEXTS_AT_ONCE = 25  # a page of a thousand long texts would not fit in memory
 _TELLING_SHARE = 0.5  # of a query; where a page's words match less, its best passage is shown
-
-
-@dataclass
-class SectionName:
-    id: Annotated[str, Field(description="The heading's fragment", examples=["restoring"])]
-    title: Annotated[str, Field(examples=["Restoring"])]
 
 
 @dataclass

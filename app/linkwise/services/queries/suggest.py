@@ -83,7 +83,7 @@ def suggest_links(
     if explain:
         reasons = _reasons(backend, live, subject, suggester, ranked, selection, direction)
         results = [
-            ExplainedHit(**vars(hit), **explanation(live.view, reason))
+            ExplainedHit(**vars(hit), **vars(explanation(live.view, reason)))
             for hit, reason in zip(found, reasons, strict=True)
         ]
     return Suggestions(model, live.version, live.pending, model == AUTO, results)

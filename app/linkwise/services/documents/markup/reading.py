@@ -17,9 +17,9 @@ from linkwise.services.documents.inputs import (
     DocumentFields,
     DocumentInput,
     Format,
-    check_count,
     validate_document,
 )
+from linkwise.services.documents.limits import check_count
 from linkwise.services.documents.markup.targets import Targets
 from linkwise.settings import MB, Settings
 
@@ -94,7 +94,7 @@ def _read_batch(backend: Backend, targets: Targets, batch: Batch, ids: Mapping[i
 def _joined(read: dict[str, Any], given: DocumentInput, id: str) -> dict[str, Any]:
     """What is given beside the markup is added to what it says, and wins over it."""
     file = PurePosixPath(id)
-    return given.model_dump(include={"aliases", "accepted", "rejected"}) | {
+    return given.model_dump(include={"aliases", "accepted", "rejected", "reviewers"}) | {
         "title": given.title or read["title"] or (file.stem if format_of(file) in PAGES else ""),
         "text": read["text"],
         "sections": read["sections"],

@@ -1,0 +1,71 @@
+"""Deleting documents, by id or by filter."""
+
+from collections.abc import Iterable, Iterator
+
+from linkwise.index.filters import Filter
+from linkwise.services.backend import Backend
+from linkwise.services.documents.admission import matching
+from linkwise.services.documents.stored import no_such_document
+from linkwise.store.bulk import batches
+from linkwise.store.documents import (
+    Document,
+    scan_documents,
+)
+from linkwise.store.editing import Editor, editing
+
+
+def delete_document(backend: Backend, collection: str, id: str) -> None:
+    """Takes no alias: repeating the deletion of a renamed page must not remove its successor."""
+    if not delete_by_id(backend, collection, [id]):
+        raise no_such_document(id)
+
+
+def delete_by_id(backend: Backend, collection: str, ids: Iterable[str]) -> int:
+    """A batch at a time: sorting a million ids, or making a set of them, stalls other requests."""
+
+    def found(editor: Editor) -> Iterator[Document]:
+        seen: set[str] = set()
+        for batch in batches(ids):
+            loaded = editor.load({*batch} - seen)
+            seen.update(loaded)
+            yield from loaded.values()
+
+    with editing(backend.database, collection) as editor:
+        return _delete(editor, found(editor))
+
+
+def delete_by_filter(backend: Backend, collection: str, filter: Filter) -> int:
+    with editing(backend.database, collection) as editor:
+        stored = scan_documents(editor.connection, editor.collection_id)
+        return _delete(editor, matching(stored, filter))
+
+
+def _delete(editor: Editor, doomed: Iterable[Document]) -> int:
+    deleted = 0
+    judged: list[Document] = []
+    for batch in batches(doomed):
+        editor.remove(batch)
+        deleted += len(batch)
+        judged += [document for document in batch if document.accepted or document.rejected]
+    _pass_on_verdicts(editor, judged)
+    return deleted
+
+
+def _pass_on_verdicts(editor: Editor, deleted: list[Document]) -> None:
+    """A renamed document inherits the feedback given under its former id, unless it has its own."""
+    heir_ids = editor.resolve(document.id for document in deleted)
+    stored = editor.load(heir_ids.values())
+    heirs = dict(stored)
+    for former in deleted:
+        if heir := heirs.get(heir_ids.get(former.id, "")):
+            decided = {heir.id, *heir.aliases, *heir.accepted, *heir.rejected}
+            accepted = [name for name in former.accepted if name not in decided]
+            anchors = {name: former.anchors[name] for name in accepted if name in former.anchors}
+            reviewers = {name: by for name, by in former.reviewers.items() if name not in decided}
+            heirs[heir.id] = heir._replace(
+                reviewers=reviewers | heir.reviewers,
+                anchors=anchors | heir.anchors,
+                accepted=heir.accepted + accepted,
+                rejected=heir.rejected + [name for name in former.rejected if name not in decided],
+            )
+    editor.save((stored[id], heir) for id, heir in heirs.items())
