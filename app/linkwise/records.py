@@ -14,6 +14,7 @@ class Section(NamedTuple):
     """A heading, and so the text from there to the next."""
 
     id: str
+    """The fragment that the page's site gives the heading."""
     title: str
     level: int
     start: int

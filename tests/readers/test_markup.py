@@ -1,6 +1,6 @@
 import pytest
 
-from linkwise.readers.markup import read_markup
+from linkwise.readers.markup import Markup
 
 
 def document(markup, stored):
@@ -21,14 +21,14 @@ def document(markup, stored):
 )
 def test_links_resolve_against_the_id(id, link, stored, links):
     for source, format in ((f"[x]({link})", "markdown"), (f'<a href="{link}">x</a>', "html")):
-        assert document(read_markup(source, format, id), stored)["links"] == links
+        assert document(Markup(source, format, id), stored)["links"] == links
 
 
 def test_a_span_of_the_text_is_found_in_the_markup():
     source = "---\naliases: [Oven]\n---\n# Kiln\n\nA `glaze`, *the glaze* and [[Clay#Red]]."
-    markup = read_markup(source, "markdown", "")
-    assert (markup.title, markup.text) == ("Kiln", "A glaze, the glaze and Clay.")
+    markup = Markup(source, "markdown", "")
+    stated = document(markup, [])
+    assert (stated["title"], stated["text"]) == ("Kiln", "A glaze, the glaze and Clay.")
     assert markup.span(2, 7) is None
     assert source[slice(*markup.span(9, 18))] == "the glaze"
-    stated = document(markup, [])
     assert (stated["aliases"], stated["fragments"]) == (["Oven"], {"Clay.md": ["red"]})

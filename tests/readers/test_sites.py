@@ -209,8 +209,8 @@ def test_dangling_links_are_explained(tmp_path, link, cause):
     files = {f"g/p{n}.md": link.format(n) for n in range(6)}
     folder = open_site(tmp_path, files)
     documents_of(folder)
-    dangling = folder.tally.dangling()
-    assert (dangling.links, dangling.of, len(dangling.examples)) == (6, 6, 3)
+    dangling = folder.causes.dangling()
+    assert (dangling.links, len(dangling.examples)) == (6, 3)
     assert cause in dangling.cause and dangling.examples[0].startswith("g/p0.md: ")
 
 
@@ -218,5 +218,5 @@ def test_the_sites_own_address_is_noticed(tmp_path):
     files = {f"p{n}.md": f"[x](https://pots.example/wiki/p{n}) [y](p0.md)" for n in range(6)}
     folder = open_site(tmp_path, files)
     documents_of(folder)
-    assert folder.tally.dangling() is None
-    assert folder.tally.own_address() == "https://pots.example/wiki/"
+    assert folder.causes.dangling() is None
+    assert folder.causes.own_address() == "https://pots.example/wiki/"

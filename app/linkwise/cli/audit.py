@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from linkwise.cli.queries import Columns, Filter, Limit, Offset, columns, read_paging, show
 from linkwise.cli.remote import AsJson, Collection, Url, connect
+from linkwise.cli.results import Columns, Filter, Limit, Offset, columns, read_paging, show
 
 
 class Kind(StrEnum):

@@ -1,29 +1,27 @@
-"""`linkwise similar` and `suggest`, and what every query's command shares."""
+"""`linkwise similar` and `suggest`."""
 
-from collections.abc import Callable, Mapping
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
-from linkwise.cli.remote import AsJson, Collection, Url, connect, parse_object
+from linkwise.cli.remote import AsJson, Collection, Url, connect
+from linkwise.cli.results import (
+    DOCUMENT_COLUMNS,
+    LINK_COLUMNS,
+    Columns,
+    Filter,
+    Limit,
+    Model,
+    Offset,
+    read_paging,
+    show,
+)
 
-if TYPE_CHECKING:
-    from linkwise.cli.output import Cell
-    from linkwise.client.client import Paging
-
-Limit = Annotated[int, typer.Option("--limit", "-n", min=1, help="How many results.")]
-Offset = Annotated[int, typer.Option(min=0, help="How many to pass over first.")]
-Filter = Annotated[
-    str | None, typer.Option(metavar="JSON", help="""On metadata, as in '{"team": "infra"}'.""")
-]
-Model = Annotated[str | None, typer.Option(help="auto, geld, adjenc or adjenc-x.")]
 Draft = Annotated[
     str | None, typer.Option("--text", help="An unsaved text in place of an id; - reads stdin.")
 ]
 Id = Annotated[str | None, typer.Argument(help="A stored document.", show_default=False)]
-
-Columns = Mapping[str, Callable[[Any], "Cell"]]
 
 
 class Direction(StrEnum):
@@ -31,15 +29,6 @@ class Direction(StrEnum):
     IN = "in"
 
 
-def columns(*fields: str) -> Columns:
-    def getter(field: str) -> Callable[[Any], Any]:
-        return lambda result: result[field]
-
-    return {field.capitalize(): getter(field) for field in fields}
-
-
-DOCUMENT_COLUMNS = columns("score", "id", "title")
-LINK_COLUMNS = columns("score", "source", "target")
 _EVIDENCE_COLUMNS: Columns = {
     "Anchor": lambda result: (result.get("anchor") or {}).get("text", ""),
     "Shared words": lambda result: ", ".join(result["evidence"]["words"][:5]),
@@ -101,28 +90,6 @@ def suggest(
                 **paging,
             )
             show(reply, {**DOCUMENT_COLUMNS, **evidence}, as_json=as_json)
-
-
-def show(reply: Mapping[str, Any], columns: Columns, *, as_json: bool = False) -> None:
-    from linkwise.cli.output import counted, print_json, print_table, say
-
-    if as_json:
-        print_json(reply)
-        return
-    if results := reply["results"]:
-        print_table(list(columns), ([get(row) for get in columns.values()] for row in results))
-    else:
-        say("No results.", aside=True)
-    if reply.get("ready") is False:
-        say("The worker has yet to look through the latest version. Try again soon.", aside=True)
-    if reply.get("pending"):
-        say(
-            f"Left out, since not indexed yet: {counted(reply['pending'], 'document')}.", aside=True
-        )
-
-
-def read_paging(filter: str | None, limit: int, offset: int) -> "Paging":
-    return {"filter": parse_object("--filter", filter), "limit": limit, "offset": offset}
 
 
 def _subject(id: str | None, text: str | None) -> str | dict[str, str] | None:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from linkwise.cli.queries import Filter, Limit, Model, Offset, read_paging, show
 from linkwise.cli.remote import AsJson, Collection, Url, connect, parse_object
+from linkwise.cli.results import Filter, Limit, Model, Offset, read_paging, show
 
 if TYPE_CHECKING:
     from rich.text import Text

@@ -1,6 +1,6 @@
 """`linkwise train`."""
 
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -70,7 +70,7 @@ def follow(client: "Client", job: "Job") -> "Job":
             bar.update(task, completed=job["progress"], description=printable(_status(job)))
 
         job = client.wait(job, on_progress=update)
-    for note in cast(dict[str, Any], job).get("notes", ()):
+    for note in job.get("notes", ()):
         say(note, aside=True)
     return job
 

@@ -247,3 +247,4 @@ class Job(TypedDict):
     progress: float
     error: str | None
     version: int | None
+    notes: list[str]

@@ -30,9 +30,9 @@ class Wanted(NamedTuple):
 
 class Markup:
     def __init__(self, source: str, format: Literal["markdown", "html"], id: str) -> None:
+        """`id` may be empty, for a draft. Raises `InvalidInputError`."""
         self._source, self._is_html, self._id = source, format == "html", id
         self._page = read_html(source) if self._is_html else read_markdown(source)
-        self.title, self.text = self._page.title, self._page.text
         self._links = {link: self._want(link) for link in dict.fromkeys(self._page.references)}
         self.wanted = list(dict.fromkeys(filter(None, self._links.values())))
 
@@ -50,7 +50,7 @@ class Markup:
         return {"aliases": []} | document
 
     def span(self, start: int, end: int) -> Span | None:
-        """Where a span of `text` stands in the markup, if a link may be put around it there."""
+        """Where a span of the text stands in the markup, if a link may be put around it there."""
         return self._map.span(start, end)
 
     @cached_property
@@ -72,11 +72,6 @@ class Markup:
         if fallback and (paths.is_outside(fallback) or not is_id(fallback)):
             fallback = None
         return Wanted(tuple(ids), wanted.name, fallback)
-
-
-def read_markup(text: str, format: Literal["markdown", "html"], id: str) -> Markup:
-    """`id` may be empty, for a draft. Raises `InvalidInputError`."""
-    return Markup(text, format, id)
 
 
 def _note(page: str, name: str) -> Wanted:

@@ -101,7 +101,10 @@ class Applier:
         results = list(self._place(edit, missing))
         if changes := edit.changes:
             planned = plan_edit(self._folder, self._folder.files[id], edit.original, changes)
-            outcome.edits.append(planned) if dry_run else planned.write()
+            if dry_run:
+                outcome.edits.append(planned)
+            else:
+                planned.write()
         outcome.present += len(links) - len(missing)
         for link, result in results:
             if isinstance(result, str):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from difflib import diff_bytes, unified_diff
 from pathlib import Path
 
+from linkwise.cli.git import repository_top
 from linkwise.readers.sites.editing import FileEdit
 
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
@@ -15,7 +16,7 @@ _NEEDS_QUOTES = re.compile(rb'[\0-\x1f"\\\x7f]')
 def unified(edits: Iterable[FileEdit], folder: Path) -> Iterator[bytes]:
     """Paths start at the top of the folder's repository, as git's do; with none, at the folder."""
     folder = folder.resolve()
-    top = next((path for path in (folder, *folder.parents) if (path / ".git").exists()), folder)
+    top = repository_top(folder) or folder
     for edit in edits:
         path = os.fsencode(edit.path.relative_to(top).as_posix())
         old, new = _quoted(b"a/" + path), _quoted(b"b/" + path)

@@ -11,7 +11,7 @@ from linkwise.errors import InvalidInputError
 from linkwise.readers.pages.front_matter import split_front_matter
 from linkwise.readers.pages.page import Page
 from linkwise.readers.pages.rewriting import Span
-from linkwise.readers.sites.editing import Change
+from linkwise.readers.sites.editing import Change, with_changes
 from linkwise.readers.sites.folder import Folder
 from linkwise.readers.sites.resolution import Leads, Resolution
 
@@ -48,7 +48,7 @@ class PageEdit:
             words, in_table = self.original[start:end], self._is_in_table(start)
             for link in self._spellings(target, words, in_table=in_table):
                 changes = [*self._anchored, (start, end, link)]
-                if self._accept(_changed(self.original, changes), target, added=[]):
+                if self._accept(with_changes(self.original, changes), target, added=[]):
                     self._anchored = changes
                     return start, end
         return None
@@ -62,7 +62,7 @@ class PageEdit:
             for link in self._spellings(target, words):
                 for slot in see_also.slots(source, self._markup, heading, has_heading=has_heading):
                     change = slot.position, slot.position, slot.before + link + slot.after
-                    if self._accept(_changed(source, [change]), target, added):
+                    if self._accept(with_changes(source, [change]), target, added):
                         self._listed.append(change)
                         return self._in_original(slot.position)
         return None
@@ -72,10 +72,10 @@ class PageEdit:
         """Of the original source. The listed links stand together, and so make one insertion."""
         if not self._listed:
             return self._anchored
-        linked, start = _changed(self.original, self._anchored), self._listed[0][0]
+        linked, start = with_changes(self.original, self._anchored), self._listed[0][0]
         new = self._source[start : start + len(self._source) - len(linked)]
         changes = [*self._anchored, (self._in_original(start), self._in_original(start), new)]
-        if _changed(self.original, changes) != self._source:
+        if with_changes(self.original, changes) != self._source:
             raise InvalidInputError("its list of links is in several parts")
         return changes
 
@@ -118,9 +118,3 @@ class PageEdit:
         for start, end, new in sorted(self._anchored):
             position -= (len(new) - (end - start)) * (start < position)
         return min(position, len(self.original))
-
-
-def _changed(source: str, changes: Iterable[Change]) -> str:
-    for start, end, new in sorted(changes, reverse=True):
-        source = source[:start] + new + source[end:]
-    return source

@@ -6,12 +6,12 @@ from dataclasses import replace
 from linkwise.cli.checking.change import Change
 from linkwise.cli.checking.faults import Fault, Judge, Lack
 from linkwise.cli.checking.findings import Finding, Result, position
-from linkwise.cli.checking.git import Repository
 from linkwise.cli.checking.history import History
 from linkwise.cli.checking.ignoring import Ignoring
 from linkwise.cli.checking.locating import locate
 from linkwise.cli.checking.pages import Pages
 from linkwise.cli.checking.repairs import Repair, find_repairs
+from linkwise.cli.git import Repository
 from linkwise.readers.sites import paths
 
 _PROBLEMS = {
@@ -101,6 +101,5 @@ def _finding(pages: Pages, fault: Fault, repair: Repair | None) -> tuple[Finding
             reason=repair.reason,
             is_certain=repair.is_certain and written.is_in_place and bool(written.replacement),
         )
-    source_map = pages.map(link.page)
-    span = source_map.references[link.number] if source_map else None
+    span = pages.span(link)
     return finding, span[0] if span else written.start

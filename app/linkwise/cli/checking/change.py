@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from linkwise.cli.checking.faults import Fault, Judge
-from linkwise.cli.checking.git import Repository
 from linkwise.cli.checking.history import History
 from linkwise.cli.checking.pages import Pages
+from linkwise.cli.git import Repository
 from linkwise.errors import InvalidInputError
 from linkwise.readers.formats import PAGES, format_of
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from linkwise.cli.checking.pages import Link, Pages
 from linkwise.cli.checking.surroundings import Surroundings
+from linkwise.cli.git import repository_top
 from linkwise.readers.formats import HTML, MARKDOWN, RST
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.resolution import Leads
@@ -71,7 +72,7 @@ class Judge:
         fragment, site = link.found.fragment, self._site
         if not fragment or (link.reference.role and "#" not in link.reference.target):
             return None
-        if id not in self._pages.folder.files or not (page := self._pages.page(id)):
+        if not (page := self._pages.page(id)):
             return None
         ids = self._fragments(id)
         if (
@@ -135,8 +136,7 @@ class Judge:
         return Fault(link, Lack.PAGE if is_source else Lack.FILE, path, is_sure)
 
     def _is_in_project(self, path: str) -> bool:
-        folder = (self._pages.root / path).resolve().parent
-        return any((place / ".git").exists() for place in (folder, *folder.parents))
+        return repository_top((self._pages.root / path).resolve().parent) is not None
 
     def _is_there(self, link: Link) -> bool:
         url, site = self._url(link), self._site
@@ -149,7 +149,9 @@ class Judge:
             return True
         if link.reference.is_wikilink or not (url.startswith(".") or self._is_exact):
             ending = "/" + paths.fold(url).lstrip("./")
-            if any(id.endswith(ending) for id in self._attachments.get(_name(ending), ())):
+            if any(
+                id.endswith(ending) for id in self._attachments.get(posixpath.basename(ending), ())
+            ):
                 return True
         served = self._served(link)
         top = self._pages.folder.resolver.base_path
@@ -163,9 +165,8 @@ class Judge:
             places += [place.id(served) for place in (site.content, *site.static)]
         if url.startswith("/") and not site.has_own_urls:  # from the top of the repository
             places += [f"{'../' * up}{url[1:]}" for up in range(1, 4)]
-        if (
-            site.has_own_urls and served is not None
-        ):  # where a folder is served only if it has an index
+        if site.has_own_urls and served is not None:
+            # There, a folder is served only if it has an index.
             files = (path + end for path in places for end in ("", ".html", "/index.html"))
             return any(os.path.isfile(self._pages.root / file) for file in files)  # noqa: PTH113
         return any(map(self._exists, places))
@@ -228,7 +229,7 @@ class Judge:
     def _attachments(self) -> dict[str, list[str]]:
         by_name: dict[str, list[str]] = {}
         for id in map(paths.fold, self._pages.attachments):
-            by_name.setdefault(_name(id), []).append(f"/{id}")
+            by_name.setdefault(posixpath.basename(id), []).append(f"/{id}")
         return by_name
 
     @cached_property
@@ -240,10 +241,6 @@ class Judge:
     def _top_folders(self) -> set[str]:
         urls = self._listing.urls.values()
         return {url.partition("/")[0] for url in urls if "/" in url.rstrip("/")}
-
-
-def _name(path: str) -> str:
-    return posixpath.basename(path)
 
 
 def _loose(fragment: str) -> str:

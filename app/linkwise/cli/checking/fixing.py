@@ -7,7 +7,7 @@ from linkwise.cli.checking.findings import Finding
 from linkwise.cli.checking.pages import Pages
 from linkwise.cli.output import reason_of
 from linkwise.errors import InvalidInputError
-from linkwise.readers.sites.editing import plan_edit
+from linkwise.readers.sites.editing import Change, plan_edit, with_changes
 from linkwise.readers.sites.resolution import Leads
 
 
@@ -20,7 +20,7 @@ def fix(pages: Pages, broken: Sequence[Finding]) -> tuple[list[Finding], dict[st
         if not _is_safe(pages, id, findings):
             findings = [finding for finding in findings if _is_safe(pages, id, [finding])]
             refused[id] = "a repair would have changed more than its link"
-        changes = [(f.start, f.start + len(f.text), f.replacement or "") for f in findings]
+        changes = _changes(findings)
         try:
             if changes:
                 plan_edit(pages.folder, pages.folder.files[id], pages.source(id), changes).write()
@@ -30,13 +30,14 @@ def fix(pages: Pages, broken: Sequence[Finding]) -> tuple[list[Finding], dict[st
     return fixed, refused
 
 
+def _changes(findings: Sequence[Finding]) -> list[Change]:
+    return [(f.start, f.start + len(f.text), f.replacement or "") for f in findings]
+
+
 def _is_safe(pages: Pages, id: str, findings: Sequence[Finding]) -> bool:
     """Whether, read again, those links lead to their targets and the others are as they were."""
-    source, before = pages.source(id), pages.links(id)
-    for finding in reversed(findings):
-        end = finding.start + len(finding.text)
-        source = f"{source[: finding.start]}{finding.replacement}{source[end:]}"
-    page = pages.folder.parse(id, source)
+    before = pages.links(id)
+    page = pages.folder.parse(id, with_changes(pages.source(id), _changes(findings)))
     targets = {number: finding.target for finding in findings for number in finding.links}
     shared = {before[number].reference.target: target for number, target in targets.items()}
     if len(page.references) != len(before):

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from linkwise.cli.checking.git import Entry, GitError, Repository
 from linkwise.cli.checking.pages import Pages
+from linkwise.cli.git import Entry, GitError, Repository
 from linkwise.cli.importing.renames import same_texts, similar_texts
 from linkwise.errors import InvalidInputError
 from linkwise.readers.decoding import detect_encoding, open_text
@@ -24,16 +24,15 @@ class History:
     def __init__(self, repository: Repository | None, pages: Pages) -> None:
         self._repository, self._pages = repository, pages
 
-    def fate(self, id: str) -> str | None:
-        """Of a file that is gone: its id now, or "" if it was deleted. None if there was none."""
-        return self._fates.get(id)
-
     def former_ids(self, id: str) -> list[str]:
         """The latest first."""
         return self._former_ids.get(id, [])
 
     def led_to(self, page: str, reference: Reference) -> str | None:
-        """What a link reached before its page or its target was moved: as `fate`."""
+        """What a link reached before its page or its target was moved.
+
+        Its id now, or "" if it was deleted. None if git knows of no such file.
+        """
         if not self._fates:
             return None
         url = paths.split(reference, str)[0]

@@ -35,8 +35,7 @@ def locate(pages: Pages, fault: Fault, repair: Repair | None) -> Written:
     link = fault.link
     source, old = pages.source(link.page), link.reference.target
     new = _new_address(pages, fault, repair) if repair and repair.target else None
-    source_map = pages.map(link.page)
-    span = source_map.references[link.number] if source_map else None
+    span = pages.span(link)
     for text, replacement in _forms(old, new):
         if (start := _find(source, span or (0, len(source)), text, link)) is not None:
             return Written(start, text, replacement)

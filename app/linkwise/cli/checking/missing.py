@@ -21,8 +21,7 @@ def add_missing(result: Result, pages: Pages, change: Change | None) -> None:
 
     def place(id: str, anchor: Span) -> Span | None:
         source_map = pages.map(id) if any(map(str.isalpha, anchor.text)) else None
-        end = anchor.start + len(anchor.text.rstrip(".,:;"))  # some authors link the full stop too
-        span = source_map.span(anchor.start, end) if source_map else None
+        span = source_map.span(anchor.start, anchor.end) if source_map else None
         return span and Span.within(pages.source(id), *span)
 
     links = anchored_links(

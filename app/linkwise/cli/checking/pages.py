@@ -10,6 +10,7 @@ from linkwise.cli.output import reason_of
 from linkwise.errors import InvalidInputError
 from linkwise.readers.formats import PAGES, format_of
 from linkwise.readers.pages.page import Page, Reference
+from linkwise.readers.pages.rewriting import Span
 from linkwise.readers.pages.source_map import SourceMap
 from linkwise.readers.sites.detection import find_site
 from linkwise.readers.sites.folder import Folder, walk
@@ -74,6 +75,9 @@ class Pages:
         return self.folder.source(self.folder.files[id])
 
     def page(self, id: str) -> Page | None:
+        """None for an attachment, and for a page that cannot be read."""
+        if id not in self.folder.files:
+            return None
         if id not in self._parsed:
             try:
                 self._parsed[id] = self.folder.parse(id, self.source(id))
@@ -82,11 +86,11 @@ class Pages:
         return self._parsed[id]
 
     def title(self, id: str) -> str:
-        page = self.page(id) if id in self.folder.files else None
+        page = self.page(id)
         return page.title if page else ""
 
     def fragments(self, id: str) -> set[str]:
-        page = self.page(id) if id in self.folder.files else None
+        page = self.page(id)
         return {section.id for section in page.sections} | page.fragment_ids if page else set()
 
     def links(self, id: str) -> list[Link]:
@@ -97,6 +101,11 @@ class Pages:
                 for number, reference in enumerate(page.references)
             ]
         return self._links[id]
+
+    def span(self, link: Link) -> Span | None:
+        """Where it is written in its page's source."""
+        source_map = self.map(link.page)
+        return source_map.references[link.number] if source_map else None
 
     def base(self, id: str) -> str:
         return page.base if (page := self.page(id)) else ""

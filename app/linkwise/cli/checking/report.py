@@ -9,6 +9,7 @@ from typing import Any
 
 from linkwise.cli.checking.broken import UNWRITTEN
 from linkwise.cli.checking.findings import Finding, Result
+from linkwise.cli.git import repository_top
 from linkwise.cli.output import counted, printable
 
 _LONGEST = 200
@@ -38,7 +39,7 @@ def as_json(result: Result) -> dict[str, Any]:
 
 def text_lines(result: Result, root: Path) -> Iterator[str]:
     def line(finding: Finding, message: str) -> str:
-        return f"{_path(root, finding.file)}:{finding.line}:{finding.column}: {message}"
+        return f"{root / finding.file}:{finding.line}:{finding.column}: {message}"
 
     unwritten = [f for f in result.broken if f.problem == UNWRITTEN and not (f.target or f.reason)]
     counts = Counter(finding.asked_for.casefold() for finding in unwritten)
@@ -68,7 +69,7 @@ def text_lines(result: Result, root: Path) -> Iterator[str]:
 def github_lines(result: Result, root: Path) -> Iterator[str]:
     """Workflow commands, whose paths start at the top of the repository."""
     root = root.resolve()
-    top = next((place for place in (root, *root.parents) if (place / ".git").exists()), Path.cwd())
+    top = repository_top(root) or Path.cwd()
     for finding in (*result.broken, *result.missing):
         properties = {
             "file": Path(os.path.relpath(root / finding.file, top)).as_posix(),
@@ -88,7 +89,7 @@ def github_lines(result: Result, root: Path) -> Iterator[str]:
 
 
 def warnings(result: Result, root: Path) -> Iterator[str]:
-    yield from (f"Skipped {_path(root, id)}: {reason}" for id, reason in result.skipped.items())
+    yield from (f"Skipped {root / id}: {reason}" for id, reason in result.skipped.items())
     yield from result.notes
 
 
@@ -123,10 +124,6 @@ def _message(finding: Finding) -> str:
 def _short(text: str | None) -> str:
     text = " ".join((text or "").split())
     return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
-
-
-def _path(root: Path, id: str) -> str:
-    return str(root / id)
 
 
 def _escaped(text: str, also: str = "") -> str:

@@ -7,9 +7,9 @@ from linkwise.cli.checking.change import Change
 from linkwise.cli.checking.config import Config
 from linkwise.cli.checking.findings import Result
 from linkwise.cli.checking.fixing import fix
-from linkwise.cli.checking.git import GitError, Repository
 from linkwise.cli.checking.history import History
 from linkwise.cli.checking.pages import Pages
+from linkwise.cli.git import GitError, Repository
 from linkwise.errors import InvalidInputError
 from linkwise.readers.formats import PAGES
 from linkwise.readers.sites.resolution import Leads

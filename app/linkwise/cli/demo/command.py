@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from linkwise.cli.operate import read_settings
-from linkwise.cli.queries import DOCUMENT_COLUMNS, LINK_COLUMNS, show
+from linkwise.cli.results import DOCUMENT_COLUMNS, LINK_COLUMNS, show
 from linkwise.cli.train import follow
 from linkwise.errors import ConflictError
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from linkwise.cli.output import counted, printable, say
-from linkwise.errors import LinkwiseError
+from linkwise.cli.output import counted, printable, reason_of, say
 
 _LISTED = 20
 
@@ -47,11 +46,8 @@ class Report:
         return self.outcomes.total()
 
     def skip(self, path: Path | str, reason: str | Exception) -> None:
-        if isinstance(reason, OSError):
-            reason = reason.strerror or str(reason)
-        elif isinstance(reason, LinkwiseError):
-            reason = reason.detail
-        self.skipped.append((self.shown(path), printable(str(reason))))
+        reason = reason if isinstance(reason, str) else reason_of(reason)
+        self.skipped.append((self.shown(path), printable(reason)))
 
     def ignore(self, path: Path, reason: str) -> None:
         self.ignored.append((self.shown(path), reason))

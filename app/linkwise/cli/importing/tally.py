@@ -6,11 +6,10 @@ from contextlib import ExitStack
 
 from linkwise.cli.importing.report import Report
 from linkwise.cli.importing.spool import Spool
+from linkwise.readers.sites.dangling import are_many
 from linkwise.readers.sites.folder import Folder
 
 _MOST_NAMED = 100_000
-_FEWEST_EXPLAINED = 5
-_SMALLEST_SHARE = 0.05
 _EXAMPLES = 3
 _SPELT_OTHERWISE = "documents have those names in another case or folder, or with another extension"
 _NOT_IMPORTED = "their targets are not written yet, or lie in files that were not imported"
@@ -44,14 +43,13 @@ class LinkTally:
 
 def explain_dangling(report: Report, folders: Sequence[Folder], ids: Iterable[str]) -> None:
     for folder in folders:
-        if address := folder.tally.own_address():
+        if address := folder.causes.own_address():
             report.warnings.append(
                 f"Links to {address} seem to mean this site. To count them, give it as --base-url"
             )
-    links = report.resolved + report.dangling_links
-    if report.dangling_links < max(_FEWEST_EXPLAINED, _SMALLEST_SHARE * links):
+    if not are_many(report.dangling_links, report.resolved + report.dangling_links):
         return
-    if known := [found for folder in folders if (found := folder.tally.dangling())]:
+    if known := [found for folder in folders if (found := folder.causes.dangling())]:
         worst = max(known, key=lambda found: found.links)
         report.cause, report.examples = worst.cause, worst.examples
         return

@@ -8,6 +8,7 @@ export const number = (value) => value.toLocaleString("en");
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const rounded = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
+export const withFullStop = (text) => text.replace(/\.?$/, ".");
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** An estimate is never shown as certain. */

@@ -2,6 +2,7 @@
 
 import { connect } from "../core/api.js";
 import { el, pause } from "../core/dom.js";
+import { withFullStop } from "../core/format.js";
 import { titleOf } from "./documents.js";
 import { explain, isTemporary } from "./states.js";
 import { dismiss, warn } from "./toast.js";
@@ -127,7 +128,7 @@ class Ledger extends EventTarget {
           // The earlier try was stored, and only its reply was lost.
           if (isRetry && error.code === ALREADY[fields.verdict]) return;
           if (!isTemporary(error)) throw error;
-          const advice = `${error.message.replace(/\.?$/, ".")} Keep this tab open: it goes on trying.`;
+          const advice = `${withFullStop(error.message)} Keep this tab open: it goes on trying.`;
           warn(["Not saved yet: ", pairName(pair)], advice, { name: Ledger, lasts: true });
           await pause(RETRY_MILLISECONDS);
         }

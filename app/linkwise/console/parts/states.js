@@ -3,6 +3,7 @@
 import { addressOf, currentAddress } from "../core/address.js";
 import { ApiError } from "../core/api.js";
 import { el } from "../core/dom.js";
+import { withFullStop } from "../core/format.js";
 import { askForKey } from "../shell/key-dialog.js";
 import { button } from "./controls.js";
 
@@ -18,14 +19,10 @@ export const homeLink = () => el("a.button", { href: addressOf("search") }, "Go 
 export const modelsLink = () => el("a.button", { href: addressOf("models") }, "Go to Models");
 const unfilteredLink = () =>
   el("a.button", { href: addressOf(currentAddress().view) }, "Start without it");
-const keyButton = () => button("Enter a key", () => askForKey(), ".primary");
+const keyButton = (kind = ".primary") => button("Enter a key", () => askForKey(), kind);
 
 export function readOnlyBanner(what) {
-  return el(
-    "p.banner.line",
-    `Your key cannot ${what}.`,
-    button("Enter a key", () => askForKey(), ".small"),
-  );
+  return el("p.banner.line", `Your key cannot ${what}.`, keyButton(".small"));
 }
 
 /** What passes without anyone's help, so that it is worth asking again. */
@@ -39,7 +36,7 @@ export function explain(error) {
     reportError(error);
     return ["The console failed", `Reload the page. The cause: ${error.message}`];
   }
-  const detail = error.message.replace(/\.?$/, ".");
+  const detail = withFullStop(error.message);
   switch (error.code) {
     case "unauthorized":
       return ["This server needs a key", "Enter one that is still valid.", keyButton()];

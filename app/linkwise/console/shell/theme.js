@@ -5,7 +5,7 @@ import { forThisBrowser } from "../core/storage.js";
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 const systemTheme = () => (systemIsDark.matches ? "dark" : "light");
 
-export const currentTheme = () => forThisBrowser.get("theme") ?? systemTheme();
+const currentTheme = () => forThisBrowser.get("theme") ?? systemTheme();
 
 export function toggleTheme() {
   const other = currentTheme() === "dark" ? "light" : "dark";

@@ -76,8 +76,7 @@ class Search:
         space = self._space(model) if alpha != 0 else None
         if space is None:
             return self._by_words
-        if alpha is None:
-            alpha = ENCODER_ALPHA if space == ENCODER else TRAINED_ALPHA
+        alpha = _usual_alpha(space) if alpha is None else alpha
         if alpha == 1 and space != ENCODER:
             return by_vector(self._view.spaces[space], self._draft.vector(space))
         return self._fused(space, alpha)
@@ -96,7 +95,7 @@ class Search:
             return self._scores_of
         space, vector = self._view.spaces[name].for_search, self._draft.vector(name)
         self._passages = space if isinstance(space, ByPassage) else None
-        share = (ENCODER_ALPHA if name == ENCODER else TRAINED_ALPHA) if alpha is None else alpha
+        share = _usual_alpha(name) if alpha is None else alpha
         scale = self.words.known_share if name == ENCODER else 1
 
         def score(rows: Ints) -> Floats:
@@ -154,6 +153,10 @@ class Search:
             return Ranked(rows, (1 - alpha) * words + alpha * cosines)
 
         return score
+
+
+def _usual_alpha(space: str) -> float:
+    return ENCODER_ALPHA if space == ENCODER else TRAINED_ALPHA
 
 
 def _with_stand_ins(cosines: Floats, words: Floats, placed: Mask) -> Floats:

@@ -18,7 +18,7 @@ from linkwise.readers.pages.page import Page, Reference
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.config import read_text
 from linkwise.readers.sites.listing import PageList
-from linkwise.readers.sites.resolution import Leads, Resolution
+from linkwise.readers.sites.resolution import AWAY, Leads, Resolution
 from linkwise.readers.sites.site import NAVIGATION, Metadata, Site
 
 _HEAD_BYTES = 64 * 1024
@@ -61,7 +61,7 @@ class Confluence(Site):
             id = self._index(pages).titled(unquote(titled[1]), unquote_plus(titled[2]))
         if id:
             return Resolution(Leads.TO_PAGE, id, unquote(fragment))
-        return Resolution(Leads.AWAY) if numbered or titled or _ON_THE_SERVER.match(url) else None
+        return AWAY if numbered or titled or _ON_THE_SERVER.match(url) else None
 
     def complete(self, id: str, page: Page, source: str, pages: PageList) -> None:
         if "://" in self.base_url and (number := _FILE_NUMBER.search(id)):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from linkwise.records import Section
+
 
 class Reference(NamedTuple):
     target: str
@@ -13,15 +15,6 @@ class Reference(NamedTuple):
     """The generator's name for a link that is no URL, such as Hugo's `ref` or Sphinx's `doc`."""
     scope: str = ""
     """The module or class in whose description the link stands."""
-
-
-class Section(NamedTuple):
-    id: str
-    """The fragment that the page's site gives the heading."""
-    title: str
-    level: int
-    start: int
-    """The offset of the heading's line in the page's text."""
 
 
 @dataclass

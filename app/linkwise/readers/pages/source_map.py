@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from linkwise.readers.pages.rewriting import Rewritten, Span
+from linkwise.readers.pages.writer import PageWriter
 
 _WORD = re.compile(r"\S+")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
@@ -28,22 +29,11 @@ class _Run(NamedTuple):
 
 
 class SourceMap:
-    def __init__(
-        self,
-        source: str,
-        rewritten: Rewritten,
-        text: str,
-        pieces: Sequence[str],
-        origins: Mapping[int, Span],
-        references: Sequence[Span | None],
-    ) -> None:
-        """`text` is the end of the pieces joined, but for white space.
-
-        `origins`, by piece, and `references` are spans of the rewritten source.
-        """
+    def __init__(self, source: str, rewritten: Rewritten, text: str, writer: PageWriter) -> None:
+        """`text` is the end of what `writer` wrote from the rewritten source."""
         self._source, self._rewritten, self._text = source, rewritten, text
-        self._pieces, self._origins = pieces, origins
-        self.references = [span and rewritten.source_span(*span) for span in references]
+        self._pieces, self._origins = writer.pieces, writer.origins
+        self.references = [span and rewritten.source_span(*span) for span in writer.reference_spans]
         """Where each of the page's references is written. None for one in its front matter."""
 
     def span(self, start: int, end: int) -> Span | None:

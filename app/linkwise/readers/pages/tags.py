@@ -12,9 +12,10 @@ TAG = re.compile(
 )
 _ATTRIBUTE = re.compile(rf"""([^\s="'/]++)(?:\s*+=\s*+\{{?({_VALUE}|[^\s]++))?""")
 
+HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 NOT_PROSE = frozenset(
     {"a", "code", "kbd", "pre", "samp", "tt", "var", "math", "textarea", "button", "option"}
-    | {"h1", "h2", "h3", "h4", "h5", "h6", "summary"}
+    | {*HEADING_LEVELS, "summary"}
 )
 """Elements in which no link may be put."""
 

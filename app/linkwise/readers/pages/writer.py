@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from linkwise.readers.pages.heading_ids import HeadingIds
-from linkwise.readers.pages.page import Page, Reference, Section
+from linkwise.readers.pages.page import Page, Reference
 from linkwise.readers.pages.rewriting import Span
+from linkwise.records import Section
 
 _MOST_ANCHOR_PIECES = 200
 

@@ -18,12 +18,10 @@ _UNSAFE_IN_NAME = re.compile(r"""[\0-\x1f"#<>\[\]`|]""")
 _HOST = re.compile(r"(?:https?:)?//[^/]*", re.IGNORECASE)
 
 
-def address(
-    folder: Folder, page: str, target: str, like: Reference, fragment: str = "", base: str = ""
-) -> str | None:
+def address(folder: Folder, page: str, target: str, like: Reference, base: str = "") -> str | None:
     """In the style of another link. `base` is the page's `<base href>`.
 
-    `target` is a page, or the path of an attachment. `fragment` is added as it is.
+    `target` is a page, or the path of an attachment.
     """
     is_name = like.is_wikilink or bool(like.role)
     sample = like.target.partition("#")[0]
@@ -38,7 +36,7 @@ def address(
         found = folder.resolve(page, like._replace(target=written), base)
         is_file = found.leads is Leads.TO_FILE and target not in folder.files
         if is_file or (found.id == target and found.leads in (Leads.TO_PAGE, Leads.TO_GENERATED)):
-            return f"{written}#{fragment}" if fragment else written
+            return written
     return None
 
 

@@ -36,7 +36,7 @@ class CrossReferences:
         self, site: Site, pages: PageList, files: Mapping[str, Path], read: Callable[[Path], str]
     ) -> None:
         """Parses every page, and keeps each until `read` asks for it."""
-        self._site, self._pages = site, pages
+        self._site = site
         self._defined: dict[tuple[str, str], _Found] = {}
         self._by_last_name: dict[str, list[_Found]] = defaultdict(list)
         self._parsed: dict[str, tuple[int, RstDocument]] = {}

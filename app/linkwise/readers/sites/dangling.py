@@ -10,7 +10,7 @@ from typing import NamedTuple
 from linkwise.readers.pages.page import Reference
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.listing import PageList
-from linkwise.readers.sites.resolution import Leads, Resolution
+from linkwise.readers.sites.resolution import STORED, Leads, Resolution
 from linkwise.readers.sites.site import Site
 
 _FEWEST = 5
@@ -22,7 +22,6 @@ _WEB = re.compile(r"(https?://[^/?#]+)(/[^?#]*)")
 
 class Dangling(NamedTuple):
     links: int
-    of: int
     examples: list[str]
     """Each as `page: the link as written`."""
     cause: str
@@ -34,7 +33,11 @@ class _Lost(NamedTuple):
     id: str
 
 
-class LinkTally:
+def are_many(dangling: int, links: int) -> bool:
+    return dangling >= max(_FEWEST, _SMALLEST_SHARE * links)
+
+
+class LinkCauses:
     def __init__(self, site: Site, pages: PageList) -> None:
         self._site, self._pages = site, pages
         self._total = self._dangling = 0
@@ -42,7 +45,7 @@ class LinkTally:
         self._web: dict[str, dict[str, None]] = defaultdict(dict)
 
     def add(self, page: str, reference: Reference, found: Resolution) -> None:
-        self._total += found.leads in (Leads.TO_PAGE, Leads.BY_ALIAS, Leads.NOWHERE)
+        self._total += found.leads in STORED
         if found.leads is Leads.NOWHERE:
             self._dangling += 1
             if len(self._lost) < _MOST_KEPT:
@@ -53,7 +56,7 @@ class LinkTally:
 
     def dangling(self) -> Dangling | None:
         """None unless they are many."""
-        if self._dangling < max(_FEWEST, _SMALLEST_SHARE * self._total):
+        if not are_many(self._dangling, self._total):
             return None
         by_cause = defaultdict(list)
         for lost in self._lost:
@@ -61,7 +64,7 @@ class LinkTally:
         cause = max(by_cause, key=lambda cause: len(by_cause[cause]))
         shown = {lost.reference.target: lost.page for lost in by_cause[cause]}
         examples = [f"{page}: {target}" for target, page in shown.items()][:_EXAMPLES]
-        return Dangling(self._dangling, self._total, examples, cause)
+        return Dangling(self._dangling, examples, cause)
 
     def own_address(self) -> str | None:
         """A base URL under which many of the links to one host would name pages of the folder."""

@@ -61,12 +61,18 @@ def plan_edit(folder: Folder, path: Path, source: str, changes: Iterable[Change]
         saved = before.decode(encoding)
         if saved.encode(encoding) != before:
             raise InvalidInputError(f"other bytes would change in saving it as {encoding}")
-        return FileEdit(file, before, _changed(saved, source, changes).encode(encoding))
+        return FileEdit(file, before, _as_saved(saved, source, changes).encode(encoding))
     except UnicodeError:
         raise InvalidInputError(f"the new text cannot be saved as {encoding}") from None
 
 
-def _changed(saved: str, source: str, changes: Iterable[Change]) -> str:
+def with_changes(source: str, changes: Iterable[Change]) -> str:
+    for start, end, new in sorted(changes, reverse=True):
+        source = source[:start] + new + source[end:]
+    return source
+
+
+def _as_saved(saved: str, source: str, changes: Iterable[Change]) -> str:
     mark = "\ufeff" if saved.startswith("\ufeff") else ""
     saved = saved.removeprefix(mark)
     if _LINE_END.sub("\n", saved).replace("\0", " ") != source:

@@ -21,11 +21,11 @@ from linkwise.readers.pages.printed import has_text, read_printed
 from linkwise.readers.pages.rst.roles import is_cross_reference
 from linkwise.readers.pages.source_map import SourceMap
 from linkwise.readers.sites import paths
-from linkwise.readers.sites.dangling import LinkTally
+from linkwise.readers.sites.dangling import LinkCauses
 from linkwise.readers.sites.detection import find_site
 from linkwise.readers.sites.generators.docusaurus import Docusaurus
 from linkwise.readers.sites.listing import PageList
-from linkwise.readers.sites.resolution import AWAY, Leads, Resolution
+from linkwise.readers.sites.resolution import AWAY, STORED, Leads, Resolution
 from linkwise.readers.sites.resolver import Resolver
 from linkwise.readers.sites.site import Site
 from linkwise.readers.sites.survey import survey
@@ -37,7 +37,6 @@ if TYPE_CHECKING:
 _MAX_PAGE_BYTES = 16 * 1024 * 1024
 _SAMPLE = 200
 _NO_PAGE = (Leads.NOWHERE, Leads.TO_FILE)
-_STORED = (Leads.TO_PAGE, Leads.BY_ALIAS, Leads.NOWHERE)
 _TOOL_FOLDERS = {"node_modules", "__pycache__", "__MACOSX"}
 
 
@@ -154,8 +153,8 @@ class Folder:
             found = self.resolve(id, reference, page.base)
             if paths.suffix(found.id) == ".pdf" and found.id in self.files:
                 found = found if self._has_text(self.files[found.id]) else AWAY
-            self.tally.add(id, reference, found)
-            return Target(found.id, found.fragment) if found.leads in _STORED and found.id else None
+            self.causes.add(id, reference, found)
+            return Target(found.id, found.fragment) if found.leads in STORED and found.id else None
 
         url = self.listing.urls.get(id)
         has_own = str(page.metadata.get("url")).startswith(("http://", "https://"))
@@ -181,9 +180,9 @@ class Folder:
         return Resolver(self.site, self.listing)
 
     @cached_property
-    def tally(self) -> LinkTally:
+    def causes(self) -> LinkCauses:
         """Of the links in the documents read so far."""
-        return LinkTally(self.site, self.listing)
+        return LinkCauses(self.site, self.listing)
 
     @cached_property
     def wikilink_order(self) -> WikilinkOrder:

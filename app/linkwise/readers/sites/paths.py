@@ -13,7 +13,6 @@ from linkwise.readers.pages.page import Reference
 EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//|www\.")
 RANGE = re.compile(r"(?:,\d{1,2})?(?::#.*)?$")
 """What Dendron allows after a heading: lines to skip, and the heading to end at."""
-INDEX_NAMES = ("index", "_index", "README")
 
 _INDEX_PAGES = (
     *("index.html", "index.htm", "index.md", "_index.md", "README.md"),

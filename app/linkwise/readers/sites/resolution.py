@@ -25,3 +25,5 @@ class Resolution(NamedTuple):
 
 
 AWAY = Resolution(Leads.AWAY)
+STORED = (Leads.TO_PAGE, Leads.BY_ALIAS, Leads.NOWHERE)
+"""The links that a document keeps."""

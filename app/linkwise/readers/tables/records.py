@@ -12,7 +12,6 @@ from typing import IO, Any
 from linkwise.readers.compression import decompressed
 from linkwise.readers.decoding import detect_encoding, open_text
 from linkwise.readers.formats import NDJSON, TABLES, format_of
-from linkwise.readers.pages.page import Section
 from linkwise.readers.tables.csv import (
     DOCUMENT_FIELDS,
     FORMATS,
@@ -25,6 +24,7 @@ from linkwise.readers.tables.csv import (
 from linkwise.readers.tables.json import read_json, read_ndjson
 from linkwise.readers.tables.rows import OnError, Row, RowError, read_lines
 from linkwise.readers.tables.table import column_name, find_table
+from linkwise.records import Section
 
 _JSON = (".json", *NDJSON)
 _LINES_SAMPLED = 50

@@ -95,7 +95,7 @@ class Table:
                     'a quoted cell does not end properly: write a quote inside a cell as ""',
                 ) from None
 
-    def _with_settled_quoting(self) -> "Table":
+    def with_settled_quoting(self) -> "Table":
         """Spreadsheets quote cells in TSV; databases write quotes as they are."""
         if self.delimiter == "\t":
             try:
@@ -132,7 +132,7 @@ def find_table(stream: IO[bytes], known: Collection[str], encoding: str | None) 
     _, delimiter, number, names = min(candidates, key=lambda candidate: candidate[0])
     names = [name or f"column_{position}" for position, name in enumerate(names, 1)]
     table = Table(stream, encoding, delimiter if len(names) > 1 else _NO_DELIMITER, number, names)
-    return table._with_settled_quoting()
+    return table.with_settled_quoting()
 
 
 def _split(

@@ -164,16 +164,13 @@ class Evidence:
             "lacks fragments": bool(gap.fragments) and not held,
             "orphan": is_orphan,
             "rare orphan": is_orphan and 1 - len(self._orphans) / len(self._ids),
-            "links back": any(link.found.id in gap.sources for link in self._links(id)),
+            "links back": any(link.found.id in gap.sources for link in self._pages.links(id)),
             "is a source": id in gap.sources,
         }
 
     def _opening(self, id: str) -> frozenset[str]:
-        page = self._pages.page(id) if id in self._pages.folder.files else None
+        page = self._pages.page(id)
         return words(f"{page.title} {page.text[:_OPENING]}" if page else "")
-
-    def _links(self, id: str) -> list[Link]:
-        return self._pages.links(id) if id in self._pages.folder.files else []
 
 
 def _nearness(old: Name, new: Name) -> float:

@@ -12,6 +12,7 @@ from linkwise.cli.checking.pages import Link, Pages
 from linkwise.cli.checking.repairs.evidence import Evidence, Gap, Signs
 from linkwise.cli.checking.repairs.repair import DELETED, Repair
 from linkwise.cli.checking.repairs.weights import WEIGHTS
+from linkwise.readers.pages.rst.roles import DOCUMENT
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.resolution import Leads
 
@@ -97,7 +98,7 @@ class FileFinder:
         url = posixpath.normpath(paths.split(link.reference, str)[0])
         steps = [step for step in url.split("/") if step != ".."]
         tail, ups = paths.stem("/".join(steps)), url.count("/") + 1 - len(steps)
-        tops = {stem.removesuffix(tail) for stem in self._stems.get(_last(tail), ())}
+        tops = {stem.removesuffix(tail) for stem in self._stems.get(posixpath.basename(tail), ())}
         # A page that is served as a folder needs one more step up.
         depths = {ups, max(ups - 1, 0)} if paths.stem(url) == url else {ups}
         return {folder for top in tops for n in depths for folder in self._below.get((top, n), ())}
@@ -118,7 +119,7 @@ class FileFinder:
     def _stems(self) -> dict[str, list[str]]:
         stems = defaultdict(list)
         for stem in map(paths.stem, (*self._pages.published, *self._pages.attachments)):
-            stems[_last(stem)].append(stem)
+            stems[posixpath.basename(stem)].append(stem)
         return stems
 
     @cached_property
@@ -157,8 +158,4 @@ def _is_relative(link: Link) -> bool:
     reference = link.reference
     is_name = reference.is_wikilink and not reference.target.startswith(".")
     is_path = reference.target[:1] not in "/#" and not paths.EXTERNAL.match(reference.target)
-    return is_path and not is_name and reference.role in ("", "std:doc")
-
-
-def _last(path: str) -> str:
-    return path.rpartition("/")[2]
+    return is_path and not is_name and reference.role in ("", DOCUMENT)

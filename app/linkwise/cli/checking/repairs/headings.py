@@ -13,7 +13,8 @@ from linkwise.cli.checking.pages import Link, Pages
 from linkwise.cli.checking.repairs.likeness import bare, is_typo, letters_shared, words
 from linkwise.cli.checking.repairs.repair import DELETED, Repair
 from linkwise.errors import InvalidInputError
-from linkwise.readers.pages.page import Page, Section
+from linkwise.readers.pages.page import Page
+from linkwise.records import Section
 
 _LIKELY = 0.45
 _NEAR_ENOUGH = 0.6
@@ -27,7 +28,7 @@ _REPEAT = re.compile(r"[-_]\d{1,2}$")
 
 class HeadingFinder:
     def __init__(self, pages: Pages, history: History) -> None:
-        self._pages, self._history = pages, history
+        self._pages = pages
         self._recorded = cache(self._find_recorded)
         self._versions = cache(lambda id: list(history.versions(id)))
         self._parse = cache(pages.folder.parse)

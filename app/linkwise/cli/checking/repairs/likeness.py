@@ -34,7 +34,7 @@ def letters_shared(one: str, other: str) -> float:
 
 
 def numbers_differ(one: str, other: str) -> bool:
-    first, second = (list(map(str.lstrip, _NUMBER.findall(n), "0" * 99)) for n in (one, other))
+    first, second = ([n.lstrip("0") for n in _NUMBER.findall(name)] for name in (one, other))
     return bool(first and second) and first != second
 
 

@@ -32,9 +32,9 @@ export function neighboursCard(stored) {
     "Neighbours",
     el(
       "p.line-keys",
-      el("span.line-key.backlinks", "Links here"),
-      el("span.line-key.links", "Linked from here"),
-      el("span.line-key.mutual", "Both ways"),
+      el("span.backlinks", "Links here"),
+      el("span.links", "Linked from here"),
+      el("span.mutual", "Both ways"),
     ),
     el(
       "div.neighbours",

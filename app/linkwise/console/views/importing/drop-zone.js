@@ -25,14 +25,13 @@ export function dropZone(collection) {
       chooser.value = "";
     },
   });
-  const node = el(
+  return el(
     "div.drop-zone",
     el("strong", "Drop a zip, a folder or files here"),
     el("span.muted", "Markdown, HTML, text, CSV or JSON"),
     button("Choose files", () => chooser.click()),
     chooser,
   );
-  return node;
 }
 
 /** Makes all of `area` take drops, since a near miss would have the browser open the file. */

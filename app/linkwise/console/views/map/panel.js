@@ -46,7 +46,7 @@ export function finder(points, choose) {
 
 /** `lines` has the points that lines are drawn to, by kind. `undrawn` counts the other neighbours. */
 export function selectionCard(stored, lines, undrawn, clear) {
-  const key = (kind, text) => el(`span.line-key.${kind}`, `${number(lines[kind].length)} ${text}`);
+  const key = (kind, text) => el(`span.${kind}`, `${number(lines[kind].length)} ${text}`);
   return card(
     "Selected",
     iconButton("reject", "Clear the selection", clear),

@@ -16,6 +16,7 @@ from linkwise.readers.exports.mediawiki import templates
 from linkwise.readers.exports.mediawiki.titles import Kind, Title, Titles, section_id
 from linkwise.readers.exports.mediawiki.unclosed import refuse_tangled
 from linkwise.readers.pages.page import Page, Reference
+from linkwise.readers.pages.tags import HEADING_LEVELS
 from linkwise.readers.pages.writer import PageWriter
 
 _UNSEEN = {"ref", "references", "includeonly", "gallery", "imagemap", "timeline", "math", "score"}
@@ -23,7 +24,6 @@ _UNSEEN |= {"graph", "templatedata", "inputbox", "categorytree", "style", "scrip
 _VERBATIM = {"nowiki", "pre", "source", "syntaxhighlight"}
 _LINES = {"p", "div", "br", "hr", "li", "dt", "dd", "table", "tr", "caption", "blockquote", "pre"}
 _LINES |= {"center", "poem", "source", "syntaxhighlight", "ul", "ol"}
-_HEADINGS = {f"h{level}": level for level in range(1, 7)}
 # Bold and italics, switches such as __NOTOC__, and tags that were left without their pair.
 _MARKS = re.compile(
     r"'{2,5}(?!')|__(?:[A-Z]*TOC|NO[A-Z]+|[A-Z]+LINK|INDEX|HIDDENCAT|DISAMBIG|[А-Я_]{4,30})__"
@@ -201,8 +201,8 @@ class _Reader:
         links, categories = len(self.writer.references), len(self.categories)
         if name in _UNSEEN or _HIDDEN.search(attributes):
             self._skip(tokens.TagOpenClose)
-        elif name in _HEADINGS:
-            self._heading(_HEADINGS[name], tokens.TagOpenClose, write)
+        elif name in HEADING_LEVELS:
+            self._heading(HEADING_LEVELS[name], tokens.TagOpenClose, write)
         elif name in _VERBATIM:
             write(html.unescape(self._name(tokens.TagOpenClose)[0]))
         else:

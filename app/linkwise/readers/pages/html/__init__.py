@@ -28,10 +28,7 @@ def map_html(source: str) -> SourceMap:
     rewritten = Rewritten(source)
     tree = parse(rewritten, with_positions=True)
     page, walk = _page(tree, _find_main(tree), rewritten.text)
-    writer = walk.writer
-    return SourceMap(
-        source, rewritten, page.text, writer.pieces, writer.origins, writer.reference_spans
-    )
+    return SourceMap(source, rewritten, page.text, walk.writer)
 
 
 def read_element(content: Element, title: str) -> Page:

@@ -4,6 +4,8 @@ from urllib.parse import quote
 
 from turbohtml import Document, Element
 
+from linkwise.readers.pages.tags import HEADING_LEVELS
+
 WIKILINK_ATTRIBUTE = "data-wikilink"
 
 _SETTINGS = {"ac:parameter", "ac:placeholder", "ac:adf-attribute", "ac:adf-fallback"}
@@ -32,7 +34,7 @@ def render(tree: Document) -> None:
             node.tag = _AS_HTML[tag]
         elif tag == "time" and not node.text:
             node.text = node.attr("datetime") or ""
-        elif tag in ("h1", "h2", "h3", "h4", "h5", "h6") and "id" not in node.attrs:
+        elif tag in HEADING_LEVELS and "id" not in node.attrs:
             words = (part.text for part in node.children if not _is_macro(part))
             node.attrs["id"] = _fragment("".join(words))
 

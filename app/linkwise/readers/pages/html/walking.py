@@ -9,17 +9,16 @@ from linkwise.readers.pages.html.confluence import WIKILINK_ATTRIBUTE
 from linkwise.readers.pages.html.headings import heading_id
 from linkwise.readers.pages.html.unseen import unseen_under
 from linkwise.readers.pages.page import Reference
-from linkwise.readers.pages.tags import NOT_PROSE
+from linkwise.readers.pages.tags import HEADING_LEVELS, NOT_PROSE
 from linkwise.readers.pages.writer import PageWriter
 
-_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset(
     {"address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "div"}
     | {"dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend"}
     | {"li", "main", "nav", "ol", "p", "pre", "section", "summary", "table", "tr", "ul"}
 )
 _SPACED = frozenset({"td", "th", "label", "mi", "mn", "mo", "ms", "mtext"})
-_OF_NOTE = _SPACED | {"a", "pre", *_LEVELS}
+_OF_NOTE = _SPACED | {"a", "pre", *HEADING_LEVELS}
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060-\u2064\ufeff]")  # where a long word may break
 _WRITTEN_TEXT = re.compile(r"(?:<!--.*?-->)*+((?:[^<]++|<(?![A-Za-z/!?]))*+)", re.DOTALL)
 _PIECE = re.compile(r"&#?\w+;?|[^&\u00ad\u200b\u2060-\u2064\ufeff]+|.", re.DOTALL)
@@ -46,7 +45,10 @@ class TreeWalk:
         while stack:
             node = stack.pop()
             if type(node) is Text:
-                self._text(node.data) if has_positions else pieces.append(self._shown(node.data))
+                if has_positions:
+                    self._text(node.data)
+                else:
+                    pieces.append(self._shown(node.data))
             elif node is None:
                 self.writer.end_line()
             elif type(node) is tuple:
@@ -67,8 +69,8 @@ class TreeWalk:
 
     def _open(self, node: Element) -> None:
         tag, start = node.tag, self._pass(node, to_end=False)
-        if tag in _LEVELS:
-            self.writer.open_heading(_LEVELS[tag], heading_id(node, self._root))
+        if tag in HEADING_LEVELS:
+            self.writer.open_heading(HEADING_LEVELS[tag], heading_id(node, self._root))
         elif tag == "a" and (href := node.attr("href")) is not None:
             reference = Reference(href.strip(), "", WIKILINK_ATTRIBUTE in node.attrs)
             self.writer.open_link(reference, start)
@@ -76,7 +78,7 @@ class TreeWalk:
 
     def _close(self, node: Element) -> None:
         tag, end = node.tag, self._pass(node, to_end=True)
-        if tag in _LEVELS:
+        if tag in HEADING_LEVELS:
             self.writer.close_heading()
         elif tag == "a":
             self.writer.close_link(end[1] if end else None)

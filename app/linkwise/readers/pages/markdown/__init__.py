@@ -32,7 +32,7 @@ class Dialect:
     rewrites: Sequence[Rewrite] = ANY_SYNTAX
     """Each turns some of a site's syntax into CommonMark, in this order."""
     heading_ids: HeadingIds = HeadingIds()  # noqa: RUF009
-    wikilink_order: wikilinks.Order | None = wikilinks.target_first
+    wikilink_order: wikilinks.Order = wikilinks.target_first
     own_host: str = ""
     """A bare URL on this host is a link."""
     listed_title: str = ""
@@ -48,7 +48,7 @@ def map_markdown(source: str, dialect: Dialect | None = None) -> SourceMap:
     """Reads the page again with positions, which an import has no use for."""
     rewritten, writer = Rewritten(source), PageWriter()
     text = _read(rewritten, dialect or Dialect(), writer, with_positions=True).text
-    return SourceMap(source, rewritten, text, writer.pieces, writer.origins, writer.reference_spans)
+    return SourceMap(source, rewritten, text, writer)
 
 
 def _read(source: Rewritten, dialect: Dialect, writer: PageWriter, *, with_positions: bool) -> Page:
@@ -57,10 +57,9 @@ def _read(source: Rewritten, dialect: Dialect, writer: PageWriter, *, with_posit
         source.edit([(0, len(source.text) - len(body), "")])
     for rewrite in (*dialect.rewrites, blocks.empty_elements):
         rewrite(source)
-    if dialect.wikilink_order:
-        wikilinks.rewrite(source, dialect.wikilink_order)
+    wikilinks.rewrite(source, dialect.wikilink_order)
     EventReader(source, writer, dialect.own_host).read(with_positions=with_positions)
-    for reference in wikilinks.within(metadata, dialect.wikilink_order or wikilinks.target_first):
+    for reference in wikilinks.within(metadata, dialect.wikilink_order):
         writer.references.append(reference)
         writer.reference_spans.append(None)
     return writer.page(_pop_title(metadata), metadata, dialect.heading_ids, dialect.listed_title)

@@ -26,7 +26,10 @@ class EventReader:
     def read(self, *, with_positions: bool) -> None:
         for event, span in parser.events(self._source.text, with_positions=with_positions):
             if type(event) is str:
-                self._writer.write(" ") if event == "SoftBreak" else self._writer.end_line()
+                if event == "SoftBreak":
+                    self._writer.write(" ")
+                else:
+                    self._writer.end_line()
                 continue
             ((kind, value),) = event.items()
             if kind in ("Start", "End"):
@@ -34,7 +37,10 @@ class EventReader:
                 if name == "Image":
                     self._images += 1 if kind == "Start" else -1
                 elif name not in _WITHIN_A_LINE and not self._images:
-                    self._open(name, details, span) if kind == "Start" else self._close(name, span)
+                    if kind == "Start":
+                        self._open(name, details, span)
+                    else:
+                        self._close(name, span)
             elif self._images:
                 self._writer.describe(value if kind == "Text" else "")
             elif kind == "Text" and not self._in_code:

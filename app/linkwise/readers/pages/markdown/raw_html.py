@@ -7,18 +7,17 @@ from functools import cached_property
 
 from linkwise.readers.pages.page import Reference
 from linkwise.readers.pages.rewriting import OPENER, STAND_IN, Construct, Rewritten, Span
-from linkwise.readers.pages.tags import NOT_PROSE, TAG, Tag, parse_tag
+from linkwise.readers.pages.tags import HEADING_LEVELS, NOT_PROSE, TAG, Tag, parse_tag
 from linkwise.readers.pages.writer import PageWriter
 
 _UNSEEN = frozenset(
     {"script", "style", "template", "noscript", "iframe", "svg", "button", "select", "head"}
     | {"title", "object", "video", "audio", "rp", "rt"}
 )
-_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-BLOCK_TAGS = _HEADINGS | frozenset(
+_BLOCKS = frozenset(
     {"address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "div", "dl"}
     | {"dt", "figcaption", "figure", "footer", "header", "hr", "li", "main", "nav", "ol", "p"}
-    | {"pre", "section", "summary", "table", "tr", "ul"}
+    | {"pre", "section", "summary", "table", "tr", "ul", *HEADING_LEVELS}
 )
 _ALWAYS_TAGS = frozenset(
     {"a", "abbr", "b", "br", "cite", "code", "del", "div", "em", "font", "i", "img", "ins", "kbd"}
@@ -116,13 +115,13 @@ class RawHtml:
             writer.open_link(reference_to(attributes["href"], self._source), span)
         if name == "a" and not opens:
             writer.close_link(span[1] if span else None)
-        elif name in _HEADINGS and opens and attributes.get("id"):
+        elif name in HEADING_LEVELS and opens and attributes.get("id"):
             writer.open_heading(int(name[1]), attributes["id"])
         elif name == "h1" and opens:
             writer.open_heading(1)  # as a centred title is written
-        elif name in _HEADINGS and tag.closes:
+        elif name in HEADING_LEVELS and tag.closes:
             writer.close_heading()
-        if name in BLOCK_TAGS or name == "br":
+        if name in _BLOCKS or name == "br":
             writer.end_line()
         elif name in ("td", "th"):
             writer.write(" ")

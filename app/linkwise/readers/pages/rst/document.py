@@ -39,7 +39,4 @@ class RstDocument:
         return writer.page(self.title, dict(self._metadata))
 
     def map(self, source: str, rewritten: Rewritten) -> SourceMap:
-        writer, text = self._writer, self.page().text
-        return SourceMap(
-            source, rewritten, text, writer.pieces, writer.origins, writer.reference_spans
-        )
+        return SourceMap(source, rewritten, self.page().text, self._writer)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from docutils import nodes
@@ -88,9 +89,10 @@ class TreeWalk:
     def _element(self, node: Any) -> None:
         writer, is_closed = self.writer, _takes_no_link(node)
         in_cell = isinstance(node, nodes.entry) or isinstance(node.parent, nodes.entry)
+        separate = partial(writer.write, " ") if in_cell else writer.end_line
         if not (isinstance(node, Block) and node["name"] in ("index", "currentmodule")):
             self._place_labels(_caption(node))
-        writer.write(" ") if in_cell else writer.end_line()
+        separate()
         self._closed += is_closed
         if isinstance(node, Block):
             self._directive(node)
@@ -102,7 +104,7 @@ class TreeWalk:
             term = node.astext()
             self._define(Definition(TERM, term.lower(), as_id(f"term-{term}")))
         self._closed -= is_closed
-        writer.write(" ") if in_cell else writer.end_line()
+        separate()
 
     def _section(self, node: Any) -> None:
         labels, self._labels, ids = self._labels, [], node["ids"]

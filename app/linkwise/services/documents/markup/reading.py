@@ -10,7 +10,7 @@ from typing import Any
 
 from linkwise.errors import InvalidInputError, UnavailableError
 from linkwise.readers.formats import PAGES, format_of
-from linkwise.readers.markup import Markup, read_markup
+from linkwise.readers.markup import Markup
 from linkwise.services.backend import Backend
 from linkwise.services.documents.bulk_rows import in_row
 from linkwise.services.documents.inputs import (
@@ -31,7 +31,7 @@ _IN_MEMORY = 8 * MB
 def parse(text: str, format: Format, id: str, settings: Settings) -> Markup:
     assert format in ("markdown", "html")
     try:
-        markup = read_markup(text, format, id)
+        markup = Markup(text, format, id)
     except InvalidInputError as error:
         raise InvalidInputError(f"text: {error.detail}", code=error.code) from None
     check_count("links", markup.wanted, settings)

@@ -115,6 +115,11 @@ class Repository:
         return done.stdout
 
 
+def repository_top(folder: Path) -> Path | None:
+    """By its `.git`, so that git need not be installed. `folder` is resolved."""
+    return next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)
+
+
 def _fields(output: bytes) -> list[str]:
     return unicodedata.normalize("NFC", os.fsdecode(output)).split("\0")[:-1]
 

@@ -1,0 +1,53 @@
+"""What the commands that list results share: their options and their table."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from linkwise.cli.remote import parse_object
+
+if TYPE_CHECKING:
+    from linkwise.cli.output import Cell
+    from linkwise.client.client import Paging
+
+Limit = Annotated[int, typer.Option("--limit", "-n", min=1, help="How many results.")]
+Offset = Annotated[int, typer.Option(min=0, help="How many to pass over first.")]
+Filter = Annotated[
+    str | None, typer.Option(metavar="JSON", help="""On metadata, as in '{"team": "infra"}'.""")
+]
+Model = Annotated[str | None, typer.Option(help="auto, geld, adjenc or adjenc-x.")]
+Columns = Mapping[str, Callable[[Any], "Cell"]]
+
+
+def columns(*fields: str) -> Columns:
+    def getter(field: str) -> Callable[[Any], Any]:
+        return lambda result: result[field]
+
+    return {field.capitalize(): getter(field) for field in fields}
+
+
+DOCUMENT_COLUMNS = columns("score", "id", "title")
+LINK_COLUMNS = columns("score", "source", "target")
+
+
+def show(reply: Mapping[str, Any], columns: Columns, *, as_json: bool = False) -> None:
+    from linkwise.cli.output import counted, print_json, print_table, say
+
+    if as_json:
+        print_json(reply)
+        return
+    if results := reply["results"]:
+        print_table(list(columns), ([get(row) for get in columns.values()] for row in results))
+    else:
+        say("No results.", aside=True)
+    if reply.get("ready") is False:
+        say("The worker has yet to look through the latest version. Try again soon.", aside=True)
+    if reply.get("pending"):
+        say(
+            f"Left out, since not indexed yet: {counted(reply['pending'], 'document')}.", aside=True
+        )
+
+
+def read_paging(filter: str | None, limit: int, offset: int) -> "Paging":
+    return {"filter": parse_object("--filter", filter), "limit": limit, "offset": offset}
