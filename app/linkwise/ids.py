@@ -25,6 +25,8 @@ def check_id(value: object) -> str:
     if not isinstance(value, str):
         raise ValueError("an id must be a string or an integer")
     if forbidden := _find_forbidden(value):
+        if forbidden[0] >= "\ud800":  # as Python reads the bytes of a file's name that are no text
+            raise ValueError("an id must be valid UTF-8; if it is a file's name, rename the file")
         raise ValueError(f"an id cannot hold the control character U+{ord(forbidden[0]):04X}")
     if not 0 < len(value.encode()) <= MAX_ID_BYTES:
         raise ValueError(f"an id must be 1 to {MAX_ID_BYTES} bytes long in UTF-8")

@@ -1,6 +1,7 @@
 """Keeping in step, sites, and access by folder."""
 
 import json
+import os
 import random
 
 import pytest
@@ -184,3 +185,13 @@ def test_a_collection_too_large_for_one_page(linkwise, remote, wiki):
         remote.patch("x.md", {"aliases": ["ex", "kept"]})
     linkwise("import", wiki / "x.md")
     assert remote.get("kept")["id"] == "x.md"
+
+
+def test_a_folder_whose_own_name_is_not_utf8_takes_new_pages(linkwise, remote, tmp_path):
+    folder = write_files(tmp_path / os.fsdecode(b"caf\xe9"), {"a.md": "[b](b.md)"})
+    linkwise("import", folder)
+    write_files(folder, {"b.md": "Beans", os.fsdecode(b"th\xe9.md"): "Tea"})
+    report = linkwise("import", folder, "--json", code=3)
+    assert report["created"] == 1
+    assert "must be valid UTF-8" in report["skipped"][0]["reason"]
+    assert remote.get("b.md")["backlinks"] == ["a.md"]

@@ -1,3 +1,4 @@
+import os
 import shlex
 from pathlib import Path
 
@@ -25,6 +26,12 @@ def test_a_missing_link_has_its_place_and_fails_nothing(tmp_path):
 def test_a_link_that_needs_a_repair_is_not_also_missing(tmp_path):
     kiln = POTTERY["kiln.md"] + "\n[More](salt-glace.md)"
     assert Checked(tmp_path, POTTERY | {"kiln.md": kiln}).missing() == []
+
+
+def test_a_page_whose_name_is_not_utf8_is_checked_with_the_others(tmp_path):
+    site = Checked(tmp_path, POTTERY | {os.fsdecode(b"caf\xe9.md"): "[Menu](menu.md)"})
+    found = [(f["kind"], f["file"]) for f in site.report()["findings"]]
+    assert found == [("broken", "caf\ufffd.md"), ("missing", "kiln.md")]
 
 
 def test_a_change_hears_of_the_pages_that_should_link_to_its_new_one(tmp_path):

@@ -6,17 +6,18 @@ from linkwise.cli.checking.ignoring import Ignoring
 from linkwise.cli.checking.pages import Pages
 from linkwise.ranking.suggest.spots import Span
 from linkwise.ranking.suggest.standalone import WORTH_A_LOOK, anchored_links
+from linkwise.readers.document import is_id
 
 
 def add_missing(result: Result, pages: Pages, change: Change | None) -> None:
     config, ignoring = pages.config, Ignoring(pages)
-    published = set(pages.published)
+    published = set(filter(is_id, pages.published))
     if change and change.touched.isdisjoint(published):
         return
     read = {id: page for id in pages.checked if id in published and (page := pages.page(id))}
     documents = {id: pages.folder.document(id, page) for id, page in read.items()}
     for finding in result.broken:  # the link is there, and only needs its repair
-        if finding.target and finding.file in documents:
+        if finding.target and is_id(finding.target) and finding.file in documents:
             documents[finding.file]["links"].append(finding.target)
 
     def place(id: str, anchor: Span) -> Span | None:

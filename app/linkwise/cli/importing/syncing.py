@@ -33,6 +33,7 @@ class Sync:
         self._staying: set[int] = set()
         self._new: dict[str, int] = {}
         self._new_pages = Spool(cleanup)
+        self._new_paths: list[str] = []  # a path need not be UTF-8, so JSON cannot hold it
 
     def holds_back(self, page: Item) -> bool:
         id, text = page.value["id"], text_of(page.value)
@@ -40,12 +41,14 @@ class Sync:
             self._staying.add(hash(text))
         elif self._before:
             self._new[id] = hash(text)
-            self._new_pages.add(*page)
+            self._new_pages.add(page.value)
+            self._new_paths.append(page.path)
             return True
         return False
 
     def held_back(self) -> Iterator[Item]:
-        return (Item(*row) for row in self._new_pages)
+        pages = zip(self._new_paths, self._new_pages, strict=True)
+        return (Item(None, path, value) for path, (value,) in pages)
 
     def doubt(self, damaged: Collection[str]) -> str | None:
         """Why a document that was not read may still be there. `damaged` has paths of records."""
