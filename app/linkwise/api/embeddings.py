@@ -13,6 +13,7 @@ from linkwise.api.options import DraftFields, json_reply, merged
 from linkwise.errors import InvalidInputError
 from linkwise.ids import DocumentId, DocumentIds
 from linkwise.records import Metadata
+from linkwise.services.documents.bulk_rows import in_row
 from linkwise.services.documents.inputs import Text
 from linkwise.services.documents.sections import Fragments, Sections
 from linkwise.services.queries.drafts import Draft
@@ -113,7 +114,7 @@ def embed_documents(
         try:
             drafts.append(document.required_draft())
         except InvalidInputError as error:
-            raise InvalidInputError(f"row {row}: {error.detail}") from None
+            raise in_row(row, error) from None
     return json_reply(embed(backend, collection, drafts, options.model))
 
 

@@ -16,8 +16,9 @@ from linkwise.api.options import (
 )
 from linkwise.ids import DocumentId
 from linkwise.services.documents.inputs import Text
-from linkwise.services.queries import overview, topics, variance, words
+from linkwise.services.queries import topics, variance, words
 from linkwise.services.queries.drafts import Draft
+from linkwise.services.queries.map import Map, map_of
 from linkwise.services.queries.ranked import Ranking
 
 router = APIRouter(tags=["Insights"])
@@ -110,12 +111,10 @@ def topic_documents(
     )
 
 
-@router.get("/map", response_model=overview.Map)
+@router.get("/map", response_model=Map)
 def read_map(
     backend: CurrentBackend, collection: CollectionName, options: Annotated[MapOptions, Query()]
 ) -> Response:
     """Documents in two dimensions, near those they resemble. Above 20,000, a sample."""
     condition = read_filter(options.filter, backend)
-    return json_reply(
-        overview.read_map(backend, collection, condition, with_metadata=bool(options.include))
-    )
+    return json_reply(map_of(backend, collection, condition, with_metadata=bool(options.include)))

@@ -23,7 +23,6 @@ FilterText = Annotated[
     str | None,
     Field(description=_FILTER_HELP, examples=['{"team": "infra", "year": {"$gte": 2020}}']),
 ]
-After = Annotated[str | None, Field(description="The last reply's `next`")]
 ModelOption = Annotated[ModelName, Field(description="`auto`, or one model to use alone")]
 
 

@@ -8,7 +8,6 @@ from pydantic import ConfigDict, Field
 from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.hot_route import HotRoute
 from linkwise.api.options import (
-    After,
     DraftFields,
     ModelOption,
     QueryBody,
@@ -20,8 +19,9 @@ from linkwise.api.options import (
 from linkwise.errors import InvalidInputError
 from linkwise.ids import DocumentId
 from linkwise.services.backend import Backend
+from linkwise.services.cursors import After
 from linkwise.services.queries.drafts import Draft
-from linkwise.services.queries.overview import CollectionSuggestions, collection_suggestions
+from linkwise.services.queries.missing_links import CollectionSuggestions, collection_suggestions
 from linkwise.services.queries.suggest import Direction, Suggestions, suggest_links
 
 router = APIRouter(tags=["Queries"], route_class=HotRoute)

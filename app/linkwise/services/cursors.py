@@ -14,6 +14,7 @@ from linkwise.errors import InvalidInputError
 from linkwise.ids import check_id
 
 Next = Annotated[str | None, Field(description="`after` for the next page; null on the last")]
+After = Annotated[str | None, Field(description="The last reply's `next`")]
 Restarted = Annotated[
     bool,
     Field(description="The list was replaced since `after` was given, so this is its first page"),

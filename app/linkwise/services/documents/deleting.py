@@ -7,10 +7,7 @@ from linkwise.services.backend import Backend
 from linkwise.services.documents.admission import matching
 from linkwise.services.documents.stored import no_such_document
 from linkwise.store.bulk import batches
-from linkwise.store.documents import (
-    Document,
-    scan_documents,
-)
+from linkwise.store.documents import Document, scan_documents
 from linkwise.store.editing import Editor, editing
 
 

@@ -11,10 +11,7 @@ from pydantic import BaseModel, Field
 from linkwise.errors import InvalidInputError
 from linkwise.services.backend import Backend
 from linkwise.services.documents.bulk_rows import CheckedRows, ReadRows, in_row
-from linkwise.services.documents.inputs import (
-    DocumentInput,
-    validate_document,
-)
+from linkwise.services.documents.inputs import DocumentInput, validate_document
 from linkwise.services.documents.markup.reading import Batch, read_batches
 from linkwise.services.documents.markup.targets import Targets
 from linkwise.services.documents.markup.waiting import connect_waiting

@@ -12,6 +12,7 @@ from linkwise.errors import NotFoundError
 from linkwise.index.filters import Filter
 from linkwise.records import Metadata
 from linkwise.services.backend import Backend
+from linkwise.services.cursors import Next
 from linkwise.services.documents.admission import hidden_names, matching, redacted
 from linkwise.services.documents.sections import SectionFields
 from linkwise.store.collections import get_collection
@@ -58,7 +59,7 @@ class LinkedDocument(StoredDocument):
 
 class DocumentPage(BaseModel):
     results: Sequence[StoredDocument | PlainDocument | BriefDocument]
-    next: str | None = Field(description="`after` for the next page; null on the last")
+    next: Next
 
 
 def require_document(connection: sa.Connection, collection_id: int, name: str) -> Document:
@@ -146,8 +147,7 @@ def list_documents(
     shape = StoredDocument if links else PlainDocument
     with backend.database.reading() as connection:
         collection_id = get_collection(connection, collection).id
-        stored = scan_documents(connection, collection_id, after, first=limit + 1)
-        found = list(islice(matching(stored, filter), limit + 1))
+        found = _first_matching(connection, collection_id, after, filter, limit + 1)
         page = next(batches_by_size(found[:limit], _PAGE_BYTES), [])
         shown = redacted(connection, collection_id, page, backend.caller.filter)
         results = [
@@ -162,14 +162,20 @@ def list_briefly(
 ) -> DocumentPage:
     with backend.database.reading() as connection:
         collection_id = get_collection(connection, collection).id
-        stored = scan_documents(connection, collection_id, after, first=limit + 1)
-        found = list(islice(matching(stored, filter), limit + 1))
+        found = _first_matching(connection, collection_id, after, filter, limit + 1)
         shown = redacted(connection, collection_id, found[:limit], backend.caller.filter)
     results = [
         BriefDocument(id=each.id, title=each.title, aliases=each.aliases, metadata=each.metadata)
         for each in shown
     ]
     return DocumentPage(results=results, next=results[-1].id if found[limit:] else None)
+
+
+def _first_matching(
+    connection: sa.Connection, collection_id: int, after: str, filter: Filter | None, count: int
+) -> list[Document]:
+    stored = scan_documents(connection, collection_id, after, first=count)
+    return list(islice(matching(stored, filter), count))
 
 
 def _shown(document: Document, text: str) -> dict[str, Any]:

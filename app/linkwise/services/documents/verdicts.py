@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from linkwise.ids import DocumentId
 from linkwise.index.filters import Filter
 from linkwise.services.backend import Backend
-from linkwise.services.cursors import Listing, Next, Place
+from linkwise.services.cursors import After, Listing, Next, Place
 from linkwise.services.documents.admission import matching
 from linkwise.store.bulk import batches
 from linkwise.store.collections import get_collection
@@ -28,7 +28,7 @@ class VerdictQuery(BaseModel):
     written: bool | None = None
     source: DocumentId | None = Field(None, description="Only this document's verdicts")
     limit: int = Field(100, ge=1, le=1000)
-    after: str | None = Field(None, description="The last reply's `next`")
+    after: After = None
 
 
 class GivenVerdict(BaseModel):

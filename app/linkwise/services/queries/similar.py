@@ -11,16 +11,8 @@ from linkwise.ranking.similar.blend import by_blend, by_vector
 from linkwise.services.backend import Backend
 from linkwise.services.live.catch_up import Live
 from linkwise.services.queries.drafts import Draft
-from linkwise.services.queries.ranked import (
-    AUTO,
-    Ranking,
-    ResultPage,
-    hits,
-    page_of,
-    query_about,
-    stored_row,
-    trained,
-)
+from linkwise.services.queries.ranked import AUTO, Ranking, ResultPage, hits, page_of, trained
+from linkwise.services.queries.subjects import query_about, stored_row
 
 
 @dataclass(frozen=True)

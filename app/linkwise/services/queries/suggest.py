@@ -21,15 +21,13 @@ from linkwise.services.queries.ranked import (
     Provenance,
     ResultPage,
     SectionName,
-    Waiting,
     hits,
     indexed_texts,
     page_of,
-    query_about,
-    read_subject,
 )
 from linkwise.services.queries.reasons import Explanation, explanation, sections_of
 from linkwise.services.queries.similar import by_model
+from linkwise.services.queries.subjects import Waiting, query_about, read_subject
 
 Direction = Literal["out", "in"]
 

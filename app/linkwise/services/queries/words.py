@@ -18,7 +18,8 @@ from linkwise.ranking.pages import Ranked
 from linkwise.ranking.query import Query
 from linkwise.services.backend import Backend
 from linkwise.services.queries.drafts import Draft
-from linkwise.services.queries.ranked import AUTO, Provenance, ResultPage, query_about, trained
+from linkwise.services.queries.ranked import AUTO, Provenance, ResultPage, trained
+from linkwise.services.queries.subjects import query_about
 from linkwise.strings import StringIndex
 from linkwise.validation import shorten
 

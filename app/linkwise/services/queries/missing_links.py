@@ -1,8 +1,6 @@
-"""What the worker's digest offers: the collection's best missing links, and its map."""
+"""The collection's best missing links, from the worker's digest."""
 
-import math
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice
@@ -11,20 +9,14 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from linkwise.arrays import Ints
-from linkwise.errors import ConflictError, DamagedArtefactError
-from linkwise.index.filters import Filter
 from linkwise.index.selection import Selection
-from linkwise.index.view import View
-from linkwise.models.registry import TOPIC_MODELS
-from linkwise.ranking.digest import Digest
 from linkwise.ranking.query import StoredQuery
 from linkwise.ranking.suggest.reasons import Reason
 from linkwise.ranking.suggest.suggester import Suggester
-from linkwise.records import Metadata
 from linkwise.services.backend import Backend
 from linkwise.services.cursors import Listing, Next, Place, Restarted
 from linkwise.services.live.catch_up import Live
+from linkwise.services.queries.digest import read_digest
 from linkwise.services.queries.ranked import (
     AUTO,
     Provenance,
@@ -33,7 +25,6 @@ from linkwise.services.queries.ranked import (
     indexed_texts,
 )
 from linkwise.services.queries.reasons import Explanation, explanation, sections_of
-from linkwise.store.collections import read_collection
 
 
 @dataclass
@@ -65,23 +56,6 @@ class CollectionSuggestions(Provenance):
     restarted: Restarted = False
 
 
-@dataclass
-class Point:
-    id: str
-    title: str
-    x: Annotated[float, Field(description="From -1 to 1")]
-    y: float
-    variance: Annotated[float | None, Field(description="GELD's total")]
-    topic: Annotated[int | None, Field(description="Its strongest, as numbered by `/topics`")]
-    metadata: Annotated[Metadata | None, Field(description="With `include=metadata`")]
-
-
-@dataclass
-class Map(Provenance):
-    documents: Annotated[int, Field(description="How many pass the filter, on the map or not")]
-    results: list[Point]
-
-
 def collection_suggestions(
     backend: Backend,
     collection: str,
@@ -91,7 +65,7 @@ def collection_suggestions(
     include_backlinks: bool,
     explain: bool,
 ) -> CollectionSuggestions:
-    live, digest, digest_key = _digest(backend, collection)
+    live, digest, digest_key = read_digest(backend, collection)
     if digest is None:
         is_empty = not live.view.everything.count
         return CollectionSuggestions(AUTO, live.version, live.pending, False, is_empty, [])
@@ -159,53 +133,3 @@ def _reasons(
         own = suggester.explain(np.array(targets), selection, read_text)
         reasons |= {(source, target): r for target, r in zip(targets, own, strict=True)}
     return reasons
-
-
-def read_map(
-    backend: Backend, collection: str, condition: Filter | None, *, with_metadata: bool
-) -> Map:
-    live, digest, _ = _digest(backend, collection)
-    view = live.view
-    if digest is None or digest.version_key is None or view.version is None:
-        raise ConflictError(
-            "The map is not ready: the worker draws it after each training", code="map_not_ready"
-        )
-    selection = view.select(condition)
-    rows, positions = digest.points(view)
-    rows, positions = rows[selection.mask[rows]], positions[selection.mask[rows]]
-    variances = np.full(len(rows), np.nan) if view.variances is None else view.variances[rows]
-    columns = rows.tolist(), positions.tolist(), variances.tolist(), _strongest_topics(view, rows)
-    points = [
-        Point(
-            view.catalogue.id(row),
-            view.catalogue.title(row),
-            round(x, 5),
-            round(y, 5),
-            None if math.isnan(variance) else variance,
-            None if topic < 0 else topic,
-            view.catalogue.metadata(row) if with_metadata else None,
-        )
-        for row, (x, y), variance, topic in zip(*columns, strict=True)
-    ]
-    return Map(view.version.best_model, live.version, live.pending, selection.count, points)
-
-
-def _strongest_topics(view: View, rows: Ints) -> list[int]:
-    model = next((name for name in TOPIC_MODELS if name in view.spaces), None)
-    if model is None or view.version is None:
-        return [-1] * len(rows)
-    space, count = view.spaces[model], len(view.version.coherence[model])
-    strongest = space.vectors(rows)[:, :count].argmax(axis=1)
-    topics: list[int] = np.where(space.placed[rows], strongest, -1).tolist()
-    return topics
-
-
-def _digest(backend: Backend, name: str) -> tuple[Live, Digest | None, str | None]:
-    """With the digest's key."""
-    live = backend.views.current(name)
-    collection = read_collection(backend.database, name)
-    if collection.id == live.collection.id and collection.digest_key:
-        with suppress(DamagedArtefactError):  # reported, so the worker makes another
-            key = collection.digest_key
-            return live, backend.views.load(collection.id, key, Digest), key
-    return live, None, None
