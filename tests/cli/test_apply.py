@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -240,6 +241,7 @@ def test_from_a_verdict_to_the_file_and_back(linkwise, remote, tmp_path):
     )
     linkwise("import", root, "--prefix", "w/")
     assert not list(remote.verdicts(verdict="accept", written=False))
+    write_files(root, {os.fsdecode(b"caf\xe9.md"): "A name that no id can have"})
     linkwise("apply", root, "--prefix", "w/", "--min-score", "1")
     assert (root / "b.md").read_text() == files["b.md"]
     linkwise("apply", root, "--prefix", "w/", "--min-score", "0")

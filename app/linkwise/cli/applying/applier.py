@@ -14,6 +14,7 @@ from linkwise.cli.applying.styles import Styles, markup_of
 from linkwise.cli.applying.wanted import Link
 from linkwise.cli.output import reason_of
 from linkwise.errors import InvalidInputError
+from linkwise.readers.document import is_id
 from linkwise.readers.pages.front_matter import stated_aliases
 from linkwise.readers.sites.editing import FileEdit, plan_edit
 from linkwise.readers.sites.folder import Folder
@@ -51,7 +52,7 @@ class Applier:
         self._styles = Styles(folder)
         self._names = cache(self._names_of)
         published = (id for id in folder.files if id not in folder.listing.left_out)
-        self.pages = {prefix + id: id for id in published}
+        self.pages = {prefix + id: id for id in published if is_id(prefix + id)}
         """From each id in the service to the one in the folder."""
 
     def run(self, links: Iterable[Link], *, dry_run: bool) -> Outcome:
