@@ -13,6 +13,7 @@ import xxhash
 
 from linkwise.arrays import Array, Arrays
 from linkwise.errors import DamagedArtefactError, NewerFormatError
+from linkwise.spool import release_pages, track
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -30,6 +31,7 @@ def write_bundle(folder: Path, facts: dict[str, Any], arrays: Arrays) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, array in arrays.items():
         np.save(folder / f"{name}.npy", array, allow_pickle=False)
+        release_pages()
     files = {path.name: _checksum(path) for path in sorted(folder.iterdir())}
     content = {"facts": facts, "files": files}
     manifest = {"format": FORMAT, **content, "checksum": _content_checksum(content)}
@@ -41,14 +43,19 @@ def read_bundle(folder: Path) -> Bundle:
     manifest = read_manifest(folder)
     try:
         arrays = {
-            # A plain view, since `np.memmap` makes every indexing operation slower.
-            name.removesuffix(".npy"): np.asarray(np.load(folder / name, mmap_mode="r"))
+            name.removesuffix(".npy"): _mapped(folder / name)
             for name in manifest["files"]
             if name.endswith(".npy")
         }
     except FileNotFoundError as error:
         raise DamagedArtefactError(f"Artefact {folder.name} has lost a file.") from error
     return Bundle(folder, manifest["facts"], arrays)
+
+
+def _mapped(path: Path) -> Array:
+    array = np.load(path, mmap_mode="r")
+    track(array.base)
+    return np.asarray(array)  # a plain view, since `np.memmap` makes all indexing slower
 
 
 def verify_bundle(folder: Path) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -31,6 +32,13 @@ def run_starts(ordered: Array) -> Ints:
     is_new = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
     return is_new.nonzero()[0]
+
+
+def runs_of(offsets: Ints, size: int) -> list[slice]:
+    """Consecutive lists, with about `size` values in each run. There is at least one run."""
+    count = len(offsets) - 1
+    firsts = run_starts(offsets[:-1] // size).tolist() if offsets[-1] > size else [0]
+    return [slice(first, end) for first, end in pairwise([*firsts, count])]
 
 
 def distinct(*parts: Ints) -> Ints:
@@ -120,6 +128,9 @@ class Ragged:
         assert not self.patches
         offsets = self.offsets[first : end + 1]
         return type(self)(offsets - offsets[0], self.values[offsets[0] : offsets[-1]])
+
+    def runs(self, size: int) -> list[slice]:
+        return runs_of(self.offsets, size)
 
     def lengths(self, rows: Ints) -> Ints:
         _, lengths = self._spans(rows)

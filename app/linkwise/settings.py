@@ -46,6 +46,7 @@ class Settings(BaseSettings):
     word_vectors: Path | None = None
     encoder: str | None = None
     device: str = "auto"
+    ray_address: str | None = None
     quiet_seconds: PositiveFloat = 5  # how long writes must pause before automatic jobs start
     max_model_age_seconds: PositiveFloat = 86_400
     keep_versions: PositiveInt = 3
@@ -80,6 +81,14 @@ class Settings(BaseSettings):
         if not re.fullmatch(r"[!-~]+", value):
             raise ValueError("a key is made of printable ASCII characters, without spaces")
         return SecretStr(value)
+
+    @field_validator("ray_address")
+    @classmethod
+    def _name_a_head(cls, address: str | None) -> str | None:
+        found = re.fullmatch(r"(?:ray://)?(?:[\w.-]+|\[[\da-f:]+\]):(\d{1,5})", address or "")
+        if address and not (found and int(found[1]) < 1 << 16):
+            raise ValueError("give the cluster's head as HOST:PORT or ray://HOST:PORT")
+        return address
 
     @field_validator("cors_origins", mode="before")
     @classmethod

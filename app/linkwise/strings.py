@@ -16,6 +16,9 @@ class Strings:
         self._bytes = arrays["bytes"].data
         self._offsets = arrays["offsets"].data
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.arrays,)
+
     @staticmethod
     def pack(strings: Iterable[bytes]) -> dict[str, Array]:
         """One at a time, since orjson leaves kilobytes of spare room in each `bytes` it makes."""

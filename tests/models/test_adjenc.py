@@ -59,7 +59,7 @@ def literal_loss(inputs, w, c, b, contraction=0.0, k_sparse=0, noise=0.0):
 class Case:
     """Random weights on the tiny network, for the fast loss and for the literal one."""
 
-    def __init__(self, reads_links=True, **variant):
+    def __init__(self, reads_links=True, shards=1, **variant):
         self.rng = np.random.default_rng(0)
         features = input_features(NETWORK.counts, LINKS if reads_links else None)
         self.width = features.shape[1]
@@ -69,13 +69,14 @@ class Case:
             w, c, AdjEncSettings(topics=TOPICS, **variant), torch.device("cpu"), 0
         )
         self.weights.bias += torch.from_numpy(b)
-        self.batch = neighbourhoods(features, LINKS, self.rng.permutation(9), 9, self.rng)
+        targets = np.array_split(self.rng.permutation(9), shards)
+        self.batch = [neighbourhoods(features, LINKS, part, 9, self.rng) for part in targets]
         self.leaves = [torch.tensor(a, dtype=torch.float64, requires_grad=True) for a in (w, c, b)]
         self.literal = lambda: literal_loss(literal_inputs(reads_links), *self.leaves, **variant)
 
     def fast(self, columns=None):
         sampler = ColumnSampler(np.geomspace(0.5, 0.05, self.width), columns or self.width)
-        loss, rows, gradients = self.weights.gradients(self.batch, *sampler.draw(self.rng))
+        loss, rows, *gradients = self.weights.gradients(self.batch, *sampler.draw(self.rng))
         assert rows.tolist() == list(range(self.width))
         return np.concatenate([[loss], *(9 * gradient.numpy().ravel() for gradient in gradients)])
 
@@ -93,8 +94,9 @@ def assert_same_mean(samples, expected, expected_error=0.0):
 
 @pytest.mark.parametrize("variant", [{}, {"contraction": 0.3}, {"k_sparse": 4}, {"k_sparse": 3}])
 @pytest.mark.parametrize("reads_links", [False, True])
-def test_the_exact_loss_and_its_gradient_follow_the_equations(reads_links, variant):
-    case = Case(reads_links, **variant)
+@pytest.mark.parametrize("shards", [1, 4])
+def test_the_exact_loss_and_its_gradient_follow_the_equations(reads_links, shards, variant):
+    case = Case(reads_links, shards, **variant)
     assert_allclose(case.fast(), case.slow(), rtol=1e-4, atol=1e-4)
 
 

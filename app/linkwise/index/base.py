@@ -3,7 +3,7 @@
 A base is disposable. The worker makes it from the database and a version.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import chain
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from linkwise.arrays import Arrays, prefixed, section
+from linkwise.arrays import Arrays, Floats, prefixed, section
 from linkwise.bundle import read_bundle, write_bundle
 from linkwise.errors import DamagedArtefactError
 from linkwise.index.catalogue import Catalogue
@@ -35,9 +35,13 @@ from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.version import Version
 from linkwise.ragged import padded
 from linkwise.records import Record
+from linkwise.shards import slices
+from linkwise.spool import spooled_each
 from linkwise.text.analyser import Analyser
 from linkwise.text.lexicon import Lexicon
 from linkwise.text.texts import Texts
+
+_ROWS_AT_ONCE = 20_000
 
 
 def build_base(corpus: Corpus) -> View:
@@ -95,11 +99,19 @@ def with_version(base: View, version: Version) -> View:
     spaces = {name: space for name, space in base.spaces.items() if name == ENCODER}
     variances = None
     for name in version.models:
-        embedding = placement.embedding(name, np.arange(catalogue.base_documents))
-        spaces[name] = Space.build(embedding.vectors, catalogue.size)
-        if embedding.text_variance is not None:
-            variances = padded(total_variance(embedding), catalogue.size, np.nan)
+        vectors, *totals = spooled_each(_positions(placement, name, catalogue.base_documents))
+        spaces[name] = Space.build(vectors, catalogue.size)
+        if totals:
+            variances = padded(totals[0], catalogue.size, np.nan)
     return replace(base, placement=placement, spaces=spaces, variances=variances)
+
+
+def _positions(placement: Placement, model: str, documents: int) -> Iterator[list[Floats]]:
+    """By block of rows: their vectors, and their total variances if the model has any."""
+    for block in slices(documents, _ROWS_AT_ONCE):
+        embedding = placement.embedding(model, np.arange(block.start, block.stop))
+        has_variance = embedding.text_variance is not None
+        yield [embedding.vectors, *([total_variance(embedding)] if has_variance else [])]
 
 
 def with_encodings(base: View, encodings: Encodings | None) -> View:

@@ -7,14 +7,17 @@ from typing import Self
 import numpy as np
 
 from linkwise.arrays import Ints, Mask
-from linkwise.ragged import NO_ROWS, Ragged
+from linkwise.ragged import Ragged
 from linkwise.records import Record
+from linkwise.shards import slices
+from linkwise.spool import spooled
 from linkwise.strings import GrowingIndex
 from linkwise.text.analyser import Analyser
 from linkwise.text.lexicon import PUNCTUATION, Lexicon
-from linkwise.text.texts import Text, Texts
+from linkwise.text.texts import Texts
+from linkwise.text.tokeniser import Tokeniser
 
-_CACHED_CHUNKS = 1_000_000
+_TOKENS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -37,13 +40,16 @@ class Corpus:
     def read(cls, documents: Iterable[tuple[Record, str]], analyser: Analyser) -> Self:
         """Of records with their texts, in any order."""
         ordered = sorted(documents, key=lambda document: document[0].id)
-        lexicon = Lexicon(analyser, Lexicon.pack([], NO_ROWS, []), _CACHED_CHUNKS)
-        texts = Texts.of([Text.of(lexicon.add(record.title, text)) for record, text in ordered])
-        return cls.compacted([record for record, _ in ordered], texts, lexicon.forms, analyser)
+        texts, forms = Tokeniser()((record.title, text) for record, text in ordered)
+        return cls.compacted([record for record, _ in ordered], texts, forms, analyser)
 
     @classmethod
     def compacted(
-        cls, records: Sequence[Record], texts: Texts, forms: GrowingIndex, analyser: Analyser
+        cls,
+        records: Sequence[Record],
+        texts: Texts,
+        forms: GrowingIndex | list[str],
+        analyser: Analyser,
     ) -> Self:
         """Number forms and terms afresh, the most used first.
 
@@ -62,7 +68,8 @@ class Corpus:
             term_numbers.setdefault(analyser.term(form), len(term_numbers) - 1) for form in written
         ]
         arrays = Lexicon.pack(written, np.array(form_terms), list(term_numbers)[1:])
-        tokens = Ragged(tokens.offsets, renumbered[tokens.values])
+        blocks = slices(len(tokens.values), _TOKENS_AT_ONCE)
+        tokens = Ragged(tokens.offsets, spooled(renumbered.take(tokens.values[b]) for b in blocks))
         return cls(records, Lexicon(analyser, arrays), replace(texts, forms=tokens))
 
     def subset(

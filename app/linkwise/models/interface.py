@@ -1,5 +1,6 @@
 """What every trained model offers. V is the size of its vocabulary, N its fitted documents."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -46,6 +47,17 @@ class Embedding:
     text_variance: Floats | None = None
     link_variance: Floats | None = None
     """(n, dimensions) each, from models that have a variance: the two shares that add up to it."""
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(p.arrays.values() for p in parts), strict=True)))
+
+    @property
+    def arrays(self) -> dict[str, Array]:
+        return {name: array for name, array in vars(self).items() if array is not None}
+
+    def rows(self, rows: Ints | slice) -> Self:
+        return type(self)(**{name: array[rows] for name, array in self.arrays.items()})
 
 
 class Model(Protocol):

@@ -49,6 +49,9 @@ class Analyser:
         self.stop_words = frozenset(stop_words)
         self._local = threading.local()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.language, self.stop_words)
+
     @classmethod
     def for_language(cls, language: str) -> Self:
         from bm25s import stopwords

@@ -95,6 +95,10 @@ class Lexicon:
             partial(Lexicon._find_token, weak_self), cached_chunks, keeps_all=False
         )
 
+    def __reduce__(self) -> tuple[object, ...]:
+        assert len(self.forms) == len(self.forms.frozen), "only a base's lexicon travels"
+        return type(self), (self.analyser, self.arrays)
+
     @staticmethod
     def pack(forms: list[str], form_terms: Ints, terms: list[str]) -> dict[str, Array]:
         return {

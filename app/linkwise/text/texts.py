@@ -1,14 +1,14 @@
 """Tokenised texts as they are kept: by their forms, which no setting changes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from linkwise.arrays import Ints, Mask
-from linkwise.ragged import Ragged, offsets_of, run_starts
+from linkwise.ragged import Ragged, offsets_of
+from linkwise.spool import spooled_each
 from linkwise.text.lexicon import Tokens
 
 
@@ -45,6 +45,22 @@ class Texts:
             Ragged.of([text.lines for text in texts]),
         )
 
+    @classmethod
+    def joined(cls, blocks: Iterable[Self]) -> Self:
+        """Of at least one block."""
+        lengths, forms, title_lengths, line_lengths, lines = spooled_each(
+            (
+                *(np.diff(block.forms.offsets), block.forms.values, block.title_lengths),
+                *(np.diff(block.lines.offsets), block.lines.values),
+            )
+            for block in blocks
+        )
+        return cls(
+            Ragged(offsets_of(lengths), forms),
+            title_lengths,
+            Ragged(offsets_of(line_lengths), lines),
+        )
+
     def __len__(self) -> int:
         return len(self.title_lengths)
 
@@ -52,8 +68,14 @@ class Texts:
         return Text(self.forms[number], self.title_lengths.item(number), self.lines[number])
 
     def blocks(self, tokens: int) -> Iterator[Self]:
-        """In order, each of about that many tokens."""
-        firsts = run_starts(self.forms.offsets[:-1] // tokens).tolist()
-        for first, end in pairwise([*firsts, len(self)]):
-            forms, lines = (lists.part(first, end) for lists in (self.forms, self.lines))
-            yield type(self)(forms, self.title_lengths[first:end], lines)
+        """In order, each of about that many tokens. There is at least one."""
+        for run in self.forms.runs(tokens):
+            forms, lines = (lists.part(run.start, run.stop) for lists in (self.forms, self.lines))
+            yield type(self)(forms, self.title_lengths[run], lines)
+
+    def taken(self, numbers: Ints) -> Self:
+        forms, lines = (
+            Ragged(offsets_of(lists.lengths(numbers)), lists.gather(numbers)[1])
+            for lists in (self.forms, self.lines)
+        )
+        return type(self)(forms, self.title_lengths[numbers], lines)

@@ -9,6 +9,7 @@ import numpy as np
 from linkwise.arrays import Ints, Mask
 from linkwise.index.words import Words
 from linkwise.ragged import span_positions
+from linkwise.spool import spooled
 from linkwise.text.lexicon import PUNCTUATION, Lexicon
 from linkwise.text.wordlike import is_wordlike
 
@@ -35,14 +36,15 @@ class Prose:
 
     @classmethod
     def of(cls, words: Words) -> Self:
-        tokens, title_lengths = words.base_texts
+        tokens, title_lengths = words.base_texts.forms, words.base_texts.title_lengths
         starts, lengths = tokens.offsets[:-1], np.diff(tokens.offsets).clip(max=_MOST_OF_A_TEXT)
         step = int(lengths.sum()) // _MOST_TOKENS + 1
         starts, lengths = starts[::step], lengths[::step]
         places = span_positions(starts, lengths)
         documents = np.arange(len(starts), dtype=np.int32).repeat(lengths)
         in_title = places < (starts + title_lengths[::step])[documents]
-        forms, terms = tokens.values[places], words.base_terms()[places]
+        forms, terms = tokens.values[places], spooled(map(words.base_terms, words.base_blocks))
+        terms = terms[places]
         return cls(words.lexicon, forms, terms, documents, in_title, np.arange(len(starts)) * step)
 
     def readable(self, terms: Ints) -> Mask:

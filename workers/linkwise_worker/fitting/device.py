@@ -8,14 +8,10 @@ from linkwise.errors import TrainingError
 from linkwise_worker.fitting.interface import Fit, FitContext
 
 _FAULTS = (RuntimeError, AssertionError, ImportError, torch.cuda.DeferredCudaCallError)
-_CORES = torch.get_num_threads()
-_THREADS_FROM = 20_000
-"""Documents. Below it a step is so short that threads gain nothing, and on a busy machine stall."""
 
 
-def on_device(fit: Callable[[torch.device], Fit], context: FitContext, documents: int) -> Fit:
+def on_device(fit: Callable[[torch.device], Fit], context: FitContext) -> Fit:
     """`auto` is the GPU where CUDA has one that lasts the fit, and otherwise the CPU."""
-    torch.set_num_threads(_CORES if documents >= _THREADS_FROM else 1)
     if context.device == "auto" and torch.cuda.is_available():
         try:
             return fit(torch.device("cuda"))

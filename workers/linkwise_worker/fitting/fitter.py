@@ -13,7 +13,7 @@ import orjson
 
 from linkwise.arrays import section
 from linkwise.bundle import read_bundle
-from linkwise.errors import TrainingError
+from linkwise.errors import TrainingError, UnavailableError
 from linkwise.index.view import View
 from linkwise.models.settings import TrainingSettings
 from linkwise.models.version import Version, restore_models
@@ -76,6 +76,8 @@ class Fitter:
             message = orjson.loads(line)
             if "error" in message:
                 raise TrainingError(message["error"])
+            if "unavailable" in message:
+                raise UnavailableError(message["unavailable"])
             if "errno" in message:
                 raise OSError(message["errno"], message["reason"])
             if "done" in message:

@@ -1,25 +1,39 @@
 """Sparse-matrix operations that the trainers share. All take time linear in the entries."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
 
 from linkwise.arrays import Floats, Ints, Sparse
+from linkwise.models.adaptations import damped
+from linkwise.ragged import offsets_of, runs_of
+from linkwise.spool import spooled, spooled_each
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-_MAX_THREADS = 4  # each holds working arrays as long as the collection
+_BLOCK_ENTRIES = 2_000_000
 
 
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map`, in order. SciPy's sparse products use one core each, but release the GIL."""
-    with ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1)) as pool:
-        yield from pool.map(work, items)
+def row_blocks(matrix: Sparse) -> Iterator[tuple[slice, Sparse]]:
+    """At least one. Each is small enough to be a shard, and to take temporary copies of."""
+    return ((rows, matrix[rows]) for rows in runs_of(matrix.indptr, _BLOCK_ENTRIES))
+
+
+def from_blocks(blocks: Iterable[Sparse], width: int) -> Sparse:
+    """`vstack`, without holding the blocks."""
+    values, columns, sizes = spooled_each((b.data, b.indices, row_sizes(b)) for b in blocks)
+    starts = offsets_of(sizes)
+    if starts[-1] < 2**31:  # or SciPy would widen the columns to match
+        starts = starts.astype(np.int32)
+    return sparse.csr_array((values, columns, starts), (len(sizes), width))
+
+
+def reweighted(matrix: Sparse, weigh: Callable[[Sparse], Floats]) -> Sparse:
+    """The same pattern, with the values that `weigh` gives each block of rows."""
+    return with_values(matrix, spooled(weigh(block) for _, block in row_blocks(matrix)))
+
+
+def damped_counts(counts: Sparse) -> Sparse:
+    return reweighted(counts, lambda block: damped(block.data))
 
 
 def with_values(matrix: Sparse, values: Floats) -> Sparse:
@@ -36,8 +50,10 @@ def row_sizes(matrix: Sparse) -> Ints:
     return np.asarray(np.diff(matrix.indptr))
 
 
-def links_in(links: Sparse) -> Ints:
-    return np.bincount(links.indices, minlength=links.shape[1])
+def column_sizes(matrix: Sparse) -> Ints:
+    sizes = np.zeros(matrix.shape[1], np.int64)
+    np.add.at(sizes, matrix.indices, 1)  # `bincount` would copy the indices, twice as wide
+    return sizes
 
 
 def scale_rows(matrix: Sparse, factors: Floats) -> Sparse:

@@ -7,8 +7,10 @@ from linkwise.arrays import Ints, Sparse
 from linkwise.index.view import View
 from linkwise.index.words import Words
 from linkwise.ragged import offsets_of
+from linkwise.spool import spooled_each
 from linkwise.text.lexicon import UNSEEN
 from linkwise_worker.fitting.interface import DocumentNetwork
+from linkwise_worker.fitting.matrices import from_blocks
 
 MAX_VOCABULARY = 50_000
 # Below this many documents every word counts. Above it, a word in one document relates nothing
@@ -30,26 +32,39 @@ def choose_vocabulary(words: Words) -> Ints:
 
 def word_counts(base: View, terms: Ints) -> Sparse:
     """(documents, terms), with a title counted twice."""
-    bags = base.words.base_bags
-    columns = _columns(base, terms)[bags.terms]
-    kept = columns >= 0
-    uses = np.add(bags.counts[kept], bags.title_counts[kept], dtype=np.float32)
-    offsets = offsets_of(kept)[bags.offsets].astype(np.int32)
-    return sparse.csr_array((uses, columns[kept], offsets), (len(offsets) - 1, len(terms)))
+    bags, term_columns = base.words.base_bags, _columns(base, terms)
+
+    def block(rows: slice) -> Sparse:
+        offsets = bags.offsets[rows.start : rows.stop + 1]
+        entries = slice(offsets[0], offsets[-1])
+        columns = term_columns.take(bags.terms[entries])
+        kept = columns >= 0
+        uses = np.add(bags.counts[entries], bags.title_counts[entries], dtype=np.float32)
+        starts = offsets_of(kept)[offsets - offsets[0]].astype(np.int32)
+        return sparse.csr_array((uses[kept], columns[kept], starts), (len(starts) - 1, len(terms)))
+
+    return from_blocks(map(block, base.words.base_blocks), len(terms))
 
 
 def network_of(base: View, terms: Ints) -> DocumentNetwork:
     size, outgoing = base.catalogue.base_documents, base.graph.outgoing
     links = np.ones(len(outgoing.values), np.float32), outgoing.values
-    token_columns = _columns(base, terms)[base.words.base_terms()]
+    term_columns, offsets = _columns(base, terms), base.words.base_texts.forms.offsets
+
+    def known_tokens(rows: slice) -> tuple[Ints, Ints]:
+        columns = term_columns.take(base.words.base_terms(rows))
+        bounds = offsets[rows.start : rows.stop + 1] - offsets[rows.start]
+        return columns[columns >= 0], np.diff(offsets_of(columns >= 0)[bounds])
+
+    tokens, lengths = spooled_each(map(known_tokens, base.words.base_blocks))
     return DocumentNetwork(
         counts=word_counts(base, terms),
         links=sparse.csr_array(
             (*links, outgoing.offsets[: size + 1].astype(np.int32)), shape=(size, size)
         ),
         words=base.words.lexicon.usual_forms(terms),
-        tokens=token_columns[token_columns >= 0],
-        token_offsets=offsets_of(token_columns >= 0)[base.words.base_texts[0].offsets],
+        tokens=tokens,
+        token_offsets=offsets_of(lengths),
     )
 
 

@@ -6,18 +6,19 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import orjson
 from scipy import sparse
 
 from linkwise.arrays import Arrays, Floats, Sparse, prefixed, section
-from linkwise.bundle import read_bundle, write_bundle
-from linkwise.errors import TrainingError
+from linkwise.bundle import read_bundle, read_manifest, write_bundle
+from linkwise.errors import TrainingError, UnavailableError
 from linkwise.models.settings import TrainingSettings
 from linkwise.models.version import export_models
 from linkwise.settings import Settings
+from linkwise.spool import release_pages
 from linkwise_worker.fitting.interface import DocumentNetwork, FitContext
 from linkwise_worker.fitting.trainers import fit_model
+from linkwise_worker.pools import sharding
 
 _SPARSE_PARTS = ("data", "indices", "indptr")
 
@@ -29,6 +30,7 @@ def write_request(
         "words": list(network.words),
         "training": training.model_dump(mode="json"),
         "device": settings.device,
+        "ray_address": settings.ray_address,
         "word_vectors": settings.word_vectors and str(settings.word_vectors),
     }
     arrays = {"tokens": network.tokens, "token_offsets": network.token_offsets}
@@ -38,11 +40,16 @@ def write_request(
 
 
 def _matrix(arrays: Arrays, width: int) -> Sparse:
-    parts = tuple(np.array(arrays[part]) for part in _SPARSE_PARTS)  # torch wants them writable
+    parts = tuple(arrays[part] for part in _SPARSE_PARTS)
     return sparse.csr_array(parts, shape=(len(arrays["indptr"]) - 1, width))
 
 
 def _answer(folder: Path, say: Callable[..., None]) -> None:
+    with sharding(read_manifest(folder / "request")["facts"]["ray_address"], folder):
+        _fit(folder, say)
+
+
+def _fit(folder: Path, say: Callable[..., None]) -> None:
     request = read_bundle(folder / "request")
     facts, arrays = request.facts, request.arrays
     network = DocumentNetwork(
@@ -72,6 +79,7 @@ def _answer(folder: Path, say: Callable[..., None]) -> None:
         )
         fit = fit_model(name, network, model_settings, context)
         models[name], resolved[name] = fit.model, fit.settings.model_dump(mode="json")
+        release_pages()
     model_facts, model_arrays = export_models(models)
     write_bundle(
         folder / "reply",
@@ -94,6 +102,8 @@ def main() -> None:
             say(done=True)
         except TrainingError as error:
             say(error=error.detail)
+        except UnavailableError as error:
+            say(unavailable=error.detail)
         except OSError as error:
             say(errno=error.errno, reason=error.strerror or str(error))
 

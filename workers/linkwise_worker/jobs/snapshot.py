@@ -1,26 +1,30 @@
 """Read a collection at one revision, tokenising only the texts that an earlier base lacks."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+import numpy as np
 from sqlalchemy import Connection
 
 from linkwise.errors import DamagedArtefactError, TrainingError
 from linkwise.index.base import empty_base, load_base
 from linkwise.index.corpus import Corpus
 from linkwise.index.view import View
+from linkwise.ragged import offsets_of, runs_of
 from linkwise.records import Record
-from linkwise.store.bulk import batches
+from linkwise.shards import over_shards
 from linkwise.store.changes import as_record, deleted_since, scan_changed
 from linkwise.store.collections import find_collection
 from linkwise.store.database import Database
 from linkwise.store.documents import Document, scan_documents, with_texts
+from linkwise.strings import GrowingIndex
 from linkwise.text.analyser import Analyser
-from linkwise.text.lexicon import Lexicon
-from linkwise.text.texts import Text, Texts
+from linkwise.text.texts import Texts
+from linkwise.text.tokeniser import Tokeniser
 from linkwise_worker.jobs.task import Task
 
-_CACHED_CHUNKS = 3_000_000
+_SHARD_CHARACTERS = 16_000_000
+_TOKENS_AT_ONCE = 1_000_000
 # A load is under way for as long as each round brings this many new texts.
 _LOAD_TEXTS = 200
 _ROUND_SECONDS = 0.4
@@ -55,50 +59,64 @@ def take_snapshot(
 
 class _Reader:
     def __init__(self, database: Database, collection_id: int, earlier: View) -> None:
-        self._database, self._collection_id, self._earlier = database, collection_id, earlier.words
-        self._lexicon = Lexicon(
-            earlier.words.lexicon.analyser, earlier.words.lexicon.arrays, _CACHED_CHUNKS
-        )
+        self._database, self._collection_id = database, collection_id
+        self._tokeniser = Tokeniser()
+        self._forms = GrowingIndex(earlier.words.lexicon.forms.frozen)
+        self._texts = [earlier.words.base_texts]
         hashes = earlier.catalogue.base_text_hashes.tolist()
-        self._known_rows = {text_hash: row for row, text_hash in enumerate(hashes)}
-        self._texts: dict[int, Text] = {}
+        self._numbers = {text_hash: number for number, text_hash in enumerate(hashes)}
+        """By a text's hash: its place in `_texts`, laid end to end."""
+        self._count = len(hashes)
         self._records: dict[str, Record] = {}
         self.revision = 0
 
     def advance(self) -> int:
         """Move to the collection's revision. Returns how many texts were new."""
-        before, id = len(self._texts), self._collection_id
+        id = self._collection_id
         with self._database.reading() as connection:
             collection = find_collection(connection, id)
             if collection is None:
                 raise TrainingError("The collection was deleted.")
             if self.revision == 0 or self.revision < collection.pruned_revision:
                 self._records.clear()
-                self._read(connection, scan_documents(connection, id))
+                documents = scan_documents(connection, id)
             else:
                 for gone in deleted_since(connection, id, self.revision):
                     self._records.pop(gone, None)
-                self._read(connection, scan_changed(connection, id, self.revision))
+                documents = scan_changed(connection, id, self.revision)
+            read = over_shards(self._tokeniser, self._shards(connection, documents), threads=False)
+            self._texts.append(Texts.joined(shard.numbered_by(self._forms) for shard in read))
         self.revision = collection.revision
-        return len(self._texts) - before
+        return len(self._texts[-1])
 
     def corpus(self, analyser: Analyser) -> Corpus:
         records = [self._records[id] for id in sorted(self._records)]
-        texts = Texts.of([self._text(record.text_hash) for record in records])
+        numbers = np.array([self._numbers[record.text_hash] for record in records], np.int64)
+        read = Texts.joined(self._texts)
         self._texts.clear()
-        return Corpus.compacted(records, texts, self._lexicon.forms, analyser)
+        runs = runs_of(offsets_of(read.forms.lengths(numbers)), _TOKENS_AT_ONCE)
+        texts = Texts.joined(read.taken(numbers[run]) for run in runs)
+        return Corpus.compacted(records, texts, self._forms, analyser)
 
-    def _read(self, connection: Connection, documents: Iterable[Document]) -> None:
-        for batch in batches(documents):
-            self._records.update((document.id, as_record(document)) for document in batch)
-            unread = [
-                document
-                for document in batch
-                if document.text_hash not in self._known_rows
-                and document.text_hash not in self._texts
-            ]
-            for document, text in with_texts(connection, self._collection_id, unread):
-                self._texts[document.text_hash] = Text.of(self._lexicon.add(document.title, text))
+    def _shards(
+        self, connection: Connection, documents: Iterable[Document]
+    ) -> Iterator[list[tuple[str, str]]]:
+        """The new titles and texts, in at least one shard."""
+        shard: list[tuple[str, str]] = []
+        size = 0
+        for document, text in with_texts(connection, self._collection_id, self._new(documents)):
+            shard.append((document.title, text))
+            size += len(document.title) + len(text)
+            if size >= _SHARD_CHARACTERS:
+                yield shard
+                shard, size = [], 0
+        yield shard
 
-    def _text(self, text_hash: int) -> Text:
-        return self._texts.get(text_hash) or self._earlier.text(self._known_rows[text_hash])
+    def _new(self, documents: Iterable[Document]) -> Iterator[Document]:
+        """Keeps every document's record on the way."""
+        for document in documents:
+            self._records[document.id] = as_record(document)
+            if document.text_hash not in self._numbers:
+                self._numbers[document.text_hash] = self._count
+                self._count += 1
+                yield document

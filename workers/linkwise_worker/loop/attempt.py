@@ -22,10 +22,14 @@ from linkwise.store.leases import leased_job
 from linkwise.store.versions import remembered_training
 from linkwise_worker.jobs.task import Products, Task
 from linkwise_worker.loop.publishing import publish
+from linkwise_worker.pools import sharding
 
 log = logging.getLogger(__name__)
 
 Tasks = Mapping[str, Callable[[Task], Products]]
+
+# The other jobs keep reads up to date, which must not depend on a cluster.
+_ON_RAY = (JobKind.TRAIN, JobKind.DIGEST)
 
 
 class Failure(NamedTuple):
@@ -60,7 +64,8 @@ def run_attempt(
         report=report,
     )
     try:
-        products = tasks[job.kind](task)
+        with sharding(settings.ray_address if job.kind in _ON_RAY else None, scratch):
+            products = tasks[job.kind](task)
     except DamagedArtefactError as error:
         if task.version_key in _retire_damaged_inputs(task) and job.kind == JobKind.ACTIVATE:
             raise TrainingError(f"Version {job.version} is damaged. {error.detail}") from error

@@ -41,6 +41,9 @@ class FieldIndex:
         self.rows = rows
         self.values = lru_cache(KEPT_FIELDS)(partial(FieldValues, keys, rows))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.keys, self.rows)
+
     @classmethod
     def of(cls, metadatas: Iterable[Metadata]) -> Self:
         rows_by_key: defaultdict[str, list[int]] = defaultdict(list)

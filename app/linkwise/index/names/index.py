@@ -214,15 +214,14 @@ def _written(
 
 
 def _base_blocks(words: Words, marks: Ints) -> Iterator[tuple[Ints, Stream]]:
-    offsets = words.base_texts[0].offsets
-    cuts = np.unique(offsets[:-1] // _BLOCK_TOKENS, return_index=True)[1]
-    for rows in np.split(np.arange(len(offsets) - 1), cuts[1:]):
+    for run in words.base_texts.forms.runs(_BLOCK_TOKENS):
+        rows = np.arange(run.start, run.stop)
         yield rows, _base_stream(words, rows, marks, np.iinfo(np.int32).max)
 
 
 def _base_stream(words: Words, rows: Ints, marks: Ints, text_tokens: int) -> Stream:
     """The `rows` are consecutive."""
-    tokens, title_lengths = words.base_texts
+    tokens, title_lengths = words.base_texts.forms, words.base_texts.title_lengths
     starts, titles = tokens.offsets[rows], title_lengths[rows]
     texts = np.minimum(tokens.offsets[rows + 1] - starts - titles, text_tokens)
     places = span_positions(starts, titles + texts)

@@ -2,7 +2,7 @@
 
 from linkwise.index.vectors.encodings import ENCODER, EncodedSpace, Encodings
 from linkwise.index.vectors.passages import ByPassage, PassageIndex, Passages
-from linkwise.index.vectors.placement import Placement, joined, rows_of, total_variance
+from linkwise.index.vectors.placement import Placement, total_variance
 from linkwise.index.vectors.space import Space
 
 __all__ = [
@@ -14,7 +14,5 @@ __all__ = [
     "Passages",
     "Placement",
     "Space",
-    "joined",
-    "rows_of",
     "total_variance",
 ]

@@ -4,6 +4,7 @@ FAISS is imported on use: an index without vectors must work where it is not ins
 """
 
 import math
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ import numpy as np
 from linkwise.arrays import Floats, Ints, Mask
 from linkwise.errors import DamagedArtefactError
 from linkwise.index.selection import Selection
+from linkwise.shards import over_shards, slices
 
 # Below this, one list holds everything: a full scan is about as quick, and misses nothing.
 CLUSTERED_FROM = 6500
@@ -19,6 +21,7 @@ _TARGET_RECALL = 0.98
 _TUNING_QUERIES = 300
 # A query may lie far from all that a filter admits, and then its nearest are spread more thinly.
 _FILTER_MARGIN = 3
+_SHARD_ROWS = 20_000
 
 
 class NeighbourIndex:
@@ -56,10 +59,11 @@ class NeighbourIndex:
         )
         index.is_trained = True  # half precision has nothing to learn
         clusters = np.full(len(vectors), -1, np.int32)
-        for block in np.array_split(rows, len(rows) // 50_000 + 1):
-            part = np.ascontiguousarray(vectors[block])
-            assigned = quantizer.assign(part, 1).ravel()
-            clusters[block] = assigned
+        blocks = [rows[part] for part in slices(len(rows), _SHARD_ROWS)]
+        shards = (vectors[block] for block in blocks)
+        found = over_shards(partial(_nearest_lists, centroids), shards, threads=False)
+        for block, assigned in zip(blocks, found, strict=True):
+            clusters[block], part = assigned, vectors[block]
             index.add_core(len(block), *map(faiss.swig_ptr, (part, block, assigned)))
         if lists > 1:
             sample = random.choice(rows, _TUNING_QUERIES, replace=False)
@@ -114,6 +118,13 @@ class NeighbourIndex:
             scope.cache[self][nearest_first].cumsum().searchsorted(_FILTER_MARGIN * scanned) + 1
         )
         return max(int(enough), int(index.nprobe))
+
+
+def _nearest_lists(centroids: Floats, vectors: Floats) -> Ints:
+    import faiss
+
+    nearest: Ints = faiss.knn(vectors, centroids, 1, metric=faiss.METRIC_INNER_PRODUCT)[1]
+    return nearest.ravel()
 
 
 def _probes_needed(vectors: Floats, sample: Ints, centroids: Floats, clusters: Ints) -> int:

@@ -5,8 +5,8 @@ words and its neighbours' *fitted* positions, so the result does not depend on t
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -15,27 +15,13 @@ from linkwise.arrays import Array, Arrays, Floats, Ints, prefixed, section
 from linkwise.index.catalogue import Catalogue
 from linkwise.index.graph import Graph
 from linkwise.index.words import Words
-from linkwise.models.interface import Embedding, SparseDocument
+from linkwise.models.inference import SHARD_ROWS, embed_all
+from linkwise.models.interface import Batch, Embedding, SparseDocument
 from linkwise.models.version import Version
 from linkwise.ragged import NO_ROWS, Ragged
+from linkwise.shards import slices
 from linkwise.strings import GrowingIndex, StringIndex
 from linkwise.text.lexicon import Tokens
-
-_PARTS = [part.name for part in fields(Embedding)]
-_BLOCK = 20_000
-
-
-def rows_of(embedding: Embedding, rows: Ints | slice) -> Embedding:
-    return Embedding(**{name: array[rows] for name, array in _arrays(embedding).items()})
-
-
-def joined(embeddings: Sequence[Embedding]) -> Embedding:
-    names = _arrays(embeddings[0])
-    return Embedding(**{n: np.concatenate([getattr(e, n) for e in embeddings]) for n in names})
-
-
-def _arrays(embedding: Embedding) -> dict[str, Array]:
-    return {name: array for name in _PARTS if (array := getattr(embedding, name)) is not None}
 
 
 def _numbers_in(index: StringIndex, strings: GrowingIndex, known: Ints, size: int) -> Ints:
@@ -79,7 +65,7 @@ class Placement:
             "inferred": self.inferred_rows,
         }
         for name, embedding in self.inferred.items():
-            arrays |= prefixed(name, _arrays(embedding))
+            arrays |= prefixed(name, embedding.arrays)
         return arrays
 
     def extended(self, catalogue: Catalogue, words: Words) -> Self:
@@ -98,20 +84,20 @@ class Placement:
         moved = dict(self.moved)
         as_fitted = self._as_fitted(rows, signatures)
         fitted = {
-            name: rows_of(model.fitted, self.fitted_rows[rows[as_fitted]])
+            name: model.fitted.rows(self.fitted_rows[rows[as_fitted]])
             for name, model in self.version.models.items()
         }
         inferred = self._infer(rows[~as_fitted], words, graph)
         for group, embeddings in ((rows[as_fitted], fitted), (rows[~as_fitted], inferred)):
             for position, row in enumerate(group.tolist()):
                 one = slice(position, position + 1)
-                moved[row] = {name: rows_of(found, one) for name, found in embeddings.items()}
+                moved[row] = {name: found.rows(one) for name, found in embeddings.items()}
         return replace(self, moved=moved)
 
     def embedding(self, model: str, rows: Ints) -> Embedding:
         """The model's own vectors, and variances if it has them, for live rows."""
         fitted = self.version.models[model].fitted
-        result = rows_of(fitted, self.fitted_rows[rows].clip(0))
+        result = fitted.rows(self.fitted_rows[rows].clip(0))
         is_inferred = np.isin(rows, self.inferred_rows)
         slots = self.inferred_rows.searchsorted(rows[is_inferred])
         moved = [
@@ -119,7 +105,7 @@ class Placement:
             for at, row in enumerate(rows.tolist())
             if row in self.moved
         ]
-        for name, array in _arrays(result).items():
+        for name, array in result.arrays.items():
             array[is_inferred] = getattr(self.inferred[model], name)[slots]
             for position, embedding in moved:
                 array[position] = getattr(embedding, name)[0]
@@ -147,23 +133,21 @@ class Placement:
 
     def _infer(self, rows: Ints, words: Words, graph: Graph) -> dict[str, Embedding]:
         models = self.version.models
-        parts = {name: [rows_of(model.fitted, NO_ROWS)] for name, model in models.items()}
-        for first in range(0, len(rows), _BLOCK):
-            block = rows[first : first + _BLOCK]
-            owners, terms, counts, in_title = words.entries(
-                block, "terms", "counts", "title_counts"
-            )
-            if self.version.stresses_titles:
-                counts = np.add(counts, in_title, dtype=np.float32)
-            batch = self.version.batch(
-                (owners, self.columns[terms], counts),
-                self._fitted_links(graph.outgoing, block),
-                self._fitted_links(graph.incoming, block),
-                self.fitted_rows[block],
-            )
-            for name, model in models.items():
-                parts[name].append(model.embed(batch))
-        return {name: joined(embeddings) for name, embeddings in parts.items()}
+        if not len(rows):
+            return {name: model.fitted.rows(NO_ROWS) for name, model in models.items()}
+        shards = (self._batch(rows[part], words, graph) for part in slices(len(rows), SHARD_ROWS))
+        return embed_all(models, shards)
+
+    def _batch(self, rows: Ints, words: Words, graph: Graph) -> Batch:
+        owners, terms, counts, in_title = words.entries(rows, "terms", "counts", "title_counts")
+        if self.version.stresses_titles:
+            counts = np.add(counts, in_title, dtype=np.float32)
+        return self.version.batch(
+            (owners, self.columns[terms], counts),
+            self._fitted_links(graph.outgoing, rows),
+            self._fitted_links(graph.incoming, rows),
+            self.fitted_rows[rows],
+        )
 
     def _fitted_links(self, links: Ragged, rows: Ints) -> tuple[Ints, Ints]:
         owners, linked = links.gather(rows)

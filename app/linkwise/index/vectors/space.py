@@ -11,9 +11,12 @@ from linkwise.arrays import Array, Arrays, Floats, Ints, Mask, unit_rows
 from linkwise.index.selection import Selection, best
 from linkwise.index.vectors.neighbours import NeighbourIndex
 from linkwise.ragged import NO_ROWS, padded
+from linkwise.shards import slices
+from linkwise.spool import spooled
 
 # Scoring this many selected rows directly is quicker than searching for them.
 _EXACT_UP_TO = 2000
+_ROWS_AT_ONCE = 20_000
 
 
 class Searchable(Protocol):
@@ -38,7 +41,7 @@ class Space:
 
     @classmethod
     def build(cls, vectors: Floats, size: int) -> Self:
-        vectors = unit_rows(vectors)
+        vectors = spooled(unit_rows(vectors[rows]) for rows in slices(len(vectors), _ROWS_AT_ONCE))
         placed = np.asarray(vectors.any(axis=1))
         return cls(vectors, NeighbourIndex.build(vectors, placed), padded(placed, size))
 

@@ -8,14 +8,9 @@ from typing import Self
 import numpy as np
 
 from linkwise.arrays import Array, Arrays, Floats, Ints, Mask, prefixed, section, unit_rows
-from linkwise.index.words.segment import (
-    Bags,
-    Segment,
-    boilerplate_tokens,
-    count_terms,
-    term_frequency,
-)
-from linkwise.ragged import NO_ROWS, Ragged, padded, span_positions
+from linkwise.index.words.counting import Bags, boilerplate_tokens, count_terms, term_frequency
+from linkwise.index.words.segment import Segment
+from linkwise.ragged import NO_ROWS, padded, span_positions
 from linkwise.text.boilerplate import Boilerplate, blanked, blanked_page, hidden, learn_boilerplate
 from linkwise.text.lexicon import UNSEEN, Lexicon, Tokens
 from linkwise.text.texts import Text, Texts
@@ -25,6 +20,7 @@ from linkwise.text.texts import Text, Texts
 _SEGMENT_RATIO = 8
 # Up to this many entries, a base's norms follow the word weights; above it they wait for a fold.
 _FRESH_NORM_ENTRIES = 1_000_000
+_BLOCK_TOKENS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -242,10 +238,13 @@ class Words:
         return Bag(terms, counts, unit_rows(frequencies * self.idf.take(terms)))
 
     @property
-    def base_texts(self) -> tuple[Ragged, Ints]:
-        """The forms of the base's documents, and how many of each are its title's."""
-        base = self.segments[0]
-        return Ragged(base.token_offsets, base.token_forms), base.title_lengths
+    def base_texts(self) -> Texts:
+        return self.segments[0].texts
+
+    @property
+    def base_blocks(self) -> list[slice]:
+        """The base's rows, in runs small enough to work on at once."""
+        return self.base_texts.forms.runs(_BLOCK_TOKENS)
 
     def base_terms(self, rows: slice = slice(None)) -> Ints:
         """For the tokens of the base's `rows`, as `own_tokens` gives them."""

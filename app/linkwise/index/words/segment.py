@@ -1,73 +1,23 @@
 """The words of a fixed set of documents, by document and by term."""
 
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
 from linkwise.arrays import Array, Arrays, Floats, Ints
-from linkwise.ragged import Ragged, distinct, offsets_of, run_starts
-from linkwise.text.boilerplate import Boilerplate, span_tokens
-from linkwise.text.lexicon import UNSEEN, Lexicon
+from linkwise.index.words.counting import Entries, count_texts, post_terms, row_sums
+from linkwise.ragged import Ragged, distinct, offsets_of, runs_of
+from linkwise.shards import over_shards
+from linkwise.spool import spooled_each
+from linkwise.text.boilerplate import Boilerplate
+from linkwise.text.lexicon import Lexicon
 from linkwise.text.texts import Texts
 
-_BLOCK = 20_000  # documents counted at a time, which bounds the temporary arrays
-_CACHED_ENTRIES = 1 << 15
-
-
-@dataclass(frozen=True)
-class Bags:
-    """Each document's distinct terms, ascending, as one run of entries."""
-
-    offsets: Ints
-    terms: Ints
-    counts: Ints
-    """In the title and the text together."""
-    title_counts: Ints
-
-
-def _bags_of(offsets: Ints, terms: Ints, title_lengths: Ints) -> Bags:
-    """`terms` holds every document's tokens; negative ones are left out."""
-    blocks = [
-        count_terms(offsets[first : first + _BLOCK + 1], terms, title_lengths[first:][:_BLOCK])
-        for first in range(0, max(len(title_lengths), 1), _BLOCK)
-    ]
-    lengths, *entries = map(np.concatenate, zip(*blocks, strict=True))
-    return Bags(offsets_of(lengths), *entries)
-
-
-def count_terms(offsets: Ints, all_terms: Ints, title_lengths: Ints) -> tuple[Array, ...]:
-    terms = all_terms[offsets[0] : offsets[-1]].astype(np.int64)
-    owners = np.arange(len(title_lengths)).repeat(offsets[1:] - offsets[:-1])
-    in_title = np.arange(offsets[0], offsets[-1]) < (offsets[:-1] + title_lengths)[owners]
-    keys = (owners << 33 | terms << 1 | in_title)[terms >= 0]
-    keys.sort()
-    bounds = np.append(run_starts(keys >> 1), len(keys))
-    entries = keys[bounds[:-1]] >> 1
-    titled = offsets_of(keys & 1)[bounds]
-    return (
-        np.bincount(entries >> 32, minlength=len(title_lengths)),
-        entries.astype(np.int32),
-        np.minimum(bounds[1:] - bounds[:-1], 65535).astype(np.uint16),
-        np.minimum(titled[1:] - titled[:-1], 255).astype(np.uint8),
-    )
-
-
-def _entry_keys(bags: Bags) -> Ints:
-    return np.arange(len(bags.offsets) - 1).repeat(np.diff(bags.offsets)) << 32 | bags.terms
-
-
-def boilerplate_tokens(tokens: Ragged, spans: Ragged) -> Ints:
-    """Positions in `tokens.values`."""
-    return span_tokens(spans.values + tokens.offsets[:-1].repeat(np.diff(spans.offsets)))
-
-
-def term_frequency(counts: Ints, title_counts: Ints) -> Floats:
-    """The TF of TF-IDF. A word in the title counts twice."""
-    frequency: Floats = np.log(np.add(counts, title_counts, dtype=np.float32))
-    frequency += 1
-    return frequency
+_SHARD_TOKENS = 1_000_000
+_SHARD_POSTINGS = 2_000_000
+_MOST_TERM_RANGES = 24  # each passes over all the entries
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,31 +54,17 @@ class Segment:
     @classmethod
     def build(cls, rows: Ints, texts: Texts, lexicon: Lexicon, boilerplate: Boilerplate) -> Self:
         tokens, title_lengths = texts.forms, texts.title_lengths
-        spans = boilerplate.spans(texts, lexicon)
-        terms = lexicon.form_terms[tokens.values]
-        own = bags = _bags_of(tokens.offsets, terms, title_lengths)
-        own_frequencies = frequencies = term_frequency(bags.counts, bags.title_counts)
-        if len(spans.values):
-            terms[boilerplate_tokens(tokens, spans)] = UNSEEN
-            own = _bags_of(tokens.offsets, terms, title_lengths)
-            own_frequencies = term_frequency(own.counts, own.title_counts)
-            frequencies = np.zeros_like(frequencies)
-            frequencies[_entry_keys(bags).searchsorted(_entry_keys(own))] = own_frequencies
-        del terms
-        slots = np.arange(len(rows), dtype=np.int32).repeat(np.diff(bags.offsets))
-        is_content = (~lexicon.stop).astype(np.float32)
-        word_counts = _row_sums(bags.offsets, bags.terms, bags.counts, is_content)
-        title_word_counts = _row_sums(bags.offsets, bags.terms, bags.title_counts, is_content)
-
-        impacts = frequencies / np.sqrt(word_counts + 1)[slots]
-        keys = bags.terms.astype(np.int64)
-        keys <<= 32
-        keys -= impacts.view(np.int32)  # the bits of a positive float sort as it does
-        del impacts
-        order = keys.argsort()
-        del keys
-        ordered_terms = bags.terms[order]
-        starts = run_starts(ordered_terms)
+        span_lengths, spans, word_counts, title_word_counts, *counted = spooled_each(
+            over_shards(partial(count_texts, lexicon, boilerplate), texts.blocks(_SHARD_TOKENS))
+        )
+        every, own = Entries(*counted[:5]), Entries(*counted[-5:])
+        posted_terms, posting_offsets = _posted(every.terms, len(lexicon.terms))
+        size = max(_SHARD_POSTINGS, len(every.terms) // _MOST_TERM_RANGES)
+        bounds = np.append(posted_terms, len(lexicon.terms)).tolist()
+        ranges = [slice(bounds[r.start], bounds[r.stop]) for r in runs_of(posting_offsets, size)]
+        slots, counts, title_counts, frequencies = spooled_each(
+            over_shards(partial(post_terms, every, word_counts), ranges)
+        )
         return cls(
             rows=rows.astype(np.int32),
             token_offsets=tokens.offsets,
@@ -136,21 +72,21 @@ class Segment:
             title_lengths=title_lengths,
             line_offsets=texts.lines.offsets,
             lines=texts.lines.values,
-            boilerplate_offsets=spans.offsets,
-            boilerplate_spans=spans.values,
+            boilerplate_offsets=offsets_of(span_lengths),
+            boilerplate_spans=spans,
             word_counts=word_counts,
             title_word_counts=title_word_counts,
-            offsets=own.offsets,
+            offsets=offsets_of(own.lengths),
             terms=own.terms,
             counts=own.counts,
             title_counts=own.title_counts,
-            frequencies=own_frequencies,
-            posted_terms=ordered_terms[starts],
-            posting_offsets=np.append(starts, len(order)),
-            posting_slots=slots[order],
-            posting_counts=bags.counts[order],
-            posting_title_counts=bags.title_counts[order],
-            posting_frequencies=frequencies[order],
+            frequencies=own.frequencies,
+            posted_terms=posted_terms,
+            posting_offsets=posting_offsets,
+            posting_slots=slots,
+            posting_counts=counts,
+            posting_title_counts=title_counts,
+            posting_frequencies=frequencies,
         )
 
     @classmethod
@@ -190,18 +126,16 @@ class Segment:
 
     def inverse_norms(self, idf: Floats) -> Floats:
         """One over the length of each document's TF-IDF vector; 0 for one with no words."""
-        squares = _row_sums(self.offsets, self.terms, self.frequencies**2, idf**2)
+        squares = row_sums(self.offsets, self.terms, self.frequencies**2, idf**2)
         return np.divide(1, np.sqrt(squares), out=np.zeros_like(squares), where=squares > 0)
 
 
-def _row_sums(offsets: Ints, terms: Ints, values: Array, term_weights: Floats) -> Floats:
-    sums = np.zeros(len(offsets) - 1, np.float32)
-    filled = (offsets[1:] > offsets[:-1]).nonzero()[0]
-    blocks = len(terms) // _CACHED_ENTRIES + 1
-    for slots in np.array_split(filled, min(blocks, len(filled))) if len(filled) else ():
-        starts = offsets[slots]
-        entries = slice(starts[0], offsets[slots[-1] + 1])
-        products = term_weights.take(terms[entries])
-        products *= values[entries]
-        sums[slots] = np.add.reduceat(products, starts - starts[0])
-    return sums
+def _posted(terms: Ints, term_count: int) -> tuple[Ints, Ints]:
+    """The distinct terms, and where the postings of each start."""
+    if len(terms) < term_count:  # a write must not pay for the size of the lexicon
+        posted, counts = np.unique(terms, return_counts=True)
+        return posted, offsets_of(counts)
+    counts = np.zeros(term_count, np.int64)
+    np.add.at(counts, terms, 1)
+    posted = counts.nonzero()[0].astype(np.int32)
+    return posted, offsets_of(counts[posted])

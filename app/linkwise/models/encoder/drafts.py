@@ -22,6 +22,9 @@ class DraftEncoder:
         self._retry_at = 0.0
         self._strangers: set[str] = set()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.name,)
+
     def start_loading(self) -> None:
         with self._starting:
             if self._encoder is None and time.monotonic() >= self._retry_at:

@@ -39,7 +39,7 @@ def unfocused_pages(view: View) -> Findings:
 
 @once_a_base
 def _base_scores(view: View) -> Floats:
-    texts = Ragged(view.words.base_texts[0].offsets, view.words.base_terms())
+    texts = Ragged(view.words.base_texts.forms.offsets, view.words.base_terms())
     return _scores(TermWeights.of(view), texts)
 
 

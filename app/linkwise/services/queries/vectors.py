@@ -9,7 +9,6 @@ from pydantic import Field
 from typing_extensions import TypedDict  # the one that pydantic reads before Python 3.12
 
 from linkwise.errors import InvalidInputError
-from linkwise.index.vectors import joined, rows_of
 from linkwise.models.interface import Embedding
 from linkwise.models.registry import MODELS, TOPIC_MODELS
 from linkwise.models.version import Version
@@ -207,7 +206,7 @@ def stored_embedding(
         order += rows
     if others := sorted({*range(len(ids))} - {*order}):
         parts.append(_from_database(backend, live, chosen, [ids[position] for position in others]))
-    return rows_of(joined(parts), np.argsort(order + others))
+    return Embedding.joined(parts).rows(np.argsort(order + others))
 
 
 def _from_database(
@@ -248,8 +247,8 @@ def _placed(
         row >= 0 and version.signatures[row] == signature_of(records[id])
         for id, row in zip(ids, own_rows, strict=True)
     ]
-    both = joined([model.embed(batch), rows_of(model.fitted, own_rows)])
-    return rows_of(both, np.arange(len(ids)) + len(ids) * np.array(as_fitted))
+    both = Embedding.joined([model.embed(batch), model.fitted.rows(own_rows)])
+    return both.rows(np.arange(len(ids)) + len(ids) * np.array(as_fitted))
 
 
 def _own(live: Live, title: str, text: str) -> tuple[str, str]:

@@ -8,6 +8,9 @@ from scipy import sparse
 from linkwise.arrays import Floats, Ints, Sparse
 from linkwise.models.unbatching import MAX_NEIGHBOURS
 from linkwise_worker.fitting.matrices import (
+    from_blocks,
+    reweighted,
+    row_blocks,
     row_sizes,
     scale_rows,
     spread_over,
@@ -20,13 +23,20 @@ _STEPS_BETWEEN_DRAWS = 30
 
 def input_features(counts: Sparse, neighbours: Sparse | None) -> Sparse:
     """Each row is d, and for the X variant ε after it: (N, V) or (N, V + N)."""
-    words = with_values(counts, np.log1p(counts.data))
-    if words.nnz:
-        words = scale_rows(words, 1 / words.max(axis=1).toarray().clip(1e-9))
+
+    def of_words(block: Sparse) -> Sparse:
+        words = with_values(block, np.log1p(block.data))
+        return scale_rows(words, 1 / words.max(axis=1).toarray().clip(1e-9)) if words.nnz else words
+
     if neighbours is None:
-        return words
+        return reweighted(counts, lambda block: of_words(block).data)
     itself = sparse.eye_array(counts.shape[0], dtype=np.float32, format="csr")
-    return sparse.hstack([words, thin_rows(neighbours, MAX_NEIGHBOURS) + itself], format="csr")
+    links = thin_rows(neighbours, MAX_NEIGHBOURS) + itself
+    blocks = (
+        sparse.hstack([of_words(block), links[rows]], format="csr")
+        for rows, block in row_blocks(counts)
+    )
+    return from_blocks(blocks, sum(counts.shape))
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,9 @@
 import numpy as np
 
 from linkwise.arrays import Floats, Sparse
-from linkwise.models.adaptations import damped
 from linkwise.models.unbatching import MAX_NEIGHBOURS
 from linkwise_worker.fitting.interface import DocumentNetwork, FitContext
-from linkwise_worker.fitting.matrices import row_sizes, thin_rows, with_values
+from linkwise_worker.fitting.matrices import damped_counts, row_sizes, thin_rows
 from linkwise_worker.fitting.word_vectors.linked import CENTRING, linked_vectors
 from linkwise_worker.fitting.word_vectors.spectral import centred
 
@@ -18,9 +17,9 @@ def fit_details(
     network: DocumentNetwork, neighbours: Sparse | None, width: int, context: FitContext
 ) -> tuple[Floats, Floats, Floats]:
     """What each word adds, what each neighbour adds, and each document's sum of both."""
-    counts = with_values(network.counts, damped(network.counts.data))
-    of_words = np.zeros((counts.shape[1], width), np.float32)
+    counts, of_words = network.counts, np.zeros((network.counts.shape[1], width), np.float32)
     if counts.nnz and width:
+        counts = damped_counts(counts)
         of_words = centred(linked_vectors(network, width, context), counts, CENTRING)
     texts = counts @ of_words
     if neighbours is None:

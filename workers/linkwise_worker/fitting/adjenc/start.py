@@ -7,11 +7,13 @@ words read as noise. From rotated LSA, each keeps to one subject, and links are 
 import numpy as np
 
 from linkwise.arrays import Floats, Sparse
+from linkwise_worker.fitting.matrices import row_blocks
 from linkwise_worker.fitting.word_vectors.spectral import centred, inverse_frequency, lsa_directions
 
 _NOISE = 0.01
-_NEIGHBOUR_SHARE = 0.2
+NEIGHBOUR_SHARE = 0.2
 _ROTATIONS = 20
+_MOST_DOCUMENTS = 200_000
 
 
 def starting_weights(
@@ -22,14 +24,16 @@ def starting_weights(
     if not counts.nnz:
         return weights
     words = counts.shape[1]
-    texts = features[:, :words]
-    of_words = _one_subject_each(lsa_directions(counts, topics, rng))
+    sample = slice(None, None, counts.shape[0] // _MOST_DOCUMENTS + 1)
+    texts = features[sample][:, :words]
+    of_words = _one_subject_each(lsa_directions(counts[sample], topics, rng))
     of_words *= inverse_frequency(counts)[:, None]
     of_words /= np.sqrt(np.mean((texts @ of_words) ** 2))  # where tanh is still steep
     of_words = centred(of_words, texts)
     weights[:words] += of_words
     if len(weights) > words:
-        weights[words:] += _NEIGHBOUR_SHARE * (texts @ of_words)
+        for rows, block in row_blocks(features):
+            weights[words:][rows] += NEIGHBOUR_SHARE * (block[:, :words] @ of_words)
     return weights
 
 

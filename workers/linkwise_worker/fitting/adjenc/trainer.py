@@ -24,7 +24,7 @@ from linkwise_worker.fitting.adjenc.weights import Weights
 from linkwise_worker.fitting.device import on_device
 from linkwise_worker.fitting.holdout import Holdout, hold_out
 from linkwise_worker.fitting.interface import DocumentNetwork, Fit, FitContext
-from linkwise_worker.fitting.matrices import either_way, links_in, row_sizes
+from linkwise_worker.fitting.matrices import column_sizes, either_way, row_sizes
 from linkwise_worker.fitting.sizes import prominence_for, sized_adjenc
 
 _EXACT_CELLS = 5_000_000
@@ -86,7 +86,7 @@ def fit_adjenc(
             f"{name} diverged: its loss grew instead of falling. Try a learning_rate below {rate:g}"
         )
 
-    return on_device(fit, context, network.counts.shape[0])
+    return on_device(fit, context)
 
 
 fit_adjenc_x = partial(fit_adjenc, name="adjenc-x")
@@ -123,6 +123,7 @@ def _run(
     if not training.is_sound:
         return None
 
+    weights.stop_learning()
     if holdout and reads_links:
         del training, features
         features = input_features(network.counts, links)
@@ -141,7 +142,7 @@ def _run(
         np.hstack([*parts, np.zeros((len(parts[0]), int(prominence > 0)), np.float32)])
         for parts in zip(of_topics, of_details, strict=True)
     )
-    vectors = readout.vectors(sums, links_in(network.links))
+    vectors = readout.vectors(sums, column_sizes(network.links))
     vectors[row_sizes(network.counts) + reads_links * row_sizes(links) == 0] = 0
     model = AdjacentEncoder(readout, of_words, of_links, weights.bias.cpu().numpy(), vectors)
     return Fit(model, settings.model_copy(update={"epochs": epochs}))
@@ -192,11 +193,12 @@ class _Training:
             loss = baseline = 0.0
             order = self.rng.permutation(self.features.shape[0])[:_DOCUMENT_VISITS]
             for done, targets in enumerate(np.array_split(order, self.plan.batches)):
-                batch = neighbourhoods(
-                    self.features, self.links, targets, self.plan.neighbours, self.rng
-                )
+                batch = [
+                    neighbourhoods(self.features, self.links, part, self.plan.neighbours, self.rng)
+                    for part in self.weights.shards_of(targets)
+                ]
                 loss += self.weights.learn(batch, *self.sampler.draw(self.rng), paces)
-                baseline += float(by_frequency[batch.documents[batch.pair_neighbours]].sum())
+                baseline += sum(by_frequency[s.documents[s.pair_neighbours]].sum() for s in batch)
                 allowed = allowed or _DIVERGED * max(1, loss / baseline)
                 context.progress((epoch + done / self.plan.batches) / epochs)
             self.is_sound = loss <= allowed * baseline

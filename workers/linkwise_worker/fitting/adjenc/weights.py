@@ -1,17 +1,20 @@
 """Adjacent-Encoder's parameters, and a training step that touches only the rows it uses."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
-from torch.nn.functional import embedding_bag
 
-from linkwise.arrays import Array, Floats, Ints, Sparse
+from linkwise.arrays import Floats, Ints, Sparse
 from linkwise.models.settings import AdjEncSettings
+from linkwise.shards import over_shards
 from linkwise_worker.fitting.adjenc.batches import Neighbourhoods
-from linkwise_worker.fitting.adjenc.loss import LossInputs, adjacent_loss
+from linkwise_worker.fitting.adjenc.gradients import Gradients, Step, product, to_tensor
 
 _MOMENTUM, _SMOOTHING = 0.9, 0.999
+_SHARD_TARGETS = 1024
 
 
 class _RowAdam:
@@ -44,75 +47,64 @@ class Weights:
         seed: int,
     ) -> None:
         self._settings, self._device = settings, device
-        self._generator = torch.Generator(device).manual_seed(seed)
-        self.tied, self.decoder_bias = self._tensor(tied), self._tensor(decoder_bias)
+        self._seeds = np.random.default_rng(seed)
+        self.tied, self.decoder_bias = to_tensor(tied, device), to_tensor(decoder_bias, device)
         self.bias = self.tied.new_zeros(tied.shape[1])
         self._optimisers = [
             _RowAdam(table, settings.learning_rate)
             for table in (self.tied, self.decoder_bias, self.bias)
         ]
 
+    def shards_of(self, targets: Ints) -> list[Ints]:
+        """A GPU takes a batch whole."""
+        is_cpu = self._device.type == "cpu"
+        return np.array_split(targets, -(-len(targets) // _SHARD_TARGETS) if is_cpu else 1)
+
     def learn(
-        self, batch: Neighbourhoods, columns: Ints, column_weights: Floats, paces: Floats
+        self, batch: list[Neighbourhoods], columns: Ints, column_weights: Floats, paces: Floats
     ) -> float:
         """Take one step, and return the loss before it. `paces` scales each feature's step."""
-        loss, rows, (tied, decoder_bias, bias) = self.gradients(batch, columns, column_weights)
-        of_rows = self._tensor(paces).index_select(0, rows)
+        loss, rows, tied, decoder_bias, bias = self.gradients(batch, columns, column_weights)
+        of_rows = to_tensor(paces, self._device).index_select(0, rows)
         of_tied, of_decoder_bias, of_bias = self._optimisers
         of_tied.step(rows, tied, of_rows[:, None])
         of_decoder_bias.step(rows, decoder_bias, of_rows)
         of_bias.step(torch.arange(len(self.bias), device=self._device), bias)
         return loss
 
-    def gradients(
-        self, batch: Neighbourhoods, columns: Ints, column_weights: Floats
-    ) -> tuple[float, Tensor, tuple[Tensor, Tensor, Tensor]]:
-        """The loss; the features it depends on; its gradient for their W and c, and for b."""
-        decoded = self._tensor(columns)
-        leaves = [
-            self._product(batch.features, self.tied),
-            self._product(batch.features, self.decoder_bias[:, None])[:, 0],
-            self.bias.clone(),
-            self.tied.index_select(0, decoded),
-            self.decoder_bias.index_select(0, decoded),
-        ]
-        fixed = (column_weights, batch.targets, batch.pair_targets, batch.pair_neighbours)
-        inputs = LossInputs(*(leaf.requires_grad_() for leaf in leaves), *map(self._tensor, fixed))
-        loss = adjacent_loss(inputs, self._settings, self._generator)
-        projections, offsets, bias, decoder, decoder_bias = torch.autograd.grad(
-            loss / len(batch.targets), leaves
-        )
+    def stop_learning(self) -> None:
+        """Frees the optimisers, which are twice the size of the weights."""
+        self._optimisers = []
 
-        # Autograd would make a gradient for the whole of W, so the sparse product is undone here.
-        by_feature = batch.features.T.tocsr()
-        used = by_feature.indptr[1:] > by_feature.indptr[:-1]
-        used[columns] = True
-        rows = np.flatnonzero(used)
-        starts = np.append(by_feature.indptr[rows], by_feature.indptr[-1:])
-        by_feature = sparse.csr_array(
-            (by_feature.data, by_feature.indices, starts), (len(rows), by_feature.shape[1])
-        )
-        places = self._tensor(np.searchsorted(rows, columns))
-        of_tied = self._product(by_feature, projections).index_add_(0, places, decoder)
-        of_bias = self._product(by_feature, offsets[:, None])[:, 0].index_add_(
-            0, places, decoder_bias
-        )
-        return loss.item(), self._tensor(rows), (of_tied, of_bias, bias)
+    def gradients(
+        self, batch: list[Neighbourhoods], columns: Ints, column_weights: Floats
+    ) -> Gradients:
+        """Summed over the batch's shards, which get only the rows of W that the batch uses."""
+        is_used = np.zeros(len(self.tied), bool)
+        for features in (columns, *(shard.features.indices for shard in batch)):
+            is_used[features] = True
+        places = is_used.cumsum(dtype=np.int32) - np.int32(1)
+        rows = to_tensor(np.flatnonzero(is_used), self._device)
+        tables = self.tied.index_select(0, rows), self.decoder_bias.index_select(0, rows)
+        size = sum(len(shard.targets) for shard in batch)
+        step = Step(*tables, self.bias, places[columns], column_weights, self._settings, size)
+
+        def seeded(shard: Neighbourhoods) -> tuple[int, Neighbourhoods]:
+            own = shard.features
+            parts = own.data, places.take(own.indices), own.indptr.astype(np.int32)
+            features = sparse.csr_array(parts, (own.shape[0], len(rows)))
+            return int(self._seeds.integers(2**63)), replace(shard, features=features)
+
+        if len(batch) == 1:  # too short a step to be worth a journey, or on a GPU
+            return step(seeded(batch[0]))._replace(rows=rows)
+        loss, (tied, decoder_bias, bias) = 0.0, map(torch.zeros_like, (*tables, self.bias))
+        for part in over_shards(step, map(seeded, batch)):
+            loss += part.loss
+            tied.index_add_(0, part.rows, part.tied)
+            decoder_bias.index_add_(0, part.rows, part.decoder_bias)
+            bias += part.bias
+        return Gradients(loss, rows, tied, decoder_bias, bias)
 
     def sums(self, features: Sparse) -> Floats:
         """The topics before their tanh."""
-        return self._product(features, self.tied).add_(self.bias).cpu().numpy()
-
-    def _product(self, matrix: Sparse, table: Tensor) -> Tensor:
-        """`matrix @ table`, through torch's fastest sparse kernel on every device."""
-        return embedding_bag(
-            self._tensor(matrix.indices),
-            table.contiguous(),
-            self._tensor(matrix.indptr),
-            mode="sum",
-            per_sample_weights=self._tensor(matrix.data),
-            include_last_offset=True,
-        )
-
-    def _tensor(self, array: Array) -> Tensor:
-        return torch.from_numpy(array).to(self._device)
+        return product(features, self.tied).add_(self.bias).cpu().numpy()

@@ -1,23 +1,41 @@
 """GELD's Algorithm 1, for all documents at once.
 
 Dimensions never interact, so they are solved a few at a time: the working arrays stay small,
-and cores share the work with no effect on the result.
+and these slabs are shards that need nothing of each other.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from linkwise.arrays import Floats, Mask, Sparse
+from linkwise.arrays import Floats, Ints, Mask, Sparse
 from linkwise.models.geld import LEAST_TEXT_WEIGHT, variance_floor
 from linkwise.models.interface import Embedding
-from linkwise_worker.fitting.matrices import in_parallel, presence, row_sizes, scale_rows
+from linkwise.shards import over_shards, slices
+from linkwise.spool import spooled, spooled_each
+from linkwise_worker.fitting.matrices import (
+    column_sizes,
+    presence,
+    row_blocks,
+    row_sizes,
+    scale_rows,
+)
 
-_DIMENSIONS_AT_ONCE = 16
+_SLAB_WIDTH = 16
+_NARROW_FROM = 500_000  # documents, from which a slab is half as wide, to bound its memory
 _ROWS_AT_ONCE = 2048  # so that a step's temporary arrays stay in the processor's cache
 _DENSE_FROM = 0.1  # share of pairs linked; BLAS is over ten times faster for each entry
+
+
+class _Slab(NamedTuple):
+    """A few dimensions of every text."""
+
+    moments: Floats
+    """(documents, mean and spread, dimensions)"""
+    vocabulary_variance: Floats
 
 
 @dataclass(frozen=True)
@@ -25,10 +43,9 @@ class Texts:
     """All that the equations need of the words (Equation 9), so no epoch reads a word."""
 
     lengths: Floats
-    means: Floats
-    spreads: Floats
     too_short: Mask
     vocabulary_variance: Floats
+    slabs: Sequence[_Slab]
 
 
 class _Block(NamedTuple):
@@ -42,37 +59,30 @@ class _Block(NamedTuple):
 
 def summarise_texts(counts: Sparse, word_vectors: Floats) -> Texts:
     known, nothing = word_vectors.any(axis=1), np.zeros((1, word_vectors.shape[1]), np.float32)
-    vocabulary_variance = (word_vectors[known] if known.any() else nothing).var(axis=0)
-    lengths = counts @ known.astype(np.float32)
-    distinct = presence(counts) @ known.astype(np.float32)
-    shares = scale_rows(counts, 1 / np.where(lengths > 0, lengths, 1))
-    means, spreads = in_parallel(shares.__matmul__, [word_vectors, word_vectors**2])
-    for columns in _slices(word_vectors.shape[1], _DIMENSIONS_AT_ONCE):
-        spreads[:, columns] = np.maximum(spreads[:, columns] - means[:, columns] ** 2, 0)
-    spreads[lengths == 0] = vocabulary_variance
-    return Texts(lengths, means, spreads, distinct < 2, vocabulary_variance)
+    variance = (word_vectors[known] if known.any() else nothing).var(axis=0)
+    cuts = slices(len(variance), _SLAB_WIDTH // (2 if counts.shape[0] >= _NARROW_FROM else 1))
+    of_words, is_known = np.hstack([word_vectors, word_vectors**2]), known.astype(np.float32)
+
+    def summarise(block: Sparse) -> list[Floats]:
+        lengths = block @ is_known
+        shares = scale_rows(block, 1 / np.where(lengths > 0, lengths, 1))
+        moments = (shares @ of_words).reshape(len(lengths), 2, -1)
+        moments[:, 1] = np.maximum(moments[:, 1] - moments[:, 0] ** 2, 0)
+        moments[lengths == 0, 1] = variance
+        return [lengths, presence(block) @ is_known, *(moments[..., cut].copy() for cut in cuts)]
+
+    blocks = (block for _, block in row_blocks(counts))
+    lengths, distinct, *moments = spooled_each(over_shards(summarise, blocks))
+    slabs = [_Slab(own, variance[cut]) for own, cut in zip(moments, cuts, strict=True)]
+    return Texts(lengths, distinct < 2, variance, slabs)
 
 
-def _slices(length: int, size: int) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, length, size)]
+def solve(texts: Texts, links: Sparse, eta: float, steps: Floats) -> Iterator[Floats]:
+    """Take one damped step of Equations 6 to 8 for each of `steps`. `eta` weighs the links.
 
-
-def solve(
-    texts: Texts,
-    links: Sparse,
-    eta: float,
-    steps: Floats,
-    progress: Callable[[float], None] = lambda share_done: None,
-) -> Embedding:
-    """Take one damped step of Equations 6 to 8 for each of `steps`. `eta` weighs the links."""
-    means = texts.means.copy()
-    # Unlinked documents keep their mean, and their variance slides from the start to their own.
-    text_variance = texts.spreads.copy()
-    short = texts.too_short
-    text_variance[short] += np.prod(1 - steps) * (texts.vocabulary_variance - text_variance[short])
-    link_variance = np.zeros_like(means)
-
-    linked = np.flatnonzero(row_sizes(links) + np.bincount(links.indices, minlength=len(means)))
+    Each slab gives (mean and both shares of the variance, documents, its dimensions).
+    """
+    linked = np.flatnonzero(row_sizes(links) + column_sizes(links))
     links = links[linked][:, linked]
     text_weight = np.maximum((1 - eta) * texts.lengths[linked], LEAST_TEXT_WEIGHT)
     weight = text_weight + eta * row_sizes(links)
@@ -82,22 +92,34 @@ def solve(
     text_share = (text_weight / weight).astype(np.float32)[:, None]
     blocks = [
         _Block(rows, text_share[rows], cited[rows], citing[rows])
-        for rows in _slices(len(linked), _ROWS_AT_ONCE)
+        for rows in slices(len(linked), _ROWS_AT_ONCE)
+        if len(linked)
     ]
-    del cited, citing
     floor = variance_floor(texts.vocabulary_variance)
+    work = partial(_solve_slab, linked, texts.too_short, blocks, steps, floor)
+    return over_shards(work, texts.slabs)
 
-    def solve_slab(columns: slice) -> None:
-        mean, spread = texts.means[linked, columns], texts.spreads[linked, columns]
-        start = np.where(short[linked, None], texts.vocabulary_variance[columns], spread)
-        solved = _iterate(mean, spread, start, blocks, steps, floor)
-        for result, part in zip((means, text_variance, link_variance), solved, strict=True):
-            result[linked, columns] = part
 
-    slabs = _slices(means.shape[1], _DIMENSIONS_AT_ONCE)
-    for done, _ in enumerate(in_parallel(solve_slab, slabs), start=1):
-        progress(done / len(slabs))
-    return Embedding(means, text_variance, link_variance)
+def side_by_side(solved: Sequence[Floats]) -> Embedding:
+    def whole(part: int) -> Floats:
+        blocks = slices(solved[0].shape[1], _ROWS_AT_ONCE)
+        return spooled(np.hstack([slab[part, rows] for slab in solved]) for rows in blocks)
+
+    return Embedding(*map(whole, range(3)))
+
+
+def _solve_slab(
+    linked: Ints, short: Mask, blocks: list[_Block], steps: Floats, floor: float, slab: _Slab
+) -> Floats:
+    mean, spread = slab.moments[linked, 0], slab.moments[linked, 1]
+    start = np.where(short[linked, None], slab.vocabulary_variance, spread)
+    solved = _iterate(mean, spread, start, blocks, steps, floor)
+    # Unlinked documents keep their mean, and their variance slides from the start to their own.
+    result = np.zeros((3, len(short), mean.shape[1]), np.float32)
+    result[:2] = slab.moments.swapaxes(0, 1)
+    result[1, short] += np.prod(1 - steps) * (slab.vocabulary_variance - result[1, short])
+    result[:, linked] = solved
+    return result
 
 
 def _iterate(
@@ -107,7 +129,7 @@ def _iterate(
     blocks: list[_Block],
     steps: Floats,
     floor: float,
-) -> tuple[Floats, Floats, Floats]:
+) -> Floats:
     state = np.stack([text_means, start, np.zeros_like(start)])
     size, width = start.shape
     # What its neighbours read of a document, before a step and after it: μ beside μ², and μ/σ²
@@ -144,4 +166,5 @@ def _iterate(
                 value += target
             show(rows, after)
         before, after = after, before
-    return state[0], state[1], np.maximum(state[2], 0)
+    np.maximum(state[2], 0, out=state[2])
+    return state

@@ -6,13 +6,13 @@ from functools import cache
 import numpy as np
 
 from linkwise.arrays import Floats, Sparse
-from linkwise.models.adaptations import damped
 from linkwise.models.geld import Geld, UpdateRule, with_prominence
 from linkwise.models.settings import GeldSettings
-from linkwise_worker.fitting.geld.solver import Texts, solve, summarise_texts
+from linkwise.spool import spooled
+from linkwise_worker.fitting.geld.solver import Texts, side_by_side, solve, summarise_texts
 from linkwise_worker.fitting.holdout import Holdout, hold_out
 from linkwise_worker.fitting.interface import DocumentNetwork, Fit, FitContext
-from linkwise_worker.fitting.matrices import either_way, links_in, row_sizes, with_values
+from linkwise_worker.fitting.matrices import column_sizes, damped_counts, either_way, row_sizes
 from linkwise_worker.fitting.sizes import prominence_for, sized_geld
 from linkwise_worker.fitting.word_vectors.choice import word_vectors
 
@@ -21,6 +21,7 @@ _LINK_WEIGHTS = [3.0**power for power in range(-3, 4)]
 _USUAL_LINK_WEIGHT = {"paper": 3, "adapted": 2}
 """Places in `_LINK_WEIGHTS`. `linked` word vectors have done some of the links' work."""
 _TRIAL_STEPS = 6
+_LARGE_FROM, _LARGE_STEPS = 30_000, 10
 _CHANCE_GAIN = 0.15
 """Over the root of their number: how much better hidden links may rank by luck alone."""
 _SHORT_TEXT = 40
@@ -46,7 +47,7 @@ def fit_geld(network: DocumentNetwork, settings: GeldSettings, context: FitConte
         if holdout and _texts_are_short(network.counts):
             sources.append("pmi")
     first_half = replace(context, progress=lambda done: context.progress(done / 2))
-    counts = with_values(network.counts, damped(network.counts.data)) if adapted else network.counts
+    counts = damped_counts(network.counts) if adapted else network.counts
     visible = replace(network, links=holdout.links) if holdout else network
     prominence = prominence_for(settings, network, dimensions)
 
@@ -64,15 +65,24 @@ def fit_geld(network: DocumentNetwork, settings: GeldSettings, context: FitConte
     rule = replace(
         _rule(settings, float(settings.eta)), damps_counts=adapted, prominence=prominence
     )
-    fitted = solve(
-        texts, links, rule.eta, rule.steps, lambda done: context.progress(0.5 + done / 2)
-    )
-    fitted = with_prominence(fitted, links_in(network.links), rule)
+    is_large = adapted and network.counts.shape[0] >= _LARGE_FROM
+    steps = _merged(rule.steps, _LARGE_STEPS) if is_large else rule.steps
+    solved = []
+    for slab in solve(texts, links, rule.eta, steps):
+        solved.append(spooled([slab]))
+        context.progress(0.5 + len(solved) / len(texts.slabs) / 2)
+    fitted = with_prominence(side_by_side(solved), column_sizes(network.links), rule)
     return Fit(Geld(rule, vectors, texts.vocabulary_variance, fitted), settings)
 
 
 def _rule(settings: GeldSettings, eta: float) -> UpdateRule:
     return UpdateRule(eta, settings.delta, settings.gamma, settings.epochs, settings.directed)
+
+
+def _merged(steps: Floats, most: int) -> Floats:
+    """Fewer, longer steps that go as far."""
+    groups = np.array_split(steps, min(most, len(steps)))
+    return np.array([1 - np.prod(1 - group) for group in groups], np.float32)
 
 
 def _texts_are_short(counts: Sparse) -> bool:
@@ -94,15 +104,12 @@ def _best_eta(
     if holdout is None:
         return 0.0, etas[place]
 
-    # A few long steps that go as far as the real schedule rank the values in the same order.
-    steps = _rule(settings, 0).steps
-    groups = np.array_split(steps, min(_TRIAL_STEPS, len(steps)))
-    long_steps = np.array([1 - np.prod(1 - group) for group in groups], np.float32)
+    long_steps = _merged(_rule(settings, 0).steps, _TRIAL_STEPS)  # they rank the values alike
 
     @cache
     def score(place: int) -> float:
-        vectors = solve(texts, holdout.links, etas[place], long_steps).vectors
-        return holdout.score(vectors[holdout.rows])
+        solved = solve(texts, holdout.links, etas[place], long_steps)
+        return holdout.score(np.hstack([slab[0, holdout.rows] for slab in solved]))
 
     start, margin = place, _CHANCE_GAIN / np.sqrt(len(holdout.targets))
     for direction in (1, -1):

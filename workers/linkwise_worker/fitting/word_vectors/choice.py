@@ -3,10 +3,9 @@
 import numpy as np
 
 from linkwise.arrays import Floats
-from linkwise.models.adaptations import damped
 from linkwise.models.settings import GeldSettings
 from linkwise_worker.fitting.interface import DocumentNetwork, FitContext
-from linkwise_worker.fitting.matrices import with_values
+from linkwise_worker.fitting.matrices import damped_counts
 from linkwise_worker.fitting.word_vectors.linked import CENTRING, linked_vectors
 from linkwise_worker.fitting.word_vectors.spectral import (
     centred,
@@ -42,7 +41,7 @@ def word_vectors(network: DocumentNetwork, settings: GeldSettings, context: FitC
     if source in ("linked", "lsa", "pmi"):
         vectors *= np.arange(1, dimensions + 1, dtype=np.float32) ** -settings.breadth
     if settings.form == "adapted":
-        counts = with_values(counts, damped(counts.data))
+        counts = damped_counts(counts)
     vectors = centred(vectors, counts, CENTRING if source == "linked" else 1)
     # The average word has length 1, so a typical document's variances add up to about 1.
     uses = counts.sum(axis=0) * vectors.any(axis=1)

@@ -11,12 +11,11 @@ from linkwise_worker.fitting.matrices import (
     row_sizes,
     scale_rows,
     thin_rows,
-    with_values,
 )
 from linkwise_worker.fitting.word_vectors.spectral import (
     inverse_frequency,
     top_directions,
-    unit_sparse_rows,
+    unit_tfidf,
 )
 
 _NEIGHBOUR_WEIGHT = 0.45
@@ -38,7 +37,7 @@ def linked_vectors(network: DocumentNetwork, dimensions: int, context: FitContex
 
 def _vectors(counts: Sparse, links: Sparse, dimensions: int, rng: np.random.Generator) -> Floats:
     idf = inverse_frequency(counts) + 1
-    texts = unit_sparse_rows(with_values(counts, damped(counts.data) * idf[counts.indices]))
+    texts = unit_tfidf(counts, damped, idf)
     neighbours = thin_rows(links, _MOST_NEIGHBOURS)
     # Unrelated texts add up to the root of their number.
     blend = scale_rows(neighbours, _NEIGHBOUR_WEIGHT / np.sqrt(row_sizes(neighbours).clip(1)))

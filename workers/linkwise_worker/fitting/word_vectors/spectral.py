@@ -1,12 +1,16 @@
 """Word vectors from a truncated SVD: seconds, where Word2Vec takes minutes."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import linalg
 
 from linkwise.arrays import Floats, Sparse
+from linkwise.shards import over_shards
 from linkwise_worker.fitting.matrices import (
-    in_parallel,
+    column_sizes,
     presence,
+    reweighted,
     row_sizes,
     scale_rows,
     thin_rows,
@@ -22,14 +26,21 @@ _MOST_WORD_PAIRS = 20_000_000
 
 def inverse_frequency(counts: Sparse) -> Floats:
     """(V,) IDF. It stays above zero for a word in every document."""
-    documents_with = np.bincount(counts.indices, minlength=counts.shape[1])
+    documents_with = column_sizes(counts)
     return np.asarray(np.log((counts.shape[0] + 1) / (documents_with + 0.5)), np.float32)
 
 
 def lsa_directions(counts: Sparse, dimensions: int, rng: np.random.Generator) -> Floats:
     """(V, dimensions): the word side of the SVD of TF-IDF."""
-    weights = with_values(counts, np.log1p(counts.data) * inverse_frequency(counts)[counts.indices])
-    return top_directions(unit_sparse_rows(weights), dimensions, rng)
+    return top_directions(unit_tfidf(counts, np.log1p, inverse_frequency(counts)), dimensions, rng)
+
+
+def unit_tfidf(counts: Sparse, frequency: Callable[[Floats], Floats], idf: Floats) -> Sparse:
+    def weigh(block: Sparse) -> Floats:
+        weights = with_values(block, frequency(block.data) * idf[block.indices])
+        return np.asarray(unit_sparse_rows(weights).data)
+
+    return reweighted(counts, weigh)
 
 
 def pmi_directions(counts: Sparse, dimensions: int, rng: np.random.Generator) -> Floats:
@@ -84,7 +95,7 @@ def top_directions(
 
     def through(basis: Floats) -> Floats:
         parts = np.array_split(basis, -(-width // _COLUMNS_AT_ONCE), axis=1)
-        return np.hstack(list(in_parallel(product, parts)))
+        return np.hstack(list(over_shards(product, parts)))
 
     image = through(rng.standard_normal((matrix.shape[1], width), np.float32))
     for _ in range(_ITERATIONS):

@@ -1,0 +1,22 @@
+"""Embed many documents with frozen models, a shard at a time."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from itertools import islice
+
+from linkwise.arrays import Array
+from linkwise.models.interface import Batch, Embedding, Model
+from linkwise.shards import over_shards
+from linkwise.spool import spooled_each
+
+SHARD_ROWS = 2000
+
+
+def embed_all(models: Mapping[str, Model], shards: Iterable[Batch]) -> dict[str, Embedding]:
+    """By model. There is at least one shard."""
+    arrays = iter(spooled_each(over_shards(partial(_embed, models), shards, threads=False)))
+    return {name: Embedding(*islice(arrays, len(m.fitted.arrays))) for name, m in models.items()}
+
+
+def _embed(models: Mapping[str, Model], batch: Batch) -> list[Array]:
+    return [array for model in models.values() for array in model.embed(batch).arrays.values()]

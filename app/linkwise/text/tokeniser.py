@@ -1,0 +1,56 @@
+"""Tokenise a shard of documents, wherever it runs."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from linkwise.ragged import Ragged
+from linkwise.strings import GrowingIndex
+from linkwise.text.analyser import Analyser
+from linkwise.text.lexicon import Lexicon
+from linkwise.text.texts import Text, Texts
+
+_CACHED_CHUNKS = 1_000_000
+
+
+class Tokenised(NamedTuple):
+    texts: Texts
+    forms: list[str]
+    """What the numbers in `texts` stand for."""
+
+    def numbered_by(self, forms: GrowingIndex) -> Texts:
+        """New forms are added."""
+        numbers = np.fromiter(map(forms.add, self.forms), np.int32, len(self.forms))
+        own = self.texts.forms
+        return replace(self.texts, forms=Ragged(own.offsets, numbers.take(own.values)))
+
+
+class Tokeniser:
+    """It gets quicker as it meets the collection's words. One thread uses it at a time."""
+
+    def __init__(self) -> None:
+        empty = Lexicon.of_terms(Analyser.for_language("none"), [])  # forms have no language
+        self._lexicon = Lexicon(empty.analyser, empty.arrays, _CACHED_CHUNKS)
+
+    def __reduce__(self) -> tuple[Callable[[], "Tokeniser"], tuple[()]]:
+        return _of_this_process, ()
+
+    def __call__(self, documents: Iterable[tuple[str, str]]) -> Tokenised:
+        """Of titles and texts."""
+        texts = Texts.of([Text.of(self._lexicon.add(*document)) for document in documents])
+        forms, tokens = self._lexicon.forms, texts.forms
+        is_used = np.zeros(len(forms), bool)
+        is_used[tokens.values] = True
+        numbers = is_used.cumsum(dtype=np.int32) - np.int32(1)
+        return Tokenised(
+            replace(texts, forms=Ragged(tokens.offsets, numbers.take(tokens.values))),
+            [*map(forms.__getitem__, is_used.nonzero()[0].tolist())],
+        )
+
+
+@cache
+def _of_this_process() -> Tokeniser:
+    return Tokeniser()
