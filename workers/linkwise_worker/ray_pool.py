@@ -43,7 +43,7 @@ def _code() -> tuple[str, int]:
 
 
 def _cores() -> int:
-    return int(ray.cluster_resources().get("CPU", 0))  # type: ignore[no-untyped-call]
+    return int(ray.cluster_resources().get("CPU", 0))
 
 
 class RayPool:

@@ -179,6 +179,9 @@ class TrainingSettings(_Settings):
         json_schema_extra={"enum": list(LANGUAGES)},
     )
     seed: Annotated[int, Field(ge=0, le=2**32 - 1), _whole(0, 2**32 - 1)] = 0
+    warm_start: bool = Field(
+        default=True, description="Start from the active version if little has changed since."
+    )
 
     @field_validator("models")
     @classmethod

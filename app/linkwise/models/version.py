@@ -44,6 +44,9 @@ class Version:
     ranking_facts: dict[str, Any] = field(default_factory=dict)
     ranking_arrays: Arrays = field(default_factory=dict)
     """What `linkwise.ranking` learnt, in its own terms."""
+    start_facts: dict[str, Any] = field(default_factory=dict)
+    start_arrays: Arrays = field(default_factory=dict)
+    """What the next training needs to start from this version."""
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -64,6 +67,8 @@ class Version:
             stresses_titles=facts.get("stresses_titles", False),
             ranking_facts=facts["ranking"],
             ranking_arrays=section("ranking", arrays),
+            start_facts=facts.get("start", {}),
+            start_arrays=section("start", arrays),
         )
 
     def save(self, folder: Path) -> None:
@@ -75,6 +80,7 @@ class Version:
             "topic_labels": self.topic_labels,
             "stresses_titles": self.stresses_titles,
             "ranking": self.ranking_facts,
+            "start": self.start_facts,
         }
         arrays = {
             **prefixed("vocabulary", self.vocabulary.arrays),
@@ -86,6 +92,7 @@ class Version:
             **prefixed("coherence", self.coherence),
             **prefixed("thesaurus", self.thesaurus.export() if self.thesaurus else {}),
             **prefixed("ranking", self.ranking_arrays),
+            **prefixed("start", self.start_arrays),
         }
         write_bundle(folder, facts, arrays)
 

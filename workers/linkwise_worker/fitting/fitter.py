@@ -2,7 +2,7 @@
 
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
@@ -11,14 +11,16 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from linkwise.arrays import section
+from linkwise.arrays import Ints, section
 from linkwise.bundle import read_bundle
 from linkwise.errors import TrainingError, UnavailableError
 from linkwise.index.view import View
+from linkwise.models.interface import Model
 from linkwise.models.settings import TrainingSettings
 from linkwise.models.version import Version, restore_models
 from linkwise.processes import python_command
 from linkwise.settings import Settings
+from linkwise.spool import release_pages
 from linkwise.strings import StringIndex, Strings
 from linkwise.text.lexicon import Lexicon
 from linkwise_worker.fitting.network import choose_vocabulary, network_of
@@ -33,6 +35,21 @@ class Fitted:
     """With every automatic choice filled in."""
 
 
+def version_of(
+    base: View, terms: Ints, models: Mapping[str, Model], training: TrainingSettings
+) -> Version:
+    lexicon, catalogue = base.words.lexicon, base.catalogue
+    return Version(
+        vocabulary=Lexicon.of_terms(lexicon.analyser, [lexicon.terms[t] for t in terms.tolist()]),
+        words=Strings(Strings.pack([word.encode() for word in lexicon.usual_forms(terms)])),
+        ids=StringIndex.of([catalogue.id(row) for row in range(catalogue.base_documents)]),
+        signatures=np.array(catalogue.base_signatures),
+        models=models,
+        best_model=next(iter(training.chosen())),
+        stresses_titles=True,
+    )
+
+
 class Fitter:
     def __init__(self, process: subprocess.Popen[bytes], settings: Settings, scratch: Path) -> None:
         self._process = process
@@ -45,28 +62,15 @@ class Fitter:
     ) -> Fitted:
         folder = next(self._folders)
         terms = choose_vocabulary(base.words)
-        network = network_of(base, terms)
-        words = Strings(Strings.pack([word.encode() for word in network.words]))
-        write_request(folder / "request", network, training, self._settings)
-        del network
+        write_request(folder / "request", network_of(base, terms), training, self._settings)
+        release_pages()
         self._run(folder, progress)
         shutil.rmtree(folder / "request")
 
         reply = read_bundle(folder / "reply")
         models = restore_models(reply.facts["models"], section("models", reply.arrays))
-        lexicon, catalogue = base.words.lexicon, base.catalogue
-        version = Version(
-            vocabulary=Lexicon.of_terms(
-                lexicon.analyser, [lexicon.terms[t] for t in terms.tolist()]
-            ),
-            words=words,
-            ids=StringIndex.of([catalogue.id(row) for row in range(catalogue.base_documents)]),
-            signatures=np.array(catalogue.base_signatures),
-            models=models,
-            best_model=next(iter(training.chosen())),
-            stresses_titles=True,
-        )
-        return Fitted(version, TrainingSettings.model_validate(reply.facts["training"]))
+        resolved = TrainingSettings.model_validate(reply.facts["training"])
+        return Fitted(version_of(base, terms, models, training), resolved)
 
     def _run(self, folder: Path, progress: Callable[[float], None]) -> None:
         assert self._process.stdin is not None and self._process.stdout is not None

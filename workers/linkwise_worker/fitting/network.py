@@ -46,9 +46,14 @@ def word_counts(base: View, terms: Ints) -> Sparse:
     return from_blocks(map(block, base.words.base_blocks), len(terms))
 
 
-def network_of(base: View, terms: Ints) -> DocumentNetwork:
+def link_matrix(base: View) -> Sparse:
     size, outgoing = base.catalogue.base_documents, base.graph.outgoing
-    links = np.ones(len(outgoing.values), np.float32), outgoing.values
+    starts = outgoing.offsets[: size + 1].astype(np.int32)
+    parts = np.ones(len(outgoing.values), np.float32), outgoing.values, starts
+    return sparse.csr_array(parts, shape=(size, size))
+
+
+def network_of(base: View, terms: Ints) -> DocumentNetwork:
     term_columns, offsets = _columns(base, terms), base.words.base_texts.forms.offsets
 
     def known_tokens(rows: slice) -> tuple[Ints, Ints]:
@@ -59,9 +64,7 @@ def network_of(base: View, terms: Ints) -> DocumentNetwork:
     tokens, lengths = spooled_each(map(known_tokens, base.words.base_blocks))
     return DocumentNetwork(
         counts=word_counts(base, terms),
-        links=sparse.csr_array(
-            (*links, outgoing.offsets[: size + 1].astype(np.int32)), shape=(size, size)
-        ),
+        links=link_matrix(base),
         words=base.words.lexicon.usual_forms(terms),
         tokens=tokens,
         token_offsets=offsets_of(lengths),

@@ -2,18 +2,20 @@
 
 from linkwise.errors import DamagedArtefactError, NewerFormatError, TrainingError
 from linkwise.index.base import searchable_base, with_encodings
+from linkwise.index.corpus import Corpus
 from linkwise.index.view import View
 from linkwise.models.summary import ModelSummary, VersionSummary
 from linkwise.models.version import Version
 from linkwise.store.collections import find_collection
 from linkwise.text.analyser import Analyser
 from linkwise_worker.describing.description import described
-from linkwise_worker.fitting.fitter import Fitted, start_fitter
+from linkwise_worker.fitting.fitter import Fitter, start_fitter
 from linkwise_worker.jobs.encoding_wait import await_encodings
 from linkwise_worker.jobs.fold import sealed
 from linkwise_worker.jobs.snapshot import earlier_base, take_snapshot
 from linkwise_worker.jobs.task import NewVersion, Products, Task
-from linkwise_worker.ranker.learning import Evaluation, evaluate
+from linkwise_worker.jobs.warm_start import Learnt, remembering, warm_start
+from linkwise_worker.ranker.learning import evaluate
 from linkwise_worker.ranker.ranked_version import Taught, heed_feedback, ranked
 
 
@@ -27,16 +29,19 @@ def train(task: Task) -> Products:
             raise TrainingError("The collection has no documents.", code="collection_empty")
         base = searchable_base(corpus)
         base = with_encodings(base, await_encodings(task, base.catalogue.base_text_hashes))
-        evaluation = evaluate(corpus, base, task.training, fitter, task.stage("ranking", 0.05, 0.7))
-        taught = heed_feedback(evaluation, corpus, base, _active_version(task))
-        del corpus, earlier
-        fitted = fitter.fit(base, evaluation.training, task.stage("fitting", 0.7, 0.9))
+        del earlier
+        active = _active_version(task)
+        learnt = warm_start(active, base, task.training) or _learn(task, corpus, base, fitter)
 
     task.report("indexing", 0.9)
-    version, served = ranked(described(fitted.version, base, task.training.seed), taught, base)
+    taught = heed_feedback(learnt.evaluation, corpus, base, active)
+    del corpus, active
+    version, served = ranked(
+        described(learnt.fitted.version, base, task.training.seed), taught, base
+    )
     folder = task.scratch / "version"
-    version.save(folder)
-    summary = _summary(base, version, fitted, evaluation, taught, fitter.notes)
+    remembering(version, learnt, task.training, base).save(folder)
+    summary = _summary(base, version, learnt, taught)
     new_version = NewVersion(folder, revision, summary.documents, summary.model_dump(mode="json"))
 
     with task.database.reading() as connection:
@@ -49,22 +54,22 @@ def train(task: Task) -> Products:
     return Products(version=new_version, base=sealed(task, base, version, revision))
 
 
+def _learn(task: Task, corpus: Corpus, base: View, fitter: Fitter) -> Learnt:
+    evaluation = evaluate(corpus, base, task.training, fitter, task.stage("ranking", 0.05, 0.7))
+    fitted = fitter.fit(base, evaluation.training, task.stage("fitting", 0.7, 0.9))
+    return Learnt(fitted, evaluation, fitter.notes)
+
+
 def _active_version(task: Task) -> Version | None:
-    """It only tells which links are new, so we can do without it."""
+    """It only saves work and tells which links are new, so we can do without it."""
     try:
         return task.version()
     except (DamagedArtefactError, NewerFormatError):
         return None
 
 
-def _summary(
-    base: View,
-    version: Version,
-    fitted: Fitted,
-    evaluation: Evaluation,
-    taught: Taught,
-    notes: list[str],
-) -> VersionSummary:
+def _summary(base: View, version: Version, learnt: Learnt, taught: Taught) -> VersionSummary:
+    fitted, evaluation, notes, _ = learnt
     return VersionSummary(
         documents=base.catalogue.base_documents,
         links=len(base.graph.outgoing.values),

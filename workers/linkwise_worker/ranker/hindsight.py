@@ -48,12 +48,21 @@ def remember(served: View, later: Ints, seed: int) -> dict[str, Array]:
     return prefixed(_MEMORY, arrays | {"asked": fitted_rows[asked]})
 
 
+def remembered_links(version: Version) -> Ints:
+    return section(_MEMORY, version.ranking_arrays)["links"]
+
+
+def rows_in(version: Version, base: View) -> Ints:
+    """By document: its row in the version, or -1."""
+    ids = map(base.catalogue.id, range(base.catalogue.base_documents))
+    return np.fromiter(map(version.ids.find, ids), np.int64)
+
+
 def look_back(earlier: Version | None, base: View, accepted: Ints) -> Hindsight:
     """`accepted` links are left out, since only what was suggested gets accepted."""
     if earlier is None or not (memory := section(_MEMORY, earlier.ranking_arrays)):
         return Hindsight(NO_ROWS.astype(np.int64), None)
-    ids = map(base.catalogue.id, range(base.catalogue.base_documents))
-    old_rows = np.fromiter(map(earlier.ids.find, ids), np.int64)
+    old_rows = rows_in(earlier, base)
     links = np.setdiff1d(links_of(base), accepted)
     sources, targets = (old_rows[ends] for ends in unpacked(links))
     was_possible = (sources >= 0) & (targets >= 0)

@@ -1,11 +1,13 @@
 """Learn how to rank from links that the models have not seen, and report how well that went."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from linkwise.arrays import Array, Arrays, prefixed, section
 from linkwise.index.corpus import Corpus
 from linkwise.index.view import View
 from linkwise.models.settings import TrainingSettings
@@ -35,6 +37,32 @@ class Evaluation:
     rankers: Mapping[Direction, Ranker] = field(default_factory=dict)
     """Where there is none, the prior serves."""
     likeness: Likeness | None = None
+
+    def export(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        facts: dict[str, Any] = {
+            "training": self.training.model_dump(mode="json"),
+            "quality": self.quality.model_dump(mode="json"),
+            "likeness": self.likeness and asdict(self.likeness),
+            "rankers": {},
+        }
+        arrays: dict[str, Array] = {}
+        for direction, ranker in self.rankers.items():
+            facts["rankers"][direction], own_arrays = ranker.export()
+            arrays |= prefixed(direction, own_arrays)
+        return facts, arrays
+
+    @classmethod
+    def restore(cls, facts: dict[str, Any], arrays: Arrays) -> Self:
+        rankers = {
+            direction: Ranker.restore(own, section(direction, arrays))
+            for direction, own in facts["rankers"].items()
+        }
+        return cls(
+            TrainingSettings.model_validate(facts["training"]),
+            QualityReport.model_validate(facts["quality"]),
+            {direction: ranker for direction, ranker in rankers.items() if ranker},
+            facts["likeness"] and Likeness(**facts["likeness"]),
+        )
 
 
 def evaluate(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from linkwise.arrays import Array, Floats, prefixed
+from linkwise.arrays import Floats
 from linkwise.index.base import with_version
 from linkwise.index.corpus import Corpus
 from linkwise.index.view import View
@@ -51,11 +51,8 @@ def heed_feedback(
 def ranked(models: Version, taught: Taught, base: View) -> tuple[Version, View]:
     """The whole version, and `base` with it."""
     evaluation, likeness = taught.evaluation, taught.evaluation.likeness
-    facts: dict[str, Any] = {"encoder": encoder_of(base), "rankers": {}}
-    arrays: dict[str, Array] = {}
-    for direction, ranker in evaluation.rankers.items():
-        facts["rankers"][direction], own_arrays = ranker.export()
-        arrays |= prefixed(direction, own_arrays)
+    exported, arrays = evaluation.export()
+    facts: dict[str, Any] = {"encoder": encoder_of(base), "rankers": exported["rankers"]}
     if likeness:
         facts["similar"] = likeness.weights
     if taught.leanings is not None:
