@@ -218,8 +218,8 @@ def test_auto_leaves_a_gpu_that_fails_and_says_so(monkeypatch):
 
 def test_no_float64_is_put_on_a_gpu(monkeypatch):
     """Apple's have none. Tensors without data stand in for one."""
-    sent, tensor, seen = set(), Weights._tensor, set()
-    monkeypatch.setattr(Weights, "_tensor", lambda w, a: sent.add(a.dtype.name) or tensor(w, a))
+    sent, tensor, seen = set(), torch.from_numpy, set()
+    monkeypatch.setattr(torch, "from_numpy", lambda a: sent.add(a.dtype.name) or tensor(a))
     fit("adjenc-x", NETWORK, epochs=1, noise=0.2, contraction=0.01, k_sparse=True)
     assert "float32" in sent and "float64" not in sent
 

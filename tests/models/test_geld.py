@@ -59,7 +59,7 @@ def tiny():
 @pytest.mark.parametrize("directed", [False, True])
 def test_training_follows_the_equations(tiny, directed, dense_from, monkeypatch):
     monkeypatch.setattr(geld_solver, "_DENSE_FROM", dense_from)
-    monkeypatch.setattr(geld_solver, "_DIMENSIONS_AT_ONCE", 2)
+    monkeypatch.setattr(geld_solver, "_SLAB_WIDTH", 2)
     monkeypatch.setattr(geld_solver, "_ROWS_AT_ONCE", 4)
     counts, links = tiny
     model = fit("geld", network_of(counts, links), directed=directed, **SETTINGS).model
