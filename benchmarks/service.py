@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +29,21 @@ def running(command: Sequence[object], log: Path, **options: Any) -> Iterator[ps
         finally:
             process.terminate()
             process.wait()
+
+
+@dataclass
+class PeakMemory:
+    """In MB."""
+
+    resident: float = 0
+    """Of all the processes together, with the pages of files that they have mapped."""
+    private: float = 0
+    """Of the largest process, without what it has mapped."""
+
+    def note(self, processes: Sequence[psutil.Process]) -> None:
+        usage = [process.memory_info() for process in processes]
+        self.resident = max(self.resident, sum(own.rss for own in usage) / MB)
+        self.private = max([self.private, *((own.rss - own.shared) / MB for own in usage)])
 
 
 @dataclass(frozen=True)
@@ -61,12 +76,15 @@ class Service:
             time.sleep(0.25)
         return self.call("GET", f"/jobs/{jobs[0]['id']}")
 
-    def settle(self) -> None:
-        """Wait until the worker is idle."""
+    def settle(self, cancelling: str | None = None) -> None:
+        """Wait until the worker is idle. Jobs of one kind can be cancelled, to get there sooner."""
         quiet_checks = 0
         while quiet_checks < 6:
             jobs = self.call("GET", "/jobs", kind="all")["results"]
             busy = [job for job in jobs if job["finished_at"] is None]
+            for job in (job for job in busy if job["kind"] == cancelling):
+                with suppress(RuntimeError):  # it has just finished
+                    self.call("DELETE", f"/jobs/{job['id']}")
             quiet_checks = 0 if busy else quiet_checks + 1
             time.sleep(0.25)
 
@@ -76,20 +94,20 @@ class Service:
         return usage.rss / MB, (usage.rss - usage.shared) / MB
 
     @contextmanager
-    def worker_memory(self) -> Iterator[list[float]]:
-        """Yields a list that collects the worker's resident MB, children included."""
-        samples = [0.0]
-        done = threading.Event()
+    def worker_memory(
+        self, others: Callable[[], list[psutil.Process]] = list
+    ) -> Iterator[PeakMemory]:
+        """Of the worker, its children and `others`, for as long as the block runs."""
+        peak, done = PeakMemory(), threading.Event()
 
         def sample() -> None:
             while not done.wait(0.25):
                 with suppress(psutil.NoSuchProcess):
-                    family = self._below("linkwise_worker")
-                    samples.append(sum(process.memory_info().rss for process in family) / MB)
+                    peak.note([*self._below("linkwise_worker"), *others()])
 
         threading.Thread(target=sample, daemon=True).start()
         try:
-            yield samples
+            yield peak
         finally:
             done.set()
 
@@ -99,12 +117,11 @@ class Service:
 
 
 @contextmanager
-def serving(folder: Path, *options: str, encoder: str | None = None) -> Iterator[Service]:
-    """With default settings, except that it trains only when asked."""
+def serving(folder: Path, *options: str, **given: str | None) -> Iterator[Service]:
+    """With default settings, except those `given`, and that it trains only when asked."""
     port = free_port()
     settings = {"LINKWISE_DATA_DIR": str(folder / "linkwise"), "LINKWISE_AUTO_TRAIN": "false"}
-    if encoder:
-        settings["LINKWISE_ENCODER"] = encoder
+    settings |= {f"LINKWISE_{name.upper()}": value for name, value in given.items() if value}
     command = [sys.executable, "-m", "linkwise", "serve", "--port", port, *options]
     with running(command, folder / "linkwise.log", env=os.environ | settings) as process:
         await_server(port, "/readyz")

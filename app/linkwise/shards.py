@@ -4,13 +4,17 @@ A stage cuts its shards by the data alone, so every pool gives the same result. 
 be picklable with all that it holds, and must write to none of it.
 """
 
+import logging
 import os
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Protocol, TypeVar
+
+log = logging.getLogger(__name__)
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
@@ -62,10 +66,12 @@ def using(pool: Pool) -> Iterator[None]:
 
 
 def over_shards(
-    work: Callable[[Shard], Result], shards: Iterable[Shard], *, threads: bool = True
+    stage: str, work: Callable[[Shard], Result], shards: Iterable[Shard], *, threads: bool = True
 ) -> Iterator[Result]:
     """`threads=False` is for work that holds the GIL, or that uses every core by itself."""
-    return _pool.map(work, shards, threads)
+    started = time.monotonic()
+    yield from _pool.map(work, shards, threads)
+    log.debug("A stage ended.", extra={"stage": stage, "seconds": time.monotonic() - started})
 
 
 def slices(length: int, size: int) -> list[slice]:

@@ -42,13 +42,13 @@ def _linkwise(folder: Path, exam: Exam, encoder: str | None) -> Iterator[tuple[s
         service.call("POST", "/documents", exam.documents)
         service.settle()
         if not encoder:
-            yield "TF-IDF cosine", _recalls(exam, _route(service, "/similar"))
-            yield "`/suggest-links`, untrained", _recalls(exam, _route(service, "/suggest-links"))
+            yield "TF-IDF cosine", recalls(exam, route(service, "/similar"))
+            yield "`/suggest-links`, untrained", recalls(exam, route(service, "/suggest-links"))
         service.train()
         for model in ("adjenc-x", "geld", "auto"):
-            yield f"`/similar`, `{model}`", _recalls(exam, _route(service, "/similar", model))
-        suggest = _route(service, "/suggest-links")
-        yield "`/suggest-links`", _recalls(exam, suggest)
+            yield f"`/similar`, `{model}`", recalls(exam, route(service, "/similar", model))
+        suggest = route(service, "/suggest-links")
+        yield "`/suggest-links`", recalls(exam, suggest)
         for task, questions in zip(("stored", "unseen"), exam.unbiased, strict=True):
             scored = [
                 (hit["score"], hit["id"] in q.wanted) for q in questions for hit in suggest(q)
@@ -65,7 +65,7 @@ def _promise(scored: Sequence[tuple[float, bool]]) -> str:
     return f"{promised:.2f} → {true:.2f} ({len(scored):,})"
 
 
-def _route(service: Service, path: str, model: str = "auto") -> Ask:
+def route(service: Service, path: str, model: str = "auto") -> Ask:
     options = {"model": model, "limit": TOP, "include_linked": "false"}
 
     def ask(question: Question) -> Any:
@@ -90,9 +90,9 @@ def _peer(prefix: Path, folder: Path, exam: Exam) -> str:
             )
             return [{"id": hit["_id"]} for hit in reply["hits"]["hits"]]
 
-        return _recalls(exam, ask)
+        return recalls(exam, ask)
 
 
-def _recalls(exam: Exam, ask: Ask) -> str:
+def recalls(exam: Exam, ask: Ask) -> str:
     found = (recall(task, ([hit["id"] for hit in ask(q)] for q in task)) for task in exam.tasks)
     return " / ".join(f"{value:.3f}" for value in found)

@@ -14,7 +14,9 @@ SHARD_ROWS = 2000
 
 def embed_all(models: Mapping[str, Model], shards: Iterable[Batch]) -> dict[str, Embedding]:
     """By model. There is at least one shard."""
-    arrays = iter(spooled_each(over_shards(partial(_embed, models), shards, threads=False)))
+    arrays = iter(
+        spooled_each(over_shards("inference", partial(_embed, models), shards, threads=False))
+    )
     return {name: Embedding(*islice(arrays, len(m.fitted.arrays))) for name, m in models.items()}
 
 

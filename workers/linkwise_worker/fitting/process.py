@@ -12,6 +12,7 @@ from scipy import sparse
 from linkwise.arrays import Arrays, Floats, Sparse, prefixed, section
 from linkwise.bundle import read_bundle, read_manifest, write_bundle
 from linkwise.errors import TrainingError, UnavailableError
+from linkwise.logs import configure_logging
 from linkwise.models.settings import TrainingSettings
 from linkwise.models.version import export_models
 from linkwise.settings import Settings
@@ -92,6 +93,8 @@ def main() -> None:
     # Whatever a library prints goes to the log, not into our answers.
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb", buffering=0)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+
+    configure_logging(Settings())
 
     def say(**message: object) -> None:
         answers.write(orjson.dumps(message) + b"\n")

@@ -84,7 +84,9 @@ class _Reader:
                 for gone in deleted_since(connection, id, self.revision):
                     self._records.pop(gone, None)
                 documents = scan_changed(connection, id, self.revision)
-            read = over_shards(self._tokeniser, self._shards(connection, documents), threads=False)
+            read = over_shards(
+                "tokenising", self._tokeniser, self._shards(connection, documents), threads=False
+            )
             self._texts.append(Texts.joined(shard.numbered_by(self._forms) for shard in read))
         self.revision = collection.revision
         return len(self._texts[-1])

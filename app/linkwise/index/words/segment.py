@@ -55,7 +55,9 @@ class Segment:
     def build(cls, rows: Ints, texts: Texts, lexicon: Lexicon, boilerplate: Boilerplate) -> Self:
         tokens, title_lengths = texts.forms, texts.title_lengths
         span_lengths, spans, word_counts, title_word_counts, *counted = spooled_each(
-            over_shards(partial(count_texts, lexicon, boilerplate), texts.blocks(_SHARD_TOKENS))
+            over_shards(
+                "counting", partial(count_texts, lexicon, boilerplate), texts.blocks(_SHARD_TOKENS)
+            )
         )
         every, own = Entries(*counted[:5]), Entries(*counted[-5:])
         posted_terms, posting_offsets = _posted(every.terms, len(lexicon.terms))
@@ -63,7 +65,7 @@ class Segment:
         bounds = np.append(posted_terms, len(lexicon.terms)).tolist()
         ranges = [slice(bounds[r.start], bounds[r.stop]) for r in runs_of(posting_offsets, size)]
         slots, counts, title_counts, frequencies = spooled_each(
-            over_shards(partial(post_terms, every, word_counts), ranges)
+            over_shards("word index", partial(post_terms, every, word_counts), ranges)
         )
         return cls(
             rows=rows.astype(np.int32),

@@ -98,7 +98,7 @@ class Weights:
         if len(batch) == 1:  # too short a step to be worth a journey, or on a GPU
             return step(seeded(batch[0]))._replace(rows=rows)
         loss, (tied, decoder_bias, bias) = 0.0, map(torch.zeros_like, (*tables, self.bias))
-        for part in over_shards(step, map(seeded, batch)):
+        for part in over_shards("Adjacent-Encoder", step, map(seeded, batch)):
             loss += part.loss
             tied.index_add_(0, part.rows, part.tied)
             decoder_bias.index_add_(0, part.rows, part.decoder_bias)

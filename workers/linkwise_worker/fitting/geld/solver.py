@@ -72,7 +72,7 @@ def summarise_texts(counts: Sparse, word_vectors: Floats) -> Texts:
         return [lengths, presence(block) @ is_known, *(moments[..., cut].copy() for cut in cuts)]
 
     blocks = (block for _, block in row_blocks(counts))
-    lengths, distinct, *moments = spooled_each(over_shards(summarise, blocks))
+    lengths, distinct, *moments = spooled_each(over_shards("GELD", summarise, blocks))
     slabs = [_Slab(own, variance[cut]) for own, cut in zip(moments, cuts, strict=True)]
     return Texts(lengths, distinct < 2, variance, slabs)
 
@@ -97,7 +97,7 @@ def solve(texts: Texts, links: Sparse, eta: float, steps: Floats) -> Iterator[Fl
     ]
     floor = variance_floor(texts.vocabulary_variance)
     work = partial(_solve_slab, linked, texts.too_short, blocks, steps, floor)
-    return over_shards(work, texts.slabs)
+    return over_shards("GELD", work, texts.slabs)
 
 
 def side_by_side(solved: Sequence[Floats]) -> Embedding:

@@ -95,7 +95,7 @@ def top_directions(
 
     def through(basis: Floats) -> Floats:
         parts = np.array_split(basis, -(-width // _COLUMNS_AT_ONCE), axis=1)
-        return np.hstack(list(over_shards(product, parts)))
+        return np.hstack(list(over_shards("word vectors", product, parts)))
 
     image = through(rng.standard_normal((matrix.shape[1], width), np.float32))
     for _ in range(_ITERATIONS):
