@@ -1,7 +1,8 @@
 """Stored documents as the store hands them to the index."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
 import orjson
@@ -38,6 +39,10 @@ class Record:
     accepted: Sequence[str] = ()
     """Those of `links` that came as feedback."""
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Several times as quick as a dataclass's own."""
+        return type(self), _values(self)
+
     @classmethod
     def of(cls, document: Mapping[str, Any]) -> Self:
         """Of a document that was never stored, with the fields that `POST /documents` takes."""
@@ -54,6 +59,9 @@ class Record:
             sections=[Section(**section) for section in document.get("sections", ())],
             accepted=document.get("accepted", []),
         )
+
+
+_values = attrgetter(*(field.name for field in fields(Record)))
 
 
 class Change(NamedTuple):

@@ -5,50 +5,87 @@ be picklable with all that it holds, and must write to none of it.
 """
 
 import logging
+import multiprocessing
 import os
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import chain, islice
-from typing import Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 log = logging.getLogger(__name__)
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
+Locally = Literal["threads", "processes", "in turn"]
+"""Threads share a stage's arrays. Processes are for work that holds the GIL, and each gets a copy
+of the function. The rest is too large to copy, or uses every core by itself."""
 
-_MOST_THREADS = 4  # each holds a shard's working arrays
+_MOST_AT_ONCE = 4  # each holds a shard's working arrays
+_SECONDS_BEFORE_PROCESSES = 8  # a shorter stage would not earn back their start
 
 
 class Pool(Protocol):
     def map(
-        self, work: Callable[[Shard], Result], shards: Iterable[Shard], threads: bool
+        self, work: Callable[[Shard], Result], shards: Iterable[Shard], locally: Locally
     ) -> Iterator[Result]:
         """In order, holding only a few shards and results at a time."""
 
 
 class LocalPool:
-    """Threads, since they share a stage's arrays without a copy."""
-
     def map(
-        self, work: Callable[[Shard], Result], shards: Iterable[Shard], threads: bool
+        self, work: Callable[[Shard], Result], shards: Iterable[Shard], locally: Locally
     ) -> Iterator[Result]:
-        rest = iter(shards)
-        first = list(islice(rest, 2 if threads else 0))
-        if len(first) < 2:
-            yield from map(work, chain(first, rest))
-            return
-        count = min(_MOST_THREADS, os.cpu_count() or 1)
-        running: deque[Future[Result]] = deque()
-        with ThreadPoolExecutor(count) as pool:
-            for shard in chain(first, rest):
-                running.append(pool.submit(work, shard))
-                if len(running) > count:
-                    yield running.popleft().result()
-            while running:
+        rest, count = iter(shards), min(_MOST_AT_ONCE, os.cpu_count() or 1)
+        if locally == "processes":
+            deadline = time.monotonic() + _SECONDS_BEFORE_PROCESSES
+            while time.monotonic() < deadline and (first := list(islice(rest, 1))):
+                yield work(*first)
+        first = list(islice(rest, 2))
+        rest = chain(first, rest)
+        if len(first) < 2 or count < 2 or locally == "in turn":
+            yield from map(work, rest)
+        elif locally == "threads":
+            yield from _ahead(ThreadPoolExecutor(count), work, rest, count)
+        else:
+            spawn = multiprocessing.get_context("spawn")
+            yield from _ahead(ProcessPoolExecutor(count, spawn, _hold, (work,)), _held, rest, count)
+
+
+def _ahead(
+    executor: Executor, work: Callable[[Shard], Result], shards: Iterable[Shard], count: int
+) -> Iterator[Result]:
+    running: deque[Future[Result]] = deque()
+    with executor:
+        for shard in shards:
+            running.append(executor.submit(work, shard))
+            if len(running) > count:
                 yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+_work: Callable[[Any], Any]
+
+
+def _hold(work: Callable[[Any], Any]) -> None:
+    """Starts a process of the pool, which must not outlive a job that is killed."""
+    global _work
+    _work, parent = work, multiprocessing.parent_process()
+
+    def end_with_parent() -> None:
+        assert parent
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _held(shard: Any) -> Any:
+    return _work(shard)
 
 
 _pool: Pool = LocalPool()
@@ -66,11 +103,13 @@ def using(pool: Pool) -> Iterator[None]:
 
 
 def over_shards(
-    stage: str, work: Callable[[Shard], Result], shards: Iterable[Shard], *, threads: bool = True
+    stage: str,
+    work: Callable[[Shard], Result],
+    shards: Iterable[Shard],
+    locally: Locally = "threads",
 ) -> Iterator[Result]:
-    """`threads=False` is for work that holds the GIL, or that uses every core by itself."""
     started = time.monotonic()
-    yield from _pool.map(work, shards, threads)
+    yield from _pool.map(work, shards, locally)
     log.debug("A stage ended.", extra={"stage": stage, "seconds": time.monotonic() - started})
 
 

@@ -1,5 +1,6 @@
 """Arrays that are built a block at a time. In a job, large ones go to disk and are mapped back."""
 
+import ctypes
 import mmap
 import tempfile
 import threading
@@ -18,6 +19,7 @@ _MOST_IN_MEMORY = 16 << 20
 _folder: Path | None = None
 _mappings: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 _mappings_lock = threading.Lock()
+_trim_heap = getattr(ctypes.CDLL(None), "malloc_trim", None)  # glibc keeps what a stage has freed
 
 
 @contextmanager
@@ -39,10 +41,12 @@ def track(mapping: mmap.mmap) -> None:
 
 
 def release_pages() -> None:
-    """Leave the mapped pages to the page cache, so that a job holds only what its stage reads."""
+    """Leave mapped pages to the page cache, so that a job holds only what its stage uses."""
     with _mappings_lock:
         for mapping in _mappings:
             mapping.madvise(mmap.MADV_DONTNEED)
+    if _folder and _trim_heap:
+        _trim_heap(0)
 
 
 class Spool:

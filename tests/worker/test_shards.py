@@ -1,6 +1,9 @@
 """However a stage is cut into shards, and wherever its arrays are kept, the result is the same."""
 
+import operator
+import os
 import threading
+from functools import partial
 from itertools import count, islice
 
 import numpy as np
@@ -28,6 +31,14 @@ def test_results_come_in_order_though_a_later_shard_ends_first(monkeypatch):
         return shard
 
     assert list(over_shards("test", work, range(5))) == [0, 1, 2, 3, 4]
+
+
+def test_a_long_stage_goes_on_in_other_processes(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    monkeypatch.setattr("linkwise.shards._SECONDS_BEFORE_PROCESSES", 0)
+    shards = [os.getpid, os.getpid, partial(abs, -7)]
+    *ids, last = over_shards("test", operator.call, shards, "processes")
+    assert os.getpid() not in ids and last == 7
 
 
 def test_only_a_few_shards_are_made_ahead():
@@ -73,17 +84,18 @@ def test_many_small_shards_give_the_same_base_as_one(client, database, tmp_path,
         "linkwise.spool._MOST_IN_MEMORY",
     ):
         monkeypatch.setattr(size, 200)
+    monkeypatch.setattr("linkwise.index.names.index._BLOCK_RECORDS", 7)
     with spool.spooling_to(tmp_path):
         sharded = built("sharded")
 
-    assert len(whole["words.boilerplate_spans"]) and sharded.keys() == whole.keys()
-    for name in whole.keys() - {name for name in whole if name.startswith("words.posting_")}:
+    assert len(whole["words.segment.boilerplate_spans"]) and sharded.keys() == whole.keys()
+    for name in whole.keys() - {name for name in whole if name.startswith("words.segment.posting_")}:
         assert_array_equal(sharded[name], whole[name], strict=True, err_msg=name)
     assert postings(sharded) == postings(whole)
 
 
 def postings(arrays):
     """Without their order, in which equal weights may swap places."""
-    terms = arrays["words.posted_terms"].repeat(np.diff(arrays["words.posting_offsets"]))
+    terms = arrays["words.segment.posted_terms"].repeat(np.diff(arrays["words.segment.posting_offsets"]))
     parts = ("slots", "counts", "title_counts", "frequencies")
-    return sorted(zip(terms, *(arrays[f"words.posting_{part}"] for part in parts), strict=True))
+    return sorted(zip(terms, *(arrays[f"words.segment.posting_{part}"] for part in parts), strict=True))

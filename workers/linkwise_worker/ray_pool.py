@@ -19,7 +19,7 @@ from ray.exceptions import RayError, RayTaskError
 from linkwise.errors import TrainingError, UnavailableError
 from linkwise.index.layout import LAYOUT
 from linkwise.installation import release
-from linkwise.shards import Result, Shard
+from linkwise.shards import Locally, Result, Shard
 
 _CONNECT_SECONDS = 5
 _TASKS_A_CORE = 2
@@ -51,7 +51,7 @@ class RayPool:
         self._address = address
 
     def map(
-        self, work: Callable[[Shard], Result], shards: Iterable[Shard], threads: bool
+        self, work: Callable[[Shard], Result], shards: Iterable[Shard], locally: Locally
     ) -> Iterator[Result]:
         running: deque[Any] = deque()
         shared, most = None, _TASKS_A_CORE * _cores()

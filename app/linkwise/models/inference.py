@@ -15,7 +15,7 @@ SHARD_ROWS = 2000
 def embed_all(models: Mapping[str, Model], shards: Iterable[Batch]) -> dict[str, Embedding]:
     """By model. There is at least one shard."""
     arrays = iter(
-        spooled_each(over_shards("inference", partial(_embed, models), shards, threads=False))
+        spooled_each(over_shards("inference", partial(_embed, models), shards, "in turn"))
     )
     return {name: Embedding(*islice(arrays, len(m.fitted.arrays))) for name, m in models.items()}
 

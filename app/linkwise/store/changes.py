@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import cycle
+from sys import intern
 
 import sqlalchemy as sa
 
@@ -81,18 +82,22 @@ def read_records(
     return map(as_record, _read_in_order(connection, collection_id, ids))
 
 
+_NO_ANCHORS: dict[str, str] = {}
+
+
 def as_record(document: Document) -> Record:
+    """A job holds every one, so they share their ids and whatever is empty."""
     return Record(
-        document.id,
+        intern(document.id),
         document.title,
         document.text_hash,
-        document.targets,
-        document.anchors,
-        document.aliases,
-        document.rejected,
+        tuple(map(intern, document.targets)),
+        document.anchors or _NO_ANCHORS,
+        document.aliases or (),
+        document.rejected or (),
         document.metadata,
-        [Section(**section) for section in document.sections],
-        document.accepted,
+        [Section(**section) for section in document.sections] or (),
+        document.accepted or (),
     )
 
 

@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import sparse
 
 from linkwise.arrays import Floats, Ints, Sparse
+from linkwise_worker.fitting.matrices import row_blocks
 
 
 def pair_npmi(counts: Sparse, described_by: Ints) -> Iterator[Floats]:
     """For each row of vocabulary columns, a square: from −1 (never together) to 1 (never apart)."""
     words, places = np.unique(described_by, return_inverse=True)
-    present = (counts[:, words] > 0).tocsc().astype(np.float64)
+    present = sparse.vstack([block[:, words] > 0 for _, block in row_blocks(counts)]).tocsc()
     for columns in places.reshape(described_by.shape):
-        block = present[:, columns]
+        block = present[:, columns].astype(np.float64)
         joint = (block.T @ block).toarray() / counts.shape[0]
         with np.errstate(divide="ignore", invalid="ignore"):
             npmi = np.log(joint / np.outer(joint.diagonal(), joint.diagonal())) / -np.log(joint)

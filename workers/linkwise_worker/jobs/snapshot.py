@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from linkwise.errors import DamagedArtefactError, TrainingError
-from linkwise.index.base import empty_base, load_base
+from linkwise.index.base import empty_base, load_base, revision_of, searchable_base
 from linkwise.index.corpus import Corpus
 from linkwise.index.view import View
 from linkwise.ragged import offsets_of, runs_of
@@ -38,6 +38,19 @@ def earlier_base(task: Task, analyser: Analyser) -> View:
     except DamagedArtefactError:
         pass
     return empty_base(analyser)
+
+
+def indexed(task: Task, corpus: Corpus, revision: int, earlier: View) -> tuple[Corpus, View]:
+    """With its base, which is `earlier` if that holds this very corpus."""
+    lexicon = earlier.words.lexicon
+    if (
+        task.base_key
+        and earlier.catalogue.base_documents
+        and lexicon.analyser.export() == corpus.lexicon.analyser.export()
+        and revision_of(task.artefacts.fetch(task.base_key)) == revision
+    ):
+        return Corpus(corpus.records, lexicon, earlier.words.base_texts), earlier
+    return corpus, searchable_base(corpus)
 
 
 def take_snapshot(
@@ -85,7 +98,7 @@ class _Reader:
                     self._records.pop(gone, None)
                 documents = scan_changed(connection, id, self.revision)
             read = over_shards(
-                "tokenising", self._tokeniser, self._shards(connection, documents), threads=False
+                "tokenising", self._tokeniser, self._shards(connection, documents), "processes"
             )
             self._texts.append(Texts.joined(shard.numbered_by(self._forms) for shard in read))
         self.revision = collection.revision
@@ -117,7 +130,8 @@ class _Reader:
     def _new(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Keeps every document's record on the way."""
         for document in documents:
-            self._records[document.id] = as_record(document)
+            record = as_record(document)
+            self._records[record.id] = record
             if document.text_hash not in self._numbers:
                 self._numbers[document.text_hash] = self._count
                 self._count += 1

@@ -2,17 +2,16 @@
 
 from linkwise.errors import DamagedArtefactError, NewerFormatError, TrainingError
 from linkwise.index.base import searchable_base, with_encodings
-from linkwise.index.corpus import Corpus
 from linkwise.index.view import View
 from linkwise.models.summary import ModelSummary, VersionSummary
 from linkwise.models.version import Version
 from linkwise.store.collections import find_collection
 from linkwise.text.analyser import Analyser
 from linkwise_worker.describing.description import described
-from linkwise_worker.fitting.fitter import Fitter, start_fitter
+from linkwise_worker.fitting.fitter import start_fitter
 from linkwise_worker.jobs.encoding_wait import await_encodings
 from linkwise_worker.jobs.fold import sealed
-from linkwise_worker.jobs.snapshot import earlier_base, take_snapshot
+from linkwise_worker.jobs.snapshot import earlier_base, indexed, take_snapshot
 from linkwise_worker.jobs.task import NewVersion, Products, Task
 from linkwise_worker.jobs.warm_start import Learnt, remembering, warm_start
 from linkwise_worker.ranker.learning import evaluate
@@ -27,18 +26,24 @@ def train(task: Task) -> Products:
         corpus, revision = take_snapshot(task.database, task.collection_id, analyser, earlier)
         if not corpus.records:
             raise TrainingError("The collection has no documents.", code="collection_empty")
-        base = searchable_base(corpus)
-        base = with_encodings(base, await_encodings(task, base.catalogue.base_text_hashes))
+        corpus, base = indexed(task, corpus, revision, earlier)
         del earlier
+        base = with_encodings(base, await_encodings(task, base.catalogue.base_text_hashes))
         active = _active_version(task)
-        learnt = warm_start(active, base, task.training) or _learn(task, corpus, base, fitter)
+        if learnt := warm_start(active, base, task.training):
+            taught = heed_feedback(learnt.evaluation, corpus, base, active)
+            del corpus, active
+        else:
+            progress = task.stage("ranking", 0.05, 0.7)
+            evaluation = evaluate(corpus, base, task.training, fitter, progress)
+            taught = heed_feedback(evaluation, corpus, base, active)
+            del corpus, active
+            fitted = fitter.fit(base, evaluation.training, task.stage("fitting", 0.7, 0.9))
+            learnt = Learnt(fitted, evaluation, fitter.notes)
 
     task.report("indexing", 0.9)
-    taught = heed_feedback(learnt.evaluation, corpus, base, active)
-    del corpus, active
-    version, served = ranked(
-        described(learnt.fitted.version, base, task.training.seed), taught, base
-    )
+    models = described(learnt.fitted.version, base, task.training.seed)
+    version, served = ranked(models, taught, base)
     folder = task.scratch / "version"
     remembering(version, learnt, task.training, base).save(folder)
     summary = _summary(base, version, learnt, taught)
@@ -52,12 +57,6 @@ def train(task: Task) -> Products:
     corpus, revision = take_snapshot(task.database, task.collection_id, analyser, base)
     base = searchable_base(corpus)
     return Products(version=new_version, base=sealed(task, base, version, revision))
-
-
-def _learn(task: Task, corpus: Corpus, base: View, fitter: Fitter) -> Learnt:
-    evaluation = evaluate(corpus, base, task.training, fitter, task.stage("ranking", 0.05, 0.7))
-    fitted = fitter.fit(base, evaluation.training, task.stage("fitting", 0.7, 0.9))
-    return Learnt(fitted, evaluation, fitter.notes)
 
 
 def _active_version(task: Task) -> Version | None:

@@ -1,8 +1,8 @@
 """The names of every live document: the base's table, and a small one of those written since."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -23,11 +23,12 @@ from linkwise.index.names.usage import Cues, count_usage, without_idle
 from linkwise.index.words import Words
 from linkwise.ragged import NO_ROWS, Ragged, offsets_of, padded, span_positions
 from linkwise.records import Record
+from linkwise.shards import over_shards, slices
 from linkwise.text.boilerplate import hidden, in_text
-from linkwise.text.lexicon import Tokens
+from linkwise.text.lexicon import Lexicon, Tokens
 
 _BLOCK_TOKENS = 250_000
-_BLOCK_RECORDS = 50_000
+_BLOCK_RECORDS = 25_000
 _MOST_MATCHES = 20_000
 _MOST_TARGETS = 32
 
@@ -56,12 +57,13 @@ class NameIndex:
         cls, records: Sequence[Record], rows: Mapping[str, int], words: Words, graph: Graph
     ) -> Self:
         marks, everything = marks_of(words.lexicon), np.arange(len(records))
-        parts = []
-        for first in range(0, max(len(records), 1), _BLOCK_RECORDS):
-            block = everything[first : first + _BLOCK_RECORDS]
-            opening = _base_stream(words, block, marks, OPENING_TOKENS)
-            parts.append(names_in_openings(opening, block, words.lexicon))
-            parts.append(_written(records[first : first + _BLOCK_RECORDS], rows, words, marks))
+        blocks = slices(len(records), _BLOCK_RECORDS)
+        shards = (_with_rows(records[block], rows.get) for block in blocks)
+        written = over_shards("names", partial(_written, words.lexicon, marks), shards, "processes")
+        parts: list[Names] = []
+        for block, own in zip(blocks, written, strict=True):
+            opening = _base_stream(words, everything[block], marks, OPENING_TOKENS)
+            parts += (names_in_openings(opening, everything[block], words.lexicon), own)
         table = NameTable.of(Names.joined(parts).without_repeats())
         counted, cues = count_usage(table, _base_blocks(words, marks), graph)
         table = NameTable.of(without_idle(counted, words.lexicon.stop))
@@ -99,12 +101,10 @@ class NameIndex:
     ) -> Self:
         """`catalogue` and `words` already hold the change."""
         marks, rows = marks_of(words.lexicon), np.fromiter(records, np.int64, len(records))
-        named = {name for record in records.values() for name in (record.id, *record.anchors)}
-        numbers = {name: row for name in named if (row := catalogue.name_row(name)) is not None}
         openings = Stream(*laid_out([_opening(_titled(words, row)) for row in records]), marks)
         parts = (
             names_in_openings(openings, rows, words.lexicon),
-            _written(list(records.values()), numbers, words, marks),
+            _written(words.lexicon, marks, _with_rows([*records.values()], catalogue.name_row)),
         )
         changed = np.zeros(catalogue.size + 1, bool)
         changed[rows] = changed[list(deleted)] = True
@@ -199,9 +199,17 @@ def _opening(tokens: Tokens) -> Tokens:
     return Tokens(tokens.forms[:end], tokens.terms[:end], tokens.title_length)
 
 
+def _with_rows(
+    records: Sequence[Record], row_of: Callable[[str], int | None]
+) -> tuple[Sequence[Record], dict[str, int]]:
+    named = {name for record in records for name in (record.id, *record.anchors)}
+    return records, {name: row for name in named if (row := row_of(name)) is not None}
+
+
 def _written(
-    records: Sequence[Record], rows: Mapping[str, int], words: Words, marks: Ints
+    lexicon: Lexicon, marks: Ints, shard: tuple[Sequence[Record], Mapping[str, int]]
 ) -> Names:
+    records, rows = shard
     found = [
         (string, (kind, rows[target], rows[record.id]))
         for record in records
@@ -210,7 +218,7 @@ def _written(
     ]
     kinds, targets, holders = np.array([numbers for _, numbers in found], np.int32).reshape(-1, 3).T
     strings = [string for string, _ in found]
-    return names_in_strings(strings, kinds, targets, holders, words.lexicon, marks)
+    return names_in_strings(strings, kinds, targets, holders, lexicon, marks)
 
 
 def _base_blocks(words: Words, marks: Ints) -> Iterator[tuple[Ints, Stream]]:

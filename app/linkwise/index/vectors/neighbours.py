@@ -61,9 +61,7 @@ class NeighbourIndex:
         clusters = np.full(len(vectors), -1, np.int32)
         blocks = [rows[part] for part in slices(len(rows), _SHARD_ROWS)]
         shards = (vectors[block] for block in blocks)
-        found = over_shards(
-            "vector index", partial(_nearest_lists, centroids), shards, threads=False
-        )
+        found = over_shards("vector index", partial(_nearest_lists, centroids), shards, "in turn")
         for block, assigned in zip(blocks, found, strict=True):
             clusters[block], part = assigned, vectors[block]
             index.add_core(len(block), *map(faiss.swig_ptr, (part, block, assigned)))

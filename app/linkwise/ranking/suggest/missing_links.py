@@ -35,7 +35,7 @@ def find_missing_links(base: View, progress: Callable[[float], None]) -> Missing
     shards = [chosen[part] for part in slices(len(chosen), _SHARD_SOURCES)]
     work = partial(_missing_from, replace(base, search=None))
     found = []
-    for part in over_shards("suggestions", work, shards, threads=False):
+    for part in over_shards("suggestions", work, shards, "in turn"):
         found.append(part)
         progress(len(found) / len(shards))
     sources, targets, scores = map(np.concatenate, zip(*found, strict=True))

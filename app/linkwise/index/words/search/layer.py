@@ -1,6 +1,7 @@
 """What search keeps of a fixed set of documents, beside their postings."""
 
 import struct
+from array import array
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -29,6 +30,7 @@ SAME_WORD = 0.75
 """What another spelling of a word weighs, such as `maxSize` for `max_size`."""
 _PART = 0.4
 _LONGEST_WORD = 64
+_CACHED_CHUNKS = 300_000
 _IS_STOP = 1  # a tag
 
 
@@ -72,7 +74,9 @@ class Layer:
                 labels.add(_packed(key_of(initials)), INITIALS, row, row)
         known = {entry.word for entry in entries}
         entries += (entry for entry in labels.entries if entry.word not in known)
-        return cls(texts.rows, Vocabulary.of(entries), spellings, *labels.tables(texts, lexicon))
+        vocabulary = Vocabulary.of(entries)
+        del entries, labels.entries
+        return cls(texts.rows, vocabulary, spellings, *labels.tables(texts, lexicon))
 
     @property
     def label_count(self) -> int:
@@ -123,9 +127,9 @@ class _Labels(dict[str, bytes]):
 
     def __init__(self, analyser: Analyser) -> None:
         self._analyser = analyser
-        self.entries: list[Entry] = []
-        self._keys: list[bytes] = []
-        self._facts: list[float] = []
+        self.entries: dict[Entry, None] = {}
+        self._keys = bytearray()
+        self._facts = array("d")
 
     def __missing__(self, chunk: str) -> bytes:
         packed = b""
@@ -133,7 +137,9 @@ class _Labels(dict[str, bytes]):
             if root := root_of(token, self._analyser):
                 packed += _packed((key := key_of(root)) + _IS_STOP * is_stop_term(root))
                 if len(token) <= _LONGEST_WORD:
-                    self.entries.append(Entry(fold(plain(token).strip("_")), -1, key))
+                    self.entries[Entry(fold(plain(token).strip("_")), -1, key)] = None
+        if len(self) >= _CACHED_CHUNKS:
+            self.clear()
         self[chunk] = packed
         return packed
 
@@ -141,13 +147,13 @@ class _Labels(dict[str, bytes]):
         return b"".join(map(self.__getitem__, text.split()))
 
     def add(self, keys: bytes, worth: Worth, holder: int, target: int) -> None:
-        self._keys.append(keys)
-        self._facts += (len(keys) // 8, *worth, holder, target)
+        self._keys += keys
+        self._facts.extend((len(keys) // 8, *worth, holder, target))
 
     def tables(self, texts: RowTexts, lexicon: Lexicon) -> tuple[KeyTable, KeyTable, Ints, Ints]:
-        lengths, frequencies, namings, *ends = np.array(self._facts).reshape(-1, 5).T
+        lengths, frequencies, namings, *ends = np.frombuffer(self._facts).reshape(-1, 5).T
         holders, targets = (column.astype(np.int32) for column in ends)
-        keys = np.frombuffer(b"".join(self._keys), np.int64)
+        keys = np.frombuffer(self._keys, np.int64)
         labels = np.arange(len(lengths)).repeat(lengths.astype(np.int64))
         # Stop words count only in a name of the page's own that has no other word.
         is_stop = keys % TAGS == _IS_STOP
