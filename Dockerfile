@@ -10,7 +10,7 @@ COPY pyproject.toml README.md ./
 COPY app app
 COPY workers workers
 COPY migrations migrations
-RUN pip install --constraint constraints.txt ".[encoder,formats,opensearch]"
+RUN pip install --constraint constraints.txt ".[encoder,formats,opensearch,ray]"
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --home-dir /data --no-create-home linkwise \

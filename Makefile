@@ -17,7 +17,7 @@ test: .venv/.dev
 test-generators: .venv/.dev .generators/.installed
 	$(BIN)/pytest -m generators tests/generators
 
-# `linkwise mirror` runs against a real OpenSearch, on loopback.
+# `linkwise mirror` runs against a real OpenSearch, and training on a real Ray cluster, on loopback.
 test-engines: .venv/.dev .engines/.installed
 	$(BIN)/pytest -m engines tests/engines
 
