@@ -2,6 +2,7 @@
 #   echo "LINKWISE_API_KEY=$(openssl rand -hex 24)" > .env
 #   docker compose up --build --wait
 # `--profile opensearch` adds OpenSearch and a mirror. See docs/opensearch.md.
+# `--profile ray` adds a Ray cluster to train on. See docs/ray.md.
 name: linkwise
 
 x-linkwise: &linkwise
@@ -21,6 +22,20 @@ x-linkwise: &linkwise
   depends_on:
     postgres:
       condition: service_healthy
+
+x-ray: &ray
+  profiles: [ray]
+  build: .
+  init: true
+  restart: unless-stopped
+  entrypoint: [ray, start, --block, --disable-usage-stats]
+  shm_size: 4gb # for the object store
+  environment:
+    RAY_AUTH_MODE: token
+    RAY_AUTH_TOKEN: ${RAY_AUTH_TOKEN:-}
+  networks: [ray]
+  healthcheck:
+    disable: true # the image's is the API's
 
 services:
   postgres:
@@ -48,6 +63,7 @@ services:
   worker:
     <<: *linkwise
     command: [worker]
+    networks: [default, ray]
     healthcheck:
       # The worker touches this file each time it reaches the database.
       test: [CMD-SHELL, "find /data/worker.alive -mmin -1 | grep -q ."]
@@ -88,6 +104,20 @@ services:
         condition: service_healthy
       opensearch:
         condition: service_healthy
+
+  ray-head:
+    <<: *ray
+    command: [--head, --num-cpus=0, --include-dashboard=false]
+
+  ray-node:
+    <<: *ray
+    command: ["--address=ray-head:6379"]
+    scale: 2
+    depends_on: [ray-head]
+
+networks:
+  ray:
+    internal: true # Ray runs any code that it is sent, so only the worker may reach it
 
 volumes:
   opensearch:

@@ -24,7 +24,7 @@ def train(
         typer.Option(help=f"One of {', '.join(MODELS)}; repeat it for several."),
     ] = None,
     language: Annotated[str | None, typer.Option(help="For stemming and stop words.")] = None,
-    seed: Annotated[int | None, typer.Option(help="The same seed gives the same model.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Of the training's random choices.")] = None,
     settings: Annotated[
         str | None, typer.Option(metavar="JSON", help="The body of POST /train.")
     ] = None,
