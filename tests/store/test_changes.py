@@ -50,9 +50,9 @@ def test_a_write_that_changes_nothing_makes_no_revision(client, database):
 def test_records_and_texts(client, database):
     page = {"links": ["x"], "anchors": {"x": "X"}, "accepted": ["y", "x"], "rejected": ["r"]}
     store(client, {"id": "a", "title": "T", "aliases": ["o"], "metadata": {"k": 1}} | page)
-    names = ["x", "y"], {"x": "X"}, ["o"], ["r"]
+    names = ("x", "y"), {"x": "X"}, ["o"], ["r"]
     assert read(database, changes.read_records, ["absent", "a"]) == [
-        Record("a", "T", hash_text("T", ""), *names, {"k": 1}, sections=[], accepted=["y", "x"])
+        Record("a", "T", hash_text("T", ""), *names, {"k": 1}, accepted=["y", "x"])
     ]
     assert read(database, changes.read_records, []) == []
 

@@ -89,13 +89,19 @@ def test_many_small_shards_give_the_same_base_as_one(client, database, tmp_path,
         sharded = built("sharded")
 
     assert len(whole["words.segment.boilerplate_spans"]) and sharded.keys() == whole.keys()
-    for name in whole.keys() - {name for name in whole if name.startswith("words.segment.posting_")}:
+    for name in whole.keys() - {
+        name for name in whole if name.startswith("words.segment.posting_")
+    }:
         assert_array_equal(sharded[name], whole[name], strict=True, err_msg=name)
     assert postings(sharded) == postings(whole)
 
 
 def postings(arrays):
     """Without their order, in which equal weights may swap places."""
-    terms = arrays["words.segment.posted_terms"].repeat(np.diff(arrays["words.segment.posting_offsets"]))
+    terms = arrays["words.segment.posted_terms"].repeat(
+        np.diff(arrays["words.segment.posting_offsets"])
+    )
     parts = ("slots", "counts", "title_counts", "frequencies")
-    return sorted(zip(terms, *(arrays[f"words.segment.posting_{part}"] for part in parts), strict=True))
+    return sorted(
+        zip(terms, *(arrays[f"words.segment.posting_{part}"] for part in parts), strict=True)
+    )
