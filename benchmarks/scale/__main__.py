@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +43,7 @@ def main() -> None:
 
 def _scale(folder: Path, corpus: Generated) -> Iterator[tuple[str, object]]:
     yield from _load_and_train(folder, corpus)
-    yield "Job after 1% was rewritten, s", f"{_retrain(folder, corpus):,.0f}"
+    yield "Job after 1% was rewritten and indexed, s", f"{_retrain(folder, corpus):,.0f}"
     started = time.perf_counter()
     with serving(folder, "--no-worker") as service:
         yield "Replica ready, s", f"{time.perf_counter() - started:.1f}"
@@ -84,8 +85,14 @@ def _load_and_train(folder: Path, corpus: Generated) -> Iterator[tuple[str, obje
         started = time.perf_counter()
         service.await_job("train")
         yield "Default job, s", f"{time.perf_counter() - started:,.0f}"
+        yield "Of which the first index, s", f"{_seconds(service.await_job('fold')):,.0f}"
         yield "Worker's peak, MB", f"{memory.resident:,.0f}"
         yield "Its largest process's private memory, MB", f"{memory.private:,.0f}"
+
+
+def _seconds(job: dict[str, str]) -> float:
+    started, finished = (datetime.fromisoformat(job[end]) for end in ("started_at", "finished_at"))
+    return (finished - started).total_seconds()
 
 
 def _retrain(folder: Path, corpus: Generated) -> float:

@@ -17,6 +17,8 @@ from benchmarks.service import MB, serving
 from benchmarks.tables import print_table
 
 _STORE_BYTES = 4096 * MB
+# A fold runs on the worker, and the training would take its indexes instead of building them.
+_NO_FOLD = dict.fromkeys(("quiet_seconds", "backlog_documents", "backlog_bytes"), str(10**12))
 
 
 def main() -> None:
@@ -48,7 +50,8 @@ def _run(loaded: Path, nodes: int, with_digest: bool) -> Iterator[tuple[str, str
         for core in range(nodes) if cluster else ():
             cluster.add_node(core)
         address = cluster.address if cluster else None
-        service = stack.enter_context(serving(folder, ray_address=address, log_level="debug"))
+        server = serving(folder, ray_address=address, log_level="debug", **_NO_FOLD)
+        service = stack.enter_context(server)
         with service.worker_memory(cluster.processes if cluster else list) as memory:
             started = time.perf_counter()
             service.await_job("train")

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from linkwise.arrays import Arrays, Floats, prefixed, section
-from linkwise.bundle import read_bundle, read_manifest, write_bundle
+from linkwise.bundle import read_bundle, write_bundle
 from linkwise.errors import DamagedArtefactError
 from linkwise.index.catalogue import Catalogue
 from linkwise.index.corpus import Corpus
@@ -163,10 +163,6 @@ def save_base(base: View, revision: int, folder: Path) -> None:
     if isinstance(encoded := base.spaces.get(ENCODER), EncodedSpace):
         facts[ENCODER] = encoded.facts
     write_bundle(folder, facts, arrays)
-
-
-def revision_of(folder: Path) -> int:
-    return int(read_manifest(folder)["facts"]["revision"])
 
 
 def load_base(folder: Path, version: Version | None, encoder: DraftEncoder | None = None) -> View:

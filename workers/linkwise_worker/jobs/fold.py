@@ -21,7 +21,7 @@ def fold(task: Task) -> Products:
     task.report("reading", 0)
     version = task.version()
     analyser = version.analyser if version else Analyser.for_language(task.training.language)
-    earlier = earlier_base(task, analyser)
+    earlier = earlier_base(task.artefacts, task.base_key, analyser)
     corpus, revision = take_snapshot(
         task.database, task.collection_id, analyser, earlier, _FOLLOWED_SECONDS
     )

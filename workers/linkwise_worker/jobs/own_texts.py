@@ -28,7 +28,7 @@ class OwnTexts:
     def __init__(self, task: Task) -> None:
         self._task = task
         analyser = Analyser.for_language(task.training.language)
-        earlier = earlier_base(task, analyser)
+        earlier = earlier_base(task.artefacts, task.base_key, analyser)
         corpus = take_snapshot(task.database, task.collection_id, analyser, earlier)[0]
         texts, lexicon = corpus.texts, corpus.lexicon
         self._ids = [record.id for record in corpus.records]

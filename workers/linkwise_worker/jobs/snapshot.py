@@ -7,21 +7,21 @@ import numpy as np
 from sqlalchemy import Connection
 
 from linkwise.errors import DamagedArtefactError, TrainingError
-from linkwise.index.base import empty_base, load_base, revision_of, searchable_base
+from linkwise.index.base import empty_base, load_base
 from linkwise.index.corpus import Corpus
 from linkwise.index.view import View
 from linkwise.ragged import offsets_of, runs_of
 from linkwise.records import Record
 from linkwise.shards import over_shards
+from linkwise.store.artefacts import ArtefactStore
 from linkwise.store.changes import as_record, deleted_since, scan_changed
-from linkwise.store.collections import find_collection
+from linkwise.store.collections import Collection, find_collection
 from linkwise.store.database import Database
 from linkwise.store.documents import Document, scan_documents, with_texts
 from linkwise.strings import GrowingIndex
 from linkwise.text.analyser import Analyser
 from linkwise.text.texts import Texts
 from linkwise.text.tokeniser import Tokeniser
-from linkwise_worker.jobs.task import Task
 
 _SHARD_CHARACTERS = 16_000_000
 _TOKENS_AT_ONCE = 1_000_000
@@ -30,27 +30,20 @@ _LOAD_TEXTS = 200
 _ROUND_SECONDS = 0.4
 
 
-def earlier_base(task: Task, analyser: Analyser) -> View:
-    """It only saves us tokenising, so we can do without it."""
+def earlier_base(artefacts: ArtefactStore, key: str | None, analyser: Analyser) -> View:
+    """It only saves us work, so we can do without it."""
     try:
-        if task.base_key:
-            return load_base(task.artefacts.fetch(task.base_key), None)
+        if key:
+            return load_base(artefacts.fetch(key), None)
     except DamagedArtefactError:
         pass
     return empty_base(analyser)
 
 
-def indexed(task: Task, corpus: Corpus, revision: int, earlier: View) -> tuple[Corpus, View]:
-    """With its base, which is `earlier` if that holds this very corpus."""
-    lexicon = earlier.words.lexicon
-    if (
-        task.base_key
-        and earlier.catalogue.base_documents
-        and lexicon.analyser.export() == corpus.lexicon.analyser.export()
-        and revision_of(task.artefacts.fetch(task.base_key)) == revision
-    ):
-        return Corpus(corpus.records, lexicon, earlier.words.base_texts), earlier
-    return corpus, searchable_base(corpus)
+def existing_collection(connection: Connection, collection_id: int) -> Collection:
+    if collection := find_collection(connection, collection_id):
+        return collection
+    raise TrainingError("The collection was deleted.")
 
 
 def take_snapshot(
@@ -87,9 +80,7 @@ class _Reader:
         """Move to the collection's revision. Returns how many texts were new."""
         id = self._collection_id
         with self._database.reading() as connection:
-            collection = find_collection(connection, id)
-            if collection is None:
-                raise TrainingError("The collection was deleted.")
+            collection = existing_collection(connection, id)
             if self.revision == 0 or self.revision < collection.pruned_revision:
                 self._records.clear()
                 documents = scan_documents(connection, id)

@@ -1,6 +1,6 @@
 """The `train` job: fit the models and the ranker, and index with them."""
 
-from linkwise.errors import DamagedArtefactError, NewerFormatError, TrainingError
+from linkwise.errors import DamagedArtefactError, NewerFormatError
 from linkwise.index.base import searchable_base, with_encodings
 from linkwise.index.view import View
 from linkwise.models.summary import ModelSummary, VersionSummary
@@ -11,8 +11,9 @@ from linkwise_worker.describing.description import described
 from linkwise_worker.fitting.fitter import start_fitter
 from linkwise_worker.jobs.encoding_wait import await_encodings
 from linkwise_worker.jobs.fold import sealed
-from linkwise_worker.jobs.snapshot import earlier_base, indexed, take_snapshot
+from linkwise_worker.jobs.snapshot import take_snapshot
 from linkwise_worker.jobs.task import NewVersion, Products, Task
+from linkwise_worker.jobs.training_input import training_input
 from linkwise_worker.jobs.warm_start import Learnt, remembering, warm_start
 from linkwise_worker.ranker.learning import evaluate
 from linkwise_worker.ranker.ranked_version import Taught, heed_feedback, ranked
@@ -22,12 +23,7 @@ def train(task: Task) -> Products:
     analyser = Analyser.for_language(task.training.language)
     with start_fitter(task.settings, task.scratch) as fitter:
         task.report("reading", 0)
-        earlier = earlier_base(task, analyser)
-        corpus, revision = take_snapshot(task.database, task.collection_id, analyser, earlier)
-        if not corpus.records:
-            raise TrainingError("The collection has no documents.", code="collection_empty")
-        corpus, base = indexed(task, corpus, revision, earlier)
-        del earlier
+        corpus, base, revision = training_input(task, analyser)
         base = with_encodings(base, await_encodings(task, base.catalogue.base_text_hashes))
         active = _active_version(task)
         if learnt := warm_start(active, base, task.training):
