@@ -58,6 +58,9 @@ class Service:
         """Seconds from the request until reads use the new version."""
         started = time.perf_counter()
         job = self.call("POST", "/train", settings or {})
+        for digest in self._unfinished("digest"):  # it would take a core; no other starts meanwhile
+            with suppress(RuntimeError):  # it has just finished
+                self.call("DELETE", f"/jobs/{digest['id']}")
         while self.is_running(job):
             time.sleep(0.25)
         return time.perf_counter() - started
@@ -76,17 +79,17 @@ class Service:
             time.sleep(0.25)
         return self.call("GET", f"/jobs/{jobs[0]['id']}")
 
-    def settle(self, cancelling: str | None = None) -> None:
-        """Wait until the worker is idle. Jobs of one kind can be cancelled, to get there sooner."""
+    def settle(self, ignoring: str | None = None) -> None:
+        """Wait until the worker is idle, but for jobs of one kind."""
         quiet_checks = 0
         while quiet_checks < 6:
-            jobs = self.call("GET", "/jobs", kind="all")["results"]
-            busy = [job for job in jobs if job["finished_at"] is None]
-            for job in (job for job in busy if job["kind"] == cancelling):
-                with suppress(RuntimeError):  # it has just finished
-                    self.call("DELETE", f"/jobs/{job['id']}")
-            quiet_checks = 0 if busy else quiet_checks + 1
+            is_busy = any(job["kind"] != ignoring for job in self._unfinished())
+            quiet_checks = 0 if is_busy else quiet_checks + 1
             time.sleep(0.25)
+
+    def _unfinished(self, kind: str = "all") -> list[dict[str, Any]]:
+        jobs = self.call("GET", "/jobs", kind=kind)["results"]
+        return [job for job in jobs if job["finished_at"] is None]
 
     def api_memory(self) -> tuple[float, float]:
         """The largest API process, in MB: resident, and of that what is not mapped from files."""

@@ -49,12 +49,12 @@ def _first_half(document: Document) -> Document:
 
 
 def _train(service: Service, warm_start: bool) -> float:
-    service.settle(cancelling="digest")
+    service.settle(ignoring="digest")
     seconds = service.train({"warm_start": warm_start})
     notes = service.call("GET", "/models")["results"][0]["notes"]
     if any("last version" in note for note in notes) != warm_start:
         raise SystemExit("Too much has changed for a training to start from the last version.")
-    service.settle(cancelling="digest")
+    service.settle(ignoring="digest")
     return seconds
 
 

@@ -99,7 +99,7 @@ def _retrain(folder: Path, corpus: Generated) -> float:
     with serving(folder) as service:
         numbers = np.random.default_rng(1).permutation(corpus.size)[: corpus.size // 100]
         service.call("POST", "/documents", corpus.documents(numbers, seed=corpus.size))
-        service.settle(cancelling="digest")
+        service.settle(ignoring="digest")
         return service.train()
 
 
