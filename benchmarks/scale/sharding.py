@@ -17,7 +17,7 @@ from benchmarks.service import MB, serving
 from benchmarks.tables import print_table
 
 _STORE_BYTES = 4096 * MB
-# A fold runs on the worker, and the training would take its indexes instead of building them.
+# An automatic fold runs on the worker, and would take the cores that stand in for the nodes.
 _NO_FOLD = dict.fromkeys(("quiet_seconds", "backlog_documents", "backlog_bytes"), str(10**12))
 
 

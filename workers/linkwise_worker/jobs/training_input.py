@@ -1,10 +1,7 @@
 """The corpus and base that a training starts from, taken from the index where that is current."""
 
-import time
 from operator import attrgetter
 from typing import NamedTuple
-
-from sqlalchemy import Connection
 
 from linkwise.errors import TrainingError
 from linkwise.index.base import searchable_base
@@ -13,13 +10,14 @@ from linkwise.index.view import View
 from linkwise.store.changes import as_record
 from linkwise.store.collections import Collection
 from linkwise.store.documents import scan_documents
-from linkwise.store.jobs import JobKind, State, unfinished_jobs
+from linkwise.store.jobs import JobKind
 from linkwise.text.analyser import Analyser
 from linkwise_worker.jobs.snapshot import earlier_base, existing_collection, take_snapshot
 from linkwise_worker.jobs.task import Task
+from linkwise_worker.jobs.waiting import see_through
 
 FEWEST_TO_AWAIT = 20_000
-_POLL_SECONDS = 0.2
+_MOST_FOLDS = 2  # one that is running already may have missed the last writes
 
 
 class TrainingInput(NamedTuple):
@@ -47,19 +45,22 @@ def training_input(task: Task, analyser: Analyser) -> TrainingInput:
 
 
 def _once_indexed(task: Task) -> Collection:
-    """Building a large base beside a fold that builds the same would double time and memory."""
-    revision = None
-    while True:
+    """A fold may start at any moment, and building a large base beside it doubles time and memory.
+    So the fold builds it, unless a cluster can."""
+
+    def read() -> Collection:
         with task.database.reading() as connection:
-            collection = existing_collection(connection, task.collection_id)
-            revision = revision or collection.revision
-            if collection.revision != revision or not _is_being_indexed(connection, collection):
-                return collection
-        time.sleep(_POLL_SECONDS)
+            return existing_collection(connection, task.collection_id)
 
+    first = read()
 
-def _is_being_indexed(connection: Connection, collection: Collection) -> bool:
-    return collection.document_count >= FEWEST_TO_AWAIT and any(
-        job.kind == JobKind.FOLD and job.state == State.RUNNING
-        for job in unfinished_jobs(connection, collection.id)
-    )
+    def is_wanted() -> bool:
+        now = read()
+        is_behind = now.base_key is None or now.base_revision < now.revision
+        return is_behind and now.revision == first.revision
+
+    if first.document_count >= FEWEST_TO_AWAIT and not task.settings.ray_address:
+        for _ in range(_MOST_FOLDS):
+            if not (is_wanted() and see_through(task, JobKind.FOLD, is_wanted)):
+                break
+    return read()
