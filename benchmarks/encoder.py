@@ -2,13 +2,12 @@
 
 import argparse
 import tempfile
-from datetime import datetime
 from pathlib import Path
 
 from benchmarks.client import latency
 from benchmarks.corpora import read_corpus
 from benchmarks.peers.workload import QUERIES, Workload
-from benchmarks.service import search, serving
+from benchmarks.service import job_seconds, search, serving
 from benchmarks.tables import print_table
 
 
@@ -38,12 +37,9 @@ def _costs(data: Path, corpus: str, encoder: str) -> list[str]:
         service.call("POST", "/documents", workload.documents)
         job = service.await_job("encode")
         service.settle()
-        spent = datetime.fromisoformat(job["finished_at"]) - datetime.fromisoformat(
-            job["started_at"]
-        )
         latency(service.port, searches[:QUERIES])
         return [
-            f"{len(workload.documents) / spent.total_seconds():,.0f}",
+            f"{len(workload.documents) / job_seconds(job):,.0f}",
             str(latency(service.port, searches[QUERIES:])),
             f"{service.api_memory()[0]:,.0f}",
         ]

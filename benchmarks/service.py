@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -129,6 +130,11 @@ def serving(folder: Path, *options: str, **given: str | None) -> Iterator[Servic
     with running(command, folder / "linkwise.log", env=os.environ | settings) as process:
         await_server(port, "/readyz")
         yield Service(port, process)
+
+
+def job_seconds(job: dict[str, Any]) -> float:
+    started, finished = (datetime.fromisoformat(job[end]) for end in ("started_at", "finished_at"))
+    return (finished - started).total_seconds()
 
 
 def similar(id: str, **options: object) -> Call:

@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +15,7 @@ import numpy as np
 from benchmarks.client import Call, Connection, latency
 from benchmarks.recall import neighbour_recall
 from benchmarks.scale.generate import TEAMS, Generated
-from benchmarks.service import Service, serving, similar, suggest
+from benchmarks.service import Service, job_seconds, serving, similar, suggest
 
 QUERIES = 1000
 WIKI = Generated(size=40_000, words=900)
@@ -85,14 +84,9 @@ def _load_and_train(folder: Path, corpus: Generated) -> Iterator[tuple[str, obje
         started = time.perf_counter()
         service.await_job("train")
         yield "Default job, s", f"{time.perf_counter() - started:,.0f}"
-        yield "Of which the first index, s", f"{_seconds(service.await_job('fold')):,.0f}"
+        yield "Of which the first index, s", f"{job_seconds(service.await_job('fold')):,.0f}"
         yield "Worker's peak, MB", f"{memory.resident:,.0f}"
         yield "Its largest process's private memory, MB", f"{memory.private:,.0f}"
-
-
-def _seconds(job: dict[str, str]) -> float:
-    started, finished = (datetime.fromisoformat(job[end]) for end in ("started_at", "finished_at"))
-    return (finished - started).total_seconds()
 
 
 def _retrain(folder: Path, corpus: Generated) -> float:
