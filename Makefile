@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo serve test test-generators test-engines lint benchmark-tools
+.PHONY: demo serve test test-firefox test-generators test-engines lint benchmark-tools
 
 demo: .venv/.service
 	$(BIN)/linkwise demo
@@ -12,6 +12,10 @@ serve: .venv/.service
 
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+# `make test` runs the console's tests in Chromium.
+test-firefox: .venv/.dev
+	$(BIN)/pytest --console-browser firefox tests/console
 
 # MkDocs, Sphinx, Hugo and mdBook build sites, against which the importer is checked.
 test-generators: .venv/.dev .generators/.installed

@@ -32,6 +32,10 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("quick")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--console-browser", choices=["chromium", "firefox"], default="chromium")
+
+
 def pytest_configure():
     """Keep the developer's own settings, and so their data, out of the tests."""
     for field in (*Settings.model_fields, "url"):

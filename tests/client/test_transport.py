@@ -3,40 +3,33 @@
 import json
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from linkwise.client import ApiError, Client, TrainingError, UnavailableError
 from linkwise.client.batching import BATCH_BYTES
+from tests.support.listening import Handler, listening
 
 STORED = 200, {"ids": ["x"], "created": 1, "updated": 0, "unchanged": 0}
 BUSY = 503, {"detail": "Busy", "code": "unavailable"}
 HANG_UP = None, None
 
 
-class Script(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.bodies.append(self.rfile.read(int(self.headers.get("content-length", 0))))
+class Script(Handler):
+    def answer(self, body):
+        self.server.bodies.append(body)
         status, reply = self.server.replies.pop(0)
         if status:
-            self.send_response(status)
-            self.send_header("Retry-After", "0")
-            self.end_headers()
-            self.wfile.write(reply if isinstance(reply, bytes) else json.dumps(reply).encode())
-
-    do_POST = do_GET
+            content = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
+            self.send(status, {"Retry-After": "0"}, content)
 
 
 @pytest.fixture
 def server():
-    with HTTPServer(("127.0.0.1", 0), Script) as server:
+    with listening(Script) as server:
         server.bodies = []
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
         with Client(f"127.0.0.1:{server.server_port}", retries=2) as server.client:
             yield server
-        server.shutdown()
 
 
 def test_a_retry_cannot_store_a_second_copy(server):

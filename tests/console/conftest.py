@@ -12,8 +12,11 @@ from tests.console.driver import API_KEY, COLLECTION, READ_KEY, Console
 from tests.support.api import store
 from tests.support.processes import serving, wait_for
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-FLAGS = [
+PROGRAMS = {
+    "chromium": ("chromium", "chromium-browser", "google-chrome"),
+    "firefox": ("firefox-esr", "firefox"),
+}
+CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-gpu",
@@ -28,13 +31,16 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="package")
-def browser():
-    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+def browser(pytestconfig):
+    name = pytestconfig.getoption("console_browser")
+    path = next(filter(None, map(shutil.which, PROGRAMS[name])), None)
     if path is None:
         stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop(f"The console's tests need one of {', '.join(BROWSERS)} on PATH")
+        stop(f"The console's tests need one of {', '.join(PROGRAMS[name])} on PATH")
+    # This channel drives a stock Firefox, where the default needs Playwright's own build.
+    options = {"channel": "moz-firefox"} if name == "firefox" else {"args": CHROMIUM_FLAGS}
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=FLAGS)
+        browser = getattr(playwright, name).launch(executable_path=path, **options)
         yield browser
         browser.close()
 
@@ -64,6 +70,7 @@ def _tab(browser, server, device):
 
 def _for_one_test(console):
     """Any script error, policy violation or request to another host fails the test."""
+    console.page.bring_to_front()  # in Firefox, only the front tab has the focus
     yield console
     console.page.unroute_all(behavior="ignoreErrors")
     console.leave()

@@ -24,6 +24,18 @@ _START_OVER = """([address, key]) => {
     history.pushState(null, "", address);
     dispatchEvent(new Event("keychange"));
 }"""
+_CLICK_AGAIN = """({ x, y, width, height }) => document
+    .elementFromPoint(x + width / 2, y + height / 2)
+    .dispatchEvent(new MouseEvent("click", { detail: 2, bubbles: true }))"""
+_LOSE_A_REPLY = """() => {
+    const real = fetch;
+    fetch = async (url, options) => {
+        const reply = await real(url, options);
+        if (options.method !== "POST") return reply;
+        fetch = real;
+        throw new TypeError("Failed to fetch");
+    };
+}"""
 _IS_ALL_SAVED = 'dispatchEvent(new Event("beforeunload", { cancelable: true }))'
 
 
@@ -31,7 +43,9 @@ class Console:
     def __init__(self, page, server):
         self.page = page
         self.server = server
+        self.url = server.url
         self.faults = []
+        self.is_firefox = page.context.browser.browser_type.name == "firefox"
         self._is_left = False
         page.add_init_script(_REPORT_VIOLATIONS)
         page.on("pageerror", lambda error: self.faults.append(error.stack))
@@ -45,13 +59,14 @@ class Console:
             self.faults.append(message.text)
 
     def _note_request(self, request):
-        if not request.url.startswith(self.server.url) or "-key" in request.url:
+        if not request.url.startswith(self.url) or "-key" in request.url:
             self.faults.append(f"Asked for {request.url}")
 
     def open(self, view, key=API_KEY, collection=COLLECTION, **values):
         address = f"{self.server.url}/#/{view}?{urlencode({'collection': collection, **values})}"
         if key and self.page.url == "about:blank":
-            self.page.add_init_script(f"""sessionStorage["linkwise.key"] ??= '"{key}"'""")
+            keep = f"""sessionStorage["linkwise.key"] ??= '"{key}"'"""
+            self.page.add_init_script(f'if (location.protocol === "http:") {keep}')
         if self._is_left:
             self.page.evaluate(_START_OVER, [address, key])
         else:
@@ -75,6 +90,15 @@ class Console:
 
     def button(self, name, within=None):
         return (within or self.page).get_by_role("button", name=name, exact=True)
+
+    def double_click(self, button):
+        if not self.is_firefox:
+            return button.dblclick(delay=100)
+        # There, the driver sends each click as a first one.
+        button.scroll_into_view_if_needed()
+        box = button.bounding_box()
+        button.click()
+        return self.page.evaluate(_CLICK_AGAIN, box)
 
     def ask(self, path, **parameters):
         reply = self.server.client.get(path, params={"collection": COLLECTION, **parameters})
@@ -120,6 +144,10 @@ class Console:
             route.fulfill(json=change(route.fetch().json()))
 
         self.page.route(pattern, handle, times=times)
+
+    def lose_next_reply(self):
+        """The next write reaches the server, and fails in the page as a broken connection does."""
+        self.page.evaluate(_LOSE_A_REPLY)
 
     def until(self, condition):
         """Playwright delivers events and routed requests only while it is being called."""

@@ -26,8 +26,7 @@ THEMES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-bloc
 def findings(page):
     found = []
     for theme, options in THEMES.items():
-        page.emulate_media(color_scheme=theme)
-        page.wait_for_selector(f"html[data-theme={theme}]")
+        page.evaluate("(theme) => { document.documentElement.dataset.theme = theme }", theme)
         options = options | {"preload": False, "resultTypes": ["violations"]}
         found += [f"{theme}: {each}" for each in page.evaluate(FINDINGS, options)]
     return found

@@ -27,7 +27,7 @@ def test_dismissing_skips_no_row_and_back_keeps_the_list(console):
     page = console.open("audit", collection="loose")
     rows = page.locator(".finding")
     for row in (0, 1):
-        console.button("Dismiss", rows.nth(row)).dblclick()
+        console.double_click(console.button("Dismiss", rows.nth(row)))
         expect(rows.nth(row)).to_contain_text("Dismissed")
     expect(console.button("28 Orphans")).to_be_visible()
     console.button("Show more").click()

@@ -90,7 +90,7 @@ def test_a_double_click_gives_one_verdict_which_can_be_undone(console):
     expect(page.get_by_role("link", name="serial")).to_contain_text(str(2**63 - 1))
 
     listed = page.locator(".suggestion .id").all_text_contents()
-    console.button("Accept Lighthouse keeping").dblclick(delay=100)
+    console.double_click(console.button("Accept Lighthouse keeping"))
     expect(console.card("Links").get_by_role("listitem").first).to_contain_text("Accepted")
     expect(row).to_contain_text("Accepted")
     expect(page.locator(".suggestion .id")).to_have_text(listed)

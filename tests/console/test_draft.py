@@ -23,7 +23,9 @@ def test_links_are_inserted_at_their_phrases_and_copied_in_each_syntax(console):
     text.press_sequentially("sailing manual.")
     expect(page.locator(".backdrop mark")).to_have_text(["lighthouse keeping", "sailing manual"])
     for document in (LIGHTHOUSE, MANUAL):
-        console.button(f"Link to {document['title']} at “{document['title'].lower()}”").dblclick()
+        console.double_click(
+            console.button(f"Link to {document['title']} at “{document['title'].lower()}”")
+        )
         expect(row_of(console, document)).to_have_count(0)
 
     page.reload()

@@ -32,7 +32,7 @@ def test_accept_reject_skip_and_undo_by_keyboard_and_back_keeps_the_place(consol
     first, second, third, fourth = best_pairs(console, limit=4)
     expect_on_desk(console, first)
     expect(console.card("Suggested link")).to_contain_text("Signals")
-    console.button("Accept").dblclick()
+    console.double_click(console.button("Accept"))
     expect_on_desk(console, second)
     page.keyboard.press("j")
     expect_on_desk(console, third)
@@ -150,9 +150,7 @@ def test_the_desk_stays_when_a_save_fails_late_or_its_reply_is_lost(console):
     page.keyboard.press("a")
     page.keyboard.press("r")
     console.until(lambda: held)
-    page.route(
-        "**/feedback?collection=handbook", lambda route: route.fetch() and route.abort(), times=1
-    )
+    console.lose_next_reply()
     problem = json.dumps({"status": 500, "code": "internal_error", "detail": "It broke"})
     held[0].fulfill(status=500, content_type="application/problem+json", body=problem)
     expect(page.locator(".saving")).to_have_text("Saved")

@@ -42,7 +42,7 @@ def test_a_late_reply_does_not_replace_a_newer_one(new_tab, console):
     console.until(lambda: held)
     page.get_by_role("searchbox", name="Search").fill("polish")
     expect(page.locator(".result .id")).to_have_text([LIGHTHOUSE["id"]])
-    with page.expect_request_finished(lambda request: "marmalade" in (request.post_data or "")):
+    with page.expect_request_finished(lambda request: request == held[0].request):
         held[0].continue_()
     page.evaluate("fetch('healthz').then((reply) => reply.text())")
     assert page.locator(".result .id").all_text_contents() == [LIGHTHOUSE["id"]]

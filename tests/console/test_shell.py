@@ -1,9 +1,11 @@
 """Keys, collections, themes, the keyboard, and the states around every view."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.console.driver import API_KEY, COLLECTION, READ_KEY
 from tests.console.handbook import MARKUP
+from tests.console.prefix_proxy import prefix_proxy
 from tests.support.api import store
 
 VIEWS = ["Search", "Review", "Audit", "Draft", "Map", "Topics", "Models", "Settings"]
@@ -102,6 +104,8 @@ def test_an_outage_is_explained_and_passes(console):
 
 
 def test_the_theme_follows_the_system_until_one_is_chosen(new_tab, console):
+    if console.is_firefox:
+        pytest.skip("Playwright cannot set the system's theme in a stock Firefox")
     page = console.open("topics")
     expect(page.locator("html")).to_have_css("color-scheme", "light")
     page.emulate_media(color_scheme="dark")
@@ -119,8 +123,9 @@ def test_every_view_is_a_key_away_and_fits_a_phone_and_a_finger(phone):
             page.keyboard.press(str(key))
         expect(page.locator("h1")).to_have_text(title)
         phone.settle()
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, title
-        assert page.evaluate(SMALL_TARGETS) == [], title
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, title
+        if not phone.is_firefox:  # which cannot be told that its pointer is a finger
+            assert page.evaluate(SMALL_TARGETS) == [], title
     page.keyboard.press("?")
     expect(page.get_by_role("dialog")).to_contain_text("Accept the link")
     page.keyboard.press("Escape")
@@ -132,20 +137,15 @@ def test_every_view_is_a_key_away_and_fits_a_phone_and_a_finger(phone):
 
 
 def test_it_works_under_a_proxys_path_prefix(new_tab, console):
-    root, page = console.server.url, console.page
-    prefixed = f"{root}/tools/linkwise"
-    page.route("**/*", lambda route: console.faults.append(route.request.url) or route.abort())
-    page.route(
-        f"{prefixed}/**",
-        lambda route: route.fulfill(
-            response=route.fetch(url=route.request.url.replace(prefixed, root))
-        ),
-    )
-    page.goto(f"{prefixed}/#/review")
-    enter_key(console, API_KEY)
-    console.button("Accept").click()
-    expect(console.card("Verdicts")).to_contain_text(f"--url {prefixed} --collection")
-    console.card("Verdicts").get_by_role("link").first.click()
-    expect(console.card("Links")).to_contain_text("Accepted")
-    reference = page.get_by_role("link", name="API reference")
-    assert reference.evaluate("(link) => link.href") == f"{prefixed}/docs"
+    page = console.page
+    with prefix_proxy(console.server.url, strays=console.faults) as prefixed:
+        console.url = prefixed
+        page.goto(f"{prefixed}/#/review")
+        enter_key(console, API_KEY)
+        console.button("Accept").click()
+        expect(console.card("Verdicts")).to_contain_text(f"--url {prefixed} --collection")
+        console.card("Verdicts").get_by_role("link").first.click()
+        expect(console.card("Links")).to_contain_text("Accepted")
+        reference = page.get_by_role("link", name="API reference")
+        assert reference.evaluate("(link) => link.href") == f"{prefixed}/docs"
+        page.goto("about:blank")

@@ -1,11 +1,13 @@
 """A proxy on loopback in front of OpenSearch, which spoils the bulk requests that a test picks."""
 
 import json
-import threading
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
+
+from tests.support.listening import Handler, listening
+
+JSON = {"content-type": "application/json"}
 
 
 @contextmanager
@@ -13,35 +15,21 @@ def proxy(upstream, intercept):
     """Yields its URL. `intercept(method, path, body, forward)` gives a status and a reply, or None
     to hang up. `forward(body)` gives OpenSearch's."""
 
-    class Handler(BaseHTTPRequestHandler):
-        def answer(self):
+    class Faulty(Handler):
+        def answer(self, body):
             def forward(body):
-                headers = {"content-type": "application/json"}
-                response = http.request(self.command, self.path, content=body, headers=headers)
+                response = http.request(self.command, self.path, content=body, headers=JSON)
                 return response.status_code, response.json()
 
-            body = self.rfile.read(int(self.headers.get("content-length", 0)))
             if outcome := intercept(self.command, self.path, body, forward):
                 with suppress(ConnectionError):
-                    self.send_response(outcome[0])
-                    self.send_header("content-type", "application/json")
-                    self.end_headers()
-                    self.wfile.write(json.dumps(outcome[1]).encode())
-
-        do_GET = do_PUT = do_POST = do_DELETE = answer
-
-        def log_message(self, *_):
-            pass
+                    self.send(outcome[0], JSON, json.dumps(outcome[1]).encode())
 
     with (
         httpx.Client(base_url=upstream, trust_env=False, timeout=60) as http,
-        ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server,
+        listening(Faulty) as server,
     ):
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
+        yield server.url
 
 
 def failing_in_part(body, forward, status_of):
