@@ -9,7 +9,7 @@ from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.options import json_reply, merged
 from linkwise.ids import DocumentIds
 from linkwise.services.queries import changes
-from linkwise.services.queries.vectors import VersionedModel
+from linkwise.services.queries.spaces import VersionedModel
 
 router = APIRouter(tags=["Documents"])
 

@@ -17,8 +17,9 @@ from linkwise.readers.tables.csv import read_csv_documents
 from linkwise.services.documents import deleting, ingest, patching, stored
 from linkwise.services.documents.inputs import DocumentInput, DocumentPatch
 from linkwise.services.documents.stored import DocumentPage, LinkedDocument
+from linkwise.services.queries.spaces import VersionedModel
 from linkwise.services.queries.topics import DocumentTopic
-from linkwise.services.queries.vectors import StoredEmbedding, VersionedModel, describe_document
+from linkwise.services.queries.vectors import StoredEmbedding, describe_document
 
 router = APIRouter(tags=["Documents"])
 

@@ -17,7 +17,8 @@ from linkwise.services.documents.bulk_rows import in_row
 from linkwise.services.documents.inputs import Text
 from linkwise.services.documents.sections import Fragments, Sections
 from linkwise.services.queries.drafts import Draft
-from linkwise.services.queries.vectors import Embeddings, VersionedModel, embed
+from linkwise.services.queries.spaces import VersionedModel
+from linkwise.services.queries.vectors import Embeddings, embed
 
 router = APIRouter(tags=["Vectors and words"])
 

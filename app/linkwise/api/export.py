@@ -16,7 +16,7 @@ from linkwise.api.bodies import NDJSON
 from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.errors import UnavailableError
 from linkwise.services.documents.export import export_rows
-from linkwise.services.queries.vectors import VersionedModel
+from linkwise.services.queries.spaces import VersionedModel
 
 router = APIRouter(tags=["Documents"])
 

@@ -19,7 +19,7 @@ from linkwise.services.documents.stored import to_export
 from linkwise.services.documents.surroundings import Surroundings, read_surroundings
 from linkwise.services.live.catch_up import Live
 from linkwise.services.queries.ranked import ResultPage, page_of
-from linkwise.services.queries.vectors import choose_model, stored_embedding
+from linkwise.services.queries.spaces import choose_model, stored_embedding
 from linkwise.store.collections import Collection, get_collection
 from linkwise.store.documents import load_documents, with_texts
 from linkwise.store.feed import Place, history_of, places_after

@@ -10,8 +10,8 @@ from linkwise.index.vectors import total_variance
 from linkwise.ranking.pages import Ranked, rank_all
 from linkwise.services.backend import Backend
 from linkwise.services.queries.ranked import Provenance, Ranking, ResultPage, hits, trained
+from linkwise.services.queries.spaces import choose_model, stored_embedding
 from linkwise.services.queries.subjects import Waiting, read_subject, stored_row
-from linkwise.services.queries.vectors import choose_model, stored_embedding
 
 _MODEL = "geld"
 

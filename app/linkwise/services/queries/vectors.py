@@ -1,6 +1,6 @@
-"""Hand out vectors. Each version has its own space, so callers may name one: `geld@7`."""
+"""Hand out vectors: of drafts, of one stored document, or of them all."""
 
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
@@ -10,29 +10,23 @@ from typing_extensions import TypedDict  # the one that pydantic reads before Py
 
 from linkwise.errors import InvalidInputError
 from linkwise.models.interface import Embedding
-from linkwise.models.registry import MODELS, TOPIC_MODELS
-from linkwise.models.version import Version
+from linkwise.models.registry import TOPIC_MODELS
 from linkwise.records import Record, hash_text, signature_of
 from linkwise.services.backend import Backend
 from linkwise.services.documents.admission import admitted_ids
 from linkwise.services.documents.stored import StoredDocument
-from linkwise.services.live.catch_up import Live
 from linkwise.services.queries.drafts import Draft, read_draft
-from linkwise.services.queries.ranked import AUTO, trained
+from linkwise.services.queries.ranked import AUTO
+from linkwise.services.queries.spaces import (
+    choose_model,
+    embed_records,
+    own_wording,
+    resolved_ids,
+    stored_embedding,
+)
 from linkwise.services.queries.topics import DocumentTopic, strongest_topics, topic_model
-from linkwise.store.changes import read_records, read_texts
 from linkwise.store.documents import read_metadata
-from linkwise.store.versions import version_key
 
-VERSIONED_MODEL_PATTERN = rf"^({'|'.join((AUTO, *MODELS))})(@[0-9]{{1,9}})?$"
-VersionedModel = Annotated[
-    str,
-    Field(
-        pattern=VERSIONED_MODEL_PATTERN,
-        description="`auto` or a model's name, with `@` and a version to stay in its space",
-        examples=["geld@7"],
-    ),
-]
 _EXPORT_BATCH = 500
 
 
@@ -75,25 +69,6 @@ class DocumentExtras(TypedDict, total=False):
     topics: list[DocumentTopic]
 
 
-@dataclass(frozen=True)
-class ChosenModel:
-    name: str
-    version: Version
-    number: int
-
-
-def choose_model(backend: Backend, live: Live, model: str) -> ChosenModel:
-    name, _, digits = model.partition("@")
-    version, number = live.view.version, int(digits) if digits else live.version
-    if number is not None and number != live.version:
-        with backend.database.reading() as connection:
-            key = version_key(connection, live.collection.id, number)
-        version = backend.views.load(live.collection.id, key, Version.load)
-    version, name = trained(version, name)
-    assert number is not None
-    return ChosenModel(name, version, number)
-
-
 def embed(
     backend: Backend,
     collection: str,
@@ -115,8 +90,8 @@ def embed(
     if dimensions not in (None, width):
         raise InvalidInputError(f"dimensions: {model} has {width}, which training fixed")
     batch = chosen.version.batch_of_texts(
-        [_own(live, draft.title, draft.text) for draft in drafts],
-        [_resolved(live, draft.links) for draft in drafts],
+        [own_wording(live, draft.title, draft.text) for draft in drafts],
+        [resolved_ids(live, draft.links) for draft in drafts],
         [()] * len(drafts),
         np.full(len(drafts), -1),
     )
@@ -152,7 +127,9 @@ def describe_document(
         if is_held and view.placement and view.version is chosen.version:
             return view.placement.embedding(name, np.array([row]))
         texts = {record.id: (document.title, document.text)}
-        return _placed(live, replace(chosen, name=name), [record.id], {record.id: record}, texts)
+        return embed_records(
+            live, replace(chosen, name=name), [record.id], {record.id: record}, texts
+        )
 
     if "embedding" in include:
         (position,) = _positions(embedding(chosen.name))
@@ -187,78 +164,6 @@ def export_vectors(backend: Backend, collection: str, model: str) -> Iterator[di
                 yield {"id": id, "vector": values, "model": chosen.name, "version": chosen.number}
 
     return rows()
-
-
-def stored_embedding(
-    backend: Backend, live: Live, chosen: ChosenModel, ids: Sequence[str]
-) -> Embedding:
-    """From the view where it has them; else from the database, by the same rule."""
-    placement = live.view.placement
-    parts: list[Embedding] = []
-    order: list[int] = []
-    if placement is not None and placement.version is chosen.version:
-        rows = {
-            position: row
-            for position, id in enumerate(ids)
-            if id not in live.waiting and (row := live.view.catalogue.row(id)) is not None
-        }
-        parts.append(placement.embedding(chosen.name, np.array(list(rows.values()), np.int64)))
-        order += rows
-    if others := sorted({*range(len(ids))} - {*order}):
-        parts.append(_from_database(backend, live, chosen, [ids[position] for position in others]))
-    return Embedding.joined(parts).rows(np.argsort(order + others))
-
-
-def _from_database(
-    backend: Backend, live: Live, chosen: ChosenModel, ids: Sequence[str]
-) -> Embedding:
-    """A document deleted meanwhile comes out with no position."""
-    with backend.database.reading() as connection:
-        texts = {
-            id: (title, text) for id, title, text in read_texts(connection, live.collection.id, ids)
-        }
-        records = {
-            record.id: record for record in read_records(connection, live.collection.id, ids)
-        }
-    return _placed(live, chosen, ids, records, texts)
-
-
-def _placed(
-    live: Live,
-    chosen: ChosenModel,
-    ids: Sequence[str],
-    records: Mapping[str, Record],
-    texts: Mapping[str, tuple[str, str]],
-) -> Embedding:
-    version, view = chosen.version, live.view
-    model = version.models[chosen.name]
-    own_rows = np.array([version.ids.find(id) if id in records else -1 for id in ids])
-    incoming = [
-        () if (row := view.catalogue.row(id)) is None else view.graph.incoming[row].tolist()
-        for id in ids
-    ]
-    batch = version.batch_of_texts(
-        [_own(live, *texts.get(id, ("", ""))) for id in ids],
-        [_resolved(live, records[id].links) - {id} if id in records else () for id in ids],
-        [[view.catalogue.id(row) for row in rows] for rows in incoming],
-        own_rows,
-    )
-    as_fitted = [
-        row >= 0 and version.signatures[row] == signature_of(records[id])
-        for id, row in zip(ids, own_rows, strict=True)
-    ]
-    both = Embedding.joined([model.embed(batch), model.fitted.rows(own_rows)])
-    return both.rows(np.arange(len(ids)) + len(ids) * np.array(as_fitted))
-
-
-def _own(live: Live, title: str, text: str) -> tuple[str, str]:
-    words = live.view.words
-    return words.read_own(title, text)[1] if words.boilerplate else (title, text)
-
-
-def _resolved(live: Live, names: Sequence[str]) -> set[str]:
-    rows = map(live.view.resolve, names)
-    return {live.view.catalogue.id(row) for row in rows if row is not None}
 
 
 def _positions(embedding: Embedding) -> list[Position]:
