@@ -53,7 +53,8 @@ def test_markup_is_shown_as_written_everywhere(console):
 
 def test_the_policy_would_stop_markup_that_slipped_through(console):
     page = console.open("topics")
-    with pytest.raises(Error, match=r"TrustedHTML|blocked by CSP"):
+    refusal = "Sink type mismatch" if console.is_firefox else "TrustedHTML"
+    with pytest.raises(Error, match=refusal):
         page.evaluate("(markup) => { document.body.innerHTML = markup }", TAG)
     console.until(lambda: "Violated require-trusted-types-for" in console.faults)
     console.until(lambda: len(console.faults) > 1)  # the browser's own message

@@ -123,8 +123,11 @@ def test_every_view_is_a_key_away_and_fits_a_phone_and_a_finger(phone):
             page.keyboard.press(str(key))
         expect(page.locator("h1")).to_have_text(title)
         phone.settle()
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360, title
-        if not phone.is_firefox:  # which cannot be told that its pointer is a finger
+        width = page.evaluate("document.documentElement.scrollWidth")
+        if phone.is_firefox:  # its scroll bar takes room, and its pointer cannot be made a finger
+            assert width == page.evaluate("document.documentElement.clientWidth"), title
+        else:
+            assert width == 360, title
             assert page.evaluate(SMALL_TARGETS) == [], title
     page.keyboard.press("?")
     expect(page.get_by_role("dialog")).to_contain_text("Accept the link")
