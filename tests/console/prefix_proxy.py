@@ -1,6 +1,6 @@
 """A proxy that serves Linkwise under a path, and nothing outside that path."""
 
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import httpx
 
@@ -21,8 +21,7 @@ def prefix_proxy(upstream, strays):
             path, headers = self.path.removeprefix(PREFIX), httpx.Headers(self.headers.items())
             headers["accept-encoding"] = "identity"
             reply = http.request(self.command, path, content=body, headers=headers)
-            with suppress(ConnectionError):
-                return self.send(reply.status_code, reply.headers, reply.content)
+            return self.send(reply.status_code, reply.headers, reply.content)
 
     with httpx.Client(base_url=upstream, trust_env=False) as http, listening(Stripping) as server:
         yield server.url + PREFIX

@@ -1,7 +1,7 @@
 """A proxy on loopback in front of OpenSearch, which spoils the bulk requests that a test picks."""
 
 import json
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import httpx
 
@@ -22,8 +22,7 @@ def proxy(upstream, intercept):
                 return response.status_code, response.json()
 
             if outcome := intercept(self.command, self.path, body, forward):
-                with suppress(ConnectionError):
-                    self.send(outcome[0], JSON, json.dumps(outcome[1]).encode())
+                self.send(outcome[0], JSON, json.dumps(outcome[1]).encode())
 
     with (
         httpx.Client(base_url=upstream, trust_env=False, timeout=60) as http,
