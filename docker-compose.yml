@@ -33,6 +33,7 @@ x-ray: &ray
   environment:
     RAY_AUTH_MODE: token
     RAY_AUTH_TOKEN: ${RAY_AUTH_TOKEN:-}
+    GRPC_ENABLE_FORK_SUPPORT: "0" # see docs/ray.md
   networks: [ray]
   healthcheck:
     disable: true # the image's is the API's

@@ -73,14 +73,16 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
-def await_server(port: int, path: str, seconds: float = 300) -> None:
+def await_server(port: int, path: str | None = None, seconds: float = 300) -> None:
+    """Until it answers `path` or, without one, accepts a connection."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
-        with suppress(OSError, RuntimeError):
-            call_once(port, "GET", path)
+        with suppress(OSError, RuntimeError), closing(Connection(port)) as connection:
+            if path:
+                connection.call("GET", path)
             return
         time.sleep(0.05)
-    raise SystemExit(f"The server on port {port} did not answer {path} within {seconds} s")
+    raise SystemExit(f"The server on port {port} did not answer within {seconds} s")
 
 
 def latency(port: int, calls: Iterable[Call]) -> Latency:

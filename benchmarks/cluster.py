@@ -5,13 +5,14 @@ import secrets
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
 import psutil
 
-from benchmarks.client import free_port
+from benchmarks.client import await_server, free_port
 
 # Ray reads these once in a process, and every process that connects inherits them.
 _VARIABLES = {
@@ -20,6 +21,7 @@ _VARIABLES = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "nowhere",  # or it would report that it is not reporting
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # or Ray swaps 127.0.0.1 for an outward address
+    "GRPC_ENABLE_FORK_SUPPORT": "0",  # or the head's process for a client may die as it is forked
 }
 
 
@@ -29,10 +31,17 @@ class Cluster:
 
         self._nodes = cluster_utils.Cluster()
         self._folder, self._store_bytes, self._environment = folder, store_bytes, environment
-        port = free_port()
-        self._head = self._add(num_cpus=0, include_dashboard=False, ray_client_server_port=port)
+        self._client_port = free_port()
+        self._head = self._add(
+            num_cpus=0, include_dashboard=False, ray_client_server_port=self._client_port
+        )
         self.address: str = self._nodes.address
-        self.client_address = f"ray://127.0.0.1:{port}"
+
+    @cached_property
+    def client_address(self) -> str:
+        """The head listens for `ray://` clients some seconds after it has started."""
+        await_server(self._client_port)
+        return f"ray://127.0.0.1:{self._client_port}"
 
     def add_node(self, core: int | None = None) -> Any:
         """`core` holds it to that one of the machine's."""

@@ -5,11 +5,18 @@ from contextlib import contextmanager
 import pytest
 
 from benchmarks.cluster import ray_cluster
-from linkwise.errors import TrainingError, UnavailableError
+from linkwise.errors import LinkwiseError, TrainingError, UnavailableError
 from linkwise.installation import release
 from linkwise.settings import MB
+from linkwise_worker.loop.attempt import explain
 
 pytestmark = pytest.mark.engines
+
+CLIENTS_SERVERS_DIE = """
+import os, sys
+if "--mode=specific-server" in sys.orig_argv:
+    os._exit(1)
+"""
 
 
 @contextmanager
@@ -47,3 +54,21 @@ def test_each_fault_is_named_and_the_pool_works_afterwards(monkeypatch):
             with pytest.raises(TrainingError, match=both):
                 numbers("1")
         assert numbers("3") == [3]
+
+
+def test_a_connection_that_dies_as_it_opens_is_worth_another_attempt(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(CLIENTS_SERVERS_DIE)
+    head = {"PYTHONPATH": str(tmp_path), "RAY_CLIENT_SERVER_CHECK_CHANNEL_TIMEOUT_S": "1"}
+    with (
+        ray_cluster(100 * MB, head) as cluster,
+        pytest.raises(LinkwiseError) as raised,
+        connected(cluster.client_address),
+    ):
+        pass
+    error, retry = explain(raised.value, tmp_path)
+    assert retry
+    assert error.startswith(
+        f"The Ray cluster at {cluster.client_address} could not open a connection."
+    )
+    assert "ray_client_server" in error  # the head's log that has the cause
+    assert "Traceback" not in error

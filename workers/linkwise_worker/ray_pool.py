@@ -46,6 +46,11 @@ def _cores() -> int:
     return int(ray.cluster_resources().get("CPU", 0))
 
 
+def _last_line(error: BaseException) -> str:
+    """Ray's messages hold whole tracebacks."""
+    return str(error).strip().rpartition("\n")[2][:500]
+
+
 class RayPool:
     def __init__(self, address: str) -> None:
         self._address = address
@@ -77,10 +82,9 @@ class RayPool:
             if isinstance(cause, TrainingError):
                 raise cause from None
             logging.getLogger(__name__).error("A Ray task failed.", exc_info=error)
-            last_line = str(cause).strip().rpartition("\n")[2]
             raise UnavailableError(
                 f"A task failed on the Ray cluster at {self._address}. "
-                f"{type(cause).__name__}: {last_line:.500}"
+                f"{type(cause).__name__}: {_last_line(cause)}"
             ) from error
 
 
@@ -92,6 +96,11 @@ def connect(address: str) -> RayPool:
         # Ray itself would try for minutes.
         socket.create_connection((place.hostname, place.port or 0), _CONNECT_SECONDS).close()
         ray.init(address, logging_level=logging.WARNING, log_to_driver=False)
+    except ConnectionAbortedError as error:
+        # The head starts a process for each `ray://` client, and now and then that one dies.
+        raise UnavailableError(
+            f"The Ray cluster at {address} could not open a connection. {_last_line(error)}"
+        ) from error
     except (OSError, RuntimeError, ValueError) as error:
         raise TrainingError(
             f"Cannot reach the Ray cluster at {address} (LINKWISE_RAY_ADDRESS): {error!s:.500}"
