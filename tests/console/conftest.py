@@ -1,6 +1,7 @@
 """One real server with its worker, and one browser. Tests share tabs, which load slowly."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -65,6 +66,10 @@ def server(browser, tmp_path_factory):
 
 def _tab(browser, server, device):
     with browser.new_context(reduced_motion="reduce", **device) as context:
+        if browser.browser_type.name == "chromium":
+            # It starts to intercept a little after a tab's first route is set, so a request can
+            # slip past. This one matches nothing, and keeps interception on for the tests' routes.
+            context.route(re.compile("^$"), lambda route: route.abort())
         yield Console(context.new_page(), server)
 
 
