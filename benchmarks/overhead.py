@@ -10,9 +10,9 @@ from statistics import median
 import psutil
 from fastapi import FastAPI
 
-from benchmarks.client import Call, await_server, free_port, latency
+from benchmarks.client import Call, free_port, latency
 from benchmarks.scale.generate import Generated
-from benchmarks.service import running, search, serving, similar
+from benchmarks.service import answering, search, serving, similar
 from benchmarks.tables import print_table
 from linkwise.api.app import app_from_environment
 from linkwise.api.hot_route import Shortcut
@@ -42,8 +42,8 @@ def main() -> None:
         for factory in ("linkwise.api.app:app_from_environment", "benchmarks.overhead:plain_app"):
             port = free_port()
             command = [sys.executable, "-m", "uvicorn", "--factory", factory, "--port", port]
-            servers[port] = stack.enter_context(running(command, folder / "log", env=environment))
-            await_server(port, "/readyz")
+            server = answering(command, folder / "log", port, "/readyz", env=environment)
+            servers[port] = stack.enter_context(server)
         rows = ([route, *_compare(servers, calls)] for route, calls in routes.items())
         print_table("CPU ms a query", ["Route", "Shortcut", "FastAPI alone"], rows)
 

@@ -32,6 +32,22 @@ def running(command: Sequence[object], log: Path, **options: Any) -> Iterator[ps
             process.wait()
 
 
+@contextmanager
+def answering(
+    command: Sequence[object], log: Path, port: int, path: str, **options: Any
+) -> Iterator[psutil.Process]:
+    """A server, from its first answer to `path`."""
+    with running(command, log, **options) as process:
+
+        def check() -> None:
+            if process.status() == psutil.STATUS_ZOMBIE:
+                last_words = log.read_text(errors="replace")[-2000:]
+                raise RuntimeError(f"{command[0]} ended as it started:\n{last_words}")
+
+        await_server(port, path, check)
+        yield process
+
+
 @dataclass
 class PeakMemory:
     """In MB."""
@@ -127,8 +143,8 @@ def serving(folder: Path, *options: str, **given: str | None) -> Iterator[Servic
     settings = {"LINKWISE_DATA_DIR": str(folder / "linkwise"), "LINKWISE_AUTO_TRAIN": "false"}
     settings |= {f"LINKWISE_{name.upper()}": value for name, value in given.items() if value}
     command = [sys.executable, "-m", "linkwise", "serve", "--port", port, *options]
-    with running(command, folder / "linkwise.log", env=os.environ | settings) as process:
-        await_server(port, "/readyz")
+    log = folder / "linkwise.log"
+    with answering(command, log, port, "/readyz", env=os.environ | settings) as process:
         yield Service(port, process)
 
 

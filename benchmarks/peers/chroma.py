@@ -4,10 +4,10 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from benchmarks.client import Call, Connection, await_server, call_once, free_port, throughput
+from benchmarks.client import Call, Connection, call_once, free_port, throughput
 from benchmarks.corpora import Document
 from benchmarks.peers.workload import Figures, Workload, load_rate, warm_latency
-from benchmarks.service import MB, running
+from benchmarks.service import MB, answering
 
 _COLLECTIONS = "/api/v2/tenants/default_tenant/databases/default_database/collections"
 
@@ -18,8 +18,8 @@ def measure(
     port = free_port()
     command = [program, "run", "--host", "127.0.0.1", "--port", port, "--path", folder / "chroma"]
     environment = os.environ | {"ANONYMIZED_TELEMETRY": "False"}
-    with running(command, folder / "chroma.log", env=environment) as process:
-        await_server(port, "/api/v2/heartbeat")
+    log = folder / "chroma.log"
+    with answering(command, log, port, "/api/v2/heartbeat", env=environment) as process:
         created = call_once(
             port, "POST", _COLLECTIONS, {"name": "documents", "metadata": {"hnsw:space": "cosine"}}
         )

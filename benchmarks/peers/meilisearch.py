@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from benchmarks.client import await_server, call_once, free_port
-from benchmarks.service import running
+from benchmarks.client import call_once, free_port
+from benchmarks.service import answering
 
 
 @contextmanager
@@ -16,8 +16,7 @@ def serving(prefix: Path, folder: Path) -> Iterator[int]:
     port = free_port()
     program = prefix.resolve() / "bin" / "meilisearch"
     command = [program, "--no-analytics", "--http-addr", f"127.0.0.1:{port}", "--log-level", "WARN"]
-    with running(command, folder / "meilisearch.log", cwd=folder):
-        await_server(port, "/health")
+    with answering(command, folder / "meilisearch.log", port, "/health", cwd=folder):
         yield port
 
 

@@ -10,10 +10,10 @@ from typing import Any
 import orjson
 import psutil
 
-from benchmarks.client import Call, Connection, await_server, call_once, free_port, throughput
+from benchmarks.client import Call, Connection, call_once, free_port, throughput
 from benchmarks.corpora import Document
 from benchmarks.peers.workload import Figures, Workload, load_rate, warm_latency
-from benchmarks.service import MB, running
+from benchmarks.service import MB, answering
 
 _TEXT = {"type": "text", "analyzer": "english"}
 INDEX: dict[str, Any] = {
@@ -32,6 +32,8 @@ def serving(
     home, port = folder / "opensearch", port or free_port()
     if not home.exists():
         shutil.copytree(prefix / "libexec" / "opensearch", home)
+        # Java too, since the user below cannot reach a prefix in a private folder such as /root.
+        shutil.copytree(prefix / "lib", folder / "lib", symlinks=True)
     user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
     if user:
         folder.chmod(0o755)
@@ -45,11 +47,11 @@ def serving(
         "cluster.routing.allocation.disk.threshold_enabled": "false",
     }
     command = [home / "bin" / "opensearch", *(f"-E{k}={v}" for k, v in settings.items())]
-    java = {"OPENSEARCH_JAVA_HOME": str(prefix.resolve() / "lib" / "jvm")}
-    with running(
-        command, folder / "opensearch.log", env=os.environ | java, user=user, cwd=home
+    environment = os.environ | {"OPENSEARCH_JAVA_HOME": str(folder / "lib" / "jvm")}
+    log = folder / "opensearch.log"
+    with answering(
+        command, log, port, "/_cluster/health", env=environment, user=user, cwd=home
     ) as process:
-        await_server(port, "/_cluster/health")
         yield port, process
 
 
