@@ -37,6 +37,7 @@ _DIRECTIVES = {
 }
 # Without fused multiply-add, a score is the same on every processor.
 _FLAGS = ["-O2", "-g0", "-ffp-contract=off"]
+_FLAGS += ["-mpopcnt"] * (platform.machine() == "x86_64")  # NumPy needs that instruction too
 
 
 def compiled_path(source: Path) -> Path:
@@ -133,14 +134,15 @@ def _files() -> list[Path]:
 
 def _fingerprints(files: list[Path]) -> dict[Path, str]:
     """Of each kernel, with all else that its compiled file depends on."""
-    shared = b"".join(path.read_bytes() for path in files if path.suffix == ".pxd")
-    shared += f"{_DIRECTIVES}{_FLAGS}{_SUFFIX}{_SUPPORT.name}".encode()
-    texts = ((path, b"\n" + path.read_bytes()) for path in files if path.suffix == ".py")
-    return {
-        path: hashlib.sha256(text + shared).hexdigest()
-        for path, text in texts
-        if _IMPORTS_CYTHON.search(text)
-    }
+    declared = {path: path.read_bytes() for path in files if path.suffix == ".pxd"}
+    options = f"{_DIRECTIVES}{_FLAGS}{_SUFFIX}{_SUPPORT.name}".encode()
+    found = {}
+    for path in files:
+        if path.suffix == ".py" and _IMPORTS_CYTHON.search(text := b"\n" + path.read_bytes()):
+            # A declaration is for its own folder, but for those in `arrays`, which are for all.
+            own = (declared[p] for p in declared if p.parent in (path.parent, PACKAGE / "arrays"))
+            found[path] = hashlib.sha256(b"".join([text, *own, options])).hexdigest()
+    return found
 
 
 def _read_stamps() -> dict[Path, str]:

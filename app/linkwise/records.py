@@ -95,6 +95,23 @@ def stated_names(metadata: Metadata) -> list[str]:
     return [n.strip() for n in names if isinstance(n, str)] if isinstance(names, list) else []
 
 
+def values_of(metadata: Metadata, field: str) -> list[str | int | float]:
+    """The strings and numbers in a field, as filters read it: within lists, and with `outer.inner`
+    for a nested one."""
+    found = []
+    for name in metadata if "." in field else metadata.keys() & {field}:
+        if name == field or field.startswith(name + "."):
+            waiting = [metadata[name]]
+            for value in waiting:
+                if isinstance(value, list):
+                    waiting += value
+                elif isinstance(value, dict):
+                    found += values_of(value, field[len(name) + 1 :]) if name != field else []
+                elif name == field and type(value) in (str, int, float):
+                    found.append(value)
+    return found
+
+
 def content_of(record: Record) -> int:
     """A fingerprint of everything but the metadata that only filters read."""
     parts = (record.text_hash, record.links, record.anchors, record.aliases, record.rejected)

@@ -9,10 +9,8 @@ from benchmarks.insights.trained import Collections
 from benchmarks.tables import print_table
 from linkwise.errors import NotFoundError
 from linkwise.index.view import View
-from linkwise.ranking.pages import rank
 from linkwise.ranking.query import Query, StoredQuery
 from linkwise.ranking.search.scoring import Search
-from linkwise.ranking.search.signals import DEFAULT_WEIGHTS
 from linkwise.services.queries.ranked import ResultPage
 from linkwise.services.queries.words import Word, WordHit, nearest_in
 from linkwise.text.search_query import parse_query
@@ -35,9 +33,9 @@ def _are_distinct(hits: Sequence[WordHit]) -> bool:
 def _find_again(view: View, row: int, words: Sequence[str]) -> bool:
     if not words:
         return False
-    query = parse_query(" ".join(words), view.words.lexicon.analyser, prefix=False)
-    search = Search(view, query, view.everything, DEFAULT_WEIGHTS)
-    return row in rank(search.scorer(None, 0), search.selection, view.catalogue, 3).rows[:3]
+    assert view.search
+    query = parse_query(" ".join(words), view.search.analyser)
+    return row in Search(view, query, view.everything).first(3).rows
 
 
 def _cells(view: View, model: str) -> Iterator[float]:

@@ -40,7 +40,7 @@ def ours(view: View, queries: Sequence[Query], kind: str, weights: Weights) -> f
     def ndcg(query: Query) -> float:
         assert view.search
         parsed = parse_query(query.text, view.search.analyser, prefix=kind == "prefix")
-        ranked = Search(view, parsed, view.everything, weights).first(TOP)
+        ranked = Search(view, parsed, view.everything, weights=weights).first(TOP)
         return query.ndcg([*map(view.catalogue.id, ranked.rows.tolist())])
 
     return fmean(map(ndcg, queries))

@@ -65,8 +65,10 @@ def test_a_new_kernel_does_not_run_uncompiled(checkout):
     assert answer(checkout, "two") == refusal("two.py")
 
 
-def test_a_change_of_the_shared_types_makes_a_kernel_stale(checkout):
-    (checkout / "app/linkwise/types.pxd").write_text("ctypedef float f32\n")
+@pytest.mark.parametrize("folder", ["app/linkwise", "app/linkwise/arrays"])
+def test_a_change_of_the_types_that_it_may_use_makes_a_kernel_stale(checkout, folder):
+    (checkout / folder).mkdir(exist_ok=True)
+    (checkout / folder / "types.pxd").write_text("ctypedef float f32\n")
     assert answer(checkout) == refusal("one.py")
 
 

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
-from linkwise.index.search import Reading, WordMatch
+from linkwise.index.search import Factors, Reading, Steering, WordMatch
 from linkwise.index.search.vocabulary import Vocabulary, pack_vocabulary
 from linkwise.index.selection import Selection
 from linkwise.text.search_query import parse_query
@@ -49,10 +49,14 @@ class Indexed:
         mask[[*map(view.catalogue.row, self.documents)]] = True
         self.visible = Selection(mask, is_filtered=True)
 
-    def match(self, q):
+    def match(self, q, naming=0, factors=None, **options):
         view = self.view
-        query = parse_query(q, view.search.analyser)
-        return WordMatch(view.search, view.graph, query, self.visible, naming=0)
+        query = parse_query(q, view.search.analyser, **options)
+        return WordMatch(view.search, view.graph, query, self.visible, naming, Steering(factors))
+
+    def relevance(self, q):
+        scores = self.match(q).scores
+        return self.by_id(scores.rows(), scores.signals(scores.rows())[2])
 
     def by_id(self, rows, values):
         return dict(zip(map(self.view.catalogue.id, rows.tolist()), values.tolist(), strict=True))
@@ -89,9 +93,7 @@ def bm25f(documents, asked):
 @given(histories, some_ids, some_ids, st.sets(st.sampled_from(WORDS), min_size=1))
 def test_relevance_is_bm25f_among_the_visible_documents(history, deleted, hidden, asked):
     indexed = Indexed(history, deleted, hidden)
-    match = indexed.match("; ".join(sorted(asked)))
-    found = indexed.by_id(match.rows, match.signals(match.rows)[0])
-    match.close()
+    found = indexed.relevance("; ".join(sorted(asked)))
     assert found == pytest.approx(bm25f(indexed.documents, asked), rel=1e-4)
 
 
@@ -105,7 +107,8 @@ def test_a_passage_scores_by_its_own_length_and_its_pages_title(history, deleted
         if frequency := frequency + (word in indexed.documents[id]["title"]):
             expected[id] = frequency / (frequency + 0.8)
     match = indexed.match(word)
-    found = indexed.by_id(match.rows, Reading(match, match.rows).best_scores)
+    rows = match.scores.rows()
+    found = indexed.by_id(rows, Reading(match, rows).best_scores)
     assert found == pytest.approx(expected, rel=1e-4)
 
 
@@ -119,16 +122,61 @@ def test_a_phrase_is_found_across_punctuation_within_one_field(history, deleted,
         for field in ("title", "text")
         if wanted in " ".join(document[field].replace(",", "").split())
     }
-    match = indexed.match(f'"{wanted}"')
-    assert indexed.by_id(match.rows, match.scores).keys() == expected
+    assert indexed.relevance(f'"{wanted}"').keys() == expected
 
 
 def test_lists_long_enough_to_let_other_threads_run_are_scored_alike():
     written = [{"id": str(n), "title": "", "text": "fig " * (1 + n % 3)} for n in range(5500)]
     indexed = Indexed([written], set(), {"7"})
-    match = indexed.match("fig")
-    found = indexed.by_id(match.rows, match.signals(match.rows)[0])
-    assert found == pytest.approx(bm25f(indexed.documents, ["fig"]), rel=1e-4)
+    assert indexed.relevance("fig") == pytest.approx(bm25f(indexed.documents, ["fig"]), rel=1e-4)
+
+
+def zipf_text(draw, most):
+    return " ".join(f"w{int(60 ** draw.random())}x" for _ in range(draw.randint(1, most)))
+
+
+@pytest.fixture(scope="module")
+def crowd():
+    draw = random.Random(0)
+    written = [
+        {"id": f"{n:04}", "title": zipf_text(draw, 3), "text": zipf_text(draw, 30)}
+        | {"aliases": [zipf_text(draw, 2)] * (n % 40 == 0)}
+        for n in range(3000)
+    ]
+    return Indexed([written[:2900], written[2800:]], {"0007"}, {"0008", "2950"})
+
+
+def test_passing_over_blocks_gives_the_results_that_scoring_every_match_does(crowd):
+    draw, ranks = random.Random(1), crowd.view.catalogue.id_ranks
+    for _ in range(150):
+        by_row = np.array(draw.choices([0, 0.2, 1, 5], [1, 9, 80, 2], k=len(ranks)), np.float32)
+        factors = draw.choice([None, Factors.of(by_row)])
+        q, count = zipf_text(draw, 7), draw.choice([1, 16, 100])
+        scores = crowd.match(q, 1, factors, needs_all=draw.random() < 0.2).scores
+        rows = scores.rows()
+        every = scores.signals(rows)[:2].sum(axis=0) * (by_row[rows] if factors else 1)
+        order = np.lexsort((ranks[rows], -every))[:count]
+        found, found_scores = scores.best(count, ranks)
+        assert (found.tolist(), found_scores.tolist()) == (
+            rows[order].tolist(),
+            every[order].tolist(),
+        ), q
+
+
+def test_a_word_that_was_sought_before_is_answered_as_at_first(crowd):
+    draw, view = random.Random(2), crowd.view
+    queries = [(zipf_text(draw, 5), draw.random() < 0.3) for _ in range(60)]
+    queries += [(q, False) for q in ('"w1x w2x"', "w1x_w2x", "W1X", "w1x-w2x", "w1xw2x")]
+
+    def ask(q, prefix):
+        return orjson.dumps(answer(view, q, prefix=prefix))
+
+    at_first = []
+    for query in queries:
+        view.search.__dict__.pop("holders", None)
+        at_first.append(ask(*query))
+    assert [ask(*query) for query in queries * 2] == at_first * 2
+    assert view.search.holders.size > 0
 
 
 words = st.text("abcdéж", min_size=1, max_size=7)
@@ -140,8 +188,9 @@ def test_near_words_and_completions_are_all_found(known, typed, edits):
     vocabulary = Vocabulary(pack_vocabulary([(Filed(w, 0, (), False, False), 1) for w in known]))
     near = {word for _, word, _ in vocabulary.near(typed, edits)}
     assert near == {word for word in known if 0 < OSA.distance(typed, word) <= edits}
-    completions = [vocabulary.words[number] for number in vocabulary.completions(typed[:2])]
-    assert completions == sorted(word for word in known if word.startswith(typed[:2]))
+    choices = vocabulary.find([], 0, typed[:2], 1)
+    completions = [] if choices is None else [vocabulary.words[n] for n in choices >> 16]
+    assert sorted(completions) == sorted(word for word in known if word.startswith(typed[:2]))
 
 
 def test_threads_that_share_a_view_get_the_answers_that_one_would():

@@ -79,6 +79,7 @@ def app_from_environment() -> FastAPI:
     for name in ("faiss", "scipy.sparse"):  # or a request would wait for them
         import_module(name)
     gc.freeze()  # or every full collection would walk all imported modules, in mid-request
+    gc.set_threshold(20_000)  # what a query makes is freed as it ends, with no collector
     # A query hands the interpreter over many times, and waits this long for a busy thread at each.
     sys.setswitchinterval(0.0002)
     return app

@@ -24,7 +24,7 @@ from linkwise.index.filters import FieldIndex, Fields
 from linkwise.index.graph import Graph, Relation
 from linkwise.index.layout import LAYOUT
 from linkwise.index.names import NameIndex
-from linkwise.index.search import SearchIndex
+from linkwise.index.search import Indexing, SearchIndex
 from linkwise.index.vectors import (
     ENCODER,
     EncodedSpace,
@@ -82,13 +82,13 @@ def _relation(lists: Sequence[Sequence[str]], rows: dict[str, int]) -> Relation:
     return Relation.from_pairs(sources, targets, len(rows))
 
 
-def searchable_base(corpus: Corpus) -> View:
+def searchable_base(corpus: Corpus, indexing: Indexing | None = None) -> View:
     """One to serve. A training's trial bases do without what only a search needs."""
-    rows = _rows_of(corpus.records)
+    rows, indexing = _rows_of(corpus.records), indexing or Indexing(corpus.lexicon.analyser)
     # Search's pieces hold the interpreter, and can be built while NumPy sorts for the rest.
     with ThreadPoolExecutor(1) as pool:
         pieces = pool.submit(
-            SearchIndex.base_pieces, corpus.records, rows, corpus.texts, corpus.lexicon
+            SearchIndex.base_pieces, corpus.records, rows, corpus.texts, corpus.lexicon, indexing
         )
         base = _build(corpus, rows)
     return replace(base, search=SearchIndex.over(pieces.result(), base.words, base.catalogue))
@@ -130,8 +130,10 @@ def encodings_of(base: View) -> Encodings | None:
     return space.encodings(base.catalogue) if isinstance(space, EncodedSpace) else None
 
 
-def empty_base(analyser: Analyser, version: Version | None = None) -> View:
-    base = searchable_base(Corpus([], Lexicon.of_terms(analyser, []), Texts.of([])))
+def empty_base(
+    analyser: Analyser, version: Version | None = None, indexing: Indexing | None = None
+) -> View:
+    base = searchable_base(Corpus([], Lexicon.of_terms(analyser, []), Texts.of([])), indexing)
     return with_version(base, version) if version else base
 
 
@@ -158,6 +160,7 @@ def save_base(base: View, revision: int, folder: Path) -> None:
         "layout": LAYOUT,
         "revision": revision,
         "analyser": lexicon.analyser.export(),
+        "search": base.search and base.search.facts,
         "spaces": [name for name in base.spaces if name != ENCODER],
     }
     if isinstance(encoded := base.spaces.get(ENCODER), EncodedSpace):
@@ -180,7 +183,7 @@ def load_base(folder: Path, version: Version | None, encoder: DraftEncoder | Non
     base = View(
         catalogue=catalogue,
         words=words,
-        search=SearchIndex.restore(search, words, catalogue) if search else None,
+        search=SearchIndex.restore(facts["search"], search, words, catalogue) if search else None,
         graph=Graph.restore(section("graph", arrays)),
         names=NameIndex.restore(section("phrases", arrays), catalogue),
         fields=Fields(catalogue.map, (FieldIndex.restore(section("fields", arrays)),)),

@@ -21,7 +21,7 @@ MOST_EXCLUDED = 32
 WORD, JOINED, BIGRAM = range(3)
 """The kinds of `Sought`: as typed; two words that a hyphen joins; a pair of characters."""
 
-_SENTENCE = 5  # words outside the quotes
+_SENTENCE = 5  # words
 _LONGEST_KEPT_CHUNK, _KEPT_CHUNKS = 48, 20_000
 _LONGEST_SYNONYM = 8
 _JOINED_UP_TO = 4  # words in a query; a longer one would join words by chance
@@ -81,6 +81,8 @@ class SearchQuery:
     def __init__(self, text: str) -> None:
         self.text = text
         self.sought: list[Sought] = []
+        self.is_question = False
+        """Whether it is as long as a sentence, and so is hardly the name of a page."""
         self.needs: list[list[list[Sought]]] = []
         """For each typed word or code, the ways to hold it: each by holding all that it lists."""
         self.needs_all = False
@@ -135,7 +137,7 @@ def parse_query(
         if first is not sought:
             first.weight += sought.weight
     query.sought = [*distinct.values()]
-    query.needs_all = needs_all
+    query.is_question, query.needs_all = len(distinct) >= _SENTENCE, needs_all
     query.needs = [[[firsts[sought] for sought in code]] for code in codes]
     for sought in alone:
         query.needs.append(ways := [[firsts[sought]]])

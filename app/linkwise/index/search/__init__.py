@@ -1,8 +1,18 @@
 """The search index. Nothing outside this package knows of its postings, labels or kernels."""
 
-from linkwise.index.search.index import SearchIndex
-from linkwise.index.search.match import WordMatch
-from linkwise.index.search.names import unnumbered
+from linkwise.index.search.index import Indexing, SearchIndex
+from linkwise.index.search.match import Steering, WordMatch
+from linkwise.index.search.names import SEARCHABLE, unnumbered
 from linkwise.index.search.reading import Reading
+from linkwise.index.search.scores import Factors
 
-__all__ = ["Reading", "SearchIndex", "WordMatch", "unnumbered"]
+__all__ = [
+    "SEARCHABLE",
+    "Factors",
+    "Indexing",
+    "Reading",
+    "SearchIndex",
+    "Steering",
+    "WordMatch",
+    "unnumbered",
+]

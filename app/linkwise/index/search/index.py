@@ -3,18 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from linkwise.arrays import Array, Arrays, Ints, prefixed, section
+from linkwise.caches import SizedCache
 from linkwise.index.catalogue import Catalogue
 from linkwise.index.search.census import Census, take_census
 from linkwise.index.search.labels import LabelSegment
+from linkwise.index.search.names import SEARCHABLE
 from linkwise.index.search.texts import TextSegment
 from linkwise.index.selection import Selection
 from linkwise.index.words import Words
 from linkwise.records import Record
+from linkwise.text.analyser import Analyser
 from linkwise.text.dictionary import word_list
 from linkwise.text.lexicon import Lexicon
 from linkwise.text.search_terms import SearchAnalyser
@@ -23,14 +26,26 @@ from linkwise.text.texts import Texts
 MAIN_SHARE = 0.05
 """Of the documents, for a language to be one that searchers are taken to write."""
 
+# About a fifth of what the index takes.
+_CACHE_BYTES_A_POSTING, _SMALLEST_CACHE, _LARGEST_CACHE = 16, 8 << 20, 512 << 20
+
+
+class Indexing(NamedTuple):
+    """The search settings that an index is built by."""
+
+    analyser: Analyser
+    searchable: Sequence[str] = SEARCHABLE
+
 
 class Pieces(NamedTuple):
+    indexing: Indexing
     texts: TextSegment
     labels: LabelSegment
 
 
 @dataclass(frozen=True)
 class SearchIndex:
+    indexing: Indexing
     analyser: SearchAnalyser
     words: Words
     catalogue: Catalogue
@@ -41,24 +56,41 @@ class SearchIndex:
 
     @staticmethod
     def base_pieces(
-        records: Sequence[Record], rows: Mapping[str, int], texts: Texts, lexicon: Lexicon
+        records: Sequence[Record],
+        rows: Mapping[str, int],
+        texts: Texts,
+        lexicon: Lexicon,
+        indexing: Indexing,
     ) -> Pieces:
         """They need no other index."""
-        analyser = SearchAnalyser(lexicon.analyser)
+        analyser = SearchAnalyser(indexing.analyser)
         own = TextSegment.build(records, texts, lexicon, analyser)
         numbers = np.arange(len(records))
-        return Pieces(own, LabelSegment.build(records, numbers, own.languages, rows.get, analyser))
+        labels = LabelSegment.build(
+            records, numbers, own.languages, rows.get, analyser, indexing.searchable
+        )
+        return Pieces(indexing, own, labels)
 
     @classmethod
     def over(cls, pieces: Pieces, words: Words, catalogue: Catalogue) -> Self:
-        analyser = SearchAnalyser(words.lexicon.analyser)
-        return cls(analyser, words, catalogue, (pieces.texts,), (pieces.labels,))
+        indexing, texts, labels = pieces
+        return cls(
+            indexing, SearchAnalyser(indexing.analyser), words, catalogue, (texts,), (labels,)
+        )
 
     @classmethod
-    def restore(cls, arrays: Arrays, words: Words, catalogue: Catalogue) -> Self:
+    def restore(
+        cls, facts: dict[str, Any], arrays: Arrays, words: Words, catalogue: Catalogue
+    ) -> Self:
+        indexing = Indexing(Analyser.restore(facts["analyser"]), tuple(facts["searchable"]))
         texts = TextSegment.restore(section("texts", arrays), words.base_texts)
         labels = LabelSegment.restore(section("labels", arrays))
-        return cls.over(Pieces(texts, labels), words, catalogue)
+        return cls.over(Pieces(indexing, texts, labels), words, catalogue)
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        analyser, searchable = self.indexing
+        return {"analyser": analyser.export(), "searchable": searchable}
 
     def export(self) -> dict[str, Array]:
         (texts,), (labels,) = self.texts, self.labels
@@ -75,9 +107,9 @@ class SearchIndex:
             return TextSegment.build(records(rows), texts, words.lexicon, self.analyser)
 
         def build_labels(rows: Ints) -> LabelSegment:
-            languages = index.languages.take(rows)
+            languages, searchable = index.languages.take(rows), self.indexing.searchable
             return LabelSegment.build(
-                records(rows), rows, languages, catalogue.name_row, self.analyser
+                records(rows), rows, languages, catalogue.name_row, self.analyser, searchable
             )
 
         texts = words.map.pieces(self.texts, build_texts)
@@ -96,6 +128,12 @@ class SearchIndex:
         for rows, segment in zip(self.words.map.rows, self.texts, strict=True):
             languages[rows] = segment.languages
         return languages
+
+    @cached_property
+    def holders(self) -> SizedCache[object, Any]:
+        """Of the words that were sought lately. Queries differ, but their common words recur."""
+        postings = sum(len(segment.postings.documents) for segment in self.texts)
+        return SizedCache(min(_SMALLEST_CACHE + _CACHE_BYTES_A_POSTING * postings, _LARGEST_CACHE))
 
     def census(self, visible: Selection) -> Census:
         found: Census | None = visible.cache.get(Census)

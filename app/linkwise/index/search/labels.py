@@ -1,6 +1,6 @@
 """The labels of one segment's documents: the names and link texts by which search finds a page.
 
-A label's *target* is the row of the name that it is for. Its *holders* are the documents that it
+A label's *target* is the row of the name that it is for. Its *sources* are the documents that it
 was read from, which for a link text are other pages. It counts only while a reader may see one.
 """
 
@@ -23,13 +23,15 @@ from linkwise.index.search.names import (
     labels_of,
     name_key,
     plain_name,
+    worths_of,
 )
 from linkwise.index.search.postings import Postings, Source, invert
 from linkwise.records import Record
 from linkwise.text.scanner import Scanner
 from linkwise.text.search_terms import SearchAnalyser
 
-_COLUMNS = ("targets", "frequencies", "namings", "holder_offsets", "holders", "keys", "by_key")
+_COLUMNS = ["targets", "frequencies", "namings", "fields", "source_offsets", "sources"]
+_COLUMNS += ["keys", "by_key"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +42,10 @@ class LabelSegment:
     targets: Ints
     frequencies: Floats
     namings: Floats
-    holder_offsets: Ints
-    holders: Ints
+    fields: Ints
+    """Its `Worth.field`."""
+    source_offsets: Ints
+    sources: Ints
     """Rows."""
     keys: Ints
     by_key: Ints
@@ -55,19 +59,21 @@ class LabelSegment:
         languages: Ints,
         name_row: Callable[[str], int | None],
         analyser: SearchAnalyser,
+        searchable: Sequence[str],
     ) -> Self:
         worded: dict[tuple[str, Worth, int, int, int], list[int]] = {}
         others: dict[tuple[str, Worth, int, int, int], list[int]] = {}
+        fields = worths_of(searchable)
         for record, row, language in zip(records, rows.tolist(), languages.tolist(), strict=True):
             own = [row]
-            for text, worth, kind in labels_of(record):
+            for text, worth, kind in labels_of(record, fields):
                 (worded if worth.frequency else others)[text, worth, kind, row, language] = own
             for name, text in record.anchors.items():
                 if (target := name_row(name)) is not None:
                     worded.setdefault((text[:LONGEST], ANCHOR, NAME, target, language), []).append(
                         row
                     )
-        labels, holders = [*worded, *others], [*worded.values(), *others.values()]
+        labels, sources = [*worded, *others], [*worded.values(), *others.values()]
         keys = np.array([name_key(plain_name(label[0]), label[2]) for label in labels], np.uint64)
         by_key = keys.argsort(kind="stable").astype(np.int32)
         spoken = np.array([label[4] for label in worded], np.uint8)
@@ -76,8 +82,9 @@ class LabelSegment:
             targets=np.array([label[3] for label in labels], np.int32),
             frequencies=np.array([label[1].frequency for label in labels], np.float32),
             namings=np.array([label[1].naming for label in labels], np.float32),
-            holder_offsets=offsets_of(np.fromiter(map(len, holders), np.int64, len(holders))),
-            holders=np.fromiter(chain.from_iterable(holders), np.int32),
+            fields=np.array([label[1].field for label in labels], np.uint8),
+            source_offsets=offsets_of(np.fromiter(map(len, sources), np.int64, len(sources))),
+            sources=np.fromiter(chain.from_iterable(sources), np.int32),
             keys=keys[by_key],
             by_key=by_key,
         )

@@ -1,6 +1,6 @@
 """Match a query: find what may stand for each of its words, weigh it, and score its holders."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cython
 import numpy as np
@@ -9,10 +9,11 @@ from cython.cimports.linkwise.arrays.native import i64
 
 from linkwise.arrays import Floats, Ints
 from linkwise.index.graph import Graph
+from linkwise.index.search.holders import Gatherer, Holders
 from linkwise.index.search.index import MAIN_SHARE, SearchIndex
 from linkwise.index.search.names import ABBREVIATION, IDENTIFIER, NAME, name_key, plain_name
-from linkwise.index.search.scores import NAMED, Scores
-from linkwise.index.search.variants import Variant, Variants
+from linkwise.index.search.scores import Factors, Need, Scores
+from linkwise.index.search.variants import Variants
 from linkwise.index.selection import Selection
 from linkwise.text.search_query import JOINED, QUOTES, WORD, SearchQuery, Sought
 
@@ -24,48 +25,45 @@ _MOST_RESPELT = 8
 _NEAR_SPELLING = 0.8
 _NEAR_A_KNOWN_WORD = 0.3
 _NEAR_NAME = 0.9
-_RARE_CODE = 10  # documents
 _CODE_WEIGHT = 2.5
-_CODE_FLOOR = 0.6  # it need only be there, however long the page
-_QUESTION_WORDS = 5
 _TOPICALITY, _USUAL_SHARE, _PRIOR_HOLDERS = 0.75, 0.45, 3
 _AROUND = "".join([*QUOTES, " "])
 _LONGEST_NAME = 200
-_BITS = (1 << np.arange(MOST_WORDS + _MOST_RESPELT)).tolist()
 
 
-class Weighed(NamedTuple):
-    """A word of the query, as passages are read for it."""
+class Steering(NamedTuple):
+    """What a collection's owner, or a caller's key, changes of a match."""
 
-    variants: list[Variant]
-    weight: float
-    """By how few passages hold it."""
-    is_in_line: bool
-    """Whether it is one of the typed words, in their order."""
+    factors: Factors | None = None
+    searchable: frozenset[str] | None = None
+    """Of the fields of metadata that the index has, only these are searched. None for all."""
 
 
 @cython.final
 @cython.cclass
 class WordMatch:
-    """`rows` are the admitted documents that match, in no order, and `scores` are theirs by
-    relevance and naming. Close it once its `signals` are no longer needed."""
+    """The admitted documents that match, and their `scores` by relevance and naming."""
 
     index = cython.declare(object, visibility="readonly")
     query = cython.declare(object, visibility="readonly")
     census = cython.declare(object, visibility="readonly")
-    rows = cython.declare(object, visibility="readonly")
     scores = cython.declare(object, visibility="readonly")
     selection = cython.declare(object, visibility="readonly")
     """The documents that its phrases and exclusions leave."""
     words = cython.declare(list, visibility="readonly")
+    """As passages are read for them. Each is its `Holders`, its weight by how few passages hold it,
+    and whether it is one of the typed words, in their order."""
     respelt = cython.declare(list, visibility="readonly")
     """Each word that only its near spellings match: their place in `words`, and the nearest."""
     known_words = cython.declare(i64, visibility="readonly")
     _graph: Graph
     _visible: Selection
-    _scores: Scores
+    _gatherer: Gatherer
     _variants: Variants
-    _bits: dict[Sought, int]
+    _sets: dict[Sought, list[Any] | None]
+    """The `RowSet`s of a word and of its near spellings. None for a word that is done without."""
+    _named: list[Any]
+    """Those of the pages that match by a name alone."""
     _total: float
     _naming_total: float
     _passage_total: float
@@ -78,19 +76,24 @@ class WordMatch:
         query: SearchQuery,
         visible: Selection,
         naming: float,
+        steering: Steering,
     ) -> None:
         self.index, self.query, self._graph, self._visible = index, query, graph, visible
         self.census = index.census(visible)
-        self._scores = Scores(index, self.census, graph.resolved, visible.mask)
-        self._variants = Variants(index, visible, self.census, query, self._scores)
-        self.words, self.respelt, self._bits = [], [], {}
+        unsearched = 0
+        if steering.searchable is not None:
+            for number, field in enumerate(index.indexing.searchable, 1):
+                unsearched |= (field not in steering.searchable) << number
+        self._gatherer = Gatherer(index, self.census, graph.resolved, visible.mask, unsearched)
+        self._variants = Variants(index, visible, self.census, query, self._gatherer)
+        self.scores = Scores(len(visible.mask), naming, steering.factors)
+        self.words, self.respelt, self._sets, self._named = [], [], {}, []
         for sought in self._chosen():
             self._score(sought)
         self.selection = self._narrowed() if query.required or query.excluded else visible
         self._name()
-        self.rows, self.scores = self._scores.finish(
-            self._needs(), self.selection.mask, self._total or 1, self._naming_total or 1, naming
-        )
+        admitted = None if self.selection is visible else self.selection.mask
+        self.scores.finish(self._needs(), admitted, self._total or 1, self._naming_total or 1)
 
     @property
     def passage_total(self) -> float:
@@ -103,13 +106,21 @@ class WordMatch:
         typed = [s for s in self.query.sought if s.kind == WORD and self._variants.counts(s)]
         return min(self.known_words / max(len(typed), 1), 1)
 
-    def signals(self, rows: Ints) -> Floats:
-        """(3, rows): relevance, naming and the support of links."""
-        incoming = self._graph.incoming
-        return self._scores.signals(rows, incoming.offsets, incoming.values)
+    def support(self, rows: Ints, best: float) -> Floats:
+        """What each row gains from the pages that link to it, beside the `best` relevance."""
+        incoming, mask = self._graph.incoming, self._visible.mask
+        support: Floats = self.scores.support(rows, incoming.offsets, incoming.values, mask, best)
+        return support
 
-    def close(self) -> None:
-        self._scores.close()
+    def missing(self, rows: list[int]) -> list[list[str]]:
+        """For each row: the words, as typed, for want of which `needs_all` would not match it."""
+        needs = self._all_words()
+        typed, tests = [*needs], [*needs.values()]
+        return [[typed[place] for place in self.scores.unmet(tests, row)] for row in rows]
+
+    def is_answered(self) -> bool:
+        """Whether any match holds all the words."""
+        return bool(self.scores.is_met([*self._all_words().values()]))
 
     @cython.cfunc
     def _chosen(self) -> list[Sought]:
@@ -119,125 +130,124 @@ class WordMatch:
             return sought
         counts = {}
         for one in sought:
-            count = self._add(self._variants.of(one))
+            count = self._variants.count(one)
             counts[one] = count and count + self._variants.unsought(one)
-            self._scores.discard()
         self._variants.allow_phrases()
         weights = {s: s.weight * _rarity(counts[s], self._visible.count) for s in sought}
         held = sorted([s for s in sought if counts[s]], key=weights.__getitem__, reverse=True)
-        self._bits = dict.fromkeys(held[MOST_WORDS:], 0)  # a way does without these
+        self._sets = dict.fromkeys(held[MOST_WORDS:])
         unknown = [one for one in sought if not counts[one]]
         kept = {*held[:MOST_WORDS], *unknown[: max(MOST_WORDS - len(held), 0)]}
         return [one for one in sought if one in kept]
 
     @cython.cfunc
-    def _add(self, variants: list[Variant]) -> int:
-        scores = self._scores
-        for is_text, segment, piece, words in variants:
-            if is_text:
-                scores.add_texts(segment, piece, words)
-            else:
-                scores.add_labels(segment, piece, words)
-        count: int = scores.holder_count
-        return count
-
-    @cython.cfunc
     def _score(self, sought: Sought) -> None:
-        variants = self._variants.of(sought)
-        if not variants and not self._variants.counts(sought):
+        variants = self._variants
+        if (holders := variants.holders(sought)) is None:
             return
-        held = self._add(variants)
-        by_stem: cython.bint = sought.may_be_misspelt and self._variants.by_stem(sought, variants)
+        held: i64 = holders.rows.count
+        by_stem: cython.bint = sought.may_be_misspelt and variants.by_stem(sought, holders.variants)
         may_be_misspelt = (held <= FEW or by_stem) and self._tried < _MOST_RESPELT
-        may_be_misspelt = may_be_misspelt and self._variants.may_be_misspelt(sought, held)
+        may_be_misspelt = may_be_misspelt and variants.may_be_misspelt(sought, held)
         self._tried += may_be_misspelt
         if held:
-            weakest = self._scores.weakest() if may_be_misspelt else 0
-            weight = self._commit(sought, variants, 1)
+            weight = self._add(sought, holders, 1)
             if may_be_misspelt:
-                self._score_near(sought, weight, weakest, 0 if by_stem else held)
+                self._score_near(sought, weight, holders.weakest, 0 if by_stem else held)
             return
-        near, nearest = self._variants.near(sought, False) if may_be_misspelt else ([], "")
+        near, nearest = variants.near(sought, False) if may_be_misspelt else ([], "")
         if near:
             self.respelt.append((sought, len(self.words), nearest))
-        variants = near or self._variants.parts_of_compound(sought)
-        if self._add(variants):
-            self._commit(sought, variants, _NEAR_SPELLING)
+        if others := near or variants.parts_of_compound(sought):
+            holders = variants.gathered(others, sought)
+            if holders.rows.count:
+                self._add(sought, holders, _NEAR_SPELLING)
 
     @cython.cfunc
-    def _commit(self, sought: Sought, variants: list[Variant], share: float) -> float:
-        """Weigh the word in hand, and add it to its holders' scores. Returns its weight."""
-        scores, passages = self._scores, self.census.passages
+    def _add(self, sought: Sought, holders: Holders, share: float) -> float:
+        """Weigh a word, and add it to its holders' scores. Returns its weight."""
+        passages: float = self.census.passages
         count: float = self._visible.count
         unsought: float = self._variants.unsought(sought)
-        is_code = scores.holder_count <= _RARE_CODE and self._variants.is_code(sought, variants)
-        factor: float = sought.weight * self._topicality()
-        if is_code:
-            factor = sought.weight * _CODE_WEIGHT
-        rarity: float = _rarity(scores.holder_count + unsought, count)
-        in_passages: float = _rarity(scores.passage_count + unsought * passages, count * passages)
+        factor: float = sought.weight
+        factor *= _CODE_WEIGHT if holders.is_code else self._topicality(holders)
+        rarity: float = _rarity(holders.rows.count + unsought, count)
+        in_passages: float = _rarity(holders.passages + unsought * passages, count * passages)
         is_word = sought.kind == WORD
         self._total += rarity * factor
         self._passage_total += in_passages * factor
         self.known_words += is_word
         # A title that lacks a code, or the `only` of `read-only`, is not what was typed.
-        names = is_word or is_code or (sought.kind == JOINED and sought.weight >= 1)
+        names: cython.bint = is_word or holders.is_code
+        names = names or (sought.kind == JOINED and sought.weight >= 1)
         self._naming_total += rarity * factor * names
-        bit = self._bits[sought] = _BITS[len(self.words)]
         weight: float = rarity * factor * share
-        scores.commit(bit, weight, _CODE_FLOOR * is_code, weight * names)
-        self.words.append(Weighed(variants, in_passages * factor * share, is_word))
+        self.scores.add(holders.rows, holders.titles, weight, weight * names)
+        self._sets[sought] = [holders.rows]
+        self.words.append((holders, in_passages * factor * share, is_word))
         return weight
 
     @cython.cfunc
-    def _topicality(self) -> float:
-        """How much its holders make of the word in hand. People ask with words such as
-        `interested`, which are rare in documents but never their subject."""
-        if len(self.query.sought) < _QUESTION_WORDS:
+    def _topicality(self, holders: Holders) -> float:
+        """How much its holders make of a word. People ask with words such as `interested`, which
+        are rare in documents but never their subject."""
+        if not self.query.is_question:
             return 1
-        total = self._scores.total_share() / _USUAL_SHARE + _PRIOR_HOLDERS
-        return float((total / (self._scores.holder_count + _PRIOR_HOLDERS)) ** _TOPICALITY)
+        total = holders.total_share / _USUAL_SHARE + _PRIOR_HOLDERS
+        return float((total / (holders.rows.count + _PRIOR_HOLDERS)) ** _TOPICALITY)
 
     def _score_near(self, sought: Sought, own_weight: float, weakest: float, writers: int) -> None:
         """The near spellings of a doubtful word, which so many documents write as it was typed.
 
         They rival it only if none does, in a short query. Else they are less relevant than the word
         itself; but where they are commoner, they may name a page with the query's other words."""
-        variants = self._variants.near(sought, True)[0]
-        if held := self._add(variants):
-            weight = min(_rarity(held, self._visible.count), own_weight)
-            is_rival = not writers and len(self.query.sought) < _QUESTION_WORDS
-            if not is_rival:
-                weight *= min(_NEAR_A_KNOWN_WORD, _NEAR_SPELLING * weakest)
-            names = not writers or (held > writers and self.query.sought[1:])
-            self._scores.commit(
-                self._bits[sought], weight, 0, own_weight * _NEAR_NAME * bool(names)
-            )
-            self.words.append(Weighed(variants, weight if is_rival else weight / 4, False))
+        if not (near := self._variants.near(sought, True)[0]):
+            return
+        holders = self._variants.gathered(near, None)
+        weight = min(_rarity(holders.rows.count, self._visible.count), own_weight)
+        is_rival = not writers and not self.query.is_question
+        if not is_rival:
+            weight *= min(_NEAR_A_KNOWN_WORD, _NEAR_SPELLING * weakest)
+        names = not writers or (holders.rows.count > writers and self.query.sought[1:])
+        self.scores.add(holders.rows, holders.titles, weight, own_weight * _NEAR_NAME * bool(names))
+        self._sets[sought] = [*(self._sets[sought] or ()), holders.rows]
+        self.words.append((holders, weight if is_rival else weight / 4, False))
 
     @cython.cfunc
-    def _needs(self) -> list[list[int]]:
-        """A match meets each of these: it has all the bits of one of its numbers."""
-        if not self.query.needs_all:
-            return [[NAMED, *self._ways([way for need in self.query.needs for way in need])]]
+    def _needs(self) -> list[Need]:
+        """What a match must meet, beyond holding something that was sought."""
+        if self.query.needs_all:
+            return [*self._all_words().values()]
+        for sought in self.query.sought:
+            if sought.kind != WORD or sought.is_in_code:  # a part, which is no match by itself
+                ways = [way for need in self.query.needs for way in need]
+                return [[[self._named], *self._ways(ways)]]
+        return []
+
+    @cython.cfunc
+    def _all_words(self) -> dict[str, Need]:
+        """By each word or code, as it was typed."""
+        query = self.query
         # A stop word of any language that searchers write is not required.
         least = MAIN_SHARE * self._visible.count
-        needs = [n for n in self.query.needs if self._variants.unsought(n[0][0]) < least]
+        needs = [need for need in query.needs if self._variants.unsought(need[0][0]) < least]
         # A name stands for all the words only if it is the whole query.
-        is_name = not self.query.required or QUOTES.isdisjoint(self.query.text.strip(_AROUND))
-        return [[NAMED] * is_name + self._ways(need) for need in needs or self.query.needs]
+        is_name = self._named and (
+            not query.required or QUOTES.isdisjoint(query.text.strip(_AROUND))
+        )
+        found = {}
+        for need in needs or query.needs:
+            first, last = need[0][0], need[0][len(need[0]) - 1]
+            ways = self._ways(need)
+            found[query.text[first.start : last.end]] = [[self._named], *ways] if is_name else ways
+        return found
 
     @cython.cfunc
-    def _ways(self, ways: list[list[Sought]]) -> list[int]:
+    def _ways(self, ways: list[list[Sought]]) -> Need:
         found = []
         for way in ways:
-            bits = 0
-            for sought in way:
-                if (bit := self._bits.get(sought)) is None:
-                    break
-                bits |= bit
-            else:
-                found.append(bits)
+            groups = [self._sets.get(sought, []) for sought in way]
+            found.append([group for group in groups if group is not None])
         return found
 
     @cython.cfunc
@@ -247,35 +257,28 @@ class WordMatch:
         if len(text) > _LONGEST_NAME:
             return
         name = plain_name(text)
-        self._named(name, NAME, False)
-        self._named(name, IDENTIFIER, False)
+        self._name_by([name_key(name, NAME), name_key(name, IDENTIFIER)], False)
         if len(self.query.sought) == 1 and (not self.words or not text[1:].islower()):
-            self._named(name, ABBREVIATION, True)
+            self._name_by([name_key(name, ABBREVIATION)], True)
 
     @cython.cfunc
-    def _named(self, name: bytes, kind: int, is_match: bool) -> list[int]:
-        key, found = name_key(name, kind), []
-        for segment, labels in enumerate(self.index.labels):
-            found += self._scores.name(segment, labels, key, is_match)
-        return found
+    def _name_by(self, keys: list[int], is_match: bool) -> Any:
+        if (rows := self._gatherer.named(keys)) is not None:
+            self.scores.name(rows, is_match)
+            self._named += [rows] * is_match
+        return rows
 
     def _narrowed(self) -> Selection:
         selection = self._visible
         for phrase in self.query.required:
-            variants = self._variants.of_phrase(phrase, 1)
-            self.words.append(Weighed(variants, 0, False))
-            named = np.array(self._named(plain_name(" ".join(phrase)), IDENTIFIER, True), np.int32)
-            selection = selection.only(np.concatenate([named, *self._holders(variants)]))
+            holders = self._variants.holders_of_phrase(phrase)
+            self.words.append((holders, 0, False))
+            named = self._name_by([name_key(plain_name(" ".join(phrase)), IDENTIFIER)], True)
+            sets = [holders.rows] if named is None else [holders.rows, named]
+            selection = selection.only(np.concatenate([each.rows() for each in sets]))
         for phrase in self.query.excluded:
-            selection = selection.without(*self._holders(self._variants.of_phrase(phrase, 1)))
+            selection = selection.without(self._variants.holders_of_phrase(phrase).rows.rows())
         return selection
-
-    def _holders(self, phrases: list[Variant]) -> list[Ints]:
-        segments, found = self.index.words.map, []
-        for _, segment, postings, _ in phrases:
-            rows = segments.rows[segment].take(postings.documents)
-            found.append(rows[segments.segment_of.take(rows) == segment])
-        return found
 
 
 @cython.cfunc

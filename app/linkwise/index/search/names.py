@@ -1,13 +1,14 @@
 """What a page is called, besides what its text says."""
 
 import re
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import cython
 from cython.cimports.linkwise.arrays.native import i64
 from xxhash import xxh3_64_intdigest
 
-from linkwise.records import Record
+from linkwise.records import Record, values_of
 from linkwise.text.analyser import normalise
 
 
@@ -16,6 +17,8 @@ class Worth(NamedTuple):
     """A word of it counts as so many in a text of average length."""
     naming: float
     """How surely a query that is this very label means this page."""
+    field: int = 0
+    """Of a label from metadata: its field's place among the searchable ones, counted from 1."""
 
 
 TITLE = Worth(0, 1)  # its words are counted with the text's
@@ -28,14 +31,17 @@ KEYWORD = Worth(2, 0.3)
 HEADING = Worth(0.5, 0.3)
 DESCRIPTION = Worth(1, 0)
 INITIALS = Worth(0, 0.3)
+OWN_FIELD = Worth(2, 0.5)
 
-FIELDS = {"aliases": ALIAS, "keywords": KEYWORD, "tags": KEYWORD, "description": DESCRIPTION}
-"""The metadata that a search finds."""
+_FIELDS = {"keywords": KEYWORD, "tags": KEYWORD, "aliases": ALIAS, "description": DESCRIPTION}
+SEARCHABLE = tuple(_FIELDS)
+"""The metadata that a search finds, unless the collection's owner names other fields."""
 LONGEST = 1000
 NAME, IDENTIFIER, ABBREVIATION = range(3)
 """The kinds of `name_key`."""
 
-_MOST_VALUES = 100
+_MOST_VALUES, _LONGEST_VALUE = 100, 20_000
+_PIECE = re.compile(rf"(?s).{{1,{LONGEST}}}(?!\S)|.{{{LONGEST}}}")
 _SHORT_NAME = 3.0  # words. Each word of a longer one says less of the page
 _EXTENSION = re.compile(r"(?i)\.(mdx?|markdown|[sx]?html?|txt|rst|adoc|php|aspx?|pdf|docx?)$")
 _FOLDER_PAGES = {"index", "_index", "readme"}
@@ -55,7 +61,14 @@ def name_key(plain: bytes, kind: int) -> int:
     return xxh3_64_intdigest(plain, kind) if plain else 0
 
 
-def labels_of(record: Record) -> list[tuple[str, Worth, int]]:
+def worths_of(searchable: Sequence[str]) -> dict[str, Worth]:
+    return {
+        field: _FIELDS.get(field, OWN_FIELD)._replace(field=number)
+        for number, field in enumerate(searchable, 1)
+    }
+
+
+def labels_of(record: Record, fields: Mapping[str, Worth]) -> list[tuple[str, Worth, int]]:
     """The page's own, each with the kind of its key."""
     title = record.title[:LONGEST]
     found = [(title, TITLE, NAME)]
@@ -75,13 +88,17 @@ def labels_of(record: Record) -> list[tuple[str, Worth, int]]:
                 spaced = Worth(worth.frequency * share, worth.naming)
                 found.append((stem.replace("_", " "), spaced, IDENTIFIER))
     found += [(unnumbered(section.title[:LONGEST]), HEADING, NAME) for section in record.sections]
-    for field, worth in FIELDS.items():
-        if value := record.metadata.get(field):
-            if isinstance(value, str) and worth is KEYWORD:
-                value = value.split(",")
-            values = value[:_MOST_VALUES] if isinstance(value, list) else [value]
-            found += [(text[:LONGEST], worth, NAME) for text in values if isinstance(text, str)]
+    for field, worth in fields.items() if record.metadata else ():
+        values = values_of(record.metadata, field)[:_MOST_VALUES]
+        if len(values) == 1 and _FIELDS.get(field) is KEYWORD:
+            values = [*str(values[0]).split(",")]
+        found += [(text, worth, NAME) for value in values for text in _in_pieces(str(value))]
     return found
+
+
+def _in_pieces(text: str) -> list[str]:
+    """No longer than a label may be, and cut between words."""
+    return [text] if len(text) <= LONGEST else _PIECE.findall(text[:_LONGEST_VALUE])
 
 
 @cython.cfunc

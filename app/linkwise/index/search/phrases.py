@@ -11,16 +11,18 @@ from linkwise.arrays.ragged import Ragged, run_starts
 from linkwise.index.search.postings import Postings
 from linkwise.text.texts import Texts
 
+_WIDEST_GAP = cython.declare(i64, 16)  # tokens
+
 
 def find_phrase(
-    pattern: list[list[int]], postings: Postings, texts: Texts, form_terms: Ints
+    pattern: Ragged, postings: Postings, texts: Texts, form_terms: Ints
 ) -> Postings | None:
     """Its occurrences in one segment, as the postings of a word 0. None if there is none.
 
-    `pattern` has, for each word of the phrase, the words that may stand there. Punctuation may
-    come between them. No phrase runs from a title into the text.
+    `pattern` has, for each word of the phrase, the words that may stand there. A few marks of
+    punctuation may come between them. No phrase runs from a title into the text.
     """
-    places = _Finder(Ragged.of([*map(np.array, pattern)]), postings, texts, form_terms).find()
+    places = _Finder(pattern, postings, texts, form_terms).find()
     if not len(places):
         return None
     places.sort()
@@ -31,7 +33,7 @@ def find_phrase(
     return replace(
         postings,
         offsets=np.array([0, len(firsts)]),
-        spans=np.array([min(len(pattern), 127)], np.int8),
+        spans=np.array([min(len(pattern.offsets) - 1, 127)], np.int8),
         documents=documents.take(firsts),
         position_offsets=offsets,
         title_counts=np.minimum(in_title, 255).astype(np.uint8),
@@ -115,7 +117,13 @@ class _Finder:
             is_held: cython.bint = False
             for at in range(self._step_offsets[step], self._step_offsets[step + 1]):
                 end: i64 = self._offsets[self._words[at] + 1]
-                self._cursors[at] = _first_from(self._documents, self._cursors[at], end, document)
+                cursor: i64 = self._cursors[at]
+                reach: i64 = 1
+                while cursor + reach < end and self._documents[cursor + reach] < document:
+                    reach *= 4  # it is most often near
+                self._cursors[at] = _first_from(
+                    self._documents, cursor, min(cursor + reach, end), document
+                )
                 is_held |= (
                     self._cursors[at] < end and self._documents[self._cursors[at]] == document
                 )
@@ -128,24 +136,27 @@ class _Finder:
     @cython.exceptval(-2)
     def _walk(self, document: i64, position: i64, step: i64, direction: i64) -> i64:
         """From one word of the phrase to its end in that direction: the position there, or -1."""
-        first: i64 = self._token_offsets[document]
-        low: i64 = 0
-        high: i64 = self._title_lengths[document]
-        if position >= high:
-            low, high = high, self._token_offsets[document + 1] - first
+        title_length: i64 = self._title_lengths[document]
         while 0 <= step + direction < len(self._step_offsets) - 1:
             step += direction
-            position += direction
-            while low <= position < high and self._form_terms[self._tokens[first + position]] < 0:
-                position += direction
-            if not (low <= position < high and self._stands(step, document, position)):
+            gap: i64 = self._distance(step, document, position, direction)
+            if gap > _WIDEST_GAP:
                 return -1
+            if (position < title_length) != (position + gap * direction < title_length):
+                return -1
+            while gap:
+                position, gap = position + direction, gap - 1
+                token: i64 = self._token_offsets[document] + position
+                if gap and self._form_terms[self._tokens[token]] >= 0:
+                    return -1
         return position
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def _stands(self, step: i64, document: i64, position: i64) -> i32:
+    def _distance(self, step: i64, document: i64, position: i64, direction: i64) -> i64:
+        """To the step's next position in that direction, if that is within the widest gap."""
+        nearest: i64 = _WIDEST_GAP + 1
         at: i64
         for at in range(self._step_offsets[step], self._step_offsets[step + 1]):
             posting: i64 = self._cursors[at]
@@ -153,13 +164,13 @@ class _Finder:
                 posting < self._offsets[self._words[at] + 1]
                 and self._documents[posting] == document
             ):
+                first: i64 = self._position_offsets[posting]
                 end: i64 = self._position_offsets[posting + 1]
-                place: i64 = _first_from(
-                    self._positions, self._position_offsets[posting], end, position
-                )
-                if place < end and self._positions[place] == position:
-                    return 1
-        return 0
+                place: i64 = _first_from(self._positions, first, end, position + (direction > 0))
+                place -= direction < 0
+                if first <= place < end:
+                    nearest = min(nearest, max((self._positions[place] - position) * direction, 1))
+        return nearest
 
 
 @cython.cfunc

@@ -16,13 +16,14 @@ from cython.cimports.linkwise.arrays.native import (
     i32,
     i64,
 )
+from cython.cimports.linkwise.index.search.rowsets import RowSet
 
 from linkwise.arrays import Floats, Ints
 from linkwise.index.search.snippets import Marker, Shown
 
 if TYPE_CHECKING:
+    from linkwise.index.search.holders import Holders
     from linkwise.index.search.match import WordMatch
-    from linkwise.index.search.postings import Postings
 
 _K1 = cython.declare(f32, 0.8)
 _B = cython.declare(f32, 0.5)
@@ -39,7 +40,6 @@ _END = cython.declare(i32, 3)
 _NEXT = cython.declare(i32, 4)
 _WEIGHT = cython.declare(i32, 5)
 _RUN = cython.declare(i32, 6)
-_SIEVE = cython.declare(i32, 1024)
 _WHOLE = cython.declare(f32, 1000)  # weights are kept in thousandths
 
 
@@ -54,8 +54,6 @@ class Reading:
     _rows: I32s
     _segments: OutI32s
     _numbers: OutI32s
-    _sieve: OutU8s
-    """Set at each document's number, modulo its length."""
     _first_runs: OutI32s
     _last_runs: OutI32s
     _best: OutI32s
@@ -68,6 +66,10 @@ class Reading:
     _is_in_line: OutU8s
     _slope: f32
     _marker: Marker
+    # Of the postings in hand
+    _postings: object
+    _position_offsets: I64s
+    _all_positions: I32s
     # Of the segment in hand
     _segment: i32
     _token_offsets: I64s
@@ -106,19 +108,14 @@ class Reading:
                 segment_of[self._rows[at]],
                 number_of[self._rows[at]],
             )
-        self._sieve = np.zeros(_SIEVE, np.uint8)
-        for at in range(count):
-            self._sieve[self._numbers[at] % _SIEVE] = 1
         self._runs, self._positions = np.empty(1536, np.int32), np.empty(2048, np.int32)
         self._weights = np.empty(len(match.words), np.float32)
         self._is_in_line = np.empty(len(match.words), np.uint8)
         self._slope = _B / match.census.passage
         total: f32 = match.passage_total
-        for at, (variants, weight, is_in_line) in enumerate(match.words):
+        for at, (holders, weight, is_in_line) in enumerate(match.words):
             self._weights[at], self._is_in_line[at] = weight / total, is_in_line
-            for is_text, segment, postings, words in variants:
-                if is_text:
-                    self._collect(at, segment, postings, words)
+            self._collect(at, holders)
         self._cells, self._standing = np.empty((32, 5), np.float32), np.zeros(4096, np.uint8)
         self.best_scores = np.empty(count, np.float32)
         best_scores: OutF32s = self.best_scores
@@ -223,50 +220,40 @@ class Reading:
         )
 
     @cython.cfunc
-    def _collect(
-        self, word: i32, segment: i32, postings: "Postings", words: dict[int, float]
-    ) -> i32:
-        """Copy out the positions of some variants in the documents."""
-        offsets: I64s = postings.offsets
-        documents: I32s = postings.documents
-        position_offsets: I64s = postings.position_offsets
-        positions: I32s = postings.positions
-        spans: I8s = postings.spans
-        variant: i64
-        weight: f32
+    def _collect(self, word: i32, holders: "Holders") -> i32:
+        """Copy out the positions of a word's variants in the documents."""
+        rows: RowSet = holders.rows
+        earlier: I32s = holders.earlier
+        lists: I64s = holders.lists
+        variant: i64 = -1
         document: i64
         place: i64
-        for variant, weight in words.items():
-            if not self._may_hold(documents, offsets[variant], offsets[variant + 1]):
-                continue
-            for document in range(len(self._rows)):
-                if self._segments[document] != segment:
-                    continue
-                number: i32 = self._numbers[document]
-                low: i64 = offsets[variant]
-                left: i64 = offsets[variant + 1] - low
+        for document in range(len(self._rows)):
+            member = rows.find(self._rows[document])
+            number: i64 = member.tag if member else 0
+            while number:
+                at: i64 = 0
+                left: i64 = len(lists) // 5
                 while left > 1:  # with no branch to mispredict
-                    low += (left >> 1) * (documents[low + (left >> 1)] <= number)
+                    at += 5 * (left >> 1) * (lists[at + 5 * (left >> 1)] <= number)
                     left -= left >> 1
-                if documents[low] != number:
-                    continue
-                run: i64 = self._new_run(
-                    document, position_offsets[low + 1] - position_offsets[low]
-                )
-                self._runs[run + _WORD], self._runs[run + _SPAN] = word, spans[variant]
-                self._runs[run + _WEIGHT] = int(weight * _WHOLE)
-                for place in range(position_offsets[low], position_offsets[low + 1]):
-                    self._positions[self._position_count] = positions[place]
-                    self._position_count += 1
+                if lists[at + 2] != variant:
+                    variant = lists[at + 2]
+                    if (postings := holders.variants[variant][2]) is not self._postings:
+                        self._postings, self._all_positions = postings, postings.positions
+                        self._position_offsets = postings.position_offsets
+                posting: i64 = lists[at + 1] + number - lists[at]
+                first: i64 = self._position_offsets[posting]
+                end: i64 = self._position_offsets[posting + 1]
+                run: i64 = self._new_run(document, end - first)
+                self._runs[run + _WORD], self._runs[run + _SPAN] = word, lists[at + 3]
+                self._runs[run + _WEIGHT] = lists[at + 4]
+                shift: i64 = self._position_count - first
+                for place in range(first, end):
+                    self._positions[place + shift] = self._all_positions[place]
+                self._position_count += max(end - first, 0)
+                number = earlier[number]
         return 0
-
-    @cython.cfunc
-    @cython.inline
-    def _may_hold(self, documents: I32s, first: i64, end: i64) -> cython.bint:
-        """Most variants are parts of rare identifiers, which none of the documents has."""
-        while first < end and not self._sieve[documents[first] % _SIEVE]:
-            first += 1
-        return bool(first < end)
 
     @cython.cfunc
     def _new_run(self, document: i64, count: i64) -> i64:

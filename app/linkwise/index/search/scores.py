@@ -1,17 +1,16 @@
-"""Add up BM25F over postings, for every document that holds a word of a query.
+"""Add up what a query's words give each document.
 
-No list is cut short, so counts are exact. A hidden document is passed over as its posting is
-read, so it has no part in what matches, in what is corrected, or in how rare a word is.
+Matches are counted from bits, so a total is exact. They are scored a block of 64 rows at a time,
+and only where the block's highest values could reach the results that are asked for. That is
+MaxScore with block maxima, and it gives the very results that scoring every match would.
 """
 
-from typing import TYPE_CHECKING
+from typing import NamedTuple, TypeAlias
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import sqrt
 from cython.cimports.linkwise.arrays.native import (
     F32s,
-    I8s,
     I32s,
     I64s,
     OutF32s,
@@ -26,445 +25,412 @@ from cython.cimports.linkwise.arrays.native import (
     i64,
     u64,
 )
+from cython.cimports.linkwise.index.search.rowsets import RowSet, bit_count, lowest_bit
 
 from linkwise.arrays import Floats, Ints, Mask
+from linkwise.arrays.top import first_by_score
 
-if TYPE_CHECKING:
-    from linkwise.index.search.census import Census
-    from linkwise.index.search.index import SearchIndex
-    from linkwise.index.search.labels import LabelSegment
-    from linkwise.index.search.postings import Postings
+Need: TypeAlias = list[list[list[RowSet]]]
+"""A row meets it by one of its ways. A way lists groups, and a row must be in a set of each."""
 
-_K1 = cython.declare(f32, 1.8)
-_TEXT_B = cython.declare(f32, 0.6)
-_TITLE_B = cython.declare(f32, 0.5)
-_TITLE_WEIGHT = cython.declare(f32, 4)
 _BY_RELEVANCE = cython.declare(f32, 0.5)  # the best passage is the other half
-_FOR_A_LABEL = cython.declare(f32, 1.8)
-_LONG_LIST = cython.declare(i64, 5000)  # for which other threads are let run
-_KEPT_TABLES = 4
+_FEW_MATCHES = cython.declare(i64, 500)  # which take less time to score than to bound
+_MARGIN = cython.declare(f32, 1.0001)  # a bound is summed in another order than a score
+_ONE = cython.declare(u64, 1)
+# The columns of the sums, which are by row of one block; and of the bounds, which are by block.
+_RELEVANCE = cython.declare(i32, 0)
+_QUERY_IN_TITLE = cython.declare(i32, 1)
+_NAMING = cython.declare(i32, 2)
+_TITLE_IN_QUERY = cython.declare(i32, 3)
 
-# A row's columns. The first four are of the word in hand, and the rest of all words so far.
-# They are reached through the row's address, so that one bounds check serves them all.
-_FREQUENCY = cython.declare(i32, 0)
-_IN_LABEL = cython.declare(i32, 1)
-_IN_TITLE = cython.declare(i32, 2)
-_OF_TITLE = cython.declare(i32, 3)
-_RELEVANCE = cython.declare(i32, 4)
-_QUERY_IN_TITLE = cython.declare(i32, 5)
-_TITLE_IN_QUERY = cython.declare(i32, 6)
-_NAMING = cython.declare(i32, 7)
-_NAMED_BIT = cython.declare(u64, 1 << 63)
-NAMED = _NAMED_BIT
-"""The bit of a row that `Scores.name` made a match."""
 
-_spare: list["_Table"] = []
+class Factors(NamedTuple):
+    """What scores are multiplied by. None is negative."""
+
+    by_row: Floats
+    by_block: Floats
+    """The highest of each."""
+
+    @classmethod
+    def of(cls, by_row: Floats) -> "Factors":
+        return cls(by_row, np.maximum.reduceat(by_row, np.arange(0, len(by_row), 64)))
 
 
 @cython.final
 @cython.cclass
-class _Table:
-    """Sums by row. It is all zeros between queries, which costs only the rows that were used."""
-
-    cells: OutF32Table
-    bits: OutU64s
-    holders: OutI32s
-    matches: OutI32s
-
-    def __init__(self, size: i64) -> None:
-        self.cells, self.bits = np.zeros((size, 8), np.float32), np.zeros(size, np.uint64)
-        self.holders, self.matches = np.empty((2, size + 1), np.int32)
+class _Word:
+    rows: RowSet
+    titles: RowSet
+    weight: f32
+    naming: f32
 
 
 @cython.final
 @cython.cclass
 class Scores:
-    """For each word, `add_*` its variants and then `commit` it. Then `finish`, and last `close`."""
+    """`add` each word and `name` any pages, and then `finish`, before asking anything."""
 
-    holder_count = cython.declare(i64, visibility="readonly")
-    passage_count = cython.declare(i64, visibility="readonly")
-    """Of the word in hand: the visible documents and passages that hold it."""
-    _segment_rows: tuple[Ints, ...]
-    _table: _Table
-    _match_count: i64
-    _visible: U8s
-    _text_segments: I8s
-    _label_segments: I8s
-    _resolved: I32s
-    _text_slope: f32
-    _title_slope: f32
-    _best: f32
-    _is_whole_base: cython.bint
-    """Whether nothing is hidden or has changed, so that every posting counts."""
-    # Of the postings being read
-    _segment: i32
-    _documents: I32s
-    _position_offsets: I64s
-    _title_counts: U8s
-    _passage_counts: U8s
-    _lengths: I32s
-    _title_lengths: I32s
-    _rows: I32s
-    _label_weights: F32s
-    _holder_offsets: I64s
-    _holders: I32s
+    count = cython.declare(i64, visibility="readonly")
+    """Of the matches."""
+    _span: i64
+    _words: list[_Word]
+    """The lightest first."""
+    _names: list[RowSet]
+    _matches: OutU64s
+    _by_naming: f32
+    _factors: F32s
+    _block_factors: F32s
+    _has_factors: cython.bint
+    _sums: OutF32Table
+    # What has been scored for one answer
+    _rows: OutI32s
+    _scores: OutF32s
+    _found: i64
 
-    def __init__(
-        self, index: "SearchIndex", census: "Census", resolved: Ints, visible: Mask
-    ) -> None:
-        self._resolved, self._visible = resolved, visible.view(np.uint8)
-        self._segment_rows = index.words.map.rows
-        self._text_segments = index.words.map.segment_of
-        self._label_segments = index.catalogue.map.segment_of
-        self._text_slope, self._title_slope = _TEXT_B / census.text, _TITLE_B / census.title
-        is_base = len(index.texts) == len(index.labels) == 1
-        self._is_whole_base = is_base and census.documents == len(self._segment_rows[0])
-        self._table = _spare.pop() if _spare else _Table(0)
-        if len(self._table.bits) < len(visible):
-            self._table = _Table(len(visible) + len(visible) // 8)
+    def __init__(self, size: i64, by_naming: f32, factors: Factors | None) -> None:
+        self._span, self._by_naming = (size + 63) >> 6, by_naming
+        self._words, self._names = [], []
+        self._matches = np.zeros(self._span, np.uint64)
+        self._sums = np.empty((64, 4), np.float32)
+        if factors is not None:
+            self._has_factors = True
+            self._factors, self._block_factors = factors
 
-    def add_texts(self, segment: i32, postings: "Postings", words: dict[int, float]) -> None:
-        """Like `add_labels`, it takes out of `words` those that no visible document holds."""
-        self._segment, self._rows = segment, self._segment_rows[segment]
-        self._documents, self._position_offsets = postings.documents, postings.position_offsets
-        self._title_counts, self._passage_counts = postings.title_counts, postings.passage_counts
-        self._lengths, self._title_lengths = postings.lengths, postings.title_lengths
-        self._add_words(postings.offsets, words, True)
+    def add(self, rows: RowSet, titles: RowSet | None, weight: f32, naming: f32) -> None:
+        """A word's holders. `naming` is its weight towards a title's being what was typed."""
+        word = _Word()
+        word.rows, word.weight, word.naming = rows, weight, naming
+        if titles is not None and naming:
+            word.titles = titles
+        place: i64 = len(self._words)
+        while place and self._word(place - 1).weight > weight:
+            place -= 1
+        self._words.insert(place, word)
+        self._admit(rows, True)
 
-    def add_labels(self, segment: i32, labels: "LabelSegment", words: dict[int, float]) -> None:
-        self._documents = labels.postings.documents
-        self._read_labels(segment, labels, labels.frequencies)
-        self._add_words(labels.postings.offsets, words, False)
+    def name(self, rows: RowSet, is_match: cython.bint) -> None:
+        """Pages that the whole query is a name of. With `is_match` they match for that alone."""
+        self._names.append(rows)
+        self._admit(rows, is_match)
 
-    def weakest(self) -> float:
-        """The least that the word in hand gives a holder, as a share of its weight."""
-        least: f32 = 1
-        at: i64
-        for at in range(self.holder_count):
-            least = min(least, self._share(self._table.holders[at]))
-        return least
+    def finish(self, needs: list[Need], admitted: Mask | None, total: f32, naming: f32) -> None:
+        """Keep the admitted matches that meet every need. Relevance is a share of `total`, and
+        what a title covers of the query is a share of `naming`."""
+        word: _Word
+        for word in self._words:
+            word.weight, word.naming = word.weight / total, word.naming / naming
+        if admitted is not None:
+            self._matches = self._within(admitted)
+        block: i64
+        for need in needs:
+            for block in range(self._span):
+                if self._matches[block]:
+                    self._matches[block] &= _meeting(need, block)
+        for block in range(self._span):
+            self.count += bit_count(self._matches[block])
 
-    def total_share(self) -> float:
-        """What the word in hand gives its holders together, as a share of its weight."""
-        total: f64 = 0
-        at: i64
-        for at in range(self.holder_count):
-            total += self._share(self._table.holders[at])
-        return total
-
-    def commit(self, bit: u64, weight: f32, floor: f32, naming: f32) -> None:
-        """Add the word in hand to its holders' sums. Each gets at least `floor` of its weight.
-        `naming` is its weight towards a title's being what was typed."""
-        if self.holder_count < _LONG_LIST:
-            self._commit(bit, weight, floor, naming)
-        else:
-            with cython.nogil:
-                self._commit(bit, weight, floor, naming)
-        self.holder_count = self.passage_count = 0
-
-    def name(
-        self, segment: i32, labels: "LabelSegment", key: u64, is_match: cython.bint
-    ) -> list[int]:
-        """Note the visible rows that have a label with this key, and return them. With `is_match`
-        they match for that alone."""
-        keys: U64s = labels.keys
-        low: i64 = 0
-        high: i64 = len(keys)
-        while low < high:
-            middle: i64 = (low + high) >> 1
-            if keys[middle] < key:
-                low = middle + 1
-            else:
-                high = middle
-        found: list[int] = []
-        if not key or low == len(keys) or keys[low] != key:
-            return found
-        by_key: I32s = labels.by_key
-        self._read_labels(segment, labels, labels.namings)
-        table: _Table = self._table
-        while low < len(keys) and keys[low] == key:
-            row: i32 = self._target(by_key[low])
-            if row >= 0 and (is_match or table.bits[row]):
-                self._match_count = self._note(
-                    row, _NAMED_BIT if is_match else 0, self._match_count
-                )
-                naming: f32 = self._label_weights[by_key[low]]
-                table.cells[row, _NAMING] = max(table.cells[row, _NAMING], naming)
-                found.append(row)
-            low += 1
+    def rows(self) -> Ints:
+        """The matches, ascending."""
+        found = np.empty(self.count, np.int32)
+        out: OutI32s = found
+        count: i64 = 0
+        block: i64
+        for block in range(self._span):
+            bits: u64 = self._matches[block]
+            while bits:
+                out[count] = block << 6 | lowest_bit(bits)
+                count += 1
+                bits &= bits - 1
         return found
 
-    def finish(
-        self, needs: list[list[int]], admitted: Mask, total: f32, naming_total: f32, by_naming: f32
-    ) -> tuple[Ints, Floats]:
-        """The admitted rows that meet every need, in no order, and their scores: relevance as a
-        share of `total`, and what naming adds. A need is met by having all the bits of one of its
-        numbers."""
-        packed = []
-        way: u64
-        for ways in needs:  # each as a count, the bits of which one will do, and the other ways
-            alone: u64 = 0
-            several = []
-            for way in ways:
-                if way & (way - 1) or not way:
-                    several.append(way)
-                else:
-                    alone |= way
-            packed += [len(several), alone, *several]
-        tests: U64s = np.array(packed, np.uint64)
-        mask: U8s = admitted.view(np.uint8)
-        rows, scores = (
-            np.empty(self._match_count, np.int32),
-            np.empty(self._match_count, np.float32),
-        )
-        out_rows: OutI32s = rows
-        out: OutF32s = scores
-        bits: OutU64s = self._table.bits
-        matches: OutI32s = self._table.matches
-        count: i64 = 0
-        at: i64
-        other: i64
-        for at in range(self._match_count):
-            row: i32 = matches[at]
-            sums = cython.address(self._table.cells[row, 0])
-            passes: cython.bint = True
-            test: i64 = 0
-            while passes and test < len(tests):
-                following: i64 = test + 2 + cython.cast(i64, tests[test])
-                passes = bits[row] & tests[test + 1] != 0
-                for other in range(test + 2, following):
-                    passes |= bits[row] & tests[other] == tests[other]
-                test = following
-            if not (passes and mask[row]):
-                sums[_RELEVANCE] = sums[_NAMING] = 0
-                continue
-            relevance: f32 = sums[_RELEVANCE] / total
-            covered: f32 = min(sums[_QUERY_IN_TITLE] / naming_total, 1)
-            fit: f32 = min(sums[_TITLE_IN_QUERY], 1)
-            naming: f32 = max(sums[_NAMING], covered * covered * covered * fit * fit)
-            sums[_RELEVANCE], sums[_NAMING] = relevance, naming
-            self._best = max(self._best, relevance)
-            out_rows[count] = row
-            out[count] = _BY_RELEVANCE * relevance + by_naming * naming * (0.6 * naming + 0.4)
-            count += 1
-        return rows[:count], scores[:count]
+    def best(self, count: i64, ranks: Ints, within: Mask | None = None) -> tuple[Ints, Floats]:
+        """The first matches and their scores. `ranks` is by row, and breaks ties."""
+        matches: OutU64s = self._matches if within is None else self._within(within)
+        self._rows = rows = np.empty(self.count, np.int32)
+        self._scores = scores = np.empty(self.count, np.float32)
+        self._found = 0
+        block: i64
+        if self.count > _FEW_MATCHES + 8 * count:
+            self._score_likely(matches, count)
+        else:
+            for block in range(self._span):
+                self._score(block, matches[block], 0)
+        order = first_by_score(rows[: self._found], scores[: self._found], ranks, count)
+        return rows.take(order), scores.take(order)
 
-    def signals(self, wanted: Ints, link_offsets: Ints, link_sources: Ints) -> Floats:
-        """(3, rows), after `finish`: relevance, naming, and the support of the visible pages that
-        link to each. The pages that use a term link to the one that defines it."""
+    def signals(self, wanted: Ints) -> Floats:
+        """(4, rows): what relevance adds to a score and what naming adds, before any factor; and
+        those two themselves. All are 0 where a row is no match."""
+        rows: I32s = np.ascontiguousarray(wanted, np.int32)
+        found = np.zeros((4, len(rows)), np.float32)
+        out: OutF32Table = found
+        at: i64 = 0
+        while at < len(rows):
+            block: i64 = rows[at] >> 6
+            bits: u64 = 0
+            end: i64 = at
+            while end < len(rows) and rows[end] >> 6 == block:
+                bits |= _ONE << (rows[end] & 63)
+                end += 1
+            bits &= self._matches[block]
+            self._sum(block, bits)
+            while at < end:
+                if bits >> (rows[at] & 63) & 1:
+                    sums = cython.address(self._sums[rows[at] & 63, 0])
+                    naming: f32 = _naming(
+                        sums[_NAMING], sums[_QUERY_IN_TITLE], sums[_TITLE_IN_QUERY]
+                    )
+                    out[0, at], out[1, at] = (
+                        _BY_RELEVANCE * sums[_RELEVANCE],
+                        self._for_naming(naming),
+                    )
+                    out[2, at], out[3, at] = sums[_RELEVANCE], naming
+                at += 1
+        return found
+
+    def support(
+        self, wanted: Ints, link_offsets: Ints, link_sources: Ints, mask: Mask, best: f32
+    ) -> Floats:
+        """By the relevance of the visible pages that link to each row, beside the `best`. The pages
+        that use a term link to the one that defines it."""
         rows: I32s = wanted
         offsets: I64s = link_offsets
         sources: I32s = link_sources
-        found = np.zeros((3, len(rows)), np.float32)
-        out: OutF32Table = found
-        cells: OutF32Table = self._table.cells
+        visible: U8s = mask.view(np.uint8)
+        found = np.zeros(len(rows), np.float32)
+        out: OutF32s = found
         at: i64
         link: i64
-        for at in range(len(rows)):
-            row: i32 = rows[at]
-            out[0, at], out[1, at] = cells[row, _RELEVANCE], cells[row, _NAMING]
-            if row + 1 >= len(offsets) or not self._best:
+        for at in range(len(rows) if best else 0):
+            if rows[at] + 1 >= len(offsets):
                 continue
             support: f64 = 0
             links: i64 = 0
-            for link in range(offsets[row], offsets[row + 1]):
-                share: f32 = cells[sources[link], _RELEVANCE] / self._best
-                support += share * share
-                links += self._visible[sources[link]]
-            out[2, at] = self._best * support / (support + links + 2)
+            for link in range(offsets[rows[at]], offsets[rows[at] + 1]):
+                source: i32 = sources[link]
+                links += visible[source]
+                if self._matches[source >> 6] >> (source & 63) & 1:
+                    share: f32 = min(self._relevance(source) / best, 1)
+                    support += share * share
+            out[at] = best * support / (support + links + 2)
         return found
 
-    def close(self) -> None:
-        """Leave the table to the next query."""
-        self.discard()
-        table: _Table = self._table
-        at: i64
-        for at in range(self._match_count):
-            row: i32 = table.matches[at]
-            sums = cython.address(self._table.cells[row, 0])
-            sums[_RELEVANCE] = sums[_NAMING] = 0
-            sums[_QUERY_IN_TITLE] = sums[_TITLE_IN_QUERY] = 0
-            table.bits[row] = 0
-        self._table, self._match_count = _NO_TABLE, 0
-        if len(_spare) < _KEPT_TABLES:
-            _spare.append(table)
+    def unmet(self, needs: list[Need], row: i64) -> list[int]:
+        """The places of the needs that a row does not meet."""
+        if not 0 <= row >> 6 < self._span:
+            raise IndexError("A row lies outside the collection")
+        places: list[int] = []
+        place: i64
+        for place in range(len(needs)):
+            if not _meeting(needs[place], row >> 6) >> (row & 63) & 1:
+                places.append(place)
+        return places
 
-    def discard(self) -> None:
-        """Forget the word in hand."""
-        at: i64
-        for at in range(self.holder_count):
-            self._clear(self._table.holders[at])
-        self.holder_count = self.passage_count = 0
+    def is_met(self, needs: list[Need]) -> bool:
+        """Whether any match meets them all."""
+        block: i64
+        for block in range(self._span):
+            bits: u64 = self._matches[block]
+            for need in needs:
+                if bits:
+                    bits &= _meeting(need, block)
+            if bits:
+                return True
+        return False
 
     @cython.cfunc
-    def _add_words(self, offsets: I64s, words: dict[int, float], is_text: cython.bint) -> i32:
-        word: i64
-        weight: f32
-        is_held: i32
-        unheld = []
-        for word, weight in words.items():
-            first: i64 = offsets[word]
-            end: i64 = offsets[word + 1]
-            if end - first < _LONG_LIST:
-                is_held = self._add_postings(first, end, weight, is_text)
-            else:
-                with cython.nogil:
-                    is_held = self._add_postings(first, end, weight, is_text)
-            if not is_held:
-                unheld.append(word)
-        for word in unheld:
-            del words[word]
+    @cython.inline
+    def _word(self, place: i64) -> _Word:
+        return cython.cast(_Word, self._words[place])
+
+    @cython.cfunc
+    def _admit(self, rows: RowSet, is_match: cython.bint) -> i32:
+        if rows.span != self._span:  # its blocks are read through pointers
+            raise IndexError("These rows are another view's")
+        at: i64
+        for at in range(1, rows.block_count if is_match else 0):
+            self._matches[rows.blocks[at].number] |= rows.blocks[at].bits
+        return 0
+
+    @cython.cfunc
+    def _within(self, mask: Mask) -> OutU64s:
+        packed = np.packbits(mask, bitorder="little")
+        packed.resize(8 * self._span, refcheck=False)
+        return packed.view("<u8") & np.asarray(self._matches)  # type: ignore[no-any-return]
+
+    @cython.cfunc
+    def _score_likely(self, matches: U64s, count: i64) -> i32:
+        """The blocks with the highest bounds set the score to beat. Of the other rows, those are
+        scored that hold a word without which they could not."""
+        table: OutF32Table = self._bounds()
+        blocks, bounds = np.empty(self._span, np.int32), np.empty(self._span, np.float32)
+        numbers: OutI32s = blocks
+        highest: OutF32s = bounds
+        held: i64 = 0
+        block: i64
+        for block in range(self._span):
+            if matches[block]:
+                limits = cython.address(table[block, 0])
+                limits[_NAMING] = self._for_naming(
+                    _naming(limits[_NAMING], limits[_QUERY_IN_TITLE], 1)
+                )
+                bound: f32 = _BY_RELEVANCE * limits[_RELEVANCE] + limits[_NAMING]
+                numbers[held], highest[held] = block, bound * self._block_factor(block)
+                held += 1
+        first: I64s = first_by_score(blocks[:held], bounds[:held], None, count)
+        at: i64
+        for at in range(len(first)):
+            block = numbers[first[at]]
+            self._score(block, matches[block], 0)
+            highest[first[at]] = -1
+        least: f32 = 0
+        if self._found >= count > 0:
+            found = self._found
+            order: I64s = first_by_score(self._rows[:found], self._scores[:found], None, count)
+            least = self._scores[order[count - 1]]
+        place: i64
+        for at in range(held):
+            if highest[at] < least:
+                continue
+            block = numbers[at]
+            factor: f32 = self._block_factor(block)
+            bound = table[block, _NAMING]
+            bits: u64 = matches[block] if bound * factor >= least else 0
+            for place in range(len(self._words)):
+                word: _Word = self._word(place)
+                own = word.rows.blocks + word.rows.places[block]
+                bound += _BY_RELEVANCE * word.weight * own.most
+                if bound * factor >= least:
+                    bits |= own.bits
+            self._score(block, bits & matches[block], least)
+        return 0
+
+    @cython.cfunc
+    def _bounds(self) -> OutF32Table:
+        table: OutF32Table = np.zeros((self._span, 3), np.float32)
+        word: _Word
+        rows: RowSet
+        at: i64
+        for word in self._words:
+            for at in range(1, word.rows.block_count):
+                own = word.rows.blocks + at
+                table[own.number, _RELEVANCE] += word.weight * own.most
+            for at in range(1, word.titles.block_count if word.titles is not None else 0):
+                own = word.titles.blocks + at
+                table[own.number, _QUERY_IN_TITLE] += word.naming * own.most
+        for rows in self._names:
+            for at in range(1, rows.block_count):
+                own = rows.blocks + at
+                table[own.number, _NAMING] = max(table[own.number, _NAMING], own.most)
+        return table
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(-1)
+    def _block_factor(self, block: i64) -> f32:
+        factor: f32 = self._block_factors[block] * _MARGIN if self._has_factors else _MARGIN
+        return factor
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def _for_naming(self, naming: f32) -> f32:
+        added: f32 = self._by_naming * naming * (0.6 * naming + 0.4)
+        return added
+
+    @cython.cfunc
+    def _score(self, block: i64, bits: u64, least: f32) -> i32:
+        """Note those of a block's rows that reach the `least` score."""
+        if bits:
+            self._sum(block, bits)
+        while bits:
+            row: i64 = block << 6 | lowest_bit(bits)
+            sums = cython.address(self._sums[row & 63, 0])
+            score: f32 = _BY_RELEVANCE * sums[_RELEVANCE]
+            if sums[_QUERY_IN_TITLE] or sums[_NAMING]:
+                score += self._for_naming(
+                    _naming(sums[_NAMING], sums[_QUERY_IN_TITLE], sums[_TITLE_IN_QUERY])
+                )
+            if self._has_factors:
+                score *= self._factors[row]
+            self._rows[self._found], self._scores[self._found] = row, score
+            self._found += score >= least
+            bits &= bits - 1
+        return 0
+
+    @cython.cfunc
+    def _sum(self, block: i64, wanted: u64) -> i32:
+        """Fill `_sums` for some rows of a block, which must lie within the span."""
+        sums = cython.address(self._sums[0, 0])
+        bits: u64 = wanted
+        while bits:
+            own_sums = sums + 4 * lowest_bit(bits)
+            own_sums[0] = own_sums[1] = own_sums[2] = own_sums[3] = 0
+            bits &= bits - 1
+        place: i64
+        for place in range(len(self._words)):
+            word: _Word = self._word(place)
+            own = word.rows.blocks + word.rows.places[block]
+            members, bits = word.rows.members + own.first, own.bits & wanted
+            while bits:
+                member = members + bit_count(own.bits & (bits - 1) & ~bits)
+                sums[4 * lowest_bit(bits) + _RELEVANCE] += word.weight * member.value
+                bits &= bits - 1
+            if word.titles is not None:
+                own = word.titles.blocks + word.titles.places[block]
+                members, bits = word.titles.members + own.first, own.bits & wanted
+                while bits:
+                    member = members + bit_count(own.bits & (bits - 1) & ~bits)
+                    own_sums = sums + 4 * lowest_bit(bits)
+                    own_sums[_QUERY_IN_TITLE] += word.naming * member.value
+                    own_sums[_TITLE_IN_QUERY] += 1 / cython.cast(f32, member.tag)
+                    bits &= bits - 1
+        rows: RowSet
+        for rows in self._names:
+            bits = rows.blocks[rows.places[block]].bits & wanted
+            while bits:
+                own_sums = sums + 4 * lowest_bit(bits)
+                named: f32 = rows.find(block << 6 | lowest_bit(bits)).value
+                own_sums[_NAMING] = max(own_sums[_NAMING], named)
+                bits &= bits - 1
         return 0
 
     @cython.cfunc
     @cython.inline
-    @cython.nogil
     @cython.exceptval(-1)
-    def _add_postings(self, first: i64, end: i64, weight: f32, is_text: cython.bint) -> i32:
-        if is_text:
-            return self._add_text_postings(first, end, weight)
-        return self._add_label_postings(first, end, weight)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def _add_text_postings(self, first: i64, end: i64, weight: f32) -> i32:
-        """Returns whether any is of a visible document."""
-        # Counting in locals lets the compiler keep the arrays' addresses in registers.
-        holders: i64 = self.holder_count
-        passages: i64 = 0
-        is_held: i32 = 0
-        posting: i64
-        for posting in range(first, end):
-            document: i32 = self._documents[posting]
-            row: i32 = document
-            if not self._is_whole_base:
-                row = self._rows[document]
-                if not self._visible[row] or self._text_segments[row] != self._segment:
-                    continue
-            in_title: i32 = self._title_counts[posting]
-            count: i64 = self._position_offsets[posting + 1] - self._position_offsets[posting]
-            norm: f32 = 1 - _TEXT_B + self._text_slope * self._lengths[document]
-            frequency: f32 = (count - in_title) / norm
-            sums = cython.address(self._table.cells[row, 0])
-            self._table.holders[holders] = row
-            holders += self._is_new(row)
-            is_held = 1
-            if in_title:
-                words: f32 = max(self._title_lengths[document], 1)
-                frequency += _TITLE_WEIGHT * in_title / (1 - _TITLE_B + self._title_slope * words)
-                sums[_IN_TITLE] = max(sums[_IN_TITLE], weight)
-                sums[_OF_TITLE] = 1 / words
-            sums[_FREQUENCY] += weight * frequency
-            passages += self._passage_counts[posting]
-        self.holder_count, self.passage_count = holders, self.passage_count + passages
-        return is_held
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def _add_label_postings(self, first: i64, end: i64, weight: f32) -> i32:
-        """A page's labels repeat one another, so a word counts where it weighs most."""
-        is_held: i32 = 0
-        posting: i64
-        for posting in range(first, end):
-            label: i32 = self._documents[posting]
-            row: i32 = self._target(label)
-            if row >= 0:
-                sums = cython.address(self._table.cells[row, 0])
-                self._table.holders[self.holder_count] = row
-                self.holder_count += self._is_new(row)
-                is_held = 1
-                sums[_IN_LABEL] = max(sums[_IN_LABEL], weight * self._label_weights[label])
-        return is_held
-
-    @cython.cfunc
-    def _read_labels(self, segment: i32, labels: "LabelSegment", weights: Floats) -> i32:
-        self._segment, self._label_weights = segment, weights
-        self._rows, self._holders = labels.targets, labels.holders
-        self._holder_offsets = labels.holder_offsets
-        return 0
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-2)
-    def _target(self, label: i32) -> i32:
-        """The visible row that a label names; -1 if none, or if no visible page holds it now."""
-        row: i32 = self._resolved[self._rows[label]]
-        if self._is_whole_base:
-            return max(row, -1)
-        if row < 0 or not self._visible[row]:
-            return -1
-        at: i64
-        for at in range(self._holder_offsets[label], self._holder_offsets[label + 1]):
-            holder: i32 = self._holders[at]
-            if self._visible[holder] and self._label_segments[holder] == self._segment:
-                return row
-        return -1
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1)
-    def _is_new(self, row: i32) -> i32:
-        """Whether the word in hand has not reached it yet."""
-        sums = cython.address(self._table.cells[row, 0])
-        is_new: i32 = sums[_FREQUENCY] + sums[_IN_LABEL] == 0
-        return is_new
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1)
-    def _note(self, row: i32, bit: u64, matches: i64) -> i64:
-        """Takes and returns the count of matches."""
-        self._table.matches[matches] = row
-        is_new: i64 = self._table.bits[row] == 0
-        self._table.bits[row] |= bit
-        return matches + is_new
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1)
-    def _share(self, row: i32) -> f32:
-        sums = cython.address(self._table.cells[row, 0])
-        frequency: f32 = sums[_FREQUENCY] + sums[_IN_LABEL]
-        share: f32 = frequency / (frequency + _K1)
-        return share
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1)
-    def _clear(self, row: i32) -> i32:
-        sums = cython.address(self._table.cells[row, 0])
-        sums[_FREQUENCY] = sums[_IN_LABEL] = 0
-        sums[_IN_TITLE] = 0
-        return 0
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def _commit(self, bit: u64, weight: f32, floor: f32, naming: f32) -> i32:
-        matches: i64 = self._match_count
-        at: i64
-        for at in range(self.holder_count):
-            row: i32 = self._table.holders[at]
-            sums = cython.address(self._table.cells[row, 0])
-            matches = self._note(row, bit, matches)
-            share: f32 = floor + (1 - floor) * self._share(row)
-            if not sums[_FREQUENCY]:  # in a label alone, so no passage adds to it
-                share *= _FOR_A_LABEL
-            sums[_RELEVANCE] += weight * share
-            if naming and sums[_IN_TITLE]:
-                in_title: f32 = sums[_IN_TITLE]
-                sums[_QUERY_IN_TITLE] += naming * sqrt(in_title)
-                sums[_TITLE_IN_QUERY] += sums[_OF_TITLE]
-            self._clear(row)
-        self._match_count = matches
-        return 0
+    def _relevance(self, row: i64) -> f32:
+        relevance: f32 = 0
+        place: i64
+        for place in range(len(self._words)):
+            word: _Word = self._word(place)
+            if member := word.rows.find(row):
+                relevance += word.weight * member.value
+        return relevance
 
 
-_NO_TABLE = cython.declare(_Table, _Table(0))
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _naming(by_label: f32, covered: f32, fit: f32) -> f32:
+    """How surely the query names a page: by one of its labels, or since its title covers the
+    query and holds little else."""
+    covered, fit = min(covered, 1), min(fit, 1)
+    return max(by_label, covered * covered * covered * fit * fit)
+
+
+@cython.cfunc
+def _meeting(need: Need, block: i64) -> u64:
+    """The rows of a block that meet a need."""
+    found: u64 = 0
+    way: list[list[RowSet]]
+    group: list[RowSet]
+    rows: RowSet
+    for way in need:
+        bits: u64 = ~cython.cast(u64, 0)
+        for group in way:
+            held: u64 = 0
+            for rows in group:
+                held |= rows.blocks[rows.places[block]].bits
+            bits &= held
+        found |= bits
+    return found

@@ -8,22 +8,24 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import cython
+import numpy as np
 from cython.cimports.linkwise.arrays.native import i64
 
+from linkwise.arrays.ragged import Ragged
 from linkwise.index.search.census import Census
+from linkwise.index.search.holders import Gatherer, Holders, Variant
 from linkwise.index.search.index import SearchIndex
 from linkwise.index.search.phrases import find_phrase
-from linkwise.index.search.scores import Scores
-from linkwise.index.search.vocabulary import can_be_misspelt
+from linkwise.index.search.vocabulary import can_be_misspelt, choice_of
 from linkwise.index.selection import Selection
 from linkwise.text.dictionary import has_word_list, is_real_word
 from linkwise.text.search_query import BIGRAM, MOST_PHRASES, WORD, Phrase, SearchQuery, Sought
-from linkwise.text.search_terms import Read, bigram_key, starts_of
+from linkwise.text.search_terms import Keys, Read, bigram_key
 
-Variant: TypeAlias = tuple[bool, int, Any, dict[int, float]]
-"""Whether it is of texts; a segment; its `Postings`, or else its `LabelSegment`; and some of their
-words, each with how well it stands for the query's."""
+_Wanted: TypeAlias = tuple[Keys, str, tuple[tuple[Phrase, float], ...]]
+"""Keys, the start of words to complete, and phrases."""
 
+_RARE_CODE = 10  # documents
 _LONGEST_PHRASE = 32  # words. In a text that repeats itself, each is checked at every position
 _COMPLETION = 0.8
 _PARTS_APART = 0.5
@@ -39,7 +41,9 @@ _SHORTEST_RESPELT, _SHORTEST_WITH_A_WRONG_LETTER, _SHORTEST_WITH_TWO_EDITS = 3, 
 class Variants:
     _index: SearchIndex
     _visible: Selection
-    _scores: Scores
+    _gatherer: Gatherer
+    _scope: object
+    """The same for all who see the same documents and fields."""
     _languages: tuple[int, ...]
     _counts: dict[int, int]
     _read: Callable[[str, tuple[int, ...]], Read]
@@ -54,9 +58,10 @@ class Variants:
         visible: Selection,
         census: Census,
         query: SearchQuery,
-        scores: Scores,
+        gatherer: Gatherer,
     ) -> None:
-        self._index, self._visible, self._scores = index, visible, scores
+        self._index, self._visible, self._gatherer = index, visible, gatherer
+        self._scope = visible.cache.setdefault((Holders, gatherer.unsearched), object())
         self._counts, self._languages = census.languages, tuple(census.languages)
         self._read, self._phrases, self._sources = index.analyser.read, 0, []
         self._all_stop = -1
@@ -83,49 +88,29 @@ class Variants:
                 count += self._counts[self._languages[place]]
         return count
 
-    def of(self, sought: Sought) -> list[Variant]:
-        if sought.kind == BIGRAM:
-            return self._with_keys([(bigram_key(sought.word), 1)])
-        read = self._read(sought.token, self._languages)
-        ignored: i64 = self._ignored(sought, read)
-        keys: list[tuple[int, float]] = []
-        phrases: list[tuple[Phrase, float]] = []
-        _add_keys(keys, read, ignored, 1)
-        if self._all_stop:  # `THE WHO`
-            _add_keys(keys, self._read(sought.word, self._languages), ~self._all_stop, 1)
-        for phrase in sought.alternatives:
-            if len(phrase) == 1:
-                read = self._read(phrase[0], self._languages)
-                _add_keys(keys, read, ignored | read.stops, _ALTERNATIVE)
-            else:
-                phrases.append((phrase, _ALTERNATIVE))
-        if not keys:
-            return []
-        found = self._with_keys(keys, sought.word if sought.is_unfinished else "")
-        if sought.parts:
-            phrases.insert(0, (sought.parts, _PARTS_APART))
-        for phrase, weight in phrases[: MOST_PHRASES - self._phrases]:
-            self._phrases += 1
-            found += self.of_phrase(phrase, weight)
-        return found
+    def holders(self, sought: Sought) -> Holders | None:
+        """None for a word that is sought in no language."""
+        wanted = self._wanted(sought)
+        return None if wanted is None else self._holders(wanted, sought)
+
+    def holders_of_phrase(self, phrase: Phrase) -> Holders:
+        return self._holders(((), "", ((phrase, 1),)), None)
+
+    def count(self, sought: Sought) -> int:
+        """Of its holders."""
+        wanted = self._wanted(sought)
+        return 0 if wanted is None else self._count(self._found(wanted))
+
+    def gathered(self, variants: list[Variant], sought: Sought | None) -> Holders:
+        """If they stand for a word, it may prove to be a rare code."""
+        is_rare = self._gatherer.add(variants) <= _RARE_CODE
+        return self._gatherer.take(
+            sought is not None and is_rare and self._is_code(sought, variants)
+        )
 
     def allow_phrases(self) -> None:
         """As many again as at the start."""
         self._phrases = 0
-
-    def of_phrase(self, phrase: Phrase, weight: float) -> list[Variant]:
-        words, phrase = self._index.words, phrase[:_LONGEST_PHRASE]
-        if len(phrase) > 1 or not phrase[0].isupper():  # `"IT"`
-            phrase = tuple([token.lower() for token in phrase])
-        steps = [self._read(token, self._languages).keys for token in phrase]
-        found: list[Variant] = []
-        for number, segment in enumerate(self._index.texts):
-            pattern = [[*segment.postings.vocabulary.find(keys, 1)] for keys in steps]
-            if all(pattern):
-                texts, form_terms = words.segments[number].texts, words.lexicon.form_terms
-                if postings := find_phrase(pattern, segment.postings, texts, form_terms):
-                    found.append((True, number, postings, {0: weight}))
-        return found
 
     def parts_of_compound(self, sought: Sought) -> list[Variant]:
         """For a word that no visible document holds whole."""
@@ -135,27 +120,11 @@ class Variants:
                 keys += analyser.compound_keys(analyser.root(sought.token, language), language)
         return self._with_keys(keys, "", 1) if keys else []
 
-    def is_code(self, sought: Sought, variants: list[Variant]) -> bool:
-        """By its shape, or since its holders only ever write it in capitals."""
-        if sought.is_code or sought.kind != WORD or sought.is_unfinished:
-            return sought.is_code
-        is_constant = False
-        for is_text, segment, piece, words in variants:
-            if is_text and words:
-                if piece is not self._index.texts[segment].postings:  # a phrase
-                    return False
-                constants = piece.vocabulary.arrays["is_constant"]
-                for word in words:
-                    if not constants[word]:
-                        return False
-                    is_constant = True
-        return is_constant
-
     def by_stem(self, sought: Sought, variants: list[Variant]) -> bool:
         """Whether only its stem matches, as `invertion` matches `invert`. That casts doubt on a
         word only in languages whose inflections a word list knows."""
-        for is_text, _, piece, words in variants:
-            if (piece if is_text else piece.postings).vocabulary.has(words, sought.word):
+        for is_text, _, piece, choices in variants:
+            if (piece if is_text else piece.postings).vocabulary.has(choices, sought.word):
                 return False
         if not (variants and sought.word.isascii()) or sought.is_unfinished:
             return False
@@ -184,22 +153,111 @@ class Variants:
                 for word, letters, _ in vocabulary.near(typed, distance):
                     key = vocabulary.arrays["roots"].item(word)
                     weight = _likeness(typed, letters, distance)
-                    if weight and key not in own:
-                        (self._scores.add_texts if is_text else self._scores.add_labels)(
-                            segment, piece, {word: 1}
-                        )
-                        if self._scores.holder_count:
-                            weights[letters] = weight * (_SECOND_EDIT if distance > 1 else 1)
-                            roots[key] = max(roots.get(key, 0), _INFLECTED * weights[letters])
-                            holders[letters] = holders.get(letters, 0) + self._scores.holder_count
-                        self._scores.discard()
+                    if not weight or key in own:
+                        continue
+                    if count := self._count(
+                        [(is_text, segment, piece, np.array([choice_of(word, 1)]))]
+                    ):
+                        weights[letters] = weight * (_SECOND_EDIT if distance > 1 else 1)
+                        roots[key] = max(roots.get(key, 0), _INFLECTED * weights[letters])
+                        holders[letters] = holders.get(letters, 0) + count
             if weights:
                 found = self._with_keys([*roots.items()], "", 1)
-                for is_text, _, piece, words in found:
+                for is_text, _, piece, choices in found:
                     written = (piece if is_text else piece.postings).vocabulary.words
-                    words.update({n: weights.get(written[n], words[n]) for n in words})
+                    for place, word in enumerate((choices >> 16).tolist()):
+                        if own_weight := weights.get(written[word], 0):
+                            choices[place] = choice_of(word, own_weight)
                 return found, max([(weights[w], holders[w], w) for w in weights])[2]
         return [], ""
+
+    @cython.cfunc
+    def _wanted(self, sought: Sought) -> _Wanted | None:
+        if sought.kind == BIGRAM:
+            return ((bigram_key(sought.word), 1),), "", ()
+        read = self._read(sought.token, self._languages)
+        ignored: i64 = self._ignored(sought, read)
+        keys: list[tuple[int, float]] = []
+        others: list[tuple[int, float]] = []
+        phrases = [(sought.parts, _PARTS_APART)] if sought.parts else []
+        _add_keys(keys, read, ignored, 1)
+        if self._all_stop:  # `THE WHO`
+            _add_keys(keys, self._read(sought.word, self._languages), ~self._all_stop, 1)
+        if not keys:
+            return None
+        for phrase in sought.alternatives:
+            if len(phrase) == 1:
+                read = self._read(phrase[0], self._languages)
+                _add_keys(others, read, ignored | read.stops, _ALTERNATIVE)
+            else:
+                phrases.append((phrase, _ALTERNATIVE))
+        # Most are the word joined to its neighbour. Without those, queries share its holders.
+        for other in others:
+            for _, _, _, vocabulary in self._sources:
+                if vocabulary.knows(other[0]):
+                    keys.append(other)
+                    break
+        del phrases[MOST_PHRASES - self._phrases :]
+        self._phrases += len(phrases)
+        return tuple(keys), sought.word if sought.is_unfinished else "", tuple(phrases)
+
+    @cython.cfunc
+    def _holders(self, wanted: _Wanted, sought: Sought | None) -> Holders:
+        key = self._scope, wanted, sought and (sought.is_code, sought.kind)
+        holders: Holders | None = self._index.holders.get(key)
+        if holders is None:
+            holders = self.gathered(self._found(wanted), sought)
+            size = holders.size
+            for is_text, segment, piece, _ in holders.variants if wanted[2] else ():
+                if is_text and piece is not self._index.texts[segment].postings:
+                    size += 5 * piece.positions.nbytes  # a phrase's postings are its own
+            self._index.holders.put(key, holders, size)
+        return holders
+
+    @cython.cfunc
+    def _found(self, wanted: _Wanted) -> list[Variant]:
+        keys, start, phrases = wanted
+        found = self._with_keys([*keys], start)
+        for phrase, weight in phrases:
+            found += self._of_phrase(phrase, weight)
+        return found
+
+    @cython.cfunc
+    def _count(self, variants: list[Variant]) -> int:
+        count = self._gatherer.add(variants)
+        self._gatherer.discard()
+        return count
+
+    def _of_phrase(self, phrase: Phrase, weight: float) -> list[Variant]:
+        words, phrase = self._index.words, phrase[:_LONGEST_PHRASE]
+        if len(phrase) > 1 or not phrase[0].isupper():  # `"IT"`
+            phrase = tuple([token.lower() for token in phrase])
+        steps = [self._read(token, self._languages).keys for token in phrase]
+        found: list[Variant] = []
+        for number, segment in enumerate(self._index.texts):
+            choices = [segment.postings.vocabulary.find(keys, 1) for keys in steps]
+            pattern = [each >> 16 for each in choices if each is not None]
+            if len(pattern) == len(steps):
+                texts, form_terms = words.segments[number].texts, words.lexicon.form_terms
+                if postings := find_phrase(Ragged.of(pattern), segment.postings, texts, form_terms):
+                    found.append((True, number, postings, np.array([choice_of(0, weight)])))
+        return found
+
+    def _is_code(self, sought: Sought, variants: list[Variant]) -> bool:
+        """By its shape, or since its holders only ever write it in capitals."""
+        if sought.is_code or sought.kind != WORD or sought.is_unfinished:
+            return sought.is_code
+        is_constant = False
+        for is_text, segment, piece, choices in variants:
+            if words := is_text and [c >> 16 for c in choices.tolist() if c & 0xFFFF]:
+                if piece is not self._index.texts[segment].postings:  # a phrase
+                    return False
+                constants = piece.vocabulary.arrays["is_constant"]
+                for word in words:
+                    if not constants[word]:
+                        return False
+                    is_constant = True
+        return is_constant
 
     @cython.cfunc
     def _with_keys(
@@ -208,13 +266,8 @@ class Variants:
         """With the completions of `start`, if it is given."""
         found: list[Variant] = []
         for is_text, segment, piece, vocabulary in self._sources:
-            words = vocabulary.find(keys, least)
-            if start:
-                numbers = [n for each in starts_of(start) for n in vocabulary.completions(each)]
-                completed = dict.fromkeys(numbers, _COMPLETION)
-                words = words | completed | {n: w for n, w in words.items() if w > _COMPLETION}
-            if words:
-                found.append((is_text, segment, piece, words))
+            if (choices := vocabulary.find(keys, least, start, _COMPLETION)) is not None:
+                found.append((is_text, segment, piece, choices))
         return found
 
     @cython.cfunc

@@ -1,4 +1,8 @@
-"""The words of a segment: found by their keys, by how they start, or by a near spelling."""
+"""The words of a segment: found by their keys, by how they start, or by a near spelling.
+
+A *choice* is a word that may stand for a query's, as one number: the word, and in the low 16 bits
+its weight in thousandths. Thousands of identifiers may share a part, so choices come in arrays.
+"""
 
 import time
 from array import array
@@ -11,26 +15,36 @@ from cython.cimports.linkwise.arrays.native import (
     F32s,
     I32s,
     I64s,
+    OutI64s,
     OutU32s,
     OutU64s,
     U32s,
     U64s,
+    f32,
     i32,
     i64,
     u32,
     u64,
 )
+from cython.cimports.linkwise.index.search.rowsets import bit_count, first_from
 from rapidfuzz.distance import OSA
 
-from linkwise.arrays import Array, Arrays, prefixed, section
+from linkwise.arrays import Array, Arrays, Ints, prefixed, section
 from linkwise.arrays.ragged import offsets_of
 from linkwise.arrays.strings import Strings, alphabetical
-from linkwise.text.search_terms import Filed
+from linkwise.text.search_terms import Filed, starts_of
 
 LONGEST_CORRECTED = 30
+_WHOLE = cython.declare(i64, 1000)
 _UNSPACED_SCRIPTS = "\u2e80"  # there, one character more or less makes another word
 _WORDS_AT_ONCE = 20_000
-_ONES = cython.declare(u64, 0x0101010101010101)
+
+
+@cython.ccall
+@cython.inline
+@cython.exceptval(check=False)
+def choice_of(word: i64, weight: f32) -> i64:
+    return word << 16 | cython.cast(i64, weight * _WHOLE + 0.5) & 0xFFFF
 
 
 def can_be_misspelt(word: str) -> bool:
@@ -96,6 +110,7 @@ class Vocabulary:
     _keys: U64s
     _owners: I32s
     _weights: F32s
+    _in_order: I32s
     # Of the words that can be misspelt, the shortest first
     _spelt: I32s
     _letters: U32s
@@ -107,47 +122,74 @@ class Vocabulary:
         self._keys, self._owners = arrays["keys"], arrays["owners"]
         self._weights, self._spelt = arrays["weights"], arrays["spelt"]
         self._letters, self._pairs = arrays["letters"], arrays["pairs"]
-        self._length_offsets = arrays["length_offsets"]
+        self._length_offsets, self._in_order = arrays["length_offsets"], arrays["in_order"]
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.arrays,)
 
-    def find(self, keys: list[tuple[int, float]], least: float = 0) -> dict[int, float]:
-        """The words that have one of the keys with a weight of at least `least`, each with that
-        weight times the key's."""
-        found: dict[int, float] = {}
+    def find(
+        self, keys: list[tuple[int, float]], least: f32 = 0, start: str = "", completed: f32 = 0
+    ) -> Ints | None:
+        """The *choices* of words that have one of the keys with a weight of at least `least`, each
+        with that weight times the key's; and of those that `start` so. None if there is none."""
+        places = []
+        room: i64 = 0
         wanted: u64
-        share: float
-        for wanted, share in keys:
-            low: i64 = 0
-            left: i64 = len(self._keys) + 1
-            while left > 1:  # with no branch to mispredict
-                low += (left >> 1) * (self._keys[low + (left >> 1) - 1] < wanted)
-                left -= left >> 1
-            while low < len(self._keys) and self._keys[low] == wanted:
-                weight: float = share * self._weights[low]
-                word = self._owners[low]
-                if self._weights[low] >= least and weight > found.get(word, 0):
-                    found[word] = weight
-                low += 1
-        return found
+        low: i64
+        high: i64
+        for wanted, _ in keys:
+            low = high = first_from(self._keys, wanted)
+            while high < len(self._keys) and self._keys[high] == wanted:
+                high += 1
+            places.append((low, high))
+            room += high - low
+        ranges = [self._starting(each) for each in starts_of(start)] if start else []
+        for low, high in ranges:
+            room += high - low
+        if not room:
+            return None
+        found = np.empty(room, np.int64)
+        out: OutI64s = found
+        count: i64 = 0
+        at: i64
+        share: f32
+        for (low, high), (_, share) in zip(places, keys):  # noqa: B905, as Cython is quicker without
+            for at in range(low, high):
+                out[count] = choice_of(self._owners[at], share * self._weights[at])
+                count += self._weights[at] >= least
+        for low, high in ranges:
+            for at in range(low, high):
+                out[count] = choice_of(self._in_order[at], completed)
+                count += 1
+        for at in range(1, count):
+            if out[at] < out[at - 1]:
+                found[:count].sort()
+                break
+        kept: i64 = 0
+        for at in range(count):  # each word once, with its highest weight
+            out[kept] = out[at]
+            kept += at + 1 == count or out[at + 1] >> 16 != out[at] >> 16
+        return found if kept == room else found[:kept] if kept else None
 
-    def has(self, found: dict[int, float], written: str) -> bool:
-        """Whether any of the words found is written so, or was found by more than its root."""
-        weight: float
-        for word, weight in found.items():  # noqa: SIM110, as a generator is slow in a kernel
-            if weight < 1 or self.words[word] == written:
+    def knows(self, key: u64) -> bool:
+        place: i64 = first_from(self._keys, key)
+        return bool(place < len(self._keys) and self._keys[place] == key)
+
+    def has(self, choices: I64s, written: str) -> bool:
+        """Whether any of them is written so, or was found by more than its root."""
+        at: i64
+        for at in range(len(choices)):
+            weight: i64 = choices[at] & 0xFFFF
+            if weight and (weight < _WHOLE or self.words[choices[at] >> 16] == written):
                 return True
         return False
 
-    def completions(self, start: str) -> list[int]:
-        """The words that start so."""
+    @cython.cfunc
+    def _starting(self, start: str) -> tuple[int, int]:
+        """The range of `in_order` that does."""
         in_order, word = self.arrays["in_order"].data, self.words.__getitem__
         first = bisect_left(in_order, start, key=word)
-        found: list[int] = in_order[
-            first : bisect_left(in_order, start + "\U0010ffff", first, key=word)
-        ].tolist()
-        return found
+        return first, bisect_left(in_order, start + "\U0010ffff", first, key=word)
 
     def near(self, typed: str, edits: i32) -> list[tuple[int, str, int]]:
         """The other words within so many edits: number, letters and distance. A swap is one."""
@@ -160,11 +202,11 @@ class Vocabulary:
             self._length_offsets[len(typed) + edits + 1],
         ):
             # An edit takes away at most one letter and two pairs of neighbours, and brings as many.
-            if _bit_count(self._letters[place] ^ letters) > 2 * edits:
+            if bit_count(self._letters[place] ^ letters) > 2 * edits:
                 continue
-            if _bit_count(self._pairs[place] & ~pairs) > 2 * edits:
+            if bit_count(self._pairs[place] & ~pairs) > 2 * edits:
                 continue
-            if _bit_count(pairs & ~self._pairs[place]) > 2 * edits:
+            if bit_count(pairs & ~self._pairs[place]) > 2 * edits:
                 continue
             other = self.words[self._spelt[place]]
             if 0 < (distance := OSA.distance(typed, other)) <= edits:
@@ -195,14 +237,3 @@ def _pairs(word: str) -> u64:
         bits |= one << (before * code * 40503 >> 7 & 63)
         before = code
     return bits
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def _bit_count(bits: u64) -> i32:
-    bits -= bits >> 1 & _ONES * 0x55
-    bits = (bits & _ONES * 0x33) + (bits >> 2 & _ONES * 0x33)
-    bits = (bits + (bits >> 4)) & _ONES * 0x0F
-    count: i32 = bits * _ONES >> 56
-    return count

@@ -25,12 +25,13 @@ def best_passages(search: Search, count: int, per_document: int) -> list[RankedP
         return []
     reading, places = search.reading_of(rows)
     found = []
-    for row, place in zip(rows.tolist(), places, strict=True):
+    pages = search.word_scores(rows).tolist()
+    for row, place, page in zip(rows.tolist(), places, pages, strict=True):
         own, is_held = reading.passage_scores(place)
-        scores = (own + _PAGE * search.word_scores[row]) / (1 + _PAGE)
+        scores = (search.boosted(row, own) + _PAGE * page) / (1 + _PAGE)
         numbers = is_held.nonzero()[0]
         if search.space:
-            scores = search.fused(scores, _cosines(search, row, scores))
+            scores = search.fused(row, scores, _cosines(search, row, scores))
             numbers = np.arange(len(own)) if search.by_passage else numbers
         if not len(numbers):  # it matched by a name alone
             numbers = np.array([reading.opening(place)])

@@ -7,14 +7,13 @@ import numpy as np
 
 from linkwise.arrays import Floats, Ints
 from linkwise.arrays.ragged import distinct
-from linkwise.arrays.top import first_by_score
-from linkwise.index.search import Reading, WordMatch
+from linkwise.index.search import Reading, Steering, WordMatch
 from linkwise.index.selection import Selection
 from linkwise.index.vectors import ENCODER, ByPassage
 from linkwise.index.view import View
-from linkwise.ranking.pages import NOTHING, Ranked, rank, rank_all
+from linkwise.ranking.pages import NOTHING, Ranked, Scorer, rank, rank_all
 from linkwise.ranking.query import DraftQuery
-from linkwise.ranking.search.signals import DEFAULT_WEIGHTS, Weights, closely_read, gains_of
+from linkwise.ranking.search.signals import DEFAULT_WEIGHTS, GAINS, Weights, closely_read, gains_of
 from linkwise.ranking.similar.blend import by_vector
 from linkwise.text.search_query import QUOTES, SearchQuery
 from linkwise.text.spelling import plain
@@ -22,6 +21,9 @@ from linkwise.text.spelling import plain
 # Both were chosen with benchmarks/search.
 TRAINED_ALPHA = 0.2
 ENCODER_ALPHA = 0.6
+
+_UNSTEERED = Steering()
+_TINY = np.finfo(np.float32).tiny
 
 
 class Search:
@@ -32,35 +34,36 @@ class Search:
         view: View,
         query: SearchQuery,
         scope: Selection,
+        steering: Steering = _UNSTEERED,
         weights: Weights = DEFAULT_WEIGHTS,
     ) -> None:
         assert view.search is not None
-        self.view = view
-        self.words = words = WordMatch(view.search, view.graph, query, scope, weights.naming)
-        self._is_unquoted = query.quotes_in_passing and not len(words.rows)
+        self.view, self._factors = view, steering.factors
+        words = WordMatch(view.search, view.graph, query, scope, weights.naming, steering)
+        self._is_unquoted = query.quotes_in_passing and not words.scores.count
         if self._is_unquoted:
-            words.close()
             (query := copy(query)).required = []
-            self.words = words = WordMatch(view.search, view.graph, query, scope, weights.naming)
-        self.selection = words.selection
+            words = WordMatch(view.search, view.graph, query, scope, weights.naming, steering)
+        self.words = words
+        self.selection: Selection = words.selection
         """What a result may be: admitted, with every phrase, and without what is excluded."""
         self.browses = not query.text.strip()
         """With no words, everything that is admitted matches."""
-        self.matches = self.selection.rows if self.browses else words.rows
-        """The rows that match by words, in no order."""
+        self.total: int = self.selection.count if self.browses else words.scores.count
         self._read, self._read_scores = NOTHING
         self._reading = None
-        if len(words.rows):
-            ranks, count = view.catalogue.id_ranks, closely_read(words)
-            places = first_by_score(words.rows, words.scores, ranks, count)
-            self._read = words.rows.take(places)
+        if words.scores.count:
+            self._read, scores = words.scores.best(closely_read(words), view.catalogue.id_ranks)
             self._reading = Reading(words, self._read)
-            self._read_scores = gains_of(view, words, self._reading, self._read, weights)
-            self._read_scores += words.scores.take(places)
-            words.scores.put(places, self._read_scores)
-        words.close()
+            self._gains = gains_of(view, words, self._reading, self._read, weights)
+            self._read_scores = scores + self.boosted(self._read, self._gains[-1])
         self.space: str | None = None
         self.alpha = 0.0
+
+    @cached_property
+    def matches(self) -> Ints:
+        """The rows that match by words, ascending."""
+        return self.selection.rows if self.browses else self.words.scores.rows()
 
     def fuse(self, model: str | None, alpha: float | None, visible: Selection) -> None:
         """Let vectors count. `model` is a trained one's name, or None for the best space that knows
@@ -78,31 +81,54 @@ class Search:
 
     def first(self, count: int) -> Ranked:
         """The best `count` results, ties by id."""
-        view, words = self.view, self.words
-        if self.space is None and count <= len(self._read):
-            return rank_all(self._read, self._read_scores, view.catalogue, count)
+        catalogue = self.view.catalogue
         if self.space is None:
-            return rank_all(words.rows, words.scores, view.catalogue, count)
-        scorer = self._candidates
-        if self.alpha == 1 and self.space != ENCODER:
-            scorer = by_vector(view.spaces[self.space], self.vector)  # type: ignore[assignment]
-        return rank(scorer, self.selection, view.catalogue, count)
+            rows, scores = self._read, self._read_scores
+            if count > len(rows) and self.total > len(rows):
+                rows, scores = self.words.scores.best(count, catalogue.id_ranks)
+                scores[: len(self._read)] = self._read_scores
+            return rank_all(rows, scores, catalogue, count)
+        scorer: Scorer = self._candidates
+        if self.alpha == 1 and self.space != ENCODER and self._factors is None:
+            scorer = by_vector(self.view.spaces[self.space], self.vector)
+        return rank(scorer, self.selection, catalogue, count)
 
     def scores_of(self, rows: Ints) -> Floats:
         """Each whatever the others are."""
-        words = self.word_scores.take(rows)
-        if self.space is None:
-            return words
-        space = self.view.spaces[self.space].for_search
-        cosines, placed = space.scores(self.vector, rows), space.placed.take(rows)
-        if not placed.all():
-            cosines[~placed] = self._stand_ins(words[~placed])
-        return self.fused(words, cosines)
+        words = self.word_scores(rows)
+        return words if self.space is None else self.fused(rows, words, self._cosines(rows, words))
 
-    def fused(self, words: Floats, cosines: Floats) -> Floats:
-        # Only the encoder understands words that no document has, so it then counts for more.
-        scale = self.words.known_share if self.space == ENCODER else 1
-        return np.asarray((1 - self.alpha) * scale * words + self.alpha * cosines, np.float32)
+    def word_scores(self, rows: Ints) -> Floats:
+        """0 for a document that no word matches."""
+        signals = self.words.scores.signals(rows)
+        scores = self.boosted(rows, signals[0] + signals[1])
+        scores[(scores == 0) & signals.any(axis=0)] = _TINY
+        at, places = self._among_read(rows)
+        scores[at] = self._read_scores[places]
+        return scores
+
+    def signals_of(self, rows: Ints) -> dict[str, Floats]:
+        """What the scores are made of: each is the sum of these, but `boost`, times `boost`."""
+        parts = np.zeros((2 + len(GAINS), len(rows)), np.float32)
+        parts[:2] = self.words.scores.signals(rows)[:2]
+        at, places = self._among_read(rows)
+        if len(at):
+            parts[2:, at] = self._gains[:-1, places]
+        meaning = np.zeros(len(rows), np.float32)
+        if self.space:
+            parts *= self._word_weight
+            meaning = self.alpha * self._cosines(rows, self.word_scores(rows))
+        boost = self.boosted(rows, np.ones(len(rows), np.float32))
+        named = zip(("words", "name", *GAINS), parts, strict=True)
+        return {**dict(named), "meaning": meaning, "boost": boost}
+
+    def boosted(self, rows: Ints | int, scores: Floats) -> Floats:
+        return scores if self._factors is None else scores * self._factors.by_row.take(rows)
+
+    def fused(self, rows: Ints | int, words: Floats, cosines: Floats) -> Floats:
+        """`words` are boosted already."""
+        meaning = self.boosted(rows, self.alpha * cosines)
+        return np.asarray(self._word_weight * words + meaning, np.float32)
 
     @property
     def vector(self) -> Floats:
@@ -114,13 +140,6 @@ class Search:
         """The space, if it has vectors for passages."""
         space = self.space and self.view.spaces[self.space].for_search
         return space if isinstance(space, ByPassage) else None
-
-    @cached_property
-    def word_scores(self) -> Floats:
-        """By row; 0 for a document that no word matches."""
-        scores = np.zeros(self.view.catalogue.size, np.float32)
-        scores[self.words.rows] = np.maximum(self.words.scores, np.finfo(np.float32).tiny)
-        return scores
 
     def reading_of(self, rows: Ints) -> tuple[Reading, list[int]]:
         """One that holds these rows, and their places in it."""
@@ -137,15 +156,32 @@ class Search:
             written = self._reading.spelling(place) if self._reading else None
             word = plain(written).strip("_").lower() if written else nearest
             text = text[: sought.start] + word + text[sought.end :]
-        if self._is_unquoted and len(self.matches):
+        if self._is_unquoted and self.total:
             text = text.translate(dict.fromkeys(map(ord, QUOTES)))
         return None if text == typed else text
 
+    @property
+    def _word_weight(self) -> float:
+        # Only the encoder understands words that no document has, so it then counts for more.
+        return (1 - self.alpha) * (self.words.known_share if self.space == ENCODER else 1)
+
+    def _among_read(self, rows: Ints) -> tuple[Ints, Ints]:
+        """The places of those that were read: among `rows`, and among all that were."""
+        at, places = (rows[:, None] == self._read).nonzero()
+        return at, places
+
+    def _cosines(self, rows: Ints, words: Floats) -> Floats:
+        assert self.space
+        space = self.view.spaces[self.space].for_search
+        cosines, placed = space.scores(self.vector, rows), space.placed.take(rows)
+        if not placed.all():
+            cosines[~placed] = self._stand_ins(words[~placed])
+        return cosines
+
     def _candidates(self, selection: Selection, depth: int) -> Ranked:
         assert self.space
-        kept = selection.mask.take(self.words.rows)
-        rows, scores = self.words.rows[kept], self.words.scores[kept]
-        rows = rank_all(rows, scores, self.view.catalogue, 3 * depth).rows
+        within = None if selection is self.selection else selection.mask
+        rows = self.words.scores.best(3 * depth, self.view.catalogue.id_ranks, within)[0]
         # Light vectors only reorder what words find, unless those find too few.
         if self.alpha > TRAINED_ALPHA or len(rows) < depth:
             space = self.view.spaces[self.space].for_search
@@ -157,11 +193,9 @@ class Search:
         among the best matches that have one, it gets their nth best cosine."""
         assert self.space
         space = self.view.spaces[self.space].for_search
-        rows = self._read[space.placed.take(self._read)]
-        if not len(rows):
+        placed = space.placed.take(self._read)
+        if not placed.any():
             return words.clip(max=1)
-        by_words, cosines = (
-            np.sort(-self.word_scores[rows]),
-            -np.sort(-space.scores(self.vector, rows)),
-        )
+        by_words = np.sort(-self._read_scores[placed])
+        cosines = -np.sort(-space.scores(self.vector, self._read[placed]))
         return cosines.take(by_words.searchsorted(-words), mode="clip")

@@ -12,6 +12,7 @@ from cython.cimports.linkwise.arrays.native import F32s, I32s, OutF32s, OutF32Ta
 from rapidfuzz.distance import Indel
 
 from linkwise.arrays import Floats, Ints
+from linkwise.arrays.top import first_by_score
 from linkwise.index.search import Reading, WordMatch, unnumbered
 from linkwise.index.view import View
 from linkwise.index.words import likeness_to_others
@@ -19,9 +20,10 @@ from linkwise.text.analyser import normalise
 
 _READ, _READ_FOR_A_QUESTION = 16, 30
 _NAMED_FROM = 0.05
-_QUESTION_WORDS = 5
+_SUBJECT_WORDS = 5  # that documents hold
 _EXAMPLES = 5
-_SHORT_TEXT, _LONG_TEXT = 100, 1000  # words
+_SHORT_TEXT = cython.declare(f32, 100)
+_LONG_TEXT = cython.declare(f32, 1000)  # words
 
 
 class Weights(NamedTuple):
@@ -33,40 +35,44 @@ class Weights(NamedTuple):
 
 
 DEFAULT_WEIGHTS = Weights()
+GAINS = ("passage", "title", "links", "subject")
 
 
 def closely_read(match: WordMatch) -> int:
     """How many of the best matches. Passages reorder a question's far more than a name's."""
-    return _READ_FOR_A_QUESTION if len(match.query.sought) >= _QUESTION_WORDS else _READ
+    return _READ_FOR_A_QUESTION if match.query.is_question else _READ
 
 
 def gains_of(
     view: View, match: WordMatch, reading: Reading, read: Ints, weights: Weights
 ) -> Floats:
-    """For the rows that were `read`."""
+    """For the rows that were `read`: a line for each of `GAINS`, and a last for their sum."""
     rows: I32s = read
     passages: F32s = reading.best_scores
-    table = match.signals(read)
-    signals: OutF32Table = table
-    gains = np.empty(len(rows), np.float32)
-    out: OutF32s = gains
-    by_passage: f32 = weights.passage
-    by_links: f32 = weights.links
+    signals: OutF32Table = match.scores.signals(read)
+    gains = np.zeros((len(GAINS) + 1, len(rows)), np.float32)
+    out: OutF32Table = gains
+    best: f32 = 0
     most_named: f32 = 0
     at: i64
     for at in range(len(rows)):
-        out[at] = by_passage * passages[at] + by_links * signals[2, at]
-        most_named = max(most_named, signals[1, at])
+        best, most_named = max(best, signals[2, at]), max(most_named, signals[3, at])
     if most_named > _NAMED_FROM:
         typed = "".join(match.query.text.replace('"', "").split())
         plain = normalise(typed)
         least: f32 = max(_NAMED_FROM, most_named / 4)
         for at in range(len(rows)):
-            if signals[1, at] > least:
+            if signals[3, at] > least:
                 likeness: f32 = _likeness(typed, plain, view.catalogue.title(rows[at]))
-                out[at] += weights.title * signals[1, at] ** 0.25 * likeness
-    if match.known_words >= _QUESTION_WORDS and weights.subject and most_named < 0.5:
-        gains += weights.subject * _shared_subject(view, read, table[0])
+                out[1, at] = weights.title * signals[3, at] ** 0.25 * likeness
+    if match.known_words >= _SUBJECT_WORDS and weights.subject and most_named < 0.5:
+        _add_shared_subject(view, read, signals[2], weights.subject, out[3])
+    support: F32s = match.support(read, best)
+    by_passage: f32 = weights.passage
+    by_links: f32 = weights.links
+    for at in range(len(rows)):
+        out[0, at], out[2, at] = by_passage * passages[at], by_links * support[at]
+        out[4, at] = out[0, at] + out[1, at] + out[2, at] + out[3, at]
     return gains
 
 
@@ -79,18 +85,36 @@ def _likeness(typed: str, plain: str, title: str) -> f32:
     return 0.6 * alike**4 + 0.3 * (alike == 1) + 0.1 * (title == typed)
 
 
-def _shared_subject(view: View, rows: Ints, relevance: Floats) -> Floats:
+@cython.cfunc
+def _add_shared_subject(view: View, rows: Ints, relevance: F32s, weight: f32, out: OutF32s) -> i64:
     """A short text may answer a question in other words, but then it resembles the best matches.
     A long one has the words somewhere, and resembles its neighbours whatever is asked."""
-    lengths = view.words.sizes(rows)[0]
-    gains = np.zeros(len(rows), np.float32)
-    if len(short := (lengths < _LONG_TEXT).nonzero()[0]) > 1:
-        first = view.catalogue.order(rows, relevance)[:_EXAMPLES]
-        shares = (relevance[first] / (relevance[first[0]] or 1)) ** 4
-        shares *= relevance[first[0]] / (shares.sum() or 1)
-        shortness = np.minimum(_SHORT_TEXT / (lengths + 1), 1)
-        examples = np.zeros(len(rows), np.float32)
-        examples[first] = shares * shortness[first]
-        if (examples := examples[short]).any():
-            gains[short] = likeness_to_others(view.words, rows[short], examples) * shortness[short]
-    return gains
+    lengths: F32s = view.words.sizes(rows)[0]
+    at: i64
+    short = [at for at in range(len(lengths)) if lengths[at] < _LONG_TEXT]
+    first = first_by_score(rows, relevance, view.catalogue.id_ranks, _EXAMPLES).tolist()
+    best: f32 = relevance[first[0]]
+    if len(short) < 2 or not best:
+        return 0
+    total: f32 = 0
+    for at in first:
+        total += (relevance[at] / best) ** 4
+    shares = np.zeros(len(short), np.float32)
+    examples: OutF32s = shares
+    has_examples: cython.bint = False
+    place: i64
+    for place, at in enumerate(short):
+        if at in first:
+            examples[place] = (relevance[at] / best) ** 4 * best / total * _shortness(lengths[at])
+            has_examples = True
+    if has_examples:
+        likeness: F32s = likeness_to_others(view.words, rows.take(short), shares)
+        for place, at in enumerate(short):
+            out[at] = weight * likeness[place] * _shortness(lengths[at])
+    return 0
+
+
+@cython.cfunc
+def _shortness(length: f32) -> f32:
+    shortness: f32 = min(_SHORT_TEXT / (length + 1), 1)
+    return shortness

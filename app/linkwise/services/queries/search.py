@@ -78,7 +78,7 @@ def search(
         live.version,
         live.pending,
         search_hits(found, ranked),
-        total=len(found.matches),
+        total=found.total,
         total_exact=True,
         corrected=found.corrected(),
         facets=count_facets(live.view, found, by_fields) if by_fields.facets else {},

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from orjson import Fragment
 from pydantic import Field
 from typing_extensions import TypedDict  # the one that pydantic reads before Python 3.12
@@ -39,7 +40,8 @@ def search_hits(search: Search, ranked: Ranked) -> list[SearchHit]:
     if not len(ranked.rows):
         return []
     reading, places = search.reading_of(ranked.rows)
-    catalogue, found = search.view.catalogue, []
+    catalogue = search.view.catalogue
+    found: list[SearchHit] = []
     offsets = [-1] * len(places)
     if by_passage := search.by_passage:
         known = search.words.known_share
@@ -63,7 +65,9 @@ def search_hits(search: Search, ranked: Ranked) -> list[SearchHit]:
             "snippet": snippet,
             "section": section and Fragment(section),
             "highlights": {"title": in_title, "snippet": in_snippet},
-            "matched": "meaning" if search.space and not search.word_scores[row] else "words",
+            "matched": "meaning"
+            if search.space and not search.word_scores(np.array([row]))[0]
+            else "words",
         }
         found.append(hit)
     return found
