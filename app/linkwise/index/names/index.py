@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -101,6 +101,11 @@ class NameIndex:
         weight = sum(1 + len(catalogue.record(row).anchors) for row in written)
         segments = self.map.updated(written, deleted, catalogue.size, weight)
         return replace(self, map=segments, tables=segments.pieces(self.tables, build), marks=marks)
+
+    @cached_property
+    def without_stated(self) -> Self:
+        """Less the names that only a document's metadata gives."""
+        return replace(self, tables=tuple(table.without_stated for table in self.tables))
 
     def names_of(self, row: int) -> Names:
         return Names.joined([names[entries] for names, _, entries in self._naming(np.array([row]))])

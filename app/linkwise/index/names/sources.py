@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from typing import Self
 
@@ -30,7 +30,6 @@ class NameKind(IntEnum):
     """Where a name comes from, the surest first."""
 
     TITLE = 0
-    """Or one of the `aliases` in its metadata."""
     ID = 1
     """The last part of an id or an alias."""
     PART = 2
@@ -40,6 +39,8 @@ class NameKind(IntEnum):
     INITIALS = 4
     ANCHOR = 5
     """The text of a link to it."""
+    STATED = 6
+    """One of the `aliases` in its metadata. It counts as a title."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ class Names:
     last_terms: Ints
     """The first and the last term that is no stop word, if any is."""
     kinds: Ints
+    unstated_kinds: Ints
+    """For a reader who may not see the metadata. `STATED` if nothing else gives the name."""
     targets: Ints
     """The row of a name: for an anchor it may be an alias, or not have arrived."""
     holders: Ints
@@ -83,7 +86,13 @@ class Names:
         by_kind = self.kinds.argsort(kind="stable")
         pairs = (self.keys + owners)[by_kind]
         order = pairs.argsort(kind="stable")
-        return self[by_kind[order[run_starts(pairs[order])]]]
+        starts, order = run_starts(pairs[order]), by_kind[order]
+        unstated_kinds = np.minimum.reduceat(self.unstated_kinds[order], starts)
+        return replace(self[order[starts]], unstated_kinds=unstated_kinds)
+
+    def without_stated(self) -> Self:
+        kept = self[self.unstated_kinds != NameKind.STATED]
+        return replace(kept, kinds=kept.unstated_kinds)
 
 
 _COLUMNS = [column.name for column in fields(Names)]
@@ -127,7 +136,7 @@ def written_names(record: Record) -> Iterator[tuple[str, NameKind, str]]:
             if spelling != record.title and not spelling.isdigit():
                 yield spelling, NameKind.ID, record.id
     for alias in _stated_aliases(record):
-        yield alias, NameKind.TITLE, record.id
+        yield alias, NameKind.STATED, record.id
     if 3 <= len(words := _WORD.findall(record.title[:_LONGEST_STRING])) <= 6:
         yield "".join([word[0] for word in words]).upper(), NameKind.INITIALS, record.id
     for target, anchor in record.anchors.items():
@@ -189,7 +198,8 @@ def _names(
         sizes=stream.sizes(starts, ends, lexicon).astype(np.int16),
         first_terms=stream.terms[np.where(firsts < ends, firsts, starts)],
         last_terms=stream.terms[np.where(firsts < ends, lasts, starts)],
-        kinds=kinds[kept].astype(np.uint8),
+        kinds=np.where(kinds == NameKind.STATED, NameKind.TITLE, kinds)[kept].astype(np.uint8),
+        unstated_kinds=kinds[kept].astype(np.uint8),
         targets=targets[kept].astype(np.int32),
         holders=holders[kept].astype(np.int32),
         mentions=np.zeros(len(starts), np.int32),

@@ -1,6 +1,7 @@
 """The names that one segment's documents hold: found by their keys, or by what they name."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import cython
@@ -44,6 +45,14 @@ class NameTable:
     def export(self) -> dict[str, Array]:
         columns = {name: getattr(self, name) for name in _COLUMNS}
         return columns | prefixed("names", self.names.export())
+
+    @cached_property
+    def without_stated(self) -> "NameTable":
+        if np.array_equal(self.names.kinds, self.names.unstated_kinds):
+            return self
+        resolved = np.zeros(self.names.targets.max() + 1, np.int32)
+        resolved[self.names.targets[self.by_named]] = self.named
+        return self.of(self.names.without_stated(), resolved)
 
     def find(self, stream: Stream) -> tuple[Ints, Ints, Ints]:
         """Each place where a name stands: its start and end, and the first entry with its key."""
