@@ -1,17 +1,17 @@
 """What one site teaches the prior: its later links, and its own links hidden in several shares."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from benchmarks.history.sites import Site
 from benchmarks.views import indexed
 from linkwise.index.view import View
+from linkwise.ranking.query import StoredQuery
 from linkwise.ranking.suggest.paths import Direction
-from linkwise_worker.ranker.cases import Case, cases_of
+from linkwise_worker.ranker.cases import Case, trial_of
 from linkwise_worker.ranker.examples import Example
-from linkwise_worker.ranker.splits import Folds
+from linkwise_worker.ranker.splits import Folds, Material
 
 Lessons = dict[tuple[Direction, str], list[Example]]
 """By direction and kind: `later`, `hidden`, or `sparse` for a site with few links or none."""
@@ -26,35 +26,33 @@ _QUIET_PAGES = 60
 def lessons_of(site: Site) -> Lessons:
     corpus, base = indexed(list(site.documents.values()), None)
     random = np.random.default_rng(0)
-    folds = Folds(corpus, base, np.arange(len(corpus.records)), 0)
+    folds = Folds(Material.of(corpus, base), np.arange(len(corpus.records)), 0)
     draws = random.random(len(folds.sources))
     cases = {
         "later": list(later_cases(site, base, random)),
         "hidden": [
             case
             for fold in range(_SPLITS)
-            for case in cases_of(folds.split(fold), base, _SHARE_OF_QUERIES, random)
+            for case in trial_of(folds.split(fold), _SHARE_OF_QUERIES, random).cases
         ],
         "sparse": [
             case
             for split in (folds.hiding(draws < share) for share in _SPARSE_SHARES)
-            for case in cases_of(
-                split, base, _SHARE_OF_QUERIES, random, cut_share=_SPARSE_CUT_SHARE
-            )
+            for case in trial_of(split, _SHARE_OF_QUERIES, random, _SPARSE_CUT_SHARE).cases
         ],
     }
     lessons: Lessons = {}
     for kind, own in cases.items():
         pages = sum(case.weight for case in own)
         for case in own:  # so that sites and kinds count alike in calibration
-            example = replace(Example.of(case), weight=case.weight / pages)
+            example = Example.of(case._replace(weight=case.weight / pages))
             lessons.setdefault((case.direction, kind), []).append(example)
     return lessons
 
 
 def later_cases(site: Site, base: View, random: np.random.Generator) -> Iterator[Case]:
     """Every page that gained a link, and a sample of the others."""
-    ends = ((base.resolve(k.source), base.resolve(k.target), k.named) for k in site.later)
+    ends = ((base.resolve(k.source), base.resolve(k.target)) for k in site.later)
     links = np.array([link for link in ends if None not in link], int)
     directions: tuple[tuple[Direction, int], ...] = (("out", 0), ("in", 1))
     for direction, near in directions:
@@ -63,4 +61,4 @@ def later_cases(site: Site, base: View, random: np.random.Generator) -> Iterator
         for row in [*np.unique(links[:, near]).tolist(), *sample]:
             own = links[links[:, near] == row]
             weight = 1 if len(own) else len(quiet) / len(sample)
-            yield Case(base, base, row, row, direction, own[:, 1 - near], own[:, 2] > 0, weight)
+            yield Case(StoredQuery(base, row), row, direction, np.sort(own[:, 1 - near]), weight)

@@ -14,6 +14,7 @@ from benchmarks.history.sites import Site
 from benchmarks.history.trained import Trained, suggested, suggestions
 from benchmarks.views import indexed
 from linkwise_worker.ranker.ranked_version import heed_feedback, ranked
+from linkwise_worker.ranker.splits import Material
 
 _REVIEWED = 5
 
@@ -32,8 +33,8 @@ def replay(site: Site, first: Trained) -> dict[str, list[bool]]:
         ):
             # Both keep the first training's ranker and models, so only the labels set them apart.
             corpus, base = indexed(own, None)
-            taught = heed_feedback(first.evaluation, corpus, base, earlier)
-            found[name] += tested.found(suggested(ranked(first.models, taught, base)[1]))
+            taught = heed_feedback(first.evaluation, Material.of(corpus, base), earlier, 0)
+            found[name] += tested.found(suggested(ranked(first.models, taught, base, 0)[1]))
     return found
 
 

@@ -17,6 +17,7 @@ from linkwise.ranking.suggest.missing_links import best_targets
 from linkwise_worker.fitting.fitter import Fitter
 from linkwise_worker.ranker.learning import Evaluation, evaluate
 from linkwise_worker.ranker.ranked_version import heed_feedback, ranked
+from linkwise_worker.ranker.splits import Material
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,10 @@ class Trained:
     @classmethod
     def on(cls, documents: Iterable[Document], fitter: Fitter) -> Self:
         corpus, base = indexed(list(documents), None)
-        evaluation = evaluate(corpus, base, TrainingSettings(), fitter, lambda _: None)
-        models = fitter.fit(base, evaluation.training, lambda _: None).version
-        _, view = ranked(models, heed_feedback(evaluation, corpus, base, None), base)
+        material = Material.of(corpus, base)
+        evaluation, fitting = evaluate(material, TrainingSettings(), fitter, lambda _: None)
+        models = fitting.result().version
+        _, view = ranked(models, heed_feedback(evaluation, material, None, 0), base, 0)
         return cls(evaluation, models, view)
 
 

@@ -11,10 +11,10 @@ from benchmarks.quality.exam import TOP, Question, recall, set_exam
 from benchmarks.tables import print_table
 from linkwise.index.selection import best
 from linkwise.index.view import View
-from linkwise.models.adaptations import subject_cosines
 from linkwise.ranking.pages import rank
 from linkwise.ranking.query import DraftQuery, Query, StoredQuery
 from linkwise.ranking.similar.blend import WORDS, by_vector, by_weights
+from linkwise.ranking.suggest.features import subject_cosines
 
 _MODELS = ("geld", "adjenc-x")
 _QUERIES, _MOST_EXAMS = 500, 8
@@ -34,7 +34,7 @@ def _rankings(view: View, question: Question) -> Iterator[list[str]]:
     for scorer in (by_weights(query, {WORDS: 1}), *starmap(by_vector, spaces)):
         yield [*map(view.catalogue.id, rank(scorer, selection, view.catalogue, TOP).rows.tolist())]
     for space, vector in spaces:
-        cosines = subject_cosines(vector, space.base_vectors)[selection.rows]
+        cosines = subject_cosines(vector, space.base_vectors, True)[selection.rows]
         yield [*map(view.catalogue.id, best(selection.rows, cosines, TOP)[0].tolist())]
 
 

@@ -15,7 +15,7 @@ from linkwise.index.base import with_version
 from linkwise.index.view import View
 from linkwise.models.settings import TrainingSettings
 from linkwise.settings import Settings
-from linkwise_worker.describing.description import described
+from linkwise_worker.describing.description import Description
 from linkwise_worker.fitting.fitter import Fitter, start_fitter
 
 SITES = ("cargo-book", "rust-reference", "rustc-guide", "garden", "dendron")
@@ -33,13 +33,13 @@ class Collections:
         """The models alone."""
         base = indexed(documents, None)[1]
         training = TrainingSettings.model_validate({"models": models} if models else {})
-        return with_version(base, self._fitter.fit(base, training, lambda _: None).version)
+        return with_version(base, self._fitter.start(base, training).result().version)
 
     def train(self, documents: Sequence[Document], **models: dict[str, Any]) -> View:
         """With no ranker, which nothing here reads."""
         view = self.fit(documents, **models)
         assert view.placement is not None
-        version = described(view.placement.version, view, 0)
+        version = Description(view, 0).added_to(view.placement.version)
         return replace(view, placement=replace(view.placement, version=version))
 
     def _read(self, name: str) -> list[Document]:

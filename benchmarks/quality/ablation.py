@@ -13,13 +13,16 @@ from benchmarks.tables import print_table
 from benchmarks.views import indexed
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.settings import TrainingSettings
+from linkwise.ranking.suggest.features import CONTEXT
 from linkwise.ranking.suggest.prior import prior
-from linkwise.ranking.suggest.signals import CONTEXT, Features
+from linkwise.ranking.suggest.signals import Features
 from linkwise.settings import Settings
 from linkwise_worker.fitting.fitter import Fitter, start_fitter
-from linkwise_worker.ranker.cases import hold_out
+from linkwise_worker.ranker.cases import affordable_splits
 from linkwise_worker.ranker.examples import Example, score_rankings
 from linkwise_worker.ranker.learner import refine
+from linkwise_worker.ranker.learning import measure
+from linkwise_worker.ranker.splits import Material
 
 _FOLDS = 3
 
@@ -42,8 +45,9 @@ def _examples(
     documents: Sequence[Document], fitter: Fitter, drafts: DraftEncoder | None
 ) -> list[Example]:
     corpus, base = indexed(documents, drafts)
-    cases, _ = hold_out(corpus, base, TrainingSettings(), fitter, None, lambda _: None)
-    return [Example.of(case) for case in cases if case.direction == "out"]
+    material, count = Material.of(corpus, base), affordable_splits(base)
+    measured, _ = measure(material, count, TrainingSettings(), fitter, lambda _: None)
+    return [e for own in measured for e in own.examples if e.case.direction == "out"]
 
 
 @threadpool_limits.wrap(1)
@@ -68,9 +72,13 @@ def _recalls(examples: Sequence[Example]) -> list[float]:
     """Each query is scored by a ranker that never saw its document."""
     scored = []
     for fold in range(_FOLDS):
-        learnt = refine(prior("out"), [e for e in examples if e.document % _FOLDS != fold], fold)
+        learnt = refine(
+            prior("out"), [e for e in examples if e.case.document % _FOLDS != fold], fold
+        )
         learnt = learnt or prior("out")
-        asked = [e for e in examples if e.document % _FOLDS == fold and len(e.wanted)]
+        asked = [e for e in examples if e.case.document % _FOLDS == fold and e.case.is_scored]
         scored += [(e, e.top(learnt.logits(e.features))) for e in asked]
-    tasks = ([pair for pair in scored if pair[0].is_unseen == unseen] for unseen in (False, True))
+    tasks = (
+        [pair for pair in scored if pair[0].case.is_unseen == unseen] for unseen in (False, True)
+    )
     return [score_rankings(*zip(*task, strict=True)).recall_at_10 for task in tasks]

@@ -8,6 +8,7 @@ _T = TypeVar("_T")
 bint: TypeAlias = bool
 Py_UCS4: TypeAlias = str
 p_char: Any
+float: Any
 NULL: Any
 
 class _Gil:

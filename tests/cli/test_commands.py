@@ -54,6 +54,7 @@ def test_training_and_vectors(linkwise, remote):
     remote.add_links([("restore", "backup")])
     assert "linkwise train" in linkwise("similar", "backup", "--model", "geld", code=1)
     job = linkwise("train", "--model", "geld", "--json")
+    assert remote.missing_links()["ready"]
     assert (job["state"], job["version"]) == ("succeeded", 1)
     rows = [json.loads(line) for line in linkwise("export", "--vectors", "geld@1").splitlines()]
     assert [row["id"] for row in rows] == ["backup", "lunch", "restore"]

@@ -7,10 +7,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from linkwise.arrays import unit_rows
-from linkwise.models.adaptations import subject_cosines
 from linkwise.models.settings import AdjEncSettings, GeldSettings
 from linkwise.models.unbatching import unbatched
 from linkwise.models.version import export_models, restore_models
+from linkwise.ranking.suggest.features import subject_cosines
 from linkwise_worker.fitting.sizes import sized_adjenc, sized_geld
 from tests.models.networks import NAMES, batch_of, fit, network_of, planted, unseen
 
@@ -71,7 +71,7 @@ def test_a_page_that_is_linked_to_is_nearer_to_strangers_than_its_twin(name):
     assert lead(trained(name)) > 0.05 > lead(trained(name, prominence=0))
     units = unit_rows(trained(name).fitted.vectors)
     subjects = unit_rows(units[:, :-1])
-    assert_allclose(subject_cosines(units[0], units), subjects @ subjects[0], atol=1e-5)
+    assert_allclose(subject_cosines(units[0], units, True), subjects @ subjects[0], atol=1e-5)
 
 
 def test_a_small_space_keeps_the_rare_words_that_lsa_drops():

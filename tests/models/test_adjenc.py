@@ -10,8 +10,8 @@ from torch.overrides import TorchFunctionMode
 
 from linkwise.errors import TrainingError
 from linkwise.models.settings import AdjEncSettings
+from linkwise_worker.fitting.adjenc import descent as adjenc
 from linkwise_worker.fitting.adjenc import loss as losses
-from linkwise_worker.fitting.adjenc import trainer as adjenc
 from linkwise_worker.fitting.adjenc.batches import ColumnSampler, input_features, neighbourhoods
 from linkwise_worker.fitting.adjenc.weights import Weights
 from linkwise_worker.fitting.interface import FitContext

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from linkwise.models import geld_solver
 from linkwise.models.interface import Batch
-from linkwise_worker.fitting.geld import solver as geld_solver
 from tests.models.networks import fit, matrix, network_of, planted, purity, random_network, unseen
 
 ETA, DELTA, GAMMA, EPOCHS = 0.7, 0.3, 0.2, 12
@@ -55,14 +55,13 @@ def tiny():
     return counts, links
 
 
-@pytest.mark.parametrize("dense_from", [0, 1])
 @pytest.mark.parametrize("directed", [False, True])
-def test_training_follows_the_equations(tiny, directed, dense_from, monkeypatch):
-    monkeypatch.setattr(geld_solver, "_DENSE_FROM", dense_from)
-    monkeypatch.setattr(geld_solver, "_SLAB_WIDTH", 2)
+def test_training_follows_the_equations(tiny, directed, monkeypatch):
     monkeypatch.setattr(geld_solver, "_ROWS_AT_ONCE", 4)
     counts, links = tiny
-    model = fit("geld", network_of(counts, links), directed=directed, **SETTINGS).model
+    settings = SETTINGS | {"dimensions": 9, "word_vectors": "pmi"}  # a slab, and part of another
+    model = fit("geld", network_of(counts, links), directed=directed, **settings).model
+    assert model.word_vectors.any(axis=0).all()
     links, words = links if directed else np.maximum(links, links.T), model.word_vectors
     states = [start(row, words) for row in counts]
     for epoch in range(1, EPOCHS + 1):

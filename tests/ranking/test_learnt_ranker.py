@@ -4,6 +4,7 @@ import pytest
 
 from linkwise.ranking.suggest import ranker
 from linkwise.ranking.suggest.prior import prior
+from tests.support.api import open_client
 from tests.support.wiki import get, ids, ok, post
 
 
@@ -107,6 +108,7 @@ def test_a_ranker_in_an_unknown_form_gives_way_to_the_prior(learnt, written, mon
     id, left_out = next(iter(written.missing.items()))
     refined = suggested(learnt, id)
     monkeypatch.setattr(ranker, "FORMAT", ranker.FORMAT + 1)
-    reply = suggested(learnt, id)
+    with open_client(learnt.app.state.backend.settings) as restarted:
+        reply = suggested(restarted, id)
     assert reply["results"][0]["score"] != refined["results"][0]["score"]
     assert left_out <= set(ids(reply))

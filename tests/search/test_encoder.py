@@ -185,9 +185,9 @@ def test_pooling_follows_either_spelling_or_is_refused(model_folder, tmp_path):
 def test_training_waits_for_the_encoder_and_outlives_it(notes, on, sqlite_settings, monkeypatch):
     seen, evaluate = [], train_job.evaluate
 
-    def watching(corpus, base, *more):
-        seen.append(int(base.spaces["encoder"].placed.sum()))
-        return evaluate(corpus, base, *more)
+    def watching(material, *more):
+        seen.append(int(material.base.spaces["encoder"].placed.sum()))
+        return evaluate(material, *more)
 
     monkeypatch.setattr(train_job, "evaluate", watching)
     store(notes, *pages())

@@ -85,12 +85,15 @@ def _lend_fitter(settings, scratch):
     process = _idle_fitters.pop(command, None) or subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE
     )
+    lent = fitter.Fitter(process, settings, scratch)
     try:
-        yield fitter.Fitter(process, settings, scratch)
+        yield lent
     except BaseException:
         with process:
             process.kill()
+            lent.close()
         raise
+    lent.close()
     _idle_fitters[command] = process
 
 

@@ -1,5 +1,6 @@
 """`linkwise train`."""
 
+import time
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -16,6 +17,7 @@ _WAITS = {
     "turn": "Waiting its turn",
     None: "Waiting for a worker",
 }
+_AWAITED_DOCUMENTS, _AWAITED_SECONDS = 10_000, 120
 
 
 def train(
@@ -63,7 +65,7 @@ def train(
 
 
 def follow(client: "Client", job: "Job") -> "Job":
-    """Wait for a job, with a progress bar."""
+    """Wait for a training, and for a small collection's review queue, with a progress bar."""
     from linkwise.cli.output import progress_bar, say
     from linkwise.messages import printable
 
@@ -74,6 +76,11 @@ def follow(client: "Client", job: "Job") -> "Job":
             bar.update(task, completed=job["progress"], description=printable(_status(job)))
 
         job = client.wait(job, on_progress=update)
+        if client.request("GET", "/models")["results"][0]["documents"] <= _AWAITED_DOCUMENTS:
+            bar.update(task, description="Looking for missing links", total=None)
+            deadline = time.monotonic() + _AWAITED_SECONDS
+            while not client.missing_links(limit=1)["ready"] and time.monotonic() < deadline:
+                time.sleep(0.1)
     for note in job.get("notes", ()):
         say(note, aside=True)
     return job

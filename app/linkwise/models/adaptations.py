@@ -20,9 +20,3 @@ def prominence_axis(rest: Floats, links_in: Ints | int, strength: float) -> Floa
     """
     lean = _LEAST + _RISE * links_in / (links_in + _HALFWAY)
     return np.asarray(strength * lean * np.sqrt(np.vecdot(rest, rest)), np.float32)
-
-
-def subject_cosines(vector: Floats, others: Floats) -> Floats:
-    """Between unit vectors that end in `prominence_axis`, as if they did not."""
-    lengths = np.sqrt((1 - vector[-1] ** 2) * (1 - others[:, -1] ** 2))
-    return np.asarray(np.vecdot(others[:, :-1], vector[:-1]) / lengths)

@@ -16,7 +16,7 @@ MODELS = {
     "geld": Declaration(
         settings="linkwise.models.settings:GeldSettings",
         inference="linkwise.models.geld:Geld",
-        trainer="linkwise_worker.fitting.geld.trainer:fit_geld",
+        trainer="linkwise_worker.fitting.geld:fit_geld",
         by_default=True,
     ),
     "adjenc": Declaration(

@@ -194,7 +194,8 @@ class TrainingSettings(_Settings):
     )
     seed: Annotated[int, Field(ge=0, le=2**32 - 1), _whole(0, 2**32 - 1)] = 0
     warm_start: bool = Field(
-        default=True, description="Start from the active version if little has changed since."
+        default=True,
+        description="Keep the active version's automatic choices, if little has changed since.",
     )
 
     @field_validator("models")

@@ -44,9 +44,8 @@ class Version:
     ranking_facts: dict[str, Any] = field(default_factory=dict)
     ranking_arrays: Arrays = field(default_factory=dict)
     """What `linkwise.ranking` learnt, in its own terms."""
-    start_facts: dict[str, Any] = field(default_factory=dict)
-    start_arrays: Arrays = field(default_factory=dict)
-    """What the next training needs to start from this version."""
+    choices: dict[str, Any] = field(default_factory=dict)
+    """What its training chose automatically, for the next one to keep."""
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -67,8 +66,7 @@ class Version:
             stresses_titles=facts.get("stresses_titles", False),
             ranking_facts=facts["ranking"],
             ranking_arrays=section("ranking", arrays),
-            start_facts=facts.get("start", {}),
-            start_arrays=section("start", arrays),
+            choices=facts.get("choices", {}),
         )
 
     def save(self, folder: Path) -> None:
@@ -80,7 +78,7 @@ class Version:
             "topic_labels": self.topic_labels,
             "stresses_titles": self.stresses_titles,
             "ranking": self.ranking_facts,
-            "start": self.start_facts,
+            "choices": self.choices,
         }
         arrays = {
             **prefixed("vocabulary", self.vocabulary.arrays),
@@ -92,7 +90,6 @@ class Version:
             **prefixed("coherence", self.coherence),
             **prefixed("thesaurus", self.thesaurus.export() if self.thesaurus else {}),
             **prefixed("ranking", self.ranking_arrays),
-            **prefixed("start", self.start_arrays),
         }
         write_bundle(folder, facts, arrays)
 

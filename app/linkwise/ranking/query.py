@@ -70,16 +70,13 @@ class StoredQuery(Query):
 
 
 class DraftQuery(Query):
-    def __init__(
-        self, view: View, tokens: Tokens, outgoing: Ints = NO_ROWS, encoded: Floats | None = None
-    ) -> None:
-        """`encoded` is its vector from the pretrained encoder, if that is known already."""
+    def __init__(self, view: View, tokens: Tokens, outgoing: Ints = NO_ROWS) -> None:
         self.view = view
         self.row = None
         self.tokens = tokens
         self.outgoing = self.neighbours = outgoing
         self.incoming = NO_ROWS
-        self._vectors: dict[str, Floats] = {} if encoded is None else {ENCODER: encoded}
+        self._vectors: dict[str, Floats] = {}
         self._written = ("", "")
 
     @classmethod
@@ -99,6 +96,14 @@ class DraftQuery(Query):
         tokens = visible_tokens(view.words, tokens, visible)
         query = cls(view, tokens, visible.keep(np.array(targets, np.int32)))
         query._written = written
+        return query
+
+    @classmethod
+    def standing_for(cls, stored: StoredQuery, view: View) -> "DraftQuery":
+        """The text of another view's document, which has the same lexicon and encoder."""
+        query = cls(view, stored.tokens)
+        if ENCODER in view.spaces:
+            query._vectors[ENCODER] = stored.vector(ENCODER)
         return query
 
     @classmethod

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from linkwise.index.view import View
 from linkwise.models.adjenc import AdjacentEncoder
@@ -18,12 +17,17 @@ from linkwise_worker.fitting.network import choose_vocabulary, word_counts
 _MOST_DOCUMENTS = 50_000
 
 
-def described(version: Version, base: View, seed: int) -> Version:
-    """`base` is the one that the version was fitted on."""
-    with threadpool_limits(1, user_api="blas"):
-        prose = Prose.of(base.words)
-        version = replace(version, thesaurus=learn_thesaurus(base.words, prose, seed))
-        return _with_topics(version, base, prose)
+class Description:
+    """Of a base. What needs no model is worked out at once."""
+
+    def __init__(self, base: View, seed: int) -> None:
+        self._prose = prose = Prose.of(base.words)
+        self._thesaurus = learn_thesaurus(base.words, prose, seed)
+        self._base = base
+
+    def added_to(self, version: Version) -> Version:
+        """It was fitted on that base."""
+        return _with_topics(replace(version, thesaurus=self._thesaurus), self._base, self._prose)
 
 
 def _with_topics(version: Version, base: View, prose: Prose) -> Version:

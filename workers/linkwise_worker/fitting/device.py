@@ -1,16 +1,19 @@
 """Where torch trains."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import torch
 
 from linkwise.errors import TrainingError
-from linkwise_worker.fitting.interface import Fit, FitContext
+from linkwise_worker.fitting.interface import FitContext
+
+Result = TypeVar("Result")
 
 _FAULTS = (RuntimeError, AssertionError, ImportError, torch.cuda.DeferredCudaCallError)
 
 
-def on_device(fit: Callable[[torch.device], Fit], context: FitContext) -> Fit:
+def on_device(fit: Callable[[torch.device], Result], context: FitContext) -> Result:
     """`auto` is the GPU where CUDA has one that lasts the fit, and otherwise the CPU."""
     if context.device == "auto" and torch.cuda.is_available():
         try:

@@ -2,7 +2,8 @@
 
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
@@ -11,13 +12,12 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from linkwise.arrays import Ints, section
+from linkwise.arrays import section
 from linkwise.arrays.bundle import read_bundle
 from linkwise.arrays.spool import release_pages
 from linkwise.arrays.strings import StringIndex, Strings
 from linkwise.errors import TrainingError, UnavailableError
 from linkwise.index.view import View
-from linkwise.models.interface import Model
 from linkwise.models.settings import TrainingSettings
 from linkwise.models.version import Version, restore_models
 from linkwise.processes import python_command
@@ -25,6 +25,8 @@ from linkwise.settings import Settings
 from linkwise.text.lexicon import Lexicon
 from linkwise_worker.fitting.network import choose_vocabulary, network_of
 from linkwise_worker.fitting.process import write_request
+
+_POLL_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -35,44 +37,68 @@ class Fitted:
     """With every automatic choice filled in."""
 
 
-def version_of(
-    base: View, terms: Ints, models: Mapping[str, Model], training: TrainingSettings
-) -> Version:
-    lexicon, catalogue = base.words.lexicon, base.catalogue
-    return Version(
-        vocabulary=Lexicon.of_terms(lexicon.analyser, [lexicon.terms[t] for t in terms.tolist()]),
-        words=Strings(Strings.pack([word.encode() for word in lexicon.usual_forms(terms)])),
-        ids=StringIndex.of([catalogue.id(row) for row in range(catalogue.base_documents)]),
-        signatures=np.array(catalogue.base_signatures),
-        models=models,
-        best_model=next(iter(training.chosen())),
-        stresses_titles=True,
-    )
+class Fitting:
+    """A fit that is under way, or waits for those that were started before it."""
+
+    future: Future[Fitted]
+    share = 0.0
+
+    def result(self, progress: Callable[[float], None] = lambda share: None) -> Fitted:
+        while not wait([self.future], _POLL_SECONDS).done:
+            progress(self.share)
+        return self.future.result()
 
 
 class Fitter:
+    """Fits one network after another, while its caller does other work."""
+
     def __init__(self, process: subprocess.Popen[bytes], settings: Settings, scratch: Path) -> None:
         self._process = process
         self._settings = settings
         self._folders = (scratch / f"fit-{number}" for number in count())
+        self._queue = ThreadPoolExecutor(1)
         self.notes: list[str] = []
 
-    def fit(
-        self, base: View, training: TrainingSettings, progress: Callable[[float], None]
+    def start(
+        self, base: View, training: TrainingSettings | Fitting, *, is_rough: bool = False
+    ) -> Fitting:
+        """Given an earlier fit, it takes that one's settings and automatic choices."""
+        fitting = Fitting()
+        fitting.future = self._queue.submit(self._fit, base, training, is_rough, fitting)
+        return fitting
+
+    def close(self) -> None:
+        """Waits for the fit in hand, so the process should have been ended."""
+        self._queue.shutdown(cancel_futures=True)
+
+    def _fit(
+        self, base: View, training: TrainingSettings | Fitting, is_rough: bool, fitting: Fitting
     ) -> Fitted:
-        folder = next(self._folders)
-        terms = choose_vocabulary(base.words)
-        write_request(folder / "request", network_of(base, terms), training, self._settings)
+        asked = training.result().training if isinstance(training, Fitting) else training
+        folder, terms = next(self._folders), choose_vocabulary(base.words)
+        network = network_of(base, terms, with_tokens=_reads_tokens(asked))
+        write_request(folder / "request", network, asked, self._settings, is_rough)
+        words = network.words
+        del network
         release_pages()
-        self._run(folder, progress)
+        self._run(folder, fitting)
         shutil.rmtree(folder / "request")
 
         reply = read_bundle(folder / "reply")
-        models = restore_models(reply.facts["models"], section("models", reply.arrays))
-        resolved = TrainingSettings.model_validate(reply.facts["training"])
-        return Fitted(version_of(base, terms, models, training), resolved)
+        lexicon, catalogue = base.words.lexicon, base.catalogue
+        known = [lexicon.terms[term] for term in terms.tolist()]
+        version = Version(
+            vocabulary=Lexicon.of_terms(lexicon.analyser, known),
+            words=Strings(Strings.pack([word.encode() for word in words])),
+            ids=StringIndex.of([*map(catalogue.id, range(catalogue.base_documents))]),
+            signatures=np.array(catalogue.base_signatures),
+            models=restore_models(reply.facts["models"], section("models", reply.arrays)),
+            best_model=next(iter(asked.chosen())),
+            stresses_titles=True,
+        )
+        return Fitted(version, TrainingSettings.model_validate(reply.facts["training"]))
 
-    def _run(self, folder: Path, progress: Callable[[float], None]) -> None:
+    def _run(self, folder: Path, fitting: Fitting) -> None:
         assert self._process.stdin is not None and self._process.stdout is not None
         self._process.stdin.write(orjson.dumps(str(folder)) + b"\n")
         self._process.stdin.flush()
@@ -87,10 +113,15 @@ class Fitter:
             if "done" in message:
                 return
             if "progress" in message:
-                progress(message["progress"])
+                fitting.share = message["progress"]
             elif message["note"] not in self.notes:
                 self.notes.append(message["note"])
         raise ChildProcessError(f"The fitting process ended with status {self._process.wait()}.")
+
+
+def _reads_tokens(training: TrainingSettings) -> bool:
+    sources = {getattr(model, "word_vectors", None) for model in training.chosen().values()}
+    return not sources.isdisjoint(("skip-gram", "cbow"))
 
 
 @contextmanager
@@ -98,7 +129,9 @@ def start_fitter(settings: Settings, scratch: Path) -> Iterator[Fitter]:
     """One process serves every fit of a job, so that torch is imported once."""
     command = python_command("linkwise_worker.fitting.process")
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        fitter = Fitter(process, settings, scratch)
         try:
-            yield Fitter(process, settings, scratch)
+            yield fitter
         finally:
             process.kill()
+            fitter.close()

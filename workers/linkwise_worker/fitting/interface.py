@@ -22,7 +22,8 @@ class DocumentNetwork:
     """(V,) each word as people most often wrote it."""
     tokens: Ints
     token_offsets: Ints
-    """Document i reads `tokens[token_offsets[i]:token_offsets[i + 1]]`, as vocabulary columns."""
+    """Document i reads `tokens[token_offsets[i]:token_offsets[i + 1]]`, as vocabulary columns.
+    Only Word2Vec needs them."""
 
     def __post_init__(self) -> None:
         # Weighted copies share these indices, and SciPy sorts them in place when it sees fit.
@@ -39,6 +40,8 @@ class FitContext:
     """Tells the user, on the job, of something that did not go as asked."""
     shared: dict[object, Floats] = field(default_factory=dict)
     """Work that the next model to be fitted on the same network can use."""
+    is_rough: bool = False
+    """Whether only its cosines are wanted, to teach the ranker, so that it may take shortcuts."""
 
 
 @dataclass(frozen=True)

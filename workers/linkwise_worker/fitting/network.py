@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from linkwise.arrays import Ints, Sparse
-from linkwise.arrays.ragged import offsets_of
+from linkwise.arrays.ragged import NO_ROWS, offsets_of
 from linkwise.arrays.spool import spooled_each
 from linkwise.index.view import View
 from linkwise.index.words import Words
@@ -53,7 +53,7 @@ def link_matrix(base: View) -> Sparse:
     return sparse.csr_array(parts, shape=(size, size))
 
 
-def network_of(base: View, terms: Ints) -> DocumentNetwork:
+def network_of(base: View, terms: Ints, *, with_tokens: bool) -> DocumentNetwork:
     term_columns, offsets = _columns(base, terms), base.words.base_texts.forms.offsets
 
     def known_tokens(rows: slice) -> tuple[Ints, Ints]:
@@ -61,7 +61,9 @@ def network_of(base: View, terms: Ints) -> DocumentNetwork:
         bounds = offsets[rows.start : rows.stop + 1] - offsets[rows.start]
         return columns[columns >= 0], np.diff(offsets_of(columns >= 0)[bounds])
 
-    tokens, lengths = spooled_each(map(known_tokens, base.words.base_blocks))
+    tokens, lengths = NO_ROWS, np.zeros(base.catalogue.base_documents, np.int64)
+    if with_tokens:
+        tokens, lengths = spooled_each(map(known_tokens, base.words.base_blocks))
     return DocumentNetwork(
         counts=word_counts(base, terms),
         links=link_matrix(base),

@@ -25,11 +25,16 @@ _SPARSE_PARTS = ("data", "indices", "indptr")
 
 
 def write_request(
-    folder: Path, network: DocumentNetwork, training: TrainingSettings, settings: Settings
+    folder: Path,
+    network: DocumentNetwork,
+    training: TrainingSettings,
+    settings: Settings,
+    is_rough: bool,
 ) -> None:
     facts = {
         "words": list(network.words),
         "training": training.model_dump(mode="json"),
+        "is_rough": is_rough,
         "device": settings.device,
         "ray_address": settings.ray_address,
         "word_vectors": settings.word_vectors and str(settings.word_vectors),
@@ -77,6 +82,7 @@ def _fit(folder: Path, say: Callable[..., None]) -> None:
             partial(report, finished),
             lambda note: say(note=note),
             shared,
+            facts["is_rough"],
         )
         fit = fit_model(name, network, model_settings, context)
         models[name], resolved[name] = fit.model, fit.settings.model_dump(mode="json")

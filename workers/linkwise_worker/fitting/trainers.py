@@ -1,4 +1,4 @@
-"""The trainer of every model. Each is imported when needed, since torch takes seconds to load."""
+"""The trainer of every model. Each is imported when needed, as some libraries load slowly."""
 
 from pkgutil import resolve_name
 

@@ -1,5 +1,9 @@
 """The `digest` job."""
 
+from concurrent.futures import ThreadPoolExecutor
+
+from threadpoolctl import threadpool_limits
+
 from linkwise.index.base import load_base
 from linkwise.index.layout import is_outdated
 from linkwise.models.encoder.drafts import DraftEncoder
@@ -15,8 +19,10 @@ def digest(task: Task) -> Products:
         return Products()
     encoder = DraftEncoder(task.settings.encoder) if task.settings.encoder else None
     base = load_base(task.artefacts.fetch(task.base_key), task.version(), encoder)
-    missing = find_missing_links(base, task.stage("suggesting", 0, 0.5))
-    task.report("mapping", 0.5)
+    with threadpool_limits(1), ThreadPoolExecutor(1) as aside:
+        points = aside.submit(draw_map, base)  # it seldom holds the interpreter's lock
+        missing = find_missing_links(base, task.stage("suggesting", 0, 0.9))
+        task.report("mapping", 0.9)
     folder = task.scratch / "digest"
-    write_digest(folder, base, task.version_key, missing, draw_map(base))
+    write_digest(folder, base, task.version_key, missing, points.result())
     return Products(digest=folder)

@@ -1,48 +1,52 @@
 """The `train` job: fit the models and the ranker, and index with them."""
 
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from threadpoolctl import threadpool_limits
+
 from linkwise.errors import DamagedArtefactError, NewerFormatError
 from linkwise.index.base import searchable_base, with_encodings
 from linkwise.index.view import View
+from linkwise.models.settings import TrainingSettings
 from linkwise.models.summary import ModelSummary, VersionSummary
 from linkwise.models.version import Version
 from linkwise.store.collections import find_collection
 from linkwise.text.analyser import Analyser
-from linkwise_worker.describing.description import described
+from linkwise_worker.describing.description import Description
 from linkwise_worker.fitting.fitter import start_fitter
+from linkwise_worker.jobs.choices import Choices
 from linkwise_worker.jobs.encoding_wait import await_encodings
 from linkwise_worker.jobs.merge import sealed
 from linkwise_worker.jobs.snapshot import take_snapshot
 from linkwise_worker.jobs.task import NewVersion, Products, Task
-from linkwise_worker.jobs.training_input import training_input
-from linkwise_worker.jobs.warm_start import Learnt, remembering, warm_start
+from linkwise_worker.jobs.training_input import material_of, training_input
 from linkwise_worker.ranker.learning import evaluate
 from linkwise_worker.ranker.ranked_version import Taught, heed_feedback, ranked
 
 
 def train(task: Task) -> Products:
-    analyser = Analyser.for_language(task.training.language)
-    with start_fitter(task.settings, task.scratch) as fitter:
+    analyser, seed = Analyser.for_language(task.training.language), task.training.seed
+    with ThreadPoolExecutor(1) as aside, start_fitter(task.settings, task.scratch) as fitter:
         task.report("reading", 0)
-        corpus, base, revision = training_input(task, analyser)
+        base, revision = training_input(task, analyser)
         base = with_encodings(base, await_encodings(task, base.catalogue.base_text_hashes))
-        active = _active_version(task)
-        if learnt := warm_start(active, base, task.training):
-            taught = heed_feedback(learnt.evaluation, corpus, base, active)
-            del corpus, active
-        else:
+        material, active = material_of(task, base), _active_version(task)
+        choices = Choices(active, base, task.training)
+        with threadpool_limits(1):  # the fitting process has the other cores
+            description = aside.submit(Description, base, seed)
             progress = task.stage("ranking", 0.05, 0.7)
-            evaluation = evaluate(corpus, base, task.training, fitter, progress)
-            taught = heed_feedback(evaluation, corpus, base, active)
-            del corpus, active
-            fitted = fitter.fit(base, evaluation.training, task.stage("fitting", 0.7, 0.9))
-            learnt = Learnt(fitted, evaluation, fitter.notes)
+            evaluation, fitting = evaluate(material, choices.training, fitter, progress)
+            taught = heed_feedback(evaluation, material, active, seed)
+            fitted = fitting.result(task.stage("fitting", 0.7, 0.9))
+            models = description.result().added_to(fitted.version)
 
     task.report("indexing", 0.9)
-    models = described(learnt.fitted.version, base, task.training.seed)
-    version, served = ranked(models, taught, base)
+    models = replace(models, choices=choices.export(fitted.training))
+    version, served = ranked(models, taught, base, seed)
     folder = task.scratch / "version"
-    remembering(version, learnt, task.training, base).save(folder)
-    summary = _summary(base, version, learnt, taught)
+    version.save(folder)
+    summary = _summary(base, version, fitted.training, taught, fitter.notes)
     new_version = NewVersion(folder, revision, summary.documents, summary.model_dump(mode="json"))
 
     with task.database.reading() as connection:
@@ -63,8 +67,9 @@ def _active_version(task: Task) -> Version | None:
         return None
 
 
-def _summary(base: View, version: Version, learnt: Learnt, taught: Taught) -> VersionSummary:
-    fitted, evaluation, notes, _ = learnt
+def _summary(
+    base: View, version: Version, chosen: TrainingSettings, taught: Taught, notes: list[str]
+) -> VersionSummary:
     return VersionSummary(
         documents=base.catalogue.base_documents,
         links=len(base.graph.outgoing.values),
@@ -74,11 +79,11 @@ def _summary(base: View, version: Version, learnt: Learnt, taught: Taught) -> Ve
                 dimensions=version.models[name].fitted.vectors.shape[1],
                 settings=settings.model_dump(mode="json"),
             )
-            for name, settings in fitted.training.chosen().items()
+            for name, settings in chosen.chosen().items()
         },
         best_model=version.best_model,
-        calibrated="out" in evaluation.rankers,
-        quality=evaluation.quality,
+        calibrated=taught.is_calibrated,
+        quality=taught.evaluation.quality,
         feedback=taught.used,
         links_since_previous=taught.links_since,
         notes=notes,

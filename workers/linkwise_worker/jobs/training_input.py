@@ -1,13 +1,11 @@
-"""The corpus and base that a training starts from, taken from the index where that is current."""
+"""What a training starts from: a base, taken from the index where that is current."""
 
-from operator import attrgetter
-from typing import NamedTuple
-
+from linkwise.arrays import Ints
 from linkwise.errors import TrainingError
 from linkwise.index.base import searchable_base
-from linkwise.index.corpus import Corpus
 from linkwise.index.view import View
-from linkwise.store.changes import as_record
+from linkwise.records import Record
+from linkwise.store.changes import as_record, read_records
 from linkwise.store.collections import Collection
 from linkwise.store.documents import scan_documents
 from linkwise.store.jobs import JobKind
@@ -15,33 +13,42 @@ from linkwise.text.analyser import Analyser
 from linkwise_worker.jobs.snapshot import earlier_base, existing_collection, take_snapshot
 from linkwise_worker.jobs.task import Task
 from linkwise_worker.jobs.waiting import see_through
+from linkwise_worker.ranker.splits import Material
 
 FEWEST_TO_AWAIT = 20_000
 _MOST_MERGES = 2  # one that is running already may have missed the last writes
 
 
-class TrainingInput(NamedTuple):
-    corpus: Corpus
-    base: View
-    revision: int
-
-
-def training_input(task: Task, analyser: Analyser) -> TrainingInput:
+def training_input(task: Task, analyser: Analyser) -> tuple[View, int]:
+    """The base, and its revision."""
     indexed = _once_indexed(task)
     earlier = earlier_base(task.artefacts, indexed.base_key, analyser)
-    lexicon = earlier.words.lexicon
-    if earlier.catalogue.base_documents and lexicon.analyser.export() == analyser.export():
-        with task.database.reading() as connection:
-            if existing_collection(connection, indexed.id).revision == indexed.base_revision:
-                stored = map(as_record, scan_documents(connection, indexed.id))
-                records = sorted(stored, key=attrgetter("id"))
-                corpus = Corpus(records, lexicon, earlier.words.base_texts)
-                return TrainingInput(corpus, earlier, indexed.base_revision)
+    if (
+        earlier.catalogue.base_documents
+        and earlier.words.lexicon.analyser.export() == analyser.export()
+        and indexed.revision == indexed.base_revision
+    ):
+        return earlier, indexed.base_revision
     corpus, revision = take_snapshot(task.database, indexed.id, analyser, earlier)
     if not corpus.records:
         raise TrainingError("The collection has no documents.", code="collection_empty")
     del earlier
-    return TrainingInput(corpus, searchable_base(corpus), revision)
+    return searchable_base(corpus), revision
+
+
+def material_of(task: Task, base: View) -> Material:
+    """Records are read as they are wanted, since a large collection's would fill the memory. One
+    that has changed since only lends a split some newer names."""
+
+    def read(rows: Ints) -> list[Record]:
+        ids = [*map(base.catalogue.id, rows.tolist())]
+        with task.database.reading() as connection:
+            found = {r.id: r for r in read_records(connection, task.collection_id, ids)}
+        return [found.get(id) or Record.of({"id": id}) for id in ids]
+
+    with task.database.reading() as connection:
+        judged = [*map(as_record, scan_documents(connection, task.collection_id, judged=True))]
+    return Material(base, read, judged)
 
 
 def _once_indexed(task: Task) -> Collection:

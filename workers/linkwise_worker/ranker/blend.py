@@ -3,18 +3,16 @@
 import numpy as np
 
 from linkwise.arrays import Floats
-from linkwise.index.view import View
-from linkwise.ranking.similar.blend import WORDS, fixed_weights
+from linkwise.ranking.similar.blend import WORDS, Weights
 from linkwise.ranking.suggest.signals import Features
 
 _NEIGHBOUR_PATHS = ("onward", "coupled", "cocited", "backward")
 
 
-def blend_scores(view: View, features: Features) -> Floats:
+def blend_scores(weights: Weights, features: Features) -> Floats:
     def amount(name: str) -> Floats:
         return np.square(np.expm1(features.named(name)))
 
-    weights = fixed_weights(view)
     # The prior keeps a title worth something where nobody has linked to it yet.
     mention = np.maximum(amount("mention.strength"), features.named("mention.prior") / 2)
     shared = sum(amount(f"shared-neighbours.{path}") for path in _NEIGHBOUR_PATHS)

@@ -3,19 +3,18 @@
 The loss has two parts. Each hidden link competes with its query's other candidates in a softmax,
 which teaches the order; a logistic loss on every candidate pins the level.
 
-The gradients are written out because that pays. For 450 steps on 1,500 queries of 78 features, a
-network takes 0.44 s of CPU here and 0.9 s with torch's autograd and fused AdamW; a job fits six.
-torch also needs 2.5 s for its import and first optimiser, and a process apart from FAISS.
+The gradients are written out, since torch's autograd takes twice as long on networks this small,
+and torch needs a process apart from FAISS.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
 
 from linkwise.arrays import Floats, Ints, Mask
-from linkwise.arrays.ragged import span_positions
+from linkwise.arrays.ragged import offsets_of, span_positions
 from linkwise.ranking.suggest.ranker import Perceptron
 
 _UNITS = 32
@@ -23,6 +22,7 @@ _BATCH = 32
 _RATE = 0.01
 _LEVEL_WEIGHT = 0.3
 _BLANKED_SHARE = 0.25
+_KEPT_RIVALS = 20
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,24 @@ class Lists:
     """The inputs that may be missing when serving. Some queries are shown without them."""
 
 
+def thinned(lists: Lists, random: np.random.Generator) -> Lists:
+    """With a sample of each query's wrong candidates, most of which teach next to nothing. The
+    likelier are kept more often, and each one's logit is raised to stand for those left out."""
+    starts, lengths = lists.offsets[:-1], np.diff(lists.offsets)
+    worth = np.exp((lists.given - np.maximum.reduceat(lists.given, starts).repeat(lengths)) / 3)
+    worth *= 1 - lists.labels
+    shares = worth / (np.add.reduceat(worth, starts) + 1e-30).repeat(lengths)
+    chances = np.minimum(_KEPT_RIVALS * shares + lists.labels, 1)
+    kept = random.random(len(chances)) < chances
+    return replace(
+        lists,
+        inputs=lists.inputs[kept],
+        given=lists.given[kept] - np.log(chances[kept]),
+        labels=lists.labels[kept],
+        offsets=offsets_of(kept)[lists.offsets],
+    )
+
+
 def fit_network(
     lists: Lists,
     queries: Ints,
@@ -48,26 +66,24 @@ def fit_network(
     units: int = _UNITS,
 ) -> Perceptron:
     width = lists.inputs.shape[1]
-    network = Perceptron(
-        hidden=random.normal(0, 0.5 / np.sqrt(width), (width, units)).astype(np.float32),
-        hidden_bias=np.zeros(units, np.float32),
-        output=random.normal(0, 0.1, units).astype(np.float32),
-        direct=np.zeros(width, np.float32),
-        bias=np.full(1, -4 - lists.given.mean(), np.float32),
+    parts = (
+        random.normal(0, 0.5 / np.sqrt(width), (width, units)),
+        np.zeros(units),
+        random.normal(0, 0.1, units),
+        np.zeros(width),
+        np.full(1, -4 - lists.given.mean()),
     )
-    parameters = list(vars(network).values())
-    means, squares = ([np.zeros_like(p) for p in parameters] for _ in range(2))
-    for step in range(1, steps + 1):
-        gradients = _gradients(network, lists, random.choice(queries, _BATCH), random)
+    values = np.concatenate(parts, axis=None, dtype=np.float32)  # the network's are views of these
+    hidden, *others = np.split(values, np.cumsum([part.size for part in parts[:-1]]))
+    network = Perceptron(hidden.reshape(width, units), *others)
+    mean, square = np.zeros_like(values), np.zeros_like(values)
+    for step, batch in enumerate(random.choice(queries, (steps, _BATCH)), 1):
+        gradient = np.concatenate(_gradients(network, lists, batch, random), axis=None)
         rate = _RATE * min(1, 2 * (1 - step / steps) + 0.02)
-        for value, gradient, mean, square in zip(
-            parameters, gradients, means, squares, strict=True
-        ):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient * gradient - square)
-            if value is not network.bias:
-                value *= 1 - rate * decay
-            value -= rate * mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
+        mean += 0.1 * (gradient - mean)
+        square += 0.01 * (gradient * gradient - square)
+        values[:-1] *= 1 - rate * float(decay)  # all but the bias
+        values -= rate / (1 - 0.9**step) * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
     return network
 
 

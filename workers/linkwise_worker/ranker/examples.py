@@ -8,6 +8,7 @@ import numpy as np
 
 from linkwise.arrays import Floats, Ints, Mask
 from linkwise.models.summary import MethodScore
+from linkwise.ranking.suggest.occurrences import are_among
 from linkwise.ranking.suggest.signals import Features, LinkCounts, Signals
 from linkwise_worker.ranker.cases import Case
 
@@ -16,12 +17,7 @@ TOP = 10
 
 @dataclass(frozen=True)
 class Example:
-    document: int
-    is_unseen: bool
-    wanted: Ints
-    named: Mask
-    weight: float
-    """These are the case's."""
+    case: Case
     rows: Ints
     """The query's pool, and documents that are linked with it the other way."""
     in_pool: Mask
@@ -31,17 +27,13 @@ class Example:
 
     @classmethod
     def of(cls, case: Case) -> Self:
-        signals = Signals(case.query(), case.direction, with_backlinks=True)
+        signals = Signals(case.query, case.direction, with_backlinks=True)
         return cls(
-            document=case.document,
-            is_unseen=signals.is_unseen,
-            wanted=case.wanted,
-            named=case.named,
-            weight=case.weight,
+            case=case,
             rows=signals.measured,
             in_pool=signals.in_pool,
             features=signals.measured_features,
-            labels=np.isin(signals.measured, case.wanted, kind="sort"),
+            labels=are_among(signals.measured, case.wanted),
             link_counts=signals.link_counts,
         )
 
@@ -56,21 +48,12 @@ def top_rows(rows: Ints, scores: Floats) -> Ints:
 def score_rankings(examples: Sequence[Example], rankings: Sequence[Ints]) -> MethodScore:
     """Recall is out of at most ten links. A first hit below the tenth place counts as none."""
     recalls, reciprocal_ranks = [], []
-    found: dict[bool, list[bool]] = {True: [], False: []}
     for example, ranking in zip(examples, rankings, strict=True):
-        wanted, top = example.wanted.tolist(), ranking[:TOP].tolist()
+        wanted, top = example.case.wanted.tolist(), ranking[:TOP].tolist()
         ranks = [rank for rank, row in enumerate(top, 1) if row in wanted]
         recalls.append(len(ranks) / min(len(wanted), TOP))
         reciprocal_ranks.append(1 / ranks[0] if ranks else 0)
-        if len(wanted) <= TOP:
-            for row, is_named in zip(wanted, example.named.tolist(), strict=True):
-                found[is_named].append(row in top)
-    return MethodScore(
-        recall_at_10=_mean(recalls),
-        mrr=_mean(reciprocal_ranks),
-        named=_mean(found[True]) if found[True] else None,
-        unnamed=_mean(found[False]) if found[False] else None,
-    )
+    return MethodScore(recall_at_10=_mean(recalls), mrr=_mean(reciprocal_ranks))
 
 
 def _mean(values: Sequence[float]) -> float:

@@ -12,20 +12,18 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from linkwise.arrays import Floats, Ints, Mask
 from linkwise.arrays.ragged import distinct
-from linkwise.index.corpus import Corpus
-from linkwise.index.view import View
 from linkwise.ranking.query import StoredQuery
+from linkwise.ranking.suggest.occurrences import are_among
 from linkwise.ranking.suggest.ranker import Ranker, query_terms
 from linkwise.ranking.suggest.signals import Signals
 from linkwise.records import Record
 from linkwise_worker.ranker.cases import CUT_SHARE, part_size
 from linkwise_worker.ranker.hindsight import links_of, packed, unpacked
-from linkwise_worker.ranker.splits import Folds, linked_part
+from linkwise_worker.ranker.splits import Folds, Material, linked_part
 
 _MOST_SOURCES = 1500
 _PART_DOCUMENTS = 30_000
@@ -42,18 +40,21 @@ class Feedback(NamedTuple):
     later: Ints
 
     @classmethod
-    def of_verdicts(cls, corpus: Corpus, base: View) -> Self:
+    def of_verdicts(cls, material: Material) -> Self:
+        base = material.base
+
         def links(names_of: Callable[[Record], Sequence[str]]) -> Ints:
             found = [
                 source << 32 | target
-                for source, record in enumerate(corpus.records)
+                for record in material.judged
+                if (source := base.catalogue.row(record.id)) is not None
                 for target in map(base.resolve, names_of(record))
                 if target is not None and target != source
             ]
             return distinct(np.array(found, np.int64))
 
         accepted, rejected = links(attrgetter("accepted")), links(attrgetter("rejected"))
-        return cls(accepted, np.setdiff1d(rejected, links_of(base)), accepted[:0])
+        return cls(accepted, rejected[~are_among(rejected, links_of(base))], accepted[:0])
 
 
 class _Pairs(NamedTuple):
@@ -66,10 +67,12 @@ class _Pairs(NamedTuple):
 
 
 def learn_from(
-    feedback: Feedback, ranker: Ranker, corpus: Corpus, base: View, seed: int
+    feedback: Feedback, ranker: Ranker, material: Material, seed: int
 ) -> tuple[Ranker, Floats]:
     """The adjusted ranker, and by document what to add to the logit of a link to it."""
-    pairs = _asked_again(feedback, ranker, corpus, base, seed)
+    from scipy.optimize import minimize  # slow to import, and most jobs do not need it
+
+    pairs = _asked_again(feedback, ranker, material, seed)
     targets, places = np.unique(pairs.targets, return_inverse=True)
     count, width = pairs.inputs.shape
     columns = np.column_stack([places, len(targets) + pairs.is_verdict]).ravel()
@@ -91,7 +94,7 @@ def learn_from(
         return total, np.concatenate([slopes @ inputs, slopes @ marks]) + penalties * values
 
     values = minimize(loss, np.zeros(len(penalties)), jac=True, method="L-BFGS-B").x
-    biases = np.zeros(len(corpus.records), np.float32)
+    biases = np.zeros(material.base.catalogue.base_documents, np.float32)
     biases[targets] = values[width:-2]
     weights = values[:width] / ranker.calibration[0, 0]
     # A likely link keeps its score on average, so that the calibration holds.
@@ -105,24 +108,17 @@ def learn_from(
     return replace(ranker, network=network), biases
 
 
-def _asked_again(
-    feedback: Feedback, ranker: Ranker, corpus: Corpus, base: View, seed: int
-) -> _Pairs:
+def _asked_again(feedback: Feedback, ranker: Ranker, material: Material, seed: int) -> _Pairs:
     random = np.random.default_rng(seed)
     sources = random.permutation(distinct(*(links >> 32 for links in feedback)))[:_MOST_SOURCES]
     accepted, rejected, later = (links[np.isin(links >> 32, sources)] for links in feedback)
     made, judged = distinct(accepted, later), distinct(accepted, rejected)
-    part = linked_part(base, min(part_size(corpus), _PART_DOCUMENTS), seed)
-    folds = Folds(corpus, base, distinct(part, *unpacked(distinct(made, judged))), seed)
+    part = linked_part(material.base, min(part_size(material.base), _PART_DOCUMENTS), seed)
+    folds = Folds(material, distinct(part, *unpacked(distinct(made, judged))), seed)
     split = folds.hiding(np.isin(packed(folds.sources, folds.targets), made))
     # An accepted link came with no new words; whether a written one did is not known.
     cut = later[random.random(len(later)) < CUT_SHARE]
-    view = split.view(
-        {
-            source: split.wording.without_sentences(source, _ends(cut, source).tolist())
-            for source in distinct(cut >> 32).tolist()
-        }
-    )
+    view = split.view({row: _ends(cut, row).tolist() for row in distinct(cut >> 32).tolist()})
     parts = []
     for source in sources.tolist():
         signals = Signals(StoredQuery(view, int(split.rows[source])), "out", with_backlinks=True)

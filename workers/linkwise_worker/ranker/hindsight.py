@@ -16,7 +16,7 @@ from linkwise.ranking.suggest.missing_links import best_targets
 from linkwise_worker.ranker.examples import TOP
 
 _MEMORY = "memory"
-_MOST_ASKED = 1000
+_MOST_ASKED = 400
 
 
 class Hindsight(NamedTuple):

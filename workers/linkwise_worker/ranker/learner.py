@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import expit
 
 from linkwise.arrays import Floats
 from linkwise.arrays.ragged import offsets_of
@@ -16,14 +17,15 @@ from linkwise.index.vectors import ENCODER
 from linkwise.ranking.pages import FIRST_TIER
 from linkwise.ranking.suggest.features import standardised
 from linkwise.ranking.suggest.ranker import Ranker, query_terms
-from linkwise_worker.ranker.descent import Lists, fit_network, summed
+from linkwise_worker.ranker.descent import Lists, fit_network, summed, thinned
 from linkwise_worker.ranker.examples import Example, merit, score_rankings
 
 _NETWORKS = 3
 _FEWEST_QUERIES = 20
 """Of each task, with a hidden link among their candidates."""
 _LEAST_SCALE = 0.05
-_FEWEST_STEPS, _MOST_STEPS = 100, 450
+_NEWTON_STEPS = 12
+_FEWEST_STEPS, _MOST_STEPS = 150, 450
 _TRUSTED_LINKS, _MOST_DECAY = 4000, 30
 """With fewer hidden links, the networks' weights decay faster, which leaves more to the prior."""
 _SHARES = {0.5: 0.0, 1.0: 0.03, 0.0: 0.03}
@@ -34,7 +36,7 @@ are only like real ones: on sites' later links, half did better than all."""
 def refine(prior: Ranker, examples: Sequence[Example], seed: int) -> Ranker | None:
     """None if the queries are too few, or the prior does better on them."""
     examples = [example for example in examples if not example.labels.all()]
-    is_unseen = np.array([example.is_unseen for example in examples], bool)
+    is_unseen = np.array([example.case.is_unseen for example in examples], bool)
     is_answered = np.array([example.labels.any() for example in examples], bool)
     if np.bincount(is_unseen[is_answered], minlength=2).min() < _FEWEST_QUERIES:
         return None
@@ -43,7 +45,7 @@ def refine(prior: Ranker, examples: Sequence[Example], seed: int) -> Ranker | No
     lists = replace(lists, given=start.network.logits(lists.inputs))
 
     random = np.random.default_rng(seed)
-    documents = np.array([example.document for example in examples])
+    documents = np.array([example.case.document for example in examples])
     taught = random.permutation(np.unique(documents[is_answered]))
     thirds = random.integers(_NETWORKS, size=documents.max() + 1)
     thirds[taught] = np.arange(len(taught)) % _NETWORKS
@@ -53,7 +55,7 @@ def refine(prior: Ranker, examples: Sequence[Example], seed: int) -> Ranker | No
     for third in range(_NETWORKS):
         queries = (is_answered & (thirds != third)).nonzero()[0]
         steps = min(max(len(queries) // 2, _FEWEST_STEPS), _MOST_STEPS)
-        networks.append(fit_network(lists, queries, random, steps, decay))
+        networks.append(fit_network(thinned(lists, random), queries, random, steps, decay))
     inputs, given = (np.split(all_, lists.offsets[1:-1]) for all_ in (lists.inputs, lists.given))
     added = [networks[third].logits(own) for third, own in zip(thirds, inputs, strict=True)]
 
@@ -69,19 +71,24 @@ def refine(prior: Ranker, examples: Sequence[Example], seed: int) -> Ranker | No
 
 def moments(examples: Sequence[Example]) -> tuple[Floats, Floats]:
     """Each feature's mean and scale."""
-    sample = examples[:: len(examples) // 600 + 1]
-    known = np.ma.masked_invalid(np.concatenate([e.features.values.T for e in sample]))
-    means, scales = known.mean(axis=0).filled(0), known.std(axis=0).filled(0) + _LEAST_SCALE
+    sample = examples[:: len(examples) // 250 + 1]
+    values = np.concatenate([example.features.values for example in sample], axis=1)
+    known = [own[~np.isnan(own)] for own in values]
+    means = np.array([own.mean() if len(own) else 0 for own in known])
+    scales = np.array([own.std() if len(own) else 0 for own in known]) + _LEAST_SCALE
     return means.astype(np.float32), scales.astype(np.float32)
 
 
 def lists_of(examples: Sequence[Example], means: Floats, scales: Floats) -> Lists:
-    values = np.concatenate([example.features.values.T for example in examples])
+    offsets, every = offsets_of(np.array([len(e.rows) for e in examples])), np.arange(len(means))
+    inputs = np.empty((offsets[-1], len(means)), np.float32)
+    for example, own in zip(examples, np.split(inputs, offsets[1:-1]), strict=True):
+        own[:] = standardised(example.features.values, every, means, scales)
     return Lists(
-        inputs=standardised(values.T, np.arange(len(means)), means, scales).astype(np.float32),
-        given=np.zeros(len(values), np.float32),
+        inputs=inputs,
+        given=np.zeros(len(inputs), np.float32),
         labels=np.concatenate([example.labels for example in examples], dtype=np.float32),
-        offsets=offsets_of(np.array([len(example.rows) for example in examples])),
+        offsets=offsets,
         # A page of a hundred links should count for more than a page of one, but not for a hundred.
         weights=np.array([max(e.labels.sum(), 1) ** -0.5 for e in examples], np.float32),
         optional=np.array([name.startswith(f"{ENCODER}.") for name in examples[0].features.names]),
@@ -91,29 +98,31 @@ def lists_of(examples: Sequence[Example], means: Floats, scales: Floats) -> List
 def calibrate(examples: Sequence[Example], logits: Sequence[Floats]) -> Floats:
     """A `Ranker.calibration`."""
     scored = list(zip(examples, logits, strict=True))
-    tasks = ([pair for pair in scored if pair[0].is_unseen == task] for task in (False, True))
+    tasks = ([pair for pair in scored if pair[0].case.is_unseen == task] for task in (False, True))
     return np.array([_regression(task) for task in tasks])
 
 
 def _regression(scored: Sequence[tuple[Example, Floats]]) -> Floats:
     """A logistic one on each query's best candidates, which are the ones that people see."""
-    from sklearn.linear_model import LogisticRegression  # slow to import, and small jobs skip it
-
-    inputs, labels, weights = [], [], []
-    for example, logits in scored:
-        top = (-logits).argsort()[:FIRST_TIER]
-        terms = np.tile(query_terms(logits[example.in_pool], example.link_counts), (len(top), 1))
-        inputs.append(np.column_stack([logits[top], terms]))
-        labels.append(example.labels[top])
-        weights.append(np.full(len(top), example.weight))
-    all_inputs, all_labels, all_weights = map(np.concatenate, (inputs, labels, weights))
-    if all_labels.all() or not all_labels.any():
-        return np.zeros(all_inputs.shape[1] + 1)
-    model = LogisticRegression(solver="newton-cholesky")
-    model.fit(all_inputs, all_labels, sample_weight=all_weights / all_weights.min())
-    return np.append(model.coef_, model.intercept_)
+    tops = [(-logits).argsort()[:FIRST_TIER] for _, logits in scored]
+    lengths = [*map(len, tops)]
+    best = np.concatenate([logits[top] for (_, logits), top in zip(scored, tops, strict=True)])
+    labels = np.concatenate([e.labels[top] for (e, _), top in zip(scored, tops, strict=True)])
+    terms = [[*query_terms(logits[e.in_pool], e.link_counts), 1] for e, logits in scored]
+    inputs = np.column_stack([best, np.repeat(terms, lengths, axis=0)])
+    weights = np.repeat([example.case.weight for example, _ in scored], lengths)
+    weights /= weights.min()
+    values = np.zeros(inputs.shape[1])
+    penalties = np.append(np.ones(len(values) - 1), 0)  # none on the level
+    # Newton's method takes a tenth of the time that importing scikit-learn would.
+    for _ in range(_NEWTON_STEPS if labels.any() and not labels.all() else 0):
+        chances = expit(inputs @ values)
+        slopes = (weights * (chances - labels)) @ inputs + penalties * values
+        curvature = (inputs.T * (weights * chances * (1 - chances))) @ inputs + np.diag(penalties)
+        values -= np.linalg.solve(curvature, slopes)
+    return values
 
 
 def _merit(examples: Sequence[Example], logits: Sequence[Floats]) -> float:
-    asked = [(e, e.top(own)) for e, own in zip(examples, logits, strict=True) if len(e.wanted)]
+    asked = [(e, e.top(own)) for e, own in zip(examples, logits, strict=True) if len(e.case.wanted)]
     return merit(score_rankings(*zip(*asked, strict=True)))

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from linkwise.arrays import Floats
+from linkwise.arrays import Array, Floats, prefixed
 from linkwise.index.base import with_version
-from linkwise.index.corpus import Corpus
 from linkwise.index.view import View
 from linkwise.models.summary import FeedbackUsed, LinksSince
 from linkwise.models.version import Version
@@ -20,6 +19,7 @@ from linkwise_worker.ranker.feedback import Feedback, learn_from
 from linkwise_worker.ranker.hindsight import look_back, remember
 from linkwise_worker.ranker.hubs import hub_powers
 from linkwise_worker.ranker.learning import Evaluation
+from linkwise_worker.ranker.splits import Material
 
 
 class Taught(NamedTuple):
@@ -28,6 +28,8 @@ class Taught(NamedTuple):
     biases: Floats | None
     feedback: Feedback
     links_since: LinksSince | None
+    is_calibrated: bool
+    """On the collection's held-out links."""
 
     @property
     def used(self) -> FeedbackUsed:
@@ -35,24 +37,26 @@ class Taught(NamedTuple):
 
 
 def heed_feedback(
-    evaluation: Evaluation, corpus: Corpus, base: View, earlier: Version | None
+    evaluation: Evaluation, material: Material, earlier: Version | None, seed: int
 ) -> Taught:
-    feedback = Feedback.of_verdicts(corpus, base)
-    later, links_since = look_back(earlier, base, feedback.accepted)
+    feedback, is_calibrated = Feedback.of_verdicts(material), "out" in evaluation.rankers
+    later, links_since = look_back(earlier, material.base, feedback.accepted)
     feedback, biases = feedback._replace(later=later), None
     if any(map(len, feedback)):
         ranker = evaluation.rankers.get("out") or prior("out")
-        with threadpool_limits(1):
-            ranker, biases = learn_from(feedback, ranker, corpus, base, evaluation.training.seed)
+        ranker, biases = learn_from(feedback, ranker, material, seed)
         evaluation = replace(evaluation, rankers={**evaluation.rankers, "out": ranker})
-    return Taught(evaluation, biases, feedback, links_since)
+    return Taught(evaluation, biases, feedback, links_since, is_calibrated)
 
 
-def ranked(models: Version, taught: Taught, base: View) -> tuple[Version, View]:
+def ranked(models: Version, taught: Taught, base: View, seed: int) -> tuple[Version, View]:
     """The whole version, and `base` with it."""
-    evaluation, likeness = taught.evaluation, taught.evaluation.likeness
-    exported, arrays = evaluation.export()
-    facts: dict[str, Any] = {"encoder": encoder_of(base), "rankers": exported["rankers"]}
+    likeness = taught.evaluation.likeness
+    facts: dict[str, Any] = {"encoder": encoder_of(base), "rankers": {}}
+    arrays: dict[str, Array] = {}
+    for direction, ranker in taught.evaluation.rankers.items():
+        facts["rankers"][direction], own_arrays = ranker.export()
+        arrays |= prefixed(direction, own_arrays)
     if likeness:
         facts["similar"] = likeness.weights
     if taught.biases is not None:
@@ -61,8 +65,8 @@ def ranked(models: Version, taught: Taught, base: View) -> tuple[Version, View]:
     version = replace(models, best_model=best_model, ranking_facts=facts, ranking_arrays=arrays)
     served = with_version(base, version)
     with threadpool_limits(1):
-        memory = remember(served, taught.feedback.later, evaluation.training.seed)
-        if (powers := hub_powers(served, evaluation.training.seed)) is not None:
+        memory = remember(served, taught.feedback.later, seed)
+        if (powers := hub_powers(served, seed)) is not None:
             memory[HUB_POWERS] = _by_fitted_row(powers, 1, models, base)
     version = replace(version, ranking_arrays=arrays | memory)
     assert served.placement is not None

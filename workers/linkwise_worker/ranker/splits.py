@@ -1,8 +1,9 @@
 """Hide some of a collection's documents, and some of the links among the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from linkwise.arrays import Ints, Mask
 from linkwise.arrays.ragged import Ragged
 from linkwise.index.base import build_base
 from linkwise.index.corpus import Corpus
+from linkwise.index.vectors import ENCODER, Space
 from linkwise.index.view import View
 from linkwise.records import Record, stated_names
+from linkwise.text.texts import Texts
 from linkwise_worker.ranker.wording import Wording
 
 FOLDS = 10
@@ -22,11 +25,25 @@ _ONE_WAY_SHARE = 0.7
 teach nothing else."""
 
 
+class Material(NamedTuple):
+    """What the ranker learns from: a base, and what its documents hold beyond it."""
+
+    base: View
+    read: Callable[[Ints], Sequence[Record]]
+    """The records of some rows."""
+    judged: Sequence[Record]
+    """At least those that have accepted or rejected a link."""
+
+    @classmethod
+    def of(cls, corpus: Corpus, base: View) -> Self:
+        return cls(base, lambda rows: [corpus.records[row] for row in rows], corpus.records)
+
+
 @dataclass(frozen=True)
 class Split:
     """A *document* is a row of the whole collection; a *row* is one of the split's view."""
 
-    corpus: Corpus
+    base: View
     wording: Wording
     stored: Ints
     """The documents that stay, ascending."""
@@ -40,7 +57,7 @@ class Split:
     @cached_property
     def rows(self) -> Ints:
         """By document: its row, or -1."""
-        rows = np.full(len(self.corpus.records), -1, np.int32)
+        rows = np.full(self.base.catalogue.base_documents, -1, np.int32)
         rows[self.stored] = np.arange(len(self.stored))
         return rows
 
@@ -50,31 +67,48 @@ class Split:
         kept = ~self.visible & (self.rows[far] >= 0)
         return Ragged.from_pairs(near[kept], far[kept], len(self.rows))
 
-    def view(self, kept: Mapping[int, Mask]) -> View:
-        """The collection without what is hidden. `kept` has the tokens that stay of some."""
+    def view(self, cuts: Mapping[int, Sequence[int]]) -> View:
+        """The collection without what is hidden. `cuts` has, by source, the targets of links whose
+        sentences go too."""
+        whole, stored = self.base.words.base_texts, self.stored
+        shortened = {
+            self.rows.item(source): whole[source].only(self.wording.without_sentences(source, ends))
+            for source, ends in cuts.items()
+        }
+        texts = Texts(
+            whole.forms.taken(stored).replaced({row: t.forms for row, t in shortened.items()}),
+            whole.title_lengths[stored],
+            whole.lines.taken(stored).replaced({row: t.lines for row, t in shortened.items()}),
+        )
         visible = self.visible
         links = Ragged.from_pairs(self.sources[visible], self.targets[visible], len(self.rows))
-        records = [self._record(document, links[document]) for document in self.stored.tolist()]
-        return build_base(self.corpus.subset(self.stored, records, kept))
+        records = [self._record(document, links[document].tolist()) for document in stored.tolist()]
+        view = build_base(Corpus(records, self.base.words.lexicon, texts))
+        if encoded := self.base.spaces.get(ENCODER):
+            space = Space.build(encoded.base_vectors[stored], view.catalogue.size)
+            return replace(view, spaces={ENCODER: space})
+        return view
 
-    def _record(self, document: int, targets: Ints) -> Record:
+    def _record(self, document: int, targets: list[int]) -> Record:
         """A hidden link's anchor would give it away, so it goes too."""
-        records, written = self.corpus.records, self.wording.anchors(document)
-        kept = targets.tolist()
-        anchors = {records[target].id: written[target] for target in kept if target in written}
-        links = [records[target].id for target in kept]
-        names = {"aliases": stated_names(records[document].metadata)}
-        return replace(records[document], links=links, anchors=anchors, rejected=(), metadata=names)
+        records, written = self.wording.records, self.wording.anchors(document)
+        own, links = records[document], [records[target].id for target in targets]
+        anchors = {records[target].id: written[target] for target in targets if target in written}
+        names = stated_names(own.metadata)
+        metadata = {"aliases": names} if names else {}
+        return Record(own.id, own.title, own.text_hash, links, anchors, own.aliases, (), metadata)
 
 
 class Folds:
     """Every document and every link is hidden in one of ten splits."""
 
-    def __init__(self, corpus: Corpus, base: View, documents: Ints, seed: int) -> None:
+    def __init__(self, material: Material, documents: Ints, seed: int) -> None:
         """Only `documents`, ascending, take part."""
-        self._corpus, self._wording, self._documents = corpus, Wording(corpus, base), documents
+        self._base = base = material.base
+        records = dict(zip(documents.tolist(), material.read(documents), strict=True))
+        self._wording, self._documents = Wording(base, records), documents
         random = np.random.default_rng(seed)
-        size = len(corpus.records)
+        size = base.catalogue.base_documents
         self._document_folds = np.full(size, -1)
         self._document_folds[documents] = random.permutation(len(documents)) % FOLDS
         owners, targets = base.graph.outgoing.gather(documents)
@@ -94,9 +128,7 @@ class Folds:
         """`links` is by link, and covers those of the hidden `documents`."""
         documents = np.zeros(len(self._documents), bool) if documents is None else documents
         stored, unseen = self._documents[~documents], self._documents[documents]
-        return Split(
-            self._corpus, self._wording, stored, unseen, self.sources, self.targets, ~links
-        )
+        return Split(self._base, self._wording, stored, unseen, self.sources, self.targets, ~links)
 
 
 def linked_part(base: View, size: int, seed: int) -> Ints:

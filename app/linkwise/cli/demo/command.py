@@ -1,6 +1,5 @@
 """`linkwise demo`."""
 
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,12 +13,10 @@ from linkwise.errors import ConflictError
 
 if TYPE_CHECKING:
     from linkwise.client import Client
-    from linkwise.client.replies import MissingLinks
 
 _EXAMPLE = "numpy.linalg.svd"
 _DRAFT = "Smooth the signal with a low-pass filter, then find its peaks."
 _QUERY = "shortest path in a graph"
-_PATIENCE_SECONDS = 300
 _OWNER_FILE = "linkwise-demo.txt"
 
 
@@ -103,19 +100,7 @@ def _tour(client: "Client", url: str) -> None:
     say(f"  curl '{url}/words?word=matrix'")
     say()
     say("See Also entries that seem to be missing:")
-    show(_await_missing_links(client), LINK_COLUMNS)
+    show(client.missing_links(limit=5), LINK_COLUMNS)
     say()
     say(f"Every route is described at {url}/docs")
     say(f"The console is at {url}/ (Ctrl-C stops).")
-
-
-def _await_missing_links(client: "Client") -> "MissingLinks":
-    """The worker looks for them in a job of its own, after the training."""
-    from linkwise.cli.output import progress_bar
-
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    with progress_bar() as bar:
-        bar.add_task("Looking through the whole collection", total=None)
-        while not (reply := client.missing_links(limit=5))["ready"] and time.monotonic() < deadline:
-            time.sleep(0.25)
-    return reply

@@ -2,7 +2,7 @@
 
 from linkwise.index.names.index import NameIndex
 from linkwise.index.names.sources import NameKind, Names
-from linkwise.index.names.stream import LONGEST, Stream, laid_out
+from linkwise.index.names.stream import LONGEST, Stream
 from linkwise.index.names.table import NameTable, are_covered
 
 __all__ = [
@@ -13,5 +13,4 @@ __all__ = [
     "Names",
     "Stream",
     "are_covered",
-    "laid_out",
 ]

@@ -53,9 +53,6 @@ def marks_of(lexicon: Lexicon) -> Ints:
 
 def laid_out(texts: Sequence[Tokens]) -> tuple[Ints, Ints, Ints]:
     """Forms, terms and bounds: text `i` has its title in section `2 * i`, the rest in the next."""
-    if len(texts) == 1:
-        only = texts[0]
-        return only.forms, only.terms, np.array([0, only.title_length, len(only.forms)])
     lengths = [n for t in texts for n in (t.title_length, len(t.forms) - t.title_length)]
     forms = np.concatenate([NO_ROWS, *[text.forms for text in texts]])
     terms = np.concatenate([NO_ROWS, *[text.terms for text in texts]])
@@ -146,6 +143,25 @@ class Stream:
                 form: i32 = self._forms[self._tokens[symbol]]
                 out[at] += lengths[form] if form >= 0 else 0
         return found
+
+    def token_spans(
+        self, starts: Ints, ends: Ints, origins: Ints | None = None
+    ) -> tuple[Ints, Ints]:
+        """Each phrase's first token, and the one after its last. With `origins`, a section's
+        tokens are counted from that number."""
+        firsts: I64s = starts
+        stops: I64s = ends
+        numbers: I64s = self.token_bounds if origins is None else origins
+        first_tokens, end_tokens = np.empty(len(firsts), np.int64), np.empty(len(firsts), np.int64)
+        out_firsts: OutI64s = first_tokens
+        out_ends: OutI64s = end_tokens
+        at: i64
+        for at in range(len(firsts)):
+            section: i64 = self._sections[firsts[at]]
+            shift: i64 = numbers[section] - self._token_bounds[section]
+            out_firsts[at] = self._tokens[firsts[at]] + shift
+            out_ends[at] = self._tokens[stops[at] - 1] + shift + 1
+        return first_tokens, end_tokens
 
     def cue_keys(self, starts: Ints, ends: Ints) -> Ints:
         """(3, phrases): keys of each one's spelling, and of the forms just before and after it."""

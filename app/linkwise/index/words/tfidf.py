@@ -84,14 +84,13 @@ class TfidfQuery:
         dense: OutF32s = scratch
         bags = _Bags(self._words)
         at: i64
-        entry: i64
+        place: i64
         for at in range(len(rows)):
             bags.turn_to(rows[at])
             total: f64 = 0
-            for entry in range(bags.first, bags.end):
-                term: i32 = bags.terms[entry]
-                if dense[term]:
-                    total += dense[term] * self._idf[term] * bags.frequencies[entry]
+            for place in range(bags.pick(dense)):
+                term: i32 = bags.terms[bags.picked[place]]
+                total += dense[term] * self._idf[term] * bags.frequencies[bags.picked[place]]
             out[at] = min(total * bags.inverse_norm, 1)  # the norms of a large base may lag
         self._return(scratch)
         return found
@@ -112,7 +111,7 @@ class TfidfQuery:
                 dense[title_terms[at]] *= -1
                 own_title += self._idf[title_terms[at]]
         bags = _Bags(self._words)
-        entry: i64
+        place: i64
         for at in range(len(rows)):
             bags.turn_to(rows[at])
             cosine: f64 = 0
@@ -125,7 +124,8 @@ class TfidfQuery:
             rarest: f64 = 0
             in_own_title: f64 = 0
             in_both: f64 = 0
-            for entry in range(bags.first, bags.end):
+            for place in range(bags.pick(dense)):
+                entry: i64 = bags.picked[place]
                 term: i32 = bags.terms[entry]
                 if bags.title_counts[entry]:
                     whole_title += self._idf[term]
@@ -272,15 +272,18 @@ class TfidfQuery:
                 for posting in range(starts[at], starts[at] + lengths[at]):
                     number: i32 = numbers[posting]
                     before: f32 = sums[number]
-                    sums[number] = before + weight * frequencies[posting]
-                    out_rows[count] = number
-                    count += (before == 0) & (sums[number] > 0)
+                    after: f32 = before + weight * frequencies[posting]
+                    sums[number], out_rows[count] = after, number
+                    count += (before <= 0) & (after > 0)
+            inverse_norms: F32s = postings.inverse_norms
+            segment_rows: I32s = postings.rows
             kept: i64 = 0
             for at in range(count):
                 number = out_rows[at]
-                out[kept], sums[number] = sums[number] * postings.inverse_norms[number], 0
-                out_rows[kept] = postings.rows[number]
-                kept += (out[kept] > 0) & (mask[out_rows[kept]] != 0)
+                score: f32 = sums[number] * inverse_norms[number]
+                row: i32 = segment_rows[number]
+                out[kept], out_rows[kept], sums[number] = score, row, 0
+                kept += (score > 0) & (mask[row] != 0)
             all_rows.append(rows[:kept])
             all_scores.append(scores[:kept])
         give_back(scratch)
@@ -360,6 +363,7 @@ class _Bags:
     end: i64
     inverse_norm: f32
     length: f32
+    picked: OutI64s
     _words: Words
     _segment_of: I8s
     _number_of: I32s
@@ -385,6 +389,22 @@ class _Bags:
         self.first, self.end = self._offsets[number], self._offsets[number + 1]
         self.inverse_norm, self.length = self._inverse_norms[number], self._lengths[number]
         return 0
+
+    @cython.cfunc
+    def pick(self, weights: OutF32s) -> i64:
+        """Put in `picked` the entries of the title and of terms that have a weight, and count them.
+        It has no branch, since which terms two texts share cannot be foretold."""
+        if self.end - self.first > len(self.picked):
+            self.picked = np.empty(2 * (self.end - self.first), np.int64)
+        terms: I32s = self.terms
+        title_counts: U8s = self.title_counts
+        picked: OutI64s = self.picked
+        count: i64 = 0
+        entry: i64
+        for entry in range(self.first, self.end):
+            picked[count] = entry
+            count += (weights[terms[entry]] != 0) | (title_counts[entry] != 0)
+        return count
 
 
 @cython.final

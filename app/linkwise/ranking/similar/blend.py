@@ -18,6 +18,9 @@ _FIXED_WEIGHT = 0.3
 # A lighter space only reorders what words find, so searching it would be wasted.
 _SEARCHED_FROM = 0.2
 
+Weights = Mapping[str, float]
+"""By `WORDS` and by space."""
+
 
 def by_vector(space: Space, vector: Floats) -> Scorer:
     """Cosines in one space. Documents with no position are never scored."""
@@ -40,8 +43,7 @@ def by_blend(query: Query) -> Scorer:
     return score
 
 
-def by_weights(query: Query, weights: Mapping[str, float]) -> Scorer:
-    """`weights` is by `WORDS` and by space."""
+def by_weights(query: Query, weights: Weights) -> Scorer:
     view = query.view
     vectors = {name: query.vector(name) for name in weights if name != WORDS}
     vectors = {name: vector for name, vector in vectors.items() if vector.any()}
@@ -67,12 +69,12 @@ def by_weights(query: Query, weights: Mapping[str, float]) -> Scorer:
     return score
 
 
-def blend_weights(query: Query) -> Mapping[str, float]:
+def blend_weights(query: Query) -> Weights:
     """Those chosen on held-out links, if the version has any that fit the view's spaces."""
     view = query.view
     facts = view.version.ranking_facts if view.version else {}
     if "similar" not in facts:
-        return fixed_weights(view)
+        return fixed_weights(view, view.version.best_model if view.version else None)
     is_unseen = isinstance(query, DraftQuery) and not len(query.outgoing)
     weights = dict(facts["similar"]["unseen" if is_unseen else "stored"])
     if encoder_of(view) != facts["encoder"]:
@@ -81,10 +83,9 @@ def blend_weights(query: Query) -> Mapping[str, float]:
     return weights
 
 
-def fixed_weights(view: View) -> Mapping[str, float]:
-    if view.version is None:
-        return _with_encoder({WORDS: 1}, view)
-    return _with_encoder({WORDS: 1 - _FIXED_WEIGHT, view.version.best_model: _FIXED_WEIGHT}, view)
+def fixed_weights(view: View, model: str | None) -> Weights:
+    weights = {WORDS: 1 - _FIXED_WEIGHT, model: _FIXED_WEIGHT} if model else {WORDS: 1}
+    return _with_encoder(weights, view)
 
 
 def encoder_of(view: View) -> str | None:
@@ -92,7 +93,7 @@ def encoder_of(view: View) -> str | None:
     return space.fingerprint if isinstance(space, EncodedSpace) else None
 
 
-def _with_encoder(weights: Mapping[str, float], view: View) -> Mapping[str, float]:
+def _with_encoder(weights: Weights, view: View) -> Weights:
     if ENCODER not in view.spaces:
         return weights
     scale = (1 - _FIXED_WEIGHT) / sum(weights.values())

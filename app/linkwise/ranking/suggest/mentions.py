@@ -22,16 +22,18 @@ from cython.cimports.linkwise.arrays.native import (
 
 from linkwise.arrays import Array, Floats, Ints
 from linkwise.arrays.ragged import distinct
+from linkwise.arrays.top import first_by_score
 from linkwise.index.names import NameKind, are_covered
+from linkwise.index.selection import Selection
 from linkwise.index.view import View
 from linkwise.ranking.suggest.occurrences import Occurrences
-from linkwise.ranking.suggest.tally import Tally
 
 FEATURES = (
     *("found", "odds", "rate", "prior", "uses", "links", "exact", "covered", "spent", "own-name"),
     *("share", "length", "idf", "title", "id", "part", "synonym", "anchor", "count", "position"),
     *("in-title", "spelling", "token-before", "token-after", "links-nearby", "telling", "doubt"),
     *("derived", "prose", "plain", "line-words", "line-punctuation", "line-stop-words", "joined"),
+    "strength",
 )
 """The rows of `Mentions.features`."""
 
@@ -78,8 +80,6 @@ class Mentions:
     """The occurrences of names in some text, judged. An *other* is the document that is not the
     query: the one that a mention names, or the one that it stands in."""
 
-    tally = cython.declare(object, visibility="readonly")
-    """The strength of each other's strongest mention."""
     _view: View
     _seen: Occurrences
     _starts: I64s
@@ -114,6 +114,15 @@ class Mentions:
         seen = self._seen
         is_sure = self._are_anchors() & (self._column(_SURENESS) >= _SURE)
         return distinct(seen.others[is_sure & ~seen.linked & (seen.others >= 0)])
+
+    def strongest(self, selection: Selection, count: int) -> Ints:
+        """The others whose best mentions are the strongest."""
+        chosen = np.asarray(self._strongest.base)[: len(self._numbers)]
+        rows = self._seen.others.take(chosen)
+        kept = selection.mask.take(rows)
+        if len(rows := rows[kept]) <= count:
+            return rows
+        return rows.take(first_by_score(rows, self._column(_STRENGTH)[chosen[kept]], None, count))
 
     def share_named(self, rows: Ints) -> float:
         """Of `rows`, and of one more that counts as named."""
@@ -179,6 +188,7 @@ class Mentions:
             out[28, at], out[29, at] = self._places[0, one], sqrt(strength * table[one, _PLAINNESS])
             out[30, at], out[31, at] = log1p(self._places[1, one]), self._places[2, one]
             out[32, at], out[33, at] = self._places[3, one], self._places[4, one]
+            out[34, at] = strength
         return found
 
     @cython.cfunc
@@ -276,7 +286,7 @@ class Mentions:
         table: OutF64Table = self._table
         numbers: dict[int, int] = {}
         self._numbers = numbers
-        self._strongest = strongest = np.empty(len(others), np.int64)
+        self._strongest = np.empty(len(others), np.int64)
         self._most = np.zeros((len(others), 5))
         at: i64
         for at in range(len(others)):
@@ -300,8 +310,6 @@ class Mentions:
                     self._most[number, 3] = 1
                 if self._kinds[at] == _ANCHOR:
                     self._most[number, 4] = 1
-        chosen = strongest[: len(numbers)]
-        self.tally = Tally.of(self._seen.others.take(chosen), self._column(_STRENGTH).take(chosen))
         return 0
 
     @cython.cfunc

@@ -5,19 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkwise.arrays import Floats, Ints, Mask
-from linkwise.arrays.ragged import distinct, offsets_of, span_positions
-from linkwise.index.names import LONGEST, Names, NameTable, Stream, laid_out
-from linkwise.index.view import View
+from linkwise.arrays.ragged import offsets_of, span_positions
+from linkwise.index.names import LONGEST, Names, NameTable, Stream
+from linkwise.index.words import find_excerpts
 from linkwise.ranking.query import Query
 from linkwise.ranking.suggest.places import places_of
-from linkwise.text.lexicon import UNSEEN, Tokens
 
 READ_TOKENS = 30_000
 """Names further into a text are not looked for."""
 DRAFT = -2
 """Stands for the row of a draft."""
-_WINDOWS_PER_TEXT = 6
-_TOKENS_BEFORE = 6
+_USES_PER_SECTION = 6
+_REACH = (6, LONGEST)
 _LINKS_PER_SOURCE = 1000
 
 
@@ -41,24 +40,24 @@ class Occurrences:
 
     def token_spans(self, chosen: Ints) -> tuple[Ints, Ints]:
         """The first token of each in its source's text, and the one after its last."""
-        stream, starts = self.stream, self.starts.take(chosen)
-        sections = stream.sections.take(starts)
-        shifts = self.section_starts.take(sections) - stream.token_bounds.take(sections)
-        lasts = stream.tokens.take(self.ends.take(chosen) - 1)
-        return stream.tokens.take(starts) + shifts, lasts + shifts + 1
+        starts, ends = self.starts.take(chosen), self.ends.take(chosen)
+        return self.stream.token_spans(starts, ends, self.section_starts)
 
 
 def names_in_query(query: Query) -> Occurrences:
-    view, tokens = query.view, _read_part(query.tokens)
-    forms, terms, bounds = laid_out([tokens])
+    view, tokens = query.view, query.tokens
+    forms, terms = tokens.forms[:READ_TOKENS], tokens.terms[:READ_TOKENS]
+    title_length = min(tokens.title_length, READ_TOKENS)
+    bounds = np.array([0, title_length, len(forms)])
     stream = Stream(forms, terms, bounds, view.names.marks)
     starts, ends, names = view.names.match(stream)
     targets = view.graph.resolved.take(names.targets)
     sources = np.full(len(targets), _row_of(query))
     linked = are_among(targets, query.outgoing)
-    section_starts = np.array([-tokens.title_length, 0])
-    spans = stream.tokens.take(starts), stream.tokens.take(ends - 1) + 1
-    places = _places(view, [tokens], forms, terms, bounds, *spans)
+    section_starts = np.array([-title_length, 0])
+    lines = np.concatenate([bounds[:2], np.minimum(tokens.line_tokens, len(forms)), bounds[2:]])
+    spans = stream.token_spans(starts, ends)
+    places = places_of(forms, terms, lines, spans, view.words.lexicon, view.names.marks)
     return Occurrences(
         stream, section_starts, starts, ends, names, sources, targets, linked, targets, places
     )
@@ -74,9 +73,9 @@ def names_of_query(query: Query) -> Names:
 def query_named_in(rows: Ints, query: Query, own_names: Names) -> Occurrences:
     """Only the stretches around the query's names are read, with the rival names in them."""
     view = query.view
-    texts = [_read_part(view.words.own_tokens(row)) for row in rows.tolist()]
-    forms, terms, bounds = laid_out(texts)
-    sections, firsts, lengths = _windows(terms, bounds, own_names.first_terms)
+    forms, terms, bounds, lines, sections, firsts, lengths = find_excerpts(
+        view.words, rows, own_names.first_terms, _REACH, _USES_PER_SECTION, READ_TOKENS
+    )
     read = span_positions(firsts, lengths)
     stream = Stream(forms[read], terms[read], offsets_of(lengths), view.names.marks)
     drafted = [NameTable.of(own_names)] if query.row is None else []
@@ -86,57 +85,21 @@ def query_named_in(rows: Ints, query: Query, own_names: Names) -> Occurrences:
     targets = np.where(names.targets == DRAFT, DRAFT, stored)
     positions = sections[stream.sections[starts]] // 2
     owners, reached = view.graph.outgoing.gather(rows, _LINKS_PER_SOURCE)
-    linked = are_among(positions << 32 | targets, np.sort(owners << 32 | reached))
+    linked = are_among(positions << 32 | targets, owners << 32 | reached)
     sources = rows[positions]
     others = np.where(targets == _row_of(query), sources, -1)
     section_starts = firsts - bounds[sections | 1]
-    spans = read.take(stream.tokens.take(starts)), read.take(stream.tokens.take(ends - 1)) + 1
-    places = _places(view, texts, forms, terms, bounds, *spans)
+    first_tokens, end_tokens = stream.token_spans(starts, ends)
+    spans = read.take(first_tokens), read.take(end_tokens - 1) + 1
+    places = places_of(forms, terms, lines, spans, view.words.lexicon, view.names.marks)
     return Occurrences(
         stream, section_starts, starts, ends, names, sources, targets, linked, others, places
     )
-
-
-def _places(
-    view: View,
-    texts: list[Tokens],
-    forms: Ints,
-    terms: Ints,
-    bounds: Ints,
-    firsts: Ints,
-    ends: Ints,
-) -> Floats:
-    lines = [text.line_tokens + start for text, start in zip(texts, bounds[:-1:2], strict=True)]
-    spans, lexicon = (firsts, ends), view.words.lexicon
-    return places_of(forms, terms, distinct(bounds, *lines), spans, lexicon, view.names.marks)
 
 
 def _row_of(query: Query) -> int:
     return DRAFT if query.row is None else query.row
 
 
-def _read_part(tokens: Tokens) -> Tokens:
-    if len(tokens.forms) <= READ_TOKENS:
-        return tokens
-    title_length = min(tokens.title_length, READ_TOKENS)
-    lines = tokens.lines[: 2 * tokens.line_tokens.searchsorted(READ_TOKENS)]
-    return Tokens(tokens.forms[:READ_TOKENS], tokens.terms[:READ_TOKENS], title_length, lines)
-
-
 def are_among(values: Ints, ascending: Ints) -> Mask:
     return ascending.searchsorted(values, "right") > ascending.searchsorted(values)
-
-
-def _windows(terms: Ints, bounds: Ints, wanted: Ints) -> tuple[Ints, Ints, Ints]:
-    """The section, start and length of each stretch around one of the `wanted` terms."""
-    is_wanted = np.zeros(wanted.max(initial=0) - UNSEEN + 2, bool)
-    is_wanted[wanted[wanted >= 0] - UNSEEN] = True
-    hits = is_wanted.take(terms - UNSEEN, mode="clip").nonzero()[0]
-    sections = bounds.searchsorted(hits, "right") - 1
-    kept = np.arange(len(hits)) - sections.searchsorted(sections) < _WINDOWS_PER_TEXT
-    hits, sections = hits[kept], sections[kept]
-    firsts = np.maximum(hits - _TOKENS_BEFORE, bounds[sections])
-    ends = np.minimum(hits + LONGEST, bounds[sections + 1])
-    opens = np.ones(len(hits), bool)
-    opens[1:] = (firsts[1:] > ends[:-1]) | (sections[1:] != sections[:-1])
-    return sections[opens], firsts[opens], ends[np.roll(opens, -1)] - firsts[opens]

@@ -1,15 +1,17 @@
 """The learnt ranker: a network with one hidden layer, and a calibration of its output."""
 
+import math
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
 
 from linkwise.arrays import Array, Arrays, Floats, Ints, expit
-from linkwise.ranking.suggest.features import standardised
-from linkwise.ranking.suggest.signals import CONTEXT, Features, LinkCounts
+from linkwise.ranking.suggest.features import CONTEXT, standardised
+from linkwise.ranking.suggest.signals import Features, LinkCounts
 
 FORMAT = 1
 
@@ -41,7 +43,7 @@ def query_terms(pool_logits: Floats, links: LinkCounts) -> list[float]:
     The network learns from queries that do have a hidden link. Most stored documents have none.
     """
     expected = float(expit(pool_logits).sum())
-    return [np.log(expected + 0.05), links.own, float(links.own == 0), np.exp(-links.usual)]
+    return [math.log(expected + 0.05), links.own, float(links.own == 0), math.exp(-links.usual)]
 
 
 @dataclass(frozen=True)
@@ -95,12 +97,17 @@ class Ranker:
         return standardised(features.values, places, self.means, self.scales)
 
     def logits(self, features: Features) -> Floats:
-        return self.network.logits(self.inputs(features))
+        return self._in_double.logits(self.inputs(features))
+
+    @cached_property
+    def _in_double(self) -> Perceptron:
+        """As `inputs` are. NumPy would otherwise convert the weights for every query."""
+        return Perceptron(*(part.astype(np.float64) for part in vars(self.network).values()))
 
     def calibrated(self, logits: Floats, terms: Sequence[float], is_unseen: bool) -> Floats:
         """The logits of the scores."""
-        weights = self.calibration[int(is_unseen)]
-        return np.asarray(weights[0] * logits + weights[1:] @ [*terms[: len(weights) - 2], 1])
+        slope, *weights, level = self.calibration[int(is_unseen)].tolist()
+        return np.asarray(slope * logits + (level + sum(map(operator.mul, weights, terms))))
 
     def contributions(self, features: Features, pool: Features) -> dict[str, Floats]:
         """By signal: how far each row's logit falls if that signal is as for a poor candidate."""

@@ -17,10 +17,9 @@ from linkwise.index.names import Names
 from linkwise.index.selection import Selection, best
 from linkwise.index.vectors import ENCODER
 from linkwise.index.words import TfidfQuery
-from linkwise.models.adaptations import subject_cosines
 from linkwise.ranking.pages import FIRST_TIER
 from linkwise.ranking.query import Query
-from linkwise.ranking.suggest.features import AMOUNTS, PLAIN, measure
+from linkwise.ranking.suggest.features import NAMES, finish, highest_roots, measure, subject_cosines
 from linkwise.ranking.suggest.folders import Folders
 from linkwise.ranking.suggest.mentions import Mentions
 from linkwise.ranking.suggest.occurrences import (
@@ -29,10 +28,8 @@ from linkwise.ranking.suggest.occurrences import (
     names_of_query,
     query_named_in,
 )
-from linkwise.ranking.suggest.paths import Direction, Paths
+from linkwise.ranking.suggest.paths import SUMS, Direction, Paths
 
-CONTEXT = "context"
-"""The features that are no reason for a link, but tell how to read the others."""
 _MANY_DOCUMENTS = 2000
 _NEARBY_IDS = np.arange(-2, 3)
 
@@ -75,14 +72,14 @@ class Signals:
         self._named = named
         self._folders = Folders(query)
         unlinked = others.without(query.neighbours)
-        self.pool = self._search(unlinked, FIRST_TIER, self._paths.texts.top(40, unlinked)[0])
+        self.pool = self._search(unlinked, FIRST_TIER, unlinked.keep(self._paths.texts)[:40])
         self.measured = self.pool
         if with_backlinks and len(self._paths.own_behind):
             self.measured = distinct(self.pool, self._backlinks(others, FIRST_TIER))
         self.in_pool = unlinked.mask.take(self.measured)
-        plain, roots = self._measure(self.measured)
-        self._pool_best = roots.max(axis=1, initial=1e-6, where=self.in_pool)[:, None]
-        self.measured_features = self._features(plain, roots)
+        table = self._measure(self.measured)
+        self._pool_best = highest_roots(table, self.in_pool)
+        self.measured_features = self._finished(table)
 
     def candidates(self, selection: Selection, depth: int) -> Ints:
         """Ascending. Fewer than `depth` only if the query reaches no more."""
@@ -102,13 +99,16 @@ class Signals:
 
     def places_of(self, rows: Ints) -> Ints | None:
         """Among the `measured` rows, if all are."""
-        if rows is self.measured or np.array_equal(rows, self.measured):
-            return np.arange(len(rows))
-        return self.measured.searchsorted(rows) if are_among(rows, self.measured).all() else None
+        places = self.measured.searchsorted(rows)
+        if len(rows) and (
+            not len(self.measured) or (self.measured.take(places, mode="clip") != rows).any()
+        ):
+            return None
+        return places
 
     def features(self, rows: Ints) -> Features:
         if (places := self.places_of(rows)) is None:
-            return self._features(*self._measure(rows))
+            return self._finished(self._measure(rows))
         names, values = self.measured_features
         return Features(names, values.take(places, axis=1))
 
@@ -119,12 +119,10 @@ class Signals:
         return Mentions(self._view, query_named_in(rows, self.query, self._own_names))
 
     def _search(self, selection: Selection, depth: int, similar: Ints) -> Ints:
-        paths, query = self._paths, self.query
-        tallies = (paths.two_steps, paths.three_steps, paths.votes, paths.word_votes)
-        found = [tally.top(depth, selection)[0] for tally in tallies]
-        found.append(paths.telling_word.top(depth // 2, selection)[0])
+        query = self.query
+        found = [self._paths.best(selection, depth)]
         if self._direction == "out":
-            found.append(self._mentions_by_query.tally.top(2 * depth, selection)[0])
+            found.append(self._mentions_by_query.strongest(selection, 2 * depth))
         else:
             title = query.tokens.terms[: query.tokens.title_length]
             terms = distinct(title[title >= 0], self._own_names.first_terms.clip(0))
@@ -145,42 +143,35 @@ class Signals:
         rows = rows[~are_among(rows, paths.own_ahead)]
         if len(rows) <= 2 * depth:
             return rows
-        likeness = paths.texts.at(rows)
+        likeness = paths.sums(rows)[:, SUMS.index("text")]
         if self._direction == "out":
-            likeness += self._mentions_by_query.tally.at(rows)
+            likeness += self._mentions_by_query.features(rows)[-1]
         return best(rows, likeness, 2 * depth)[0]
 
     def _nearest(self, space: str, selection: Selection, count: int) -> Ints:
         return self._view.spaces[space].nearest(self.query.vector(space), selection, count)
 
-    def _measure(self, rows: Ints) -> tuple[list[Floats], Floats]:
-        """Blocks of features to use as they are, and the roots of the amounts."""
-        plain, roots = measure(self.query, self._paths, self._folders, self.mentions(rows), rows)
-        blocks = [plain]
-        for name, space in self._view.spaces.items():
-            placed = space.placed.take(rows) & self.query.vector(name).any()
-            blocks.append(np.where(placed, self._cosines(name, rows), np.nan)[None])
-        return blocks, roots
+    def _measure(self, rows: Ints) -> Floats:
+        table = np.empty((len(NAMES) + len(self._view.spaces), len(rows)), np.float32)
+        measure(self.query, self._paths, self._folders, self.mentions(rows), rows, table)
+        for place, space in enumerate(self._view.spaces, len(NAMES)):
+            table[place] = cosines(self.query, space, rows)
+        return table
 
-    def _cosines(self, name: str, rows: Ints) -> Floats:
-        """Of subjects alone, since popularity is a signal of its own."""
-        space, vector, version = (
-            self._view.spaces[name],
-            self.query.vector(name),
-            self._view.version,
+    def _finished(self, table: Floats) -> Features:
+        counts = self.link_counts
+        of_query = (
+            float(self.is_unseen),
+            counts.own,
+            math.log1p(len(self._paths.own_behind)),
+            math.log1p(len(self.query.tokens.forms)),
+            counts.usual,
+            math.log(min(max(self._view.words.count, 1), _MANY_DOCUMENTS)),
         )
-        if version and name != ENCODER and version.models[name].prominence:
-            return subject_cosines(vector, space.vectors(rows))
-        return space.scores(vector, rows)
+        finish(table, self._pool_best, of_query)
+        return Features(feature_names(tuple(self._view.spaces)), table)
 
-    def _features(self, plain: list[Floats], roots: Floats) -> Features:
-        shares = np.minimum(roots / self._pool_best, 1)
-        context = np.array([*self._context.values()], np.float32)[:, None].repeat(roots.shape[1], 1)
-        names = _feature_names(tuple(self._view.spaces), tuple(self._context))
-        blocks = (*plain, np.log1p(roots), shares, context)
-        return Features(names, np.concatenate(blocks, dtype=np.float32))
-
-    @cached_property
+    @property
     def is_unseen(self) -> bool:
         """Whether all of the query's links are to be found, rather than the few that it lacks."""
         return self.query.row is None and not len(self._paths.own_ahead)
@@ -198,18 +189,6 @@ class Signals:
         return LinkCounts(math.log1p(len(self._paths.own_ahead)), math.log1p(usual))
 
     @cached_property
-    def _context(self) -> dict[str, float]:
-        documents = max(self._view.words.count, 1)
-        return {
-            "context.unseen": float(self.is_unseen),
-            "context.own-ahead": self.link_counts.own,
-            "context.own-behind": math.log1p(len(self._paths.own_behind)),
-            "context.own-length": math.log1p(len(self.query.tokens.forms)),
-            "context.links-each": self.link_counts.usual,
-            "context.documents": math.log(min(documents, _MANY_DOCUMENTS)),
-        }
-
-    @cached_property
     def _mentions_by_query(self) -> Mentions:
         return self._named or Mentions(self._view, names_in_query(self.query))
 
@@ -218,7 +197,14 @@ class Signals:
         return names_of_query(self.query)
 
 
+def cosines(query: Query, space: str, rows: Ints) -> Floats:
+    """Of subjects alone, since popularity is a signal of its own."""
+    view = query.view
+    model = view.version.models.get(space) if view.version else None
+    has_prominence = model is not None and model.prominence > 0
+    return subject_cosines(query.vector(space), view.spaces[space].vectors(rows), has_prominence)
+
+
 @cache
-def _feature_names(spaces: tuple[str, ...], context: tuple[str, ...]) -> tuple[str, ...]:
-    cosines = (f"{name}.cosine" for name in spaces)
-    return (*PLAIN, *cosines, *AMOUNTS, *(f"{name}-of-best" for name in AMOUNTS), *context)
+def feature_names(spaces: tuple[str, ...]) -> tuple[str, ...]:
+    return (*NAMES, *(f"{name}.cosine" for name in spaces))

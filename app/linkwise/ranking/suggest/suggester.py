@@ -7,6 +7,7 @@ import numpy as np
 from linkwise.arrays import Floats, Ints, expit, section
 from linkwise.index.selection import Selection
 from linkwise.index.vectors import ENCODER
+from linkwise.index.view import View
 from linkwise.ranking.pages import Ranked, filled
 from linkwise.ranking.query import Query, StoredQuery
 from linkwise.ranking.similar.blend import encoder_of
@@ -16,7 +17,7 @@ from linkwise.ranking.suggest.paths import Direction
 from linkwise.ranking.suggest.prior import prior
 from linkwise.ranking.suggest.ranker import Ranker, query_terms
 from linkwise.ranking.suggest.reasons import Reason, heaviest, shared_words
-from linkwise.ranking.suggest.signals import Signals
+from linkwise.ranking.suggest.signals import Features, Signals
 
 FEEDBACK_BIASES = "leanings"
 """A version's array, by fitted document: what feedback adds to the logit of a link to it."""
@@ -45,9 +46,12 @@ class Suggester:
 
     def scores_of(self, rows: Ints) -> Floats:
         signals, ranker = self._signals, self._ranker
-        features = signals.features(rows)
-        places = signals.places_of(rows)
-        logits = ranker.logits(features) if places is None else self._measured_logits.take(places)
+        if (places := signals.places_of(rows)) is None:
+            return self._scores(rows, features := signals.features(rows), ranker.logits(features))
+        return self._measured_scores.take(places)
+
+    def _scores(self, rows: Ints, features: Features, logits: Floats) -> Floats:
+        signals, ranker = self._signals, self._ranker
         terms = query_terms(self._measured_logits[signals.in_pool], signals.link_counts)
         logits = ranker.calibrated(logits, terms, signals.is_unseen)
         scores = expit(logits + self._feedback_biases(rows))
@@ -105,13 +109,26 @@ class Suggester:
         return self._ranker.logits(self._signals.measured_features)
 
     @cached_property
+    def _measured_scores(self) -> Floats:
+        signals = self._signals
+        return self._scores(signals.measured, signals.measured_features, self._measured_logits)
+
+    @property
     def _ranker(self) -> Ranker:
-        version = self._view.version
-        facts = version.ranking_facts.get("rankers", {}).get(self._direction) if version else None
-        if version is None or facts is None:
-            return prior(self._direction)
-        ranker = Ranker.restore(facts, section(self._direction, version.ranking_arrays))
-        if ranker is None:
-            return prior(self._direction)
-        is_same_encoder = encoder_of(self._view) == version.ranking_facts["encoder"]
-        return ranker if is_same_encoder else ranker.ignoring(ENCODER)
+        kept, key = self._view.everything.cache, (Ranker, self._direction)
+        if key not in kept:
+            kept[key] = _ranker_of(self._view, self._direction)
+        ranker: Ranker = kept[key]
+        return ranker
+
+
+def _ranker_of(view: View, direction: Direction) -> Ranker:
+    version = view.version
+    facts = version.ranking_facts.get("rankers", {}).get(direction) if version else None
+    if version is None or facts is None:
+        return prior(direction)
+    ranker = Ranker.restore(facts, section(direction, version.ranking_arrays))
+    if ranker is None:
+        return prior(direction)
+    is_same_encoder = encoder_of(view) == version.ranking_facts["encoder"]
+    return ranker if is_same_encoder else ranker.ignoring(ENCODER)

@@ -18,7 +18,7 @@ def fit_details(
 ) -> tuple[Floats, Floats, Floats]:
     """What each word adds, what each neighbour adds, and each document's sum of both."""
     counts, of_words = network.counts, np.zeros((network.counts.shape[1], width), np.float32)
-    if counts.nnz and width:
+    if counts.nnz:
         counts = damped_counts(counts)
         of_words = centred(linked_vectors(network, width, context), counts, CENTRING)
     texts = counts @ of_words

@@ -45,7 +45,7 @@ def adjacent_loss(
 
     logits = torch.addmm(inputs.decoder_bias, mixed, inputs.decoder.T)
     degrees = torch.bincount(inputs.pair_targets).to(logits.dtype)
-    loss = degrees @ (softplus(logits) @ inputs.column_weights)
+    loss = _weighted_softplus(logits, degrees, inputs.column_weights)
     projections = inputs.projections.index_select(0, inputs.pair_neighbours)
     loss = loss - (mixed.index_select(0, inputs.pair_targets) * projections).sum()
     loss = loss - inputs.offsets.index_select(0, inputs.pair_neighbours).sum()
@@ -55,6 +55,15 @@ def adjacent_loss(
         squared_norms = inputs.column_weights @ inputs.decoder**2
         loss = loss + settings.contraction * degrees @ (slopes**2 @ squared_norms)
     return loss
+
+
+def _weighted_softplus(logits: Tensor, of_rows: Tensor, of_columns: Tensor) -> Tensor:
+    """The weighted sum. Its slope is the sigmoid, which is written out since torch's own gradient
+    of softplus takes five times as long."""
+    fixed = logits.detach()
+    slopes = fixed.sigmoid().mul_(of_columns).mul_(of_rows[:, None])
+    linear = logits.view(-1) @ slopes.view(-1)
+    return of_rows @ (softplus(fixed) @ of_columns) + (linear - linear.detach())
 
 
 def _compete(hidden: Tensor, inputs: LossInputs) -> Tensor:

@@ -72,10 +72,6 @@ class Weights:
         of_bias.step(torch.arange(len(self.bias), device=self._device), bias)
         return loss
 
-    def stop_learning(self) -> None:
-        """Frees the optimisers, which are twice the size of the weights."""
-        self._optimisers = []
-
     def gradients(
         self, batch: list[Neighbourhoods], columns: Ints, column_weights: Floats
     ) -> Gradients:

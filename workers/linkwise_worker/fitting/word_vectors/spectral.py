@@ -98,9 +98,10 @@ def top_directions(
         return np.hstack(list(over_shards("word vectors", product, parts)))
 
     image = through(rng.standard_normal((matrix.shape[1], width), np.float32))
-    for _ in range(_ITERATIONS):
-        basis = linalg.qr(image, mode="economic", check_finite=False)[0]
-        image = through(basis)
+    for _ in range(_ITERATIONS - 1):  # LU keeps the columns apart too, in a fraction of QR's time
+        image = through(linalg.lu(image, permute_l=True, check_finite=False)[0])
+    basis = linalg.qr(image, mode="economic", check_finite=False)[0]
+    image = through(basis)
     squares, rotation = np.linalg.eigh((basis.T @ image).astype(np.float64))
     top = np.flatnonzero(squares > 1e-5 * squares[-1])[::-1][:count]
     directions = np.zeros((matrix.shape[1], count), np.float32)

@@ -8,8 +8,8 @@ import numpy as np
 from linkwise.arrays import Floats, Sparse
 from linkwise.arrays.spool import spooled
 from linkwise.models.geld import Geld, UpdateRule, with_prominence
+from linkwise.models.geld_solver import Solver, merged, side_by_side
 from linkwise.models.settings import GeldSettings
-from linkwise_worker.fitting.geld.solver import Texts, side_by_side, solve, summarise_texts
 from linkwise_worker.fitting.holdout import Holdout, hold_out
 from linkwise_worker.fitting.interface import DocumentNetwork, Fit, FitContext
 from linkwise_worker.fitting.matrices import column_sizes, damped_counts, either_way, row_sizes
@@ -51,52 +51,47 @@ def fit_geld(network: DocumentNetwork, settings: GeldSettings, context: FitConte
     visible = replace(network, links=holdout.links) if holdout else network
     prominence = prominence_for(settings, network, dimensions)
 
-    def trial(source: str) -> tuple[float, GeldSettings, Floats, Texts]:
+    def trial(source: str) -> tuple[float, GeldSettings, Floats, Solver]:
         chosen = settings.model_copy(update={"word_vectors": source})
         of_words = chosen.model_copy(update={"dimensions": dimensions - int(prominence > 0)})
         vectors = word_vectors(visible, of_words, first_half)
         vectors = np.pad(vectors, ((0, 0), (0, int(prominence > 0))))
-        texts = summarise_texts(counts, vectors)
-        score, eta = _best_eta(texts, links, chosen, holdout)
-        return score, chosen.model_copy(update={"eta": eta}), vectors, texts
+        solver = Solver(counts, vectors)
+        score, eta = best_eta(solver, links, chosen, holdout)
+        return score, chosen.model_copy(update={"eta": eta}), vectors, solver
 
-    _, settings, vectors, texts = max(map(trial, sources), key=lambda tried: tried[0])
+    _, settings, vectors, solver = max(map(trial, sources), key=lambda tried: tried[0])
     context.progress(0.5)
     rule = replace(
         _rule(settings, float(settings.eta)), damps_counts=adapted, prominence=prominence
     )
-    is_large = adapted and network.counts.shape[0] >= _LARGE_FROM
-    steps = _merged(rule.steps, _LARGE_STEPS) if is_large else rule.steps
+    steps = rule.steps
+    if context.is_rough or (adapted and network.counts.shape[0] >= _LARGE_FROM):
+        steps = merged(steps, _LARGE_STEPS)
     solved = []
-    for slab in solve(texts, links, rule.eta, steps):
+    for slab in solver.slabs(links, rule.eta, steps):
         solved.append(spooled([slab]))
-        context.progress(0.5 + len(solved) / len(texts.slabs) / 2)
+        context.progress(0.5 + len(solved) / len(solver.cuts) / 2)
     fitted = with_prominence(side_by_side(solved), column_sizes(network.links), rule)
-    return Fit(Geld(rule, vectors, texts.vocabulary_variance, fitted), settings)
+    return Fit(Geld(rule, vectors, solver.vocabulary_variance, fitted), settings)
 
 
 def _rule(settings: GeldSettings, eta: float) -> UpdateRule:
     return UpdateRule(eta, settings.delta, settings.gamma, settings.epochs, settings.directed)
 
 
-def _merged(steps: Floats, most: int) -> Floats:
-    """Fewer, longer steps that go as far."""
-    groups = np.array_split(steps, min(most, len(steps)))
-    return np.array([1 - np.prod(1 - group) for group in groups], np.float32)
-
-
 def _texts_are_short(counts: Sparse) -> bool:
     return bool(counts.nnz <= _SHORT_TEXT * counts.shape[0])
 
 
-def _best_eta(
-    texts: Texts, links: Sparse, settings: GeldSettings, holdout: Holdout | None
+def best_eta(
+    solver: Solver, links: Sparse, settings: GeldSettings, holdout: Holdout | None
 ) -> tuple[float, float]:
     """The held-out score and its `eta`, found by climbing from the usual link weight."""
     if settings.eta == "auto":
         degrees = row_sizes(links)
         degree = np.median(degrees[degrees > 0]) if links.nnz else 1
-        words_a_link = max(float(np.median(texts.lengths)), 1) / float(degree)
+        words_a_link = max(float(np.median(solver.lengths)), 1) / float(degree)
         etas = [round(1 - 1 / (1 + weight * words_a_link), 6) for weight in _LINK_WEIGHTS]
         place = _USUAL_LINK_WEIGHT[settings.form]
     else:
@@ -104,12 +99,11 @@ def _best_eta(
     if holdout is None:
         return 0.0, etas[place]
 
-    long_steps = _merged(_rule(settings, 0).steps, _TRIAL_STEPS)  # they rank the values alike
+    long_steps = merged(_rule(settings, 0).steps, _TRIAL_STEPS)  # they rank the values alike
 
     @cache
     def score(place: int) -> float:
-        solved = solve(texts, holdout.links, etas[place], long_steps)
-        return holdout.score(np.hstack([slab[0, holdout.rows] for slab in solved]))
+        return holdout.score(solver.means(holdout.links, etas[place], long_steps, holdout.rows))
 
     start, margin = place, _CHANCE_GAIN / np.sqrt(len(holdout.targets))
     for direction in (1, -1):
