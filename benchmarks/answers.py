@@ -24,6 +24,7 @@ from benchmarks.corpora import Document, read_lines, unpacked
 from benchmarks.service import run_command, serving
 from benchmarks.tables import print_table
 from linkwise.client import Client
+from linkwise.client.evaluation import Judgement, Outcome, Scores
 
 BUDGET = 2000
 """How many characters of passages a reader is handed."""
@@ -146,10 +147,13 @@ def is_answered(question: Question, passages: Iterable[Passage]) -> bool:
 
 
 def scores(finder: Finder, questions: Sequence[Question]) -> dict[str, float]:
-    ranked = [(finder.pages(each["q"]), set(each["relevant"])) for each in questions]
+    outcomes = [
+        Outcome(Judgement.of(each["q"], each["relevant"]), finder.pages(each["q"]))
+        for each in questions
+    ]
     shares = {
-        label: fmean(not wanted.isdisjoint(pages[:depth]) for pages, wanted in ranked)
-        for label, depth in (("right page first", 1), ("among the first three", 3))
+        "right page first": Scores.of(outcomes).first,
+        "among the first three": fmean(each.rank in (1, 2, 3) for each in outcomes),
     }
     if quoted := [each for each in questions if "answer" in each]:
         shares["answered"] = fmean(is_answered(each, finder.passages(each["q"])) for each in quoted)

@@ -14,10 +14,11 @@ from opensearchpy import OpenSearch
 
 from benchmarks.corpora import Document, read_corpus
 from benchmarks.peers import opensearch
-from benchmarks.search.workloads import Query, given_queries
+from benchmarks.search.workloads import given_queries, ndcg
 from benchmarks.service import Service, running, serving
 from benchmarks.tables import print_table
 from linkwise.client import Client
+from linkwise.client.evaluation import Judgement
 from linkwise.mirror import Layout, Mirror, MirrorQueries, connect_opensearch
 
 SHARDS = 3
@@ -64,9 +65,11 @@ def _client(service: Service) -> Client:
     return Client(f"http://127.0.0.1:{service.port}")
 
 
-def _quality(client: Client, cluster: OpenSearch, alias: str, queries: list[Query]) -> list[str]:
+def _quality(
+    client: Client, cluster: OpenSearch, alias: str, queries: list[Judgement]
+) -> list[str]:
     def score(rank: Callable[[str], list[str]]) -> float:
-        return fmean(query.ndcg(rank(query.text)) for query in queries)
+        return ndcg(queries, (rank(query.q) for query in queries))
 
     def plain(fields: list[str], kind: str) -> float:
         def rank(text: str) -> list[str]:

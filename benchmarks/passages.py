@@ -11,12 +11,12 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
 
 from benchmarks.corpora import Document, read_corpus
-from benchmarks.search.workloads import TOP, Query, given_queries
+from benchmarks.search.workloads import given_queries, ndcg
 from benchmarks.tables import print_table
 from benchmarks.views import indexed
+from linkwise.client.evaluation import TOP, Judgement
 from linkwise.index.vectors import ENCODER
 from linkwise.index.view import View
 from linkwise.models.encoder.drafts import DraftEncoder
@@ -64,34 +64,40 @@ def _rows(data: Path, name: str, drafts: DraftEncoder) -> Iterator[list[str]]:
         ]
 
 
-def _cut_out(documents: Sequence[Document]) -> tuple[list[Document], dict[str, list[Query]]]:
+def _cut_out(documents: Sequence[Document]) -> tuple[list[Document], dict[str, list[Judgement]]]:
     """Each page loses at most one sentence of its opening, and one of the rest."""
     draw, shortened = random.Random(0), []
-    tasks: dict[str, list[Query]] = {"from further down": [], "from the opening": [], "titles": []}
+    tasks: dict[str, list[Judgement]] = {
+        "from further down": [],
+        "from the opening": [],
+        "titles": [],
+    }
     for document in documents:
         text, wanted = document.get("text", ""), frozenset([document["id"]])
         found = list(_SENTENCE.finditer(text))
         for task, is_later in (("from further down", True), ("from the opening", False)):
             if among := [m for m in found if (m.start() > _OPENING_CHARACTERS) == is_later]:
                 sentence = draw.choice(among)[0].strip()
-                tasks[task].append(Query(sentence, wanted))
+                tasks[task].append(Judgement.of(sentence, wanted))
                 text = text.replace(sentence, "")
-        tasks["titles"] += [Query(document["title"], wanted)] if document.get("title") else []
+        tasks["titles"] += (
+            [Judgement.of(document["title"], wanted)] if document.get("title") else []
+        )
         shortened.append(document | {"text": text})
     return shortened, {t: draw.sample(q, min(len(q), _MOST_QUERIES)) for t, q in tasks.items() if q}
 
 
-def _scored(view: View, queries: Sequence[Query], alpha: float | None) -> tuple[float, float]:
+def _scored(view: View, queries: Sequence[Judgement], alpha: float | None) -> tuple[float, float]:
     assert view.search
     started, rankings = time.process_time(), []
     for query in queries:
-        parsed = parse_query(query.text, view.search.analyser)
+        parsed = parse_query(query.q, view.search.analyser)
         search = Search(view, parsed, view.everything)
         search.fuse(None, alpha, view.everything)
         ranked = search.first(TOP)
         rankings.append([*map(view.catalogue.id, ranked.rows.tolist())])
     milliseconds = 1000 * (time.process_time() - started) / len(queries)
-    return fmean(map(Query.ndcg, queries, rankings)), milliseconds
+    return ndcg(queries, rankings), milliseconds
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, PlainValidator, WithJsonSchema
 
 MAX_ID_BYTES = 512
 COLLECTION_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
+is_collection_name = re.compile(COLLECTION_PATTERN).fullmatch
 
 _CONTROL_CHARACTERS = r"\u0000-\u001f\u007f-\u009f"
 _find_forbidden = re.compile(rf"[{_CONTROL_CHARACTERS}\ud800-\udfff]").search

@@ -9,6 +9,8 @@ import orjson
 import xxhash
 
 Metadata = dict[str, Any]
+STATED_NAMES = ("aliases", "alias")
+"""The fields that `stated_names` reads."""
 
 
 class Section(NamedTuple):
@@ -90,7 +92,7 @@ def signature_of(record: Record) -> int:
 
 def stated_names(metadata: Metadata) -> list[str]:
     """What else a page says that it is called: front matter's `aliases`, as a list or a line."""
-    stated = metadata.get("aliases") or metadata.get("alias")
+    stated = metadata.get(STATED_NAMES[0]) or metadata.get(STATED_NAMES[1])
     names = stated.split(",") if isinstance(stated, str) else stated
     return [n.strip() for n in names if isinstance(n, str)] if isinstance(names, list) else []
 

@@ -10,9 +10,9 @@ from benchmarks.peers.engine import Engine, Load
 from benchmarks.peers.ours import Linkwise
 from benchmarks.peers.turns import Player
 from benchmarks.peers.workload import Kind, Queries, queries_of
-from benchmarks.search.workloads import Query as Judged
 from benchmarks.service import MB
 from benchmarks.tables import print_table
+from linkwise.client.evaluation import Judgement
 
 KINDS: dict[Kind, str] = {
     "plain": "Plain",
@@ -86,7 +86,7 @@ class Report:
         )
         self._print("MB", list(self.engines), rows)
 
-    def quality(self, judged: Mapping[str, Sequence[Judged]]) -> None:
+    def quality(self, judged: Mapping[str, Sequence[Judgement]]) -> None:
         rows = (
             [kind, *(f"{quality.ndcg(engine, kind, some):.3f}" for engine in self.engines.values())]
             for kind, some in judged.items()

@@ -3,15 +3,15 @@
 import argparse
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import fmean
 
 import bm25s
 import Stemmer
 
 from benchmarks.corpora import Document
-from benchmarks.search.workloads import SITES, TOP, Query, Workload, workloads
+from benchmarks.search.workloads import SITES, Workload, ndcg, workloads
 from benchmarks.tables import print_table
 from benchmarks.views import indexed
+from linkwise.client.evaluation import TOP, Judgement
 from linkwise.index.view import View
 from linkwise.ranking.search.scoring import Search
 from linkwise.ranking.search.signals import DEFAULT_WEIGHTS, Weights
@@ -21,29 +21,29 @@ CORPORA = ("cacm", "cranfield", "cisi", "postgresql-doc", "foldoc", "cora-2708",
 FIELDS = ("anchors", "sections")
 
 
-def plain_bm25(documents: Sequence[Document], queries: Sequence[Query]) -> float:
+def plain_bm25(documents: Sequence[Document], queries: Sequence[Judgement]) -> float:
     """With English stop words: the best of stemmed or not, with titles once or thrice."""
     ids, scores = [document["id"] for document in documents], []
     for stemmer in (None, Stemmer.Stemmer("english")):
         options = {"stemmer": stemmer, "show_progress": False}
-        asked = bm25s.tokenize([query.text for query in queries], return_ids=False, **options)
+        asked = bm25s.tokenize([query.q for query in queries], return_ids=False, **options)
         for times in (1, 3):
             texts = [f"{d.get('title', '')} " * times + d.get("text", "") for d in documents]
             index = bm25s.BM25(corpus=ids)
             index.index(bm25s.tokenize(texts, **options), show_progress=False)
             rankings = index.retrieve(asked, k=TOP, show_progress=False).documents
-            scores.append(fmean(map(Query.ndcg, queries, rankings)))
+            scores.append(ndcg(queries, rankings.tolist()))
     return max(scores)
 
 
-def ours(view: View, queries: Sequence[Query], kind: str, weights: Weights) -> float:
-    def ndcg(query: Query) -> float:
+def ours(view: View, queries: Sequence[Judgement], kind: str, weights: Weights) -> float:
+    def ranking(query: Judgement) -> list[str]:
         assert view.search
-        parsed = parse_query(query.text, view.search.analyser, prefix=kind == "prefix")
+        parsed = parse_query(query.q, view.search.analyser, prefix=kind == "prefix")
         ranked = Search(view, parsed, view.everything, weights=weights).first(TOP)
-        return query.ndcg([*map(view.catalogue.id, ranked.rows.tolist())])
+        return [*map(view.catalogue.id, ranked.rows.tolist())]
 
-    return fmean(map(ndcg, queries))
+    return ndcg(queries, map(ranking, queries))
 
 
 def rows_of(name: str, workload: Workload) -> Iterator[list[str]]:

@@ -1,7 +1,6 @@
 """Queries, each with the documents that answer it."""
 
 import json
-import math
 import random
 import tarfile
 import tempfile
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.corpora import Document, read_corpus
+from linkwise.client.evaluation import Judgement, Outcome, Scores
 from linkwise.readers.formats import PAGES, format_of
 from linkwise.readers.sites.detection import find_site
 from linkwise.readers.sites.folder import Folder, walk
@@ -22,25 +22,19 @@ SITES = {
         for name in ("garden", "dendron", "rustc-guide", "rust-reference", "cargo-book")
     },
 }
-TOP = 10
 _MOST_QUERIES = 300
 _FEWEST_WORDS = 20
 _CONTENTS_PAGE_LINKS = 100
 
 
-class Query(NamedTuple):
-    text: str
-    wanted: frozenset[str]
-
-    def ndcg(self, ranking: Sequence[str]) -> float:
-        discounts = [1 / math.log2(place + 2) for place in range(TOP)]
-        gain = sum(d for d, id in zip(discounts, ranking, strict=False) if id in self.wanted)
-        return gain / sum(discounts[: len(self.wanted)])
-
-
 class Workload(NamedTuple):
     documents: list[Document]
-    kinds: dict[str, list[Query]]
+    kinds: dict[str, list[Judgement]]
+
+
+def ndcg(queries: Sequence[Judgement], rankings: Iterable[Sequence[str]]) -> float:
+    """As `linkwise evaluate` scores them."""
+    return Scores.of([*map(Outcome, queries, rankings)]).ndcg
 
 
 def workloads(folder: Path, name: str) -> Iterator[Workload]:
@@ -58,12 +52,12 @@ def workloads(folder: Path, name: str) -> Iterator[Workload]:
         yield _untitled(documents)
 
 
-def given_queries(folder: Path, name: str) -> dict[str, list[Query]]:
+def given_queries(folder: Path, name: str) -> dict[str, list[Judgement]]:
     """By kind: `judged`, `typo` or `prefix`."""
-    kinds: dict[str, list[Query]] = {}
+    kinds: dict[str, list[Judgement]] = {}
     if (path := folder / "queries" / f"{name}.jsonl").is_file():
         for given in map(json.loads, path.read_text("utf-8").splitlines()):
-            query = Query(given["q"], frozenset(given["relevant"]))
+            query = Judgement.of(given["q"], given["relevant"])
             kinds.setdefault(given["kind"], []).append(query)
     return kinds
 
@@ -100,12 +94,12 @@ def _number(id: str) -> int:
     return zlib.crc32(id.encode())
 
 
-def _queries(pairs: Iterable[tuple[str, str]]) -> list[Query]:
+def _queries(pairs: Iterable[tuple[str, str]]) -> list[Judgement]:
     wanted: dict[str, set[str]] = {}
     for text, target in pairs:
         if any(map(str.isalnum, text)):
             wanted.setdefault(" ".join(text.split()), set()).add(target)
-    queries = [Query(text, frozenset(targets)) for text, targets in sorted(wanted.items())]
+    queries = [Judgement.of(text, sorted(targets)) for text, targets in sorted(wanted.items())]
     return random.Random(0).sample(queries, min(len(queries), _MOST_QUERIES))
 
 

@@ -22,6 +22,8 @@ CLOSED_TO_READERS = {
     ("DELETE", "/audit/dismissals"),
     ("DELETE", "/collections/{name}"),
     ("PUT", "/synonyms"),
+    ("PATCH", "/search-settings"),
+    ("GET", "/queries"),
     ("POST", "/train"),
     ("DELETE", "/jobs/{id}"),
     ("PATCH", "/models/{version}"),

@@ -12,6 +12,7 @@ from sqlalchemy import Engine, event
 from linkwise.api import query_routes
 from linkwise.services.live import views
 from linkwise.services.queries import drafts
+from linkwise.services.steering import rules
 from tests.support.api import assert_problem, open_client, store
 from tests.support.processes import wait_for
 from tests.support.wiki import found, get, ids, ok, pages, post
@@ -108,7 +109,7 @@ def test_reading_many_synonyms_keeps_nobody_else_waiting(sqlite_client, monkeypa
         get(client, "/search", q="tide", collection=name)
     groups = [[f"w{n}", f"w{n + 1}"] for n in range(0, 20_000, 2)]
     ok(client.put("/synonyms?collection=busy", json={"groups": groups}))
-    with ThreadPoolExecutor(2) as pool, held(monkeypatch, views, "analyse_synonyms") as begun:
+    with ThreadPoolExecutor(2) as pool, held(monkeypatch, rules, "analyse_synonyms") as begun:
         waiting = pool.submit(found, client, "w19998", collection="busy")
         wait_for(lambda: begun)
         assert pool.submit(get, client, "/healthz").result(PATIENCE)

@@ -25,7 +25,7 @@ def served(client, collection="default"):
 
 
 def read(client, collection="default"):
-    return client.app.state.backend.views.current(collection).synonyms or {}
+    return client.app.state.backend.views.current(collection).rules.synonyms
 
 
 def test_every_replica_has_the_groups_in_its_next_read(settings, client):
@@ -96,5 +96,5 @@ def test_a_released_database_takes_synonyms_and_a_backup_keeps_them(settings, tm
 def test_a_restore_does_not_overwrite_synonyms(sqlite_settings, sqlite_client, tmp_path):
     back_up(sqlite_settings, tmp_path / "backup")
     put(sqlite_client, GROUPS)
-    with pytest.raises(ConflictError, match="synonyms"):
+    with pytest.raises(ConflictError, match="settings"):
         restore_from(sqlite_settings, tmp_path / "backup")

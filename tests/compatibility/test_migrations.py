@@ -86,3 +86,18 @@ def test_a_released_backup_restores(settings, tmp_path):
     restore_from(settings, tmp_path / "backup")
     with open_client(settings) as client:
         assert exported(client) == [RELEASED]
+
+
+def test_the_language_of_the_active_version_becomes_a_search_setting(tmp_path):
+    settings = Settings(data_dir=tmp_path / "old", auto_train=False)
+    write_as_released(settings)
+    with closing(Database(settings)) as database:
+        with database.writing() as connection:
+            revisions.upgrade(connection, "0011")
+            for number, language in enumerate(["french", "german", "dutch"], 1):
+                facts = {"key": language, "revision": 1, "documents": 1, "summary": {}}
+                add_version(connection, 1, number=number, training={"language": language}, **facts)
+            connection.execute(sa.text("UPDATE collections SET version = 2"))
+        database.migrate()
+    with open_client(settings) as client:
+        assert client.get("/search-settings").json()["language"] == "german"

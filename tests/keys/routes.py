@@ -44,8 +44,21 @@ HONOURED = {
         "/search?q=marmalate",
         "/search?q=marm&prefix=true",
         "/search?sort=team:desc&facets=team&limit=100",
+        "/search?q=tide+comet&limit=100&explain=true&distinct=open&facets=team",
+        "/search?q=harbour&limit=100&explain=true",  # which has pins
+        "/search?q=harbour&sort=team:asc&facets=team&distinct=subject",
+        "/search?q=tide+{word}&typos=false&collections=default&explain=true",
     ],
-    "POST /search": [("/search", {"q": "tide {word}", "typos": False, "facets": ["team"]})],
+    "POST /search": [
+        ("/search", {"q": "tide {word}", "typos": False, "facets": ["team"]}),
+        ("/search", {"q": "tide", "boosts": [{"filter": {"$id": "{hidden}"}, "factor": 9}]}),
+        ("/search", {"q": "tide {word}", "collections": ["default", "annex"], "typos": False}),
+        ("/search", {"q": "marmalate", "collections": "annex,default", "facets": "team"}),
+        ("/search", {"q": "harbour", "collections": "annex,default", "distinct": "open"}),
+    ],
+    "POST /clicks": [
+        ("/clicks", {"q": "tide", "id": id}) for id in ("{hidden}", "{hidden}-formerly")
+    ],
     "GET /passages": [
         "/passages?q=tide+comet&limit=100&per_document=100",
         "/passages?q=tide",
@@ -107,6 +120,9 @@ REFUSED = {
     "POST /lookup",
     "GET /synonyms",
     "PUT /synonyms",
+    "GET /search-settings",
+    "PATCH /search-settings",
+    "GET /queries",
     "POST /audit/dismissals",
     "DELETE /audit/dismissals",
     "POST /embed",

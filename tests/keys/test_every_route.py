@@ -12,9 +12,15 @@ from tests.keys.routes import HONOURED, PUBLIC, REFUSED
 from tests.support.api import assert_problem, store
 from tests.support.jobs import train
 from tests.support.keys import new_key, open_as_owner
-from tests.support.wiki import BOTH_MODELS, get, ids
+from tests.support.wiki import BOTH_MODELS, get, ids, ok
 
 SHOWN, SECRET = planted()
+SETTINGS = {
+    "pins": [{"q": "harbour", "ids": [HIDDEN, f"{HIDDEN}-formerly", "sky/01"]}],
+    "boosts": [{"filter": {"open": False}, "factor": 5}],
+    "searchable": ["subject", MARK],
+    "log_days": 1,
+}
 REQUESTS = [(route, request) for route, requests in HONOURED.items() for request in requests]
 
 
@@ -26,6 +32,8 @@ def _folder(tmp_path_factory, _sqlite_template):
     with open_as_owner(settings) as client:
         store(client, *SHOWN, *SECRET)
         store(client, {"id": "a"}, collection=MARK)
+        store(client, *SHOWN[4:8], *SECRET[:4], collection="annex")
+        ok(client.patch("/search-settings", json=SETTINGS))
         train(client, settings, BOTH_MODELS, skip=())
     return folder
 
@@ -39,7 +47,7 @@ def owner(_folder, tmp_path):
 
 @pytest.fixture
 def key(owner):
-    return new_key(owner, "review", collections=["default"], filter=RULE)
+    return new_key(owner, "review", collections=["default", "annex"], filter=RULE)
 
 
 def operations(client):
@@ -52,8 +60,9 @@ def ask(client, route, request, headers=None, *, hidden=HIDDEN, word=MARK):
     filled = json.dumps(request).replace("{hidden}", hidden).replace("{word}", word)
     url, body = (json.loads(filled), None) if isinstance(request, str) else json.loads(filled)
     response = client.request(route.split()[0], url, json=body, headers=headers)
-    assert response.status_code in (200, 404), (request, response.text)
+    assert response.status_code in (200, 204, 404), (request, response.text)
     text = response.text.replace(hidden, "") if response.is_error else response.text
+    text = re.sub(rf'("missing":\[[^]]*"){word}"', r'\1"', text)
     if route == "POST /suggest-links":  # it quotes the draft
         text = re.sub(r'"(context|text)":"[^"]*"', '"":0', text)
     return response.status_code, text
@@ -98,7 +107,7 @@ def test_the_other_routes_refuse_a_filtered_key(owner, key):
 def test_the_requests_would_bring_the_secrets_out(owner):
     for route, requests in HONOURED.items():
         replies = [ask(owner, route, request)[1] for request in requests]
-        assert MARK in "".join(replies) or route == "GET /whoami", route
+        assert MARK in "".join(replies) or route in ("GET /whoami", "POST /clicks"), route
 
 
 def test_nothing_hidden_comes_back(owner, key):

@@ -35,6 +35,7 @@ def test_a_key_is_shown_once_and_revoked_on_every_replica(settings, database, ca
         assert (response.status_code, response.headers["cache-control"]) == (201, "no-store")
         assert get(replica, "/keys")["results"] == [made]
         assert replica.get("/whoami", headers=bearer(secret)).json() == limits | {
+            "fields": None,
             "id": id,
             "kind": "scoped",
             "manages_keys": False,

@@ -150,6 +150,7 @@ def test_the_query_string_browses_counts_and_sorts(shelf):
         "section": None,
         "highlights": {"title": [], "snippet": []},
         "matched": "words",
+        "missing": [],
     }
     assert search(shelf, "tea")["facets"] == {}
     assert search(shelf, " ", facets=["a,b"])["facets"] == {"a,b": [{"value": 1, "count": 1}]}

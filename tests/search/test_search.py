@@ -27,6 +27,7 @@ def test_a_reply_names_its_documents_and_where_it_came_from(client):
         "section": None,
         "highlights": {"title": [], "snippet": [[0, 7]]},
         "matched": "words",
+        "missing": [],
     }
     source = {"model": "auto", "version": None, "pending": 0}
     counts = {"total": 1, "total_exact": True, "corrected": None, "facets": {}}

@@ -15,9 +15,11 @@ import numpy as np
 
 from linkwise.arrays.bundle import Bundle, read_bundle
 from linkwise.index.base import load_base, save_base
+from linkwise.ranking.search.listing import Part
 from linkwise.ranking.search.passages import best_passages
 from linkwise.ranking.search.scoring import Search
 from linkwise.records import Section
+from linkwise.services.live.catch_up import Live
 from linkwise.services.queries.search_hits import search_hits
 from linkwise.text.analyser import Analyser
 from linkwise.text.search_query import parse_query
@@ -67,7 +69,7 @@ def answer(view, q, **options):
     search = Search(view, parse_query(q, view.search.analyser, **options), view.everything)
     search.corrected()
     passages = [view.search.passage(p.row, p.number) for p in best_passages(search, 5, 3)]
-    return search_hits(search, search.first(10)), passages
+    return search_hits(Live(view, None), Part(search), search.first(10)), passages
 
 
 def ask_odd_queries(seed):

@@ -9,9 +9,9 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from linkwise.api.bodies import describe_rows, read_rows
 from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.options import FilterText, read_filter
-from linkwise.api.permissions import refuse_filtered
+from linkwise.api.permissions import check_writer, refuse_filtered
 from linkwise.api.threads import run_write, threads_for
-from linkwise.errors import ForbiddenError, InvalidInputError
+from linkwise.errors import InvalidInputError
 from linkwise.ids import DocumentId, DocumentIds
 from linkwise.index.filters import parse_filter
 from linkwise.readers.tables.csv import read_csv_documents
@@ -122,9 +122,7 @@ def list_documents(
         raise InvalidInputError("include: `owners` needs `brief=true`")
     condition = read_filter(filter, backend)
     if withdrawn:
-        if backend.caller.role != "write":
-            detail = "Only a write key or LINKWISE_API_KEY lists withdrawn documents"
-            raise ForbiddenError(detail, code="read_only_key")
+        check_writer(backend.caller, "lists withdrawn documents")
         return withdrawing.list_withdrawn(
             backend, collection, limit, after or "", condition, brief=brief, owners=owners
         )

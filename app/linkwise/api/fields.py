@@ -6,16 +6,17 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
 from linkwise.api.dependencies import CollectionName, CurrentBackend
-from linkwise.api.options import Paging, json_reply
+from linkwise.api.options import Paging, json_reply, listed
 from linkwise.errors import InvalidInputError
 from linkwise.ranking.search.sorting import SortKey
+from linkwise.services.caller import Caller
 from linkwise.services.queries.facets import ByFields, FieldSummaries, list_fields
+from linkwise.services.steering.inputs import FieldName
 from linkwise.validation import shorten
 
 router = APIRouter(tags=["Queries"])
 
-MOST_FIELDS = 20
-MOST_CHARACTERS = 4000  # names are kept, as the keys of cached columns
+_BY_NONE = ByFields()
 
 
 class FieldOptions(BaseModel):
@@ -32,10 +33,18 @@ class FieldOptions(BaseModel):
         description="`field:asc` or `field:desc`, comma-separated. Relevance breaks ties",
         examples=["year:desc"],
     )
+    distinct: FieldName | None = Field(
+        None, description="A metadata field: only the best result for each of its values"
+    )
 
-    def by_fields(self) -> ByFields:
-        keys = [_sort_key(text) for text in _listed("sort", self.sort)]
-        return ByFields(_listed("facets", self.facets), self.facet_limit, keys)
+    def by_fields(self, caller: Caller) -> ByFields:
+        if self.facets is None and self.sort is None and self.distinct is None:
+            return _BY_NONE
+        facets, keys = listed("facets", self.facets), [*map(_sort_key, listed("sort", self.sort))]
+        caller.check_fields("facets", facets)
+        caller.check_fields("sort", (key.field for key in keys))
+        caller.check_fields("distinct", filter(None, [self.distinct]))
+        return ByFields(facets, self.facet_limit, keys, self.distinct)
 
 
 class FieldLists(BaseModel):
@@ -56,22 +65,6 @@ def describe_fields(
 ) -> Response:
     """The metadata fields, each with its type, its count and its commonest values."""
     return json_reply(list_fields(backend, collection, options.page(backend), options.facet_limit))
-
-
-def _listed(option: str, given: str | list[str] | None) -> list[str]:
-    if not given:
-        return []
-    if (len(given) if isinstance(given, str) else sum(map(len, given))) > MOST_CHARACTERS:
-        raise InvalidInputError(
-            f"{option}: has more than {MOST_CHARACTERS} characters", code="limit_exceeded"
-        )
-    if isinstance(given, str):
-        given = [name for part in given.split(",") if (name := part.strip())]
-    if len(given) > MOST_FIELDS:
-        raise InvalidInputError(
-            f"{option}: has more than {MOST_FIELDS} fields", code="limit_exceeded"
-        )
-    return given
 
 
 def _sort_key(text: str) -> SortKey:

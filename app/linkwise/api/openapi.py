@@ -6,7 +6,7 @@ from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 
 from linkwise.api import problems
-from linkwise.api.permissions import FILTERED, changes_nothing, is_public, manages_keys, role_for
+from linkwise.api.permissions import FILTERED, is_public, manages_keys, role_for
 from linkwise.ids import COLLECTION_PATTERN
 from linkwise.store.collections import DEFAULT_COLLECTION
 
@@ -61,7 +61,7 @@ def _complete(operation: dict[str, Any], method: str, path: str) -> None:
         parameters.append(_COLLECTION)
     if not is_public(method, path):
         operation["security"] = [{"key": []}, {}]  # a server without keys needs none
-        operation["x-key"] = "read" if changes_nothing(method, path) else "write"
+        operation["x-key"] = "read" if role_for(method, path) == "read" else "write"
         operation["x-role"] = "api_key" if manages_keys(path) else role_for(method, path)
         operation["x-filtered-keys"] = (method, path) in FILTERED
     content = {problems.MEDIA_TYPE: {"schema": {"$ref": f"{_SHARED}Problem"}}}

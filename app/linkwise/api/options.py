@@ -11,15 +11,20 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 from linkwise.api.bodies import parse_json
 from linkwise.errors import InvalidInputError
 from linkwise.ids import DocumentId, DocumentIds
-from linkwise.index.filters import All, Filter, parse_filter
+from linkwise.index.filters import All, FieldSubset, Filter, named_fields, parse_filter
 from linkwise.ranking.pages import FIRST_TIER
+from linkwise.ranking.search.boosts import Boosts
 from linkwise.services.backend import Backend
-from linkwise.services.documents.inputs import Format, Text
+from linkwise.services.documents.inputs import Format, Text, validate
 from linkwise.services.queries.drafts import Draft
 from linkwise.services.queries.ranked import ModelName, ResultPage
+from linkwise.services.steering.inputs import BoostList, read_boosts
+from linkwise.settings import Settings
 
 Options = TypeVar("Options", bound=BaseModel)
 
+MOST_NAMES, _MOST_SHOWN = 20, 200
+MOST_CHARACTERS = 4000  # names are kept, as the keys of cached columns
 _LONGEST_KEPT_FILTER = 1024
 _FILTER_HELP = "JSON over metadata. It applies before ranking, to every document in the reply"
 FilterText = Annotated[
@@ -40,12 +45,23 @@ class Paging(BaseModel):
         return self.offset + self.limit <= FIRST_TIER
 
     def page(self, backend: Backend) -> ResultPage:
-        min_score = getattr(self, "min_score", None)
-        return ResultPage(self.limit, self.offset, min_score, read_filter(self.filter, backend))
+        given, filter = self.__dict__, read_filter(self.filter, backend)
+        fields = read_fields(given.get("fields"))
+        return ResultPage(self.limit, self.offset, given.get("min_score"), filter, fields)
 
 
 class RankingOptions(Paging):
     min_score: FiniteFloat | None = None
+
+
+class ShownFields(BaseModel):
+    """Mixed into the options of a route whose results have metadata."""
+
+    fields: str | None = Field(
+        None,
+        description="The metadata to return, comma-separated. By default all",
+        examples=["url"],
+    )
 
 
 class QueryBody(BaseModel):
@@ -54,6 +70,7 @@ class QueryBody(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     filter: Annotated[dict[str, Any] | None, Field(description=_FILTER_HELP)] = None
+    fields: str | list[str] | None = Field(None, description="The metadata to return")
 
 
 class DraftFields(BaseModel):
@@ -103,22 +120,66 @@ def read_filter(given: str | dict[str, Any] | None, backend: Backend) -> Filter 
     if given is None:
         return reach
     settings = backend.settings
-    written = given.encode(errors="surrogatepass") if isinstance(given, str) else _as_json(given)
-    if len(written) > settings.max_filter_bytes:
-        raise InvalidInputError(
-            f"filter: has more than {settings.max_filter_bytes} bytes (LINKWISE_MAX_FILTER_BYTES)",
-            code="limit_exceeded",
-        )
+    written = _written("filter", given, settings)
     parse = _parsed if len(written) <= _LONGEST_KEPT_FILTER else _parsed.__wrapped__
     asked = parse(written, settings.max_filter_depth)
+    if backend.caller.fields is not None:
+        backend.caller.check_fields("filter", named_fields(asked))
     return asked if reach is None else All((reach, asked))
 
 
-def _as_json(value: dict[str, Any]) -> bytes:
+def read_fields(given: str | list[str] | None) -> FieldSubset | None:
+    return None if given is None else FieldSubset(listed("fields", given, _MOST_SHOWN))
+
+
+def read_boost_option(given: str | list[Any] | None, backend: Backend) -> Boosts | None:
+    if given is None:
+        return None
+    written = _written("boosts", given, backend.settings)
+    parse = _parsed_boosts if len(written) <= _LONGEST_KEPT_FILTER else _parsed_boosts.__wrapped__
+    boosts = parse(written, backend.settings.max_filter_depth)
+    backend.caller.check_fields("boosts", (field for boost in boosts for field in boost.fields))
+    return boosts
+
+
+def listed(option: str, given: str | list[str] | None, most: int = MOST_NAMES) -> list[str]:
+    """Names between commas, or in an array."""
+    if not given:
+        return []
+    if (len(given) if isinstance(given, str) else sum(map(len, given))) > MOST_CHARACTERS:
+        raise InvalidInputError(
+            f"{option}: has more than {MOST_CHARACTERS} characters", code="limit_exceeded"
+        )
+    if isinstance(given, str):
+        given = [name for part in given.split(",") if (name := part.strip())]
+    if len(given) > most:
+        unit = "names" if option == "collections" else "fields"
+        raise InvalidInputError(f"{option}: has more than {most} {unit}", code="limit_exceeded")
+    return given
+
+
+def _written(option: str, given: object, settings: Settings) -> bytes:
+    """As JSON, which the query string has and a body had."""
     try:
-        return orjson.dumps(value)
+        written = (
+            given.encode(errors="surrogatepass") if isinstance(given, str) else orjson.dumps(given)
+        )
     except orjson.JSONEncodeError:  # it writes fewer levels than it reads
-        raise InvalidInputError("filter: is nested too deeply", code="invalid_filter") from None
+        raise InvalidInputError(f"{option}: is nested too deeply", code="invalid_filter") from None
+    if len(written) > settings.max_filter_bytes:
+        limit = f"{settings.max_filter_bytes} bytes (LINKWISE_MAX_FILTER_BYTES)"
+        raise InvalidInputError(f"{option}: has more than {limit}", code="limit_exceeded")
+    return written
+
+
+class _BoostOption(BaseModel):
+    boosts: BoostList
+
+
+@lru_cache(256)
+def _parsed_boosts(written: bytes, max_depth: int) -> Boosts:
+    option = validate(_BoostOption, {"boosts": parse_json(written, "boosts")})
+    return read_boosts(option.boosts, max_depth)
 
 
 @lru_cache(1024)

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from pydantic import ConfigDict, Field
 
 from linkwise.api.dependencies import CollectionName, CurrentBackend
-from linkwise.api.options import FilterText, QueryBody, read_filter
+from linkwise.api.options import FilterText, QueryBody, ShownFields, read_fields, read_filter
 from linkwise.api.query_routes import QueryRoute
 from linkwise.api.search import WordOptions
 from linkwise.errors import InvalidInputError
@@ -15,12 +15,13 @@ from linkwise.ranking.pages import FIRST_TIER
 from linkwise.services.backend import Backend
 from linkwise.services.documents.inputs import Text
 from linkwise.services.queries.passages import Passages, find_passages
-from linkwise.services.queries.search import Wording
+from linkwise.services.queries.ranked import ResultPage
+from linkwise.services.queries.search_start import Wording
 
 router = APIRouter(tags=["Queries"], route_class=QueryRoute)
 
 
-class PassageOptions(WordOptions):
+class PassageOptions(ShownFields, WordOptions):
     q: Text | None = Field(
         None, description="A question, or the words to look for", examples=["restore a backup"]
     )
@@ -61,13 +62,7 @@ def search_passages_by_body(
 def _answer(backend: Backend, collection: str, options: PassageOptions) -> bytes:
     if not (options.q and options.q.strip()):
         raise InvalidInputError("q: needs some words to look for")
-    found = find_passages(
-        backend,
-        collection,
-        Wording(options.q, options.typos, options.match, options.alpha),
-        filter=read_filter(options.filter, backend),
-        limit=options.limit,
-        per_document=options.per_document,
-    )
-    backend.count_search(collection, bool(found.results))
-    return orjson.dumps(found)
+    wording = Wording(options.q, options.typos, options.match, options.alpha, is_logged=options.log)
+    filter, fields = read_filter(options.filter, backend), read_fields(options.fields)
+    page = ResultPage(options.limit, filter=filter, fields=fields)
+    return orjson.dumps(find_passages(backend, collection, wording, page, options.per_document))

@@ -15,12 +15,16 @@ _POST_QUERIES = (
     "/v1/embeddings",
     "/lookup",
     "/preview-documents",
+    "/clicks",
 )
 _REVIEWS = {("POST", "/feedback")}
+_OWNERS_READS = ("/queries",)
+# They would tell of a field that a key hides.
+_ON_ALL_FIELDS = ("/preview-documents", "/search-settings")
 _ROLES: tuple[Role, ...] = ("read", "review", "write")
 
 # These name no collection in the query string, or need not. Each checks for itself.
-_ACROSS_COLLECTIONS = {"/whoami", "/collections", "/collections/{name}", "/jobs/{id}"}
+_ACROSS_COLLECTIONS = {"/whoami", "/collections", "/collections/{name}", "/jobs/{id}", "/search"}
 
 FILTERED = {
     ("GET", "/whoami"),
@@ -32,6 +36,7 @@ FILTERED = {
     ("POST", "/feedback"),
     ("GET", "/search"),
     ("POST", "/search"),
+    ("POST", "/clicks"),
     ("GET", "/passages"),
     ("POST", "/passages"),
     ("GET", "/fields"),
@@ -60,7 +65,7 @@ def manages_keys(path: str) -> bool:
 
 
 def role_for(method: str, path: str) -> Role:
-    if changes_nothing(method, path):
+    if changes_nothing(method, path) and path not in _OWNERS_READS:
         return "read"
     return "review" if (method, path) in _REVIEWS else "write"
 
@@ -69,7 +74,7 @@ def check_role(caller: Caller, method: str, path: str) -> None:
     """Comes before routing, so `path` is the request's own. `check_scope` guards /keys."""
     needed = role_for(method, path)
     if _ROLES.index(caller.role) < _ROLES.index(needed) and not manages_keys(path):
-        detail = f"A {caller.role} key cannot change this; it needs a {needed} key"
+        detail = f"A {caller.role} key cannot do this; it needs a {needed} key"
         raise ForbiddenError(f"{detail} or LINKWISE_API_KEY", code="read_only_key")
 
 
@@ -87,6 +92,15 @@ def check_scope(caller: Caller, method: str, route: str, collection: str) -> Non
         check_collection(caller, collection)
     if (method, route) not in FILTERED:
         refuse_filtered(caller, f"{method} {route}")
+    if caller.fields is not None and route in _ON_ALL_FIELDS:
+        detail = f"{method} {route} draws on all metadata, so it is closed to a key with `fields`"
+        raise ForbiddenError(detail, code="field_not_allowed")
+
+
+def check_writer(caller: Caller, what: str) -> None:
+    if caller.role != "write":
+        detail = f"Only a write key or LINKWISE_API_KEY {what}"
+        raise ForbiddenError(detail, code="read_only_key")
 
 
 def check_collection(caller: Caller, collection: str) -> None:

@@ -111,7 +111,7 @@ async def _answer(
         pairs.append((unquote(name), unquote(value)) if "%" in part else (name, value))
     collection = admit(scope, route, pairs, handler.parameters)
     query = dict(pairs)
-    query.pop("collection", None)
+    is_named = query.pop("collection", None) is not None
     arguments: dict[str, Any] = {"backend": backend, "collection": collection}
     for field in route.dependant.path_params:
         arguments[field.name], faults = field.validate(
@@ -132,6 +132,10 @@ async def _answer(
         arguments["body"], size = body, size + length
         options = merged(query, options, body) if body else options
     arguments["options"] = options
+    if is_named and getattr(options, "collections", None) is not None:
+        raise InvalidInputError(
+            "collections: stands in the place of `collection`, so give only one"
+        )
 
     is_quick = options.is_quick and size <= _SHORT_BYTES and backend.views.is_local
     if is_quick and (reply := handler.at_once(collection, arguments)):

@@ -12,6 +12,7 @@ from linkwise.api.options import (
     ModelOption,
     QueryBody,
     RankingOptions,
+    ShownFields,
     the_one,
 )
 from linkwise.api.query_routes import QueryRoute
@@ -27,7 +28,7 @@ router = APIRouter(tags=["Queries"], route_class=QueryRoute)
 MAX_EXAMPLES = 100
 
 
-class SimilarOptions(RankingOptions):
+class SimilarOptions(ShownFields, RankingOptions):
     model: ModelOption = "auto"
     include_linked: bool = Field(True, description="False hides documents linked either way")
 

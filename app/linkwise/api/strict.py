@@ -1,7 +1,6 @@
 """What every route does before its own work: check the query, parse JSON, and wait its turn."""
 
 import copy
-import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import partial
@@ -20,11 +19,10 @@ from linkwise.api.bodies import JSON, read_json_body
 from linkwise.api.permissions import changes_nothing, check_scope
 from linkwise.api.threads import kind_of_read, threads_for
 from linkwise.errors import InvalidInputError
-from linkwise.ids import COLLECTION_PATTERN
+from linkwise.ids import is_collection_name
 from linkwise.store.collections import DEFAULT_COLLECTION
 from linkwise.validation import shorten
 
-_is_collection_name = re.compile(COLLECTION_PATTERN).fullmatch
 _JSON_HEADERS = Headers({"content-type": JSON})
 
 
@@ -105,7 +103,7 @@ def admit(scope: Scope, route: APIRoute, pairs: Iterable[tuple[str, str]], known
         # Of two filters, the second would silently replace the first.
         if name in seen:
             raise InvalidInputError(f"{name}: is given twice in the query string")
-        if name == "collection" and not _is_collection_name(value):
+        if name == "collection" and not is_collection_name(value):
             raise InvalidInputError("collection: a name has 1 to 64 of A-Z, a-z, 0-9, _ and -")
         seen[name] = value
     collection = seen.get("collection", DEFAULT_COLLECTION)

@@ -12,6 +12,7 @@ from linkwise.api.options import (
     ModelOption,
     QueryBody,
     RankingOptions,
+    ShownFields,
     the_one,
 )
 from linkwise.api.query_routes import QueryRoute
@@ -29,7 +30,7 @@ _OPTIONS_OF_ONE_DOCUMENT = ("model", "direction", "include_linked")
 _OPTIONS_OF_ANY_LIST = ("include_backlinks", "explain")
 
 
-class SuggestOptions(RankingOptions):
+class SuggestOptions(ShownFields, RankingOptions):
     id: DocumentId | None = Field(None, description="A stored document")
     model: ModelOption = "auto"
     direction: Direction = Field("out", description="`in` asks who should link to the document")

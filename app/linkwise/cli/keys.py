@@ -21,7 +21,7 @@ _KINDS = {
     "read_key": "LINKWISE_READ_KEY, which reads every collection.",
     "anonymous": "No key. This service needs none.",
 }
-_HEADERS = ("Id", "Name", "Role", "Collections", "Filter", "Expires")
+_HEADERS = ("Id", "Name", "Role", "Collections", "Filter", "Fields", "Expires")
 
 
 def _refuse_secret(id: str) -> str:
@@ -52,6 +52,12 @@ def create(
     filter: Annotated[
         str | None, typer.Option(metavar="JSON", help="The key sees only what this admits.")
     ] = None,
+    fields: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--fields", metavar="FIELDS", show_default="all", help="The metadata it opens."
+        ),
+    ] = None,
     expires: Annotated[
         str | None,
         typer.Option(show_default="never", help="As 90m, 12h, 30d, or a date or time in UTC."),
@@ -63,9 +69,15 @@ def create(
     from linkwise.cli.output import print_json, say
 
     admitted, end = parse_object("--filter", filter), None if expires is None else _time(expires)
+    opened = [name.strip() for given in fields or () for name in given.split(",") if name.strip()]
     with connect(url, "default") as client:
         key = client.create_key(
-            name, role.value, collections=collections or None, filter=admitted, expires_at=end
+            name,
+            role.value,
+            collections=collections or None,
+            filter=admitted,
+            fields=opened if fields else None,
+            expires_at=end,
         )
     if as_json:
         print_json(key)
@@ -148,6 +160,7 @@ def _row(key: "Key | Identity") -> list[str]:
         f"{key['role']} (suspended)" if key.get("suspended") else key["role"],
         ", ".join(key["collections"] or ["all"]),
         json.dumps(key["filter"], ensure_ascii=False) if key["filter"] else "none",
+        "all" if key["fields"] is None else ", ".join(key["fields"]) or "none",
         f"{expires} (expired)" if key.get("expired") else expires,
     ]
 

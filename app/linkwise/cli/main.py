@@ -15,11 +15,13 @@ from linkwise.cli import (
     operate,
     queries,
     search,
+    steering,
     train,
 )
 from linkwise.cli.applying.command import apply
 from linkwise.cli.checking.command import check
 from linkwise.cli.demo.command import demo
+from linkwise.cli.evaluating.command import evaluate
 from linkwise.cli.importing.command import import_files
 from linkwise.errors import LinkwiseError
 
@@ -72,6 +74,10 @@ for client_command in (
     search.passages,
     search.fields,
     search.synonyms,
+    steering.search_settings,
+    steering.queries,
+    steering.click,
+    evaluate,
     queries.similar,
     queries.suggest,
     audit.audit,

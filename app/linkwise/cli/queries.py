@@ -5,15 +5,17 @@ from typing import Annotated
 
 import typer
 
-from linkwise.cli.remote import AsJson, Collection, Url, connect
+from linkwise.cli.remote import AsJson, Collection, Url, connect, read_stdin
 from linkwise.cli.results import (
     DOCUMENT_COLUMNS,
     LINK_COLUMNS,
     Columns,
+    Fields,
     Filter,
     Limit,
     Model,
     Offset,
+    read_fields,
     read_paging,
     show,
 )
@@ -39,6 +41,7 @@ def similar(
     id: Id = None,
     text: Draft = None,
     model: Model = None,
+    fields: Fields = None,
     filter: Filter = None,
     limit: Limit = 10,
     offset: Offset = 0,
@@ -51,7 +54,7 @@ def similar(
     if subject is None:
         raise typer.BadParameter("give a document's id, or --text")
     with connect(url, collection) as client:
-        reply = client.similar(subject, model=model, **paging)
+        reply = client.similar(subject, model=model, fields=read_fields(fields), **paging)
     show(reply, DOCUMENT_COLUMNS, as_json=as_json)
 
 
@@ -65,6 +68,7 @@ def suggest(
     include_backlinks: Annotated[
         bool, typer.Option("--include-backlinks", help="Also offer pages linked the other way.")
     ] = False,
+    fields: Fields = None,
     filter: Filter = None,
     limit: Limit = 10,
     offset: Offset = 0,
@@ -87,6 +91,7 @@ def suggest(
                 direction=direction.value,
                 explain=explain,
                 include_backlinks=backlinks,
+                fields=read_fields(fields),
                 **paging,
             )
             show(reply, {**DOCUMENT_COLUMNS, **evidence}, as_json=as_json)
@@ -97,12 +102,4 @@ def _subject(id: str | None, text: str | None) -> str | dict[str, str] | None:
         return id
     if id is not None:
         raise typer.BadParameter("give an id or --text, not both")
-    if text == "-":
-        from io import BytesIO
-
-        from linkwise.readers.decoding import detect_encoding, open_text
-
-        piped = BytesIO(typer.get_binary_stream("stdin").read())
-        with open_text(piped, detect_encoding(piped)) as stream:
-            text = stream.read()
-    return {"text": text}
+    return {"text": read_stdin() if text == "-" else text}

@@ -53,14 +53,26 @@ def describe_error(error: LinkwiseError) -> str:
 
 
 def parse_object(option: str, text: str | None) -> dict[str, Any] | None:
+    value = parse_json(option, text)
+    if not (text is None or isinstance(value, dict)):
+        raise typer.BadParameter("expected a JSON object", param_hint=option)
+    return None if text is None else dict(value)
+
+
+def parse_json(option: str, text: str | None) -> Any:
     import orjson
 
-    if text is None:
-        return None
     try:
-        value = orjson.loads(text)
+        return None if text is None else orjson.loads(text)
     except orjson.JSONDecodeError as error:
         raise typer.BadParameter(f"not valid JSON: {error}", param_hint=option) from None
-    if not isinstance(value, dict):
-        raise typer.BadParameter("expected a JSON object", param_hint=option)
-    return value
+
+
+def read_stdin() -> str:
+    from io import BytesIO
+
+    from linkwise.readers.decoding import detect_encoding, open_text
+
+    piped = BytesIO(typer.get_binary_stream("stdin").read())
+    with open_text(piped, detect_encoding(piped)) as stream:
+        return stream.read()

@@ -16,6 +16,10 @@ Offset = Annotated[int, typer.Option(min=0, help="How many to pass over first.")
 Filter = Annotated[
     str | None, typer.Option(metavar="JSON", help="""On metadata, as in '{"team": "infra"}'.""")
 ]
+Fields = Annotated[
+    list[str] | None,
+    typer.Option("--fields", metavar="FIELDS", show_default="all", help="The metadata to return."),
+]
 Model = Annotated[str | None, typer.Option(help="auto, geld, adjenc or adjenc-x.")]
 Columns = Mapping[str, Callable[[Any], "Cell"]]
 
@@ -52,9 +56,11 @@ def show_gaps(reply: Mapping[str, Any]) -> None:
     if reply.get("ready") is False:
         say("The worker has yet to look through the latest version. Try again soon.", aside=True)
     if reply.get("pending"):
-        say(
-            f"Left out, since not indexed yet: {counted(reply['pending'], 'document')}.", aside=True
-        )
+        say(f"Not indexed yet: {counted(reply['pending'], 'document')}.", aside=True)
+
+
+def read_fields(given: list[str] | None) -> str | None:
+    return ",".join(given) if given else None
 
 
 def read_paging(filter: str | None, limit: int, offset: int) -> "Paging":

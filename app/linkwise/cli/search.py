@@ -6,8 +6,19 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from linkwise.cli.remote import AsJson, Collection, Url, connect, parse_object
-from linkwise.cli.results import Filter, Limit, Model, Offset, read_paging, show, show_gaps
+from linkwise.cli.remote import AsJson, Collection, Url, connect, parse_json, parse_object
+from linkwise.cli.results import (
+    Columns,
+    Fields,
+    Filter,
+    Limit,
+    Model,
+    Offset,
+    read_fields,
+    read_paging,
+    show,
+    show_gaps,
+)
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -42,6 +53,19 @@ def search(
     sort: Annotated[
         list[str] | None, typer.Option(metavar="FIELD:asc|desc", help="Relevance breaks ties.")
     ] = None,
+    distinct: Annotated[
+        str | None, typer.Option(metavar="FIELD", help="Only the best result for each value.")
+    ] = None,
+    boosts: Annotated[
+        str | None, typer.Option(metavar="JSON", help="In the place of the collection's.")
+    ] = None,
+    collections: Annotated[
+        list[str] | None, typer.Option(metavar="NAMES", help="Search these as one list.")
+    ] = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show what scores are made of.")
+    ] = False,
+    fields: Fields = None,
     alpha: Alpha = None,
     model: Model = None,
     filter: Filter = None,
@@ -65,6 +89,11 @@ def search(
             facets=",".join(facets or ()) or None,
             facet_limit=facet_limit,
             sort=",".join(sort or ()) or None,
+            distinct=distinct,
+            boosts=parse_json("--boosts", boosts),
+            collections=",".join(collections or ()) or None,
+            explain=explain or None,
+            fields=read_fields(fields),
             alpha=alpha,
             model=model,
             **paging,
@@ -80,6 +109,7 @@ def passages(
     typos: Typos = True,
     match: Match = "any",
     alpha: Alpha = None,
+    fields: Fields = None,
     filter: Filter = None,
     limit: Limit = 5,
     per_document: Annotated[int, typer.Option(min=1, help="The most from one document.")] = 3,
@@ -98,6 +128,7 @@ def passages(
             typos=typos,
             match=match,
             alpha=alpha,
+            fields=read_fields(fields),
         )
     if as_json:
         show(reply, {}, as_json=True)
@@ -187,9 +218,11 @@ def _show_found(reply: "Found") -> None:
 
     if reply["corrected"]:
         say(f"Understood as: {reply['corrected']}", aside=True)
-    columns = {
+    is_explained = any("signals" in result for result in reply["results"])
+    columns: Columns = {
         "Score": lambda result: result["score"],
-        "Id": lambda result: result["id"],
+        "Id": lambda result: ": ".join(filter(None, [result.get("collection"), result["id"]])),
+        **({"Signals": _signals} if is_explained else {}),
         "Title": _title,
         "Snippet": lambda result: marked(result["snippet"], result["highlights"]["snippet"]),
     }
@@ -228,9 +261,20 @@ def _title(result: "SearchResult") -> "Text":
     title = marked(result["title"], result["highlights"]["title"])
     if (section := result["section"]) and section["title"] != result["title"]:
         title.append(printable(f" › {section['title']}"))
-    if result["matched"] == "meaning" and sys.stdout.isatty():
-        title.append(" (by meaning)", "dim")
-    return title
+    notes = ["pinned"] * ("pinned" in result)
+    notes += [f"and {result['others']:,} more"] if result.get("others") else []
+    if sys.stdout.isatty() and result["matched"] == "meaning":
+        notes.append("by meaning")
+    elif sys.stdout.isatty() and result["missing"]:
+        notes.append(f"lacks {', '.join(result['missing'])}")
+    return title.append(printable(f" ({'; '.join(notes)})"), "dim") if notes else title
+
+
+def _signals(result: "SearchResult") -> str:
+    parts = dict(result["signals"])
+    boost = parts.pop("boost")
+    added = " + ".join(f"{name} {value:.2f}" for name, value in parts.items() if round(value, 2))
+    return added if boost == 1 else f"({added}) × {boost:.3g}"
 
 
 def _counts(values: Sequence["ValueCount"]) -> str:

@@ -28,8 +28,10 @@ from linkwise.client.replies import (
     MissingLinks,
     NewKey,
     Passages,
+    QueryCount,
     Ranked,
     Role,
+    SearchSettings,
     Upserted,
     Verdict,
 )
@@ -41,6 +43,7 @@ from linkwise.ids import check_id
 DEFAULT_URL = "http://127.0.0.1:8000"
 
 Json = Mapping[str, Any]
+Names = str | Sequence[str]
 Match = Literal["any", "all"]
 
 
@@ -212,14 +215,28 @@ class Client:
         sort: str | Sequence[str] | None = None,
         alpha: float | None = None,
         model: str | None = None,
+        boosts: Sequence[Json] | None = None,
+        distinct: str | None = None,
+        fields: Names | None = None,
+        collections: Names | None = None,
+        explain: bool | None = None,
+        log: bool | None = None,
+        settings: Json | None = None,
         **paging: Unpack[Paging],
     ) -> Found:
-        """An empty query browses by `filter`, `sort` or `facets`."""
+        """An empty query browses by `filter`, `sort` or `facets`. `collections` stands in the place
+        of the client's own. `settings` patches the search settings for this search alone."""
         matching = {"typos": typos, "prefix": prefix, "match": match, "exclude": exclude}
-        fields = {"facets": facets, "facet_limit": facet_limit, "sort": sort}
-        body = {"q": query}
+        counting = {
+            "facets": facets,
+            "facet_limit": facet_limit,
+            "sort": sort,
+            "distinct": distinct,
+        }
+        ranking = {"alpha": alpha, "model": model, "boosts": boosts, "settings": settings}
+        others = {"fields": fields, "collections": collections, "explain": explain, "log": log}
         reply = self._ranked(
-            "/search", body, alpha=alpha, model=model, **matching, **fields, **paging
+            "/search", {"q": query}, **matching, **counting, **ranking, **others, **paging
         )
         return cast(Found, reply)
 
@@ -233,11 +250,13 @@ class Client:
         typos: bool | None = None,
         match: Match | None = None,
         alpha: float | None = None,
+        fields: Names | None = None,
+        log: bool | None = None,
     ) -> Passages:
         """The passages that answer a query best, each with its page and its headings."""
         matching = {"filter": filter, "typos": typos, "match": match, "alpha": alpha}
-        counts = {"limit": limit, "per_document": per_document}
-        return cast(Passages, self._ranked("/passages", {"q": query}, **matching, **counts))
+        others = {"limit": limit, "per_document": per_document, "fields": fields, "log": log}
+        return cast(Passages, self._ranked("/passages", {"q": query}, **matching, **others))
 
     def fields(
         self, *, filter: Json | None = None, facet_limit: int | None = None
@@ -263,10 +282,12 @@ class Client:
         *,
         model: str | None = None,
         include_linked: bool | None = None,
+        fields: Names | None = None,
         **paging: Unpack[Paging],
     ) -> Ranked:
         """`to` is an id, an unsaved `{"title", "text", "links"}`, or `{"positive", "negative"}`."""
-        return self._ranked("/similar", to, model=model, include_linked=include_linked, **paging)
+        options = {"model": model, "include_linked": include_linked, "fields": fields}
+        return self._ranked("/similar", to, **options, **paging)
 
     def suggest_links(
         self,
@@ -276,12 +297,13 @@ class Client:
         explain: bool | None = None,
         include_linked: bool | None = None,
         include_backlinks: bool | None = None,
+        fields: Names | None = None,
         **paging: Unpack[Paging],
     ) -> Ranked:
         """`document` is an id, or a draft `{"title", "text", "links", "format", "path"}`."""
         options = {"direction": direction, "explain": explain, "include_linked": include_linked}
         options["include_backlinks"] = include_backlinks
-        return self._ranked("/suggest-links", document, **options, **paging)
+        return self._ranked("/suggest-links", document, fields=fields, **options, **paging)
 
     def missing_links(
         self,
@@ -298,6 +320,34 @@ class Client:
     def embed(self, documents: Iterable[Json], *, model: str | None = None) -> Embeddings:
         """Vectors for unsaved documents, in one request and so in one version's space."""
         return cast(Embeddings, self.request("POST", "/embed", list(documents), model=model))
+
+    # Steering search
+
+    def search_settings(self) -> SearchSettings:
+        return cast(SearchSettings, self.request("GET", "/search-settings"))
+
+    def patch_search_settings(self, changes: Json) -> SearchSettings:
+        """A setting that is left out keeps its value, and `None` gives it the default."""
+        return cast(SearchSettings, self.request("PATCH", "/search-settings", changes))
+
+    def click(self, query: str, id: str) -> None:
+        """Counts that a reader opened that result."""
+        self.request("POST", "/clicks", {"q": query, "id": id})
+
+    def queries(
+        self,
+        *,
+        days: int | None = None,
+        unanswered: bool | None = None,
+        include: Literal["opened"] | None = None,
+    ) -> Iterator[QueryCount]:
+        """What readers searched for, commonest first."""
+        options = {"days": days, "unanswered": unanswered, "include": include}
+        for offset in count(0, 1000):
+            page = self.request("GET", "/queries", limit=1000, offset=offset, **options)["results"]
+            yield from page
+            if len(page) < 1000:
+                return
 
     # The audit
 
@@ -364,11 +414,13 @@ class Client:
         *,
         collections: Sequence[str] | None = None,
         filter: Json | None = None,
+        fields: Sequence[str] | None = None,
         expires_at: datetime | str | None = None,
     ) -> NewKey:
         """Without `collections`, it opens all of them. Its `key` is shown only this once."""
         names = [collections] if isinstance(collections, str) else collections
         limits = {"collections": names, "filter": filter, "expires_at": expires_at}
+        limits["fields"] = [fields] if isinstance(fields, str) else fields
         return cast(NewKey, self.request("POST", "/keys", {"name": name, "role": role, **limits}))
 
     def keys(self) -> list[Key]:
@@ -391,7 +443,8 @@ class Client:
     def _ranked(self, path: str, subject: str | Json, **options: Any) -> Ranked:
         body = dict(subject) if isinstance(subject, Mapping) else {"id": subject}
         body |= {name: value for name, value in options.items() if value is not None}
-        return cast(Ranked, self.request("POST", path, body))
+        where = {"collection": None} if "collections" in body else {}
+        return cast(Ranked, self.request("POST", path, body, **where))
 
     def _pages(self, path: str, **params: Any) -> Iterator[Any]:
         after = None

@@ -44,6 +44,7 @@ class Key(TypedDict):
     role: Role
     collections: list[str] | None
     filter: dict[str, Any] | None
+    fields: list[str] | None
     expires_at: str | None
     created_at: str
     expired: bool
@@ -62,6 +63,7 @@ class Identity(TypedDict):
     name: str | None
     collections: list[str] | None
     filter: dict[str, Any] | None
+    fields: list[str] | None
     expires_at: str | None
 
 
@@ -168,7 +170,29 @@ class SearchResult(TypedDict):
     snippet: str
     section: SectionName | None
     highlights: Highlights
-    matched: Literal["words", "meaning"]
+    matched: Literal["words", "meaning", "pin"]
+    missing: list[str]
+    pinned: NotRequired[Literal[True]]
+    others: NotRequired[int]
+    collection: NotRequired[str]
+    signals: NotRequired[dict[str, float]]
+
+
+class SearchSettings(TypedDict):
+    language: str
+    searchable: list[str]
+    boosts: list[dict[str, Any]]
+    pins: list[dict[str, Any]]
+    log_days: int
+    pending: int
+
+
+class QueryCount(TypedDict):
+    q: str
+    searches: int
+    unanswered: int
+    clicks: int
+    opened: NotRequired[dict[str, int]]
 
 
 class ValueCount(TypedDict):

@@ -84,7 +84,10 @@ def _relation(lists: Sequence[Sequence[str]], rows: dict[str, int]) -> Relation:
 
 def searchable_base(corpus: Corpus, indexing: Indexing | None = None) -> View:
     """One to serve. A training's trial bases do without what only a search needs."""
-    rows, indexing = _rows_of(corpus.records), indexing or Indexing(corpus.lexicon.analyser)
+    rows, indexing = (
+        _rows_of(corpus.records),
+        indexing or Indexing(corpus.lexicon.analyser.language),
+    )
     # Search's pieces hold the interpreter, and can be built while NumPy sorts for the rest.
     with ThreadPoolExecutor(1) as pool:
         pieces = pool.submit(
@@ -123,11 +126,6 @@ def with_encodings(base: View, encodings: Encodings | None) -> View:
         return base
     space = EncodedSpace.of(encodings, catalogue)
     return replace(base, spaces={**base.spaces, ENCODER: space})
-
-
-def encodings_of(base: View) -> Encodings | None:
-    space = base.spaces.get(ENCODER)
-    return space.encodings(base.catalogue) if isinstance(space, EncodedSpace) else None
 
 
 def empty_base(

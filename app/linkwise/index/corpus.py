@@ -1,12 +1,12 @@
 """A whole collection, tokenised: what a base is built from."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from linkwise.arrays import Ints, Mask
+from linkwise.arrays import Ints
 from linkwise.arrays.ragged import Ragged
 from linkwise.arrays.shards import slices
 from linkwise.arrays.spool import spooled
@@ -74,15 +74,3 @@ class Corpus:
         blocks = slices(len(tokens.values), _TOKENS_AT_ONCE)
         tokens = Ragged(tokens.offsets, spooled(renumbered.take(tokens.values[b]) for b in blocks))
         return cls(records, Lexicon(analyser, arrays), replace(texts, forms=tokens))
-
-    def subset(
-        self, rows: Ints, records: Sequence[Record], kept: Mapping[int, Mask] | None = None
-    ) -> Self:
-        """The texts at ascending `rows`, under `records`, which may have other links. `kept`
-        shortens some: it gives, by row, the tokens that stay."""
-        whole = Texts(self.texts.forms, self.texts.title_lengths, self.texts.lines)  # no bodies
-        texts = [
-            whole[row].only(kept[row]) if kept and row in kept else whole[row]
-            for row in rows.tolist()
-        ]
-        return replace(self, records=records, texts=Texts.of(texts))

@@ -56,6 +56,11 @@ class View:
     def everything(self) -> Selection:
         return Selection(self.catalogue.alive, is_filtered=False)
 
+    @cached_property
+    def without_stated_names(self) -> Self:
+        """For a reader from whom the metadata that states them is hidden."""
+        return replace(self, names=self.names.without_stated)
+
     def select(self, condition: Filter | None) -> Selection:
         """The live documents whose current metadata passes."""
         if condition is None:

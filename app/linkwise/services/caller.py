@@ -1,10 +1,14 @@
 """Who is calling, and what they are limited to."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from linkwise.index.filters import Filter
+from linkwise.errors import ForbiddenError
+from linkwise.index.filters import ID, FieldSubset, Filter
+from linkwise.records import Metadata
 from linkwise.store.keys import StoredKey
+from linkwise.validation import shorten
 
 Kind = Literal["api_key", "read_key", "scoped", "anonymous"]
 Role = Literal["read", "review", "write"]
@@ -17,6 +21,8 @@ class Caller:
     key: StoredKey | None = None
     filter: Filter | None = None
     """To this caller, a document outside it does not exist."""
+    fields: FieldSubset | None = None
+    """And nor does any other metadata."""
 
     @property
     def name(self) -> str | None:
@@ -33,3 +39,13 @@ class Caller:
 
     def may_use(self, collection: str) -> bool:
         return self.collections is None or collection in self.collections
+
+    def shown(self, metadata: Metadata) -> Metadata:
+        return metadata if self.fields is None else self.fields.of(metadata)
+
+    def check_fields(self, option: str, names: Iterable[str]) -> None:
+        """Refuses a request that would test a field which is hidden from it."""
+        opened = self.fields
+        if opened is not None and (hidden := [n for n in names if n != ID and n not in opened]):
+            detail = f"{option}: this key does not open the field {shorten(min(hidden))!r}"
+            raise ForbiddenError(f"{detail}; see GET /whoami", code="field_not_allowed")

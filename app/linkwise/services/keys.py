@@ -20,16 +20,16 @@ from pydantic import (
 
 from linkwise.errors import InvalidInputError, NotFoundError, UnauthorisedError
 from linkwise.ids import COLLECTION_PATTERN, KeyName
-from linkwise.index.filters import parse_filter
+from linkwise.index.filters import FieldSubset, parse_filter
 from linkwise.services.backend import Backend
 from linkwise.services.caller import Caller, Kind, Role
+from linkwise.services.steering.inputs import DEEPEST_FILTER, FieldName
 from linkwise.store import keys
 from linkwise.store.database import now
 
-MOST_COLLECTIONS = 1000
+MOST_COLLECTIONS = MOST_FIELDS = 1000
 MOST_FILTER_BYTES = 64 * 1024
 _LATEST_YEAR = 9000
-_DEEPEST_FILTER = 64  # the setting's ceiling, so that lowering it locks no key out
 _KEPT_KEYS = 4096
 _REFUSALS = {
     "expired": "The key has expired",
@@ -57,6 +57,12 @@ class KeyRequest(BaseModel):
     filter: dict[str, Any] | None = Field(
         None, description="Joined to every request. For `read` and `review` keys only"
     )
+    fields: list[FieldName] | None = Field(
+        None,
+        max_length=MOST_FIELDS,
+        description="The only metadata that it gets back, or may name in a filter, facet, sort or "
+        "boost. Null for all. For `read` and `review` keys only",
+    )
     expires_at: AwareDatetime | None = Field(None, description="Null for never")
 
     @field_validator("collections")
@@ -70,6 +76,8 @@ class KeyRequest(BaseModel):
             raise ValueError("`filter` is empty; leave it out for a key that sees everything")
         if self.filter and self.role == "write":
             raise ValueError("`filter` cannot limit writes, so it needs the role read or review")
+        if self.fields is not None and self.role == "write":
+            raise ValueError("`fields` cannot limit writes, so it needs the role read or review")
         if self.expires_at and self.expires_at.year > _LATEST_YEAR:
             raise ValueError("`expires_at` is too far off; leave it out for a key that lasts")
         return self
@@ -81,6 +89,7 @@ class Key(BaseModel):
     role: Role
     collections: list[str] | None = Field(description="Null for all")
     filter: dict[str, Any] | None
+    fields: list[str] | None = Field(description="Null for all")
     expires_at: datetime | None
     created_at: datetime
     expired: bool
@@ -100,7 +109,7 @@ class NewKey(Key):
 
 
 class Identity(BaseModel):
-    """The last five fields are null for all but scoped keys."""
+    """The last six fields are null for all but scoped keys."""
 
     kind: Kind
     role: Role
@@ -109,6 +118,7 @@ class Identity(BaseModel):
     name: str | None = None
     collections: list[str] | None = None
     filter: dict[str, Any] | None = None
+    fields: list[str] | None = None
     expires_at: datetime | None = None
 
 
@@ -124,7 +134,7 @@ def create_key(backend: Backend, wanted: KeyRequest) -> NewKey:
         time = connection.execute(sa.select(now())).scalar_one()
         if expires_at is not None and expires_at <= time:
             raise InvalidInputError("expires_at: has passed already")
-        limits = wanted.role, wanted.collections, wanted.filter, expires_at
+        limits = wanted.role, wanted.collections, wanted.filter, wanted.fields, expires_at
         key = keys.StoredKey(secrets.token_hex(8), wanted.name, *limits, created_at=time)
         keys.insert_key(connection, _digest(secret), key)
     return NewKey(**_shown(key), key=secret)
@@ -188,8 +198,10 @@ class Keyring:
             key = keys.find_key(connection, digest)
         if key is None:
             raise unknown_key()
-        filter = None if key.filter is None else parse_filter(key.filter, _DEEPEST_FILTER)
-        return self._backend.serving(Caller("scoped", cast(Role, key.role), key, filter), digest)
+        filter = None if key.filter is None else parse_filter(key.filter, DEEPEST_FILTER)
+        fields = None if key.fields is None else FieldSubset(key.fields)
+        caller = Caller("scoped", cast(Role, key.role), key, filter, fields)
+        return self._backend.serving(caller, digest)
 
 
 def unknown_key() -> UnauthorisedError:

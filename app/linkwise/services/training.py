@@ -9,13 +9,20 @@ from linkwise.errors import ConflictError
 from linkwise.models.settings import TrainingSettings
 from linkwise.services.backend import Backend
 from linkwise.services.documents.inputs import validate
+from linkwise.services.steering.inputs import SearchSettings
 from linkwise.store import jobs, versions
 from linkwise.store.collections import Collection, get_collection, lock_collection
 from linkwise.store.database import Database
 from linkwise.store.jobs import JobKind, JobRow, State
+from linkwise.store.search_settings import (
+    read_search_settings,
+    with_language,
+    write_search_settings,
+)
 from linkwise.store.upkeep import is_training_paused
 from linkwise.store.versions import VersionRow
 from linkwise.store.workers import LIVE_WORKERS
+from linkwise.text.languages import DEFAULT_LANGUAGE
 
 
 class History(NamedTuple):
@@ -33,12 +40,15 @@ def request_training(database: Database, name: str, changes: object) -> JobRow:
         collection = lock_collection(connection, name)
         unfinished = jobs.unfinished_jobs(connection, collection.id)
         asked = [job for job in unfinished if not job.automatic]
-        last = _last_settings(connection, collection, asked)
+        last = with_language(
+            connection, collection.id, _last_settings(connection, collection, asked)
+        )
         wanted = validate(TrainingSettings, _changed(last, changes)).as_stored()
         if collection.document_count == 0:
             raise ConflictError(
                 f"Collection {name!r} has no documents to train on.", code="collection_empty"
             )
+        _set_language(connection, collection, wanted.get("language"))
         if asked and (asked[-1].state, asked[-1].training) == (State.QUEUED, wanted):
             return asked[-1]
         job = jobs.queue_job(
@@ -47,6 +57,13 @@ def request_training(database: Database, name: str, changes: object) -> JobRow:
         unasked = [other for other in unfinished if other.automatic and other.kind == JobKind.TRAIN]
         jobs.cancel_jobs(connection, unasked, f"Superseded by job {job.id}.")
         return job
+
+
+def _set_language(connection: sa.Connection, collection: Collection, language: str | None) -> None:
+    stored = read_search_settings(connection, collection.id) | {
+        "language": language or DEFAULT_LANGUAGE
+    }
+    write_search_settings(connection, collection, SearchSettings.model_validate(stored).as_stored())
 
 
 def _last_settings(
@@ -90,6 +107,7 @@ def request_activation(database: Database, name: str, number: int) -> JobRow:
     with database.writing() as connection:
         collection = lock_collection(connection, name)
         key = versions.version_key(connection, collection.id, number)
+        _roll_language_back(connection, collection, number)
         unfinished = jobs.unfinished_jobs(connection, collection.id)
         job = jobs.queue_job(
             connection,
@@ -102,6 +120,17 @@ def request_activation(database: Database, name: str, number: int) -> JobRow:
         undoing = [other for other in unfinished if other.kind in (JobKind.TRAIN, JobKind.ACTIVATE)]
         jobs.cancel_jobs(connection, undoing, f"Superseded by job {job.id}.")
         return job
+
+
+def _roll_language_back(connection: sa.Connection, collection: Collection, number: int) -> None:
+    """To that version's, unless the owner has chosen another since the active one was trained."""
+    trained = {
+        version.number: version.training.get("language", DEFAULT_LANGUAGE)
+        for version in versions.list_versions(connection, collection.id)
+    }
+    chosen = read_search_settings(connection, collection.id).get("language", DEFAULT_LANGUAGE)
+    if chosen == trained.get(collection.version):
+        _set_language(connection, collection, trained[number])
 
 
 def list_jobs(

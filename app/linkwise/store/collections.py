@@ -32,7 +32,8 @@ class Collection:
     encodings_key: str | None
     document_count: int
     link_count: int
-    synonyms_revision: int
+    settings_revision: int
+    indexing_revision: int
 
 
 _ALL = sa.select(*(collections.c[field.name] for field in fields(Collection)))

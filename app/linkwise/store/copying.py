@@ -12,10 +12,10 @@ from linkwise.store.engines import not_migrated
 from linkwise.store.job_tables import artefact_keys, jobs, upkeep, versions, workers
 from linkwise.store.jobs import UNFINISHED, State
 from linkwise.store.revisions import is_current
-from linkwise.store.tables import access_keys, collections, schema
+from linkwise.store.tables import access_keys, collections, query_counts, schema
 
 BATCH_ROWS = 500  # of texts up to 2 MB each
-_WRITTEN = collections.c.revision + collections.c.synonyms_revision > 0
+_WRITTEN = collections.c.revision + collections.c.settings_revision > 0
 _KEY_COLUMNS = (
     (versions.c.collection_id, versions.c.key),
     (collections.c.id, collections.c.version_key),
@@ -36,7 +36,7 @@ def require_empty(connection: sa.Connection) -> None:
     written = sa.select(collections.c.id).where(_WRITTEN)
     if connection.scalar(written) or connection.scalar(sa.select(access_keys.c.id)):
         raise ConflictError(
-            "The database already holds documents, synonyms or keys. Restore into a new one."
+            "The database already holds documents, settings or keys. Restore into a new one."
         )
 
 
@@ -58,7 +58,8 @@ def copy_rows(source: sa.Connection, target: sa.Connection, kept: Sequence[Kept]
     target.execute(collections.delete().where(~_WRITTEN))
     require_empty(target)
     for table in schema.sorted_tables:
-        if table not in (artefact_keys, workers):
+        # A backup would keep people's queries for longer than `log_days`.
+        if table not in (artefact_keys, workers, query_counts):
             _copy_table(source, target, table)
     for item in kept:
         target.execute(artefact_keys.insert().values(key=item.new_key))

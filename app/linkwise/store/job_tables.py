@@ -81,6 +81,7 @@ upkeep = sa.Table(
     sa.Column("encoder", sa.Text),
     sa.Column("encodings_at", sa.Double),
     sa.Column("encodings_revision", sa.BigInteger),
+    sa.Column("base_indexing_revision", sa.BigInteger),
 )
 
 # Every key is entered before its upload, and outlives its collection. So a sweep finds all that

@@ -15,6 +15,7 @@ class StoredKey(NamedTuple):
     role: str
     collections: list[str] | None
     filter: dict[str, Any] | None
+    fields: list[str] | None
     expires_at: float | None
     created_at: float
     suspended: bool = False
@@ -49,7 +50,7 @@ def list_keys(connection: sa.Connection) -> list[StoredKey]:
 def insert_key(connection: sa.Connection, digest: str, key: StoredKey) -> None:
     columns = key._asdict() | {"digest": digest}
     del columns["expired"]
-    for name in ("collections", "filter"):
+    for name in ("collections", "filter", "fields"):
         columns[name] = orjson.dumps(columns[name]).decode()
     connection.execute(access_keys.insert().values(columns))
 
@@ -72,7 +73,9 @@ def delete_key(connection: sa.Connection, id: str) -> bool:
 
 
 def _decode(row: sa.Row[*tuple[Any, ...]]) -> StoredKey:
-    id, name, role, collections, filter, expires_at, created_at, suspended, time = row
+    id, name, role, *limits, expires_at, created_at, suspended, time = row
     expired = expires_at is not None and expires_at <= time
-    limits = orjson.loads(collections), orjson.loads(filter)
-    return StoredKey(id, name, role, *limits, expires_at, created_at, suspended, expired)
+    collections, filter, fields = map(orjson.loads, limits)
+    return StoredKey(
+        id, name, role, collections, filter, fields, expires_at, created_at, suspended, expired
+    )

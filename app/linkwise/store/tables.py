@@ -32,9 +32,12 @@ collections = sa.Table(
     sa.Column("encodings_key", sa.Text),
     sa.Column("document_count", sa.BigInteger, nullable=False, server_default="0"),
     sa.Column("link_count", sa.BigInteger, nullable=False, server_default="0"),
-    # Apart from `revision`, whose every step leads to a merge and, in time, to a training.
-    sa.Column("synonyms_revision", sa.BigInteger, nullable=False, server_default="0"),
+    # Of the search settings and the synonyms. It is apart from `revision`, whose every step leads
+    # to a merge and, in time, to a training.
+    sa.Column("settings_revision", sa.BigInteger, nullable=False, server_default="0"),
     sa.Column("restored_at", sa.Double, nullable=False, server_default="0"),
+    # Of those settings that an index is built by.
+    sa.Column("indexing_revision", sa.BigInteger, nullable=False, server_default="0"),
     sqlite_autoincrement=True,  # ids key views, jobs and artefacts, so none may be used twice
 )
 
@@ -120,6 +123,24 @@ synonyms = sa.Table(
     sa.Column("word_groups", sa.Text, nullable=False),  # JSON
 )
 
+search_settings = sa.Table(
+    "search_settings",
+    schema,
+    sa.Column("collection_id", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("settings", sa.Text, nullable=False),  # JSON
+)
+
+query_counts = sa.Table(
+    "query_counts",
+    schema,
+    _collection_id(),
+    sa.Column("day", sa.Integer, primary_key=True),  # since the epoch, in UTC
+    sa.Column("q", Name, primary_key=True),
+    sa.Column("id", Name, primary_key=True),
+    *(sa.Column(n, sa.BigInteger, nullable=False) for n in ("searches", "unanswered", "clicks")),
+    sqlite_with_rowid=False,
+)
+
 dismissals = sa.Table(
     "dismissals",
     schema,
@@ -157,6 +178,8 @@ CONTENTS = (
     aliases,
     deletions,
     synonyms,
+    search_settings,
+    query_counts,
     dismissals,
     withdrawn,
     withdrawn_verdicts,
@@ -175,4 +198,5 @@ access_keys = sa.Table(
     sa.Column("expires_at", sa.Double),
     sa.Column("created_at", sa.Double, nullable=False),
     sa.Column("suspended", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("fields", sa.Text, nullable=False, server_default="null"),  # JSON
 )

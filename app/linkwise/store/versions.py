@@ -10,6 +10,7 @@ from linkwise.store.collections import Collection
 from linkwise.store.database import now
 from linkwise.store.job_tables import versions
 from linkwise.store.jobs import unfinished_jobs
+from linkwise.store.search_settings import with_language
 
 VersionRow = sa.Row[*tuple[Any, ...]]
 
@@ -23,9 +24,9 @@ def newest_version(connection: sa.Connection, collection_id: int) -> VersionRow 
 
 
 def remembered_training(connection: sa.Connection, collection_id: int) -> dict[str, Any]:
-    """The settings of the last training that succeeded; empty, for the defaults, before that."""
+    """The settings of the last training that succeeded; the defaults before that."""
     newest = newest_version(connection, collection_id)
-    return newest.training if newest else {}
+    return with_language(connection, collection_id, newest.training if newest else {})
 
 
 def add_version(connection: sa.Connection, collection_id: int, **columns: Any) -> None:

@@ -151,6 +151,11 @@ def read_phrase(text: str) -> Phrase:
     return tuple([sought.token for sought in _written(text)])
 
 
+def words_of(text: str) -> frozenset[str]:
+    """Alike for queries that differ only in case, accents, punctuation or the order of words."""
+    return frozenset([sought.word for sought in _written(text)])
+
+
 def analyse_synonyms(groups: Iterable[Iterable[str]], analyser: SearchAnalyser) -> Synonyms:
     found: dict[tuple[str, ...], dict[Phrase, None]] = {}
     for group in groups:

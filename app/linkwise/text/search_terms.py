@@ -5,7 +5,7 @@ by the rules of its own language, whatever other documents there are.
 """
 
 import re
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import cython
 from xxhash import xxh3_64_intdigest
@@ -81,6 +81,9 @@ class SearchAnalyser:
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self._analysers[0],)
+
+    def export(self) -> dict[str, Any]:
+        return self._analysers[0].export()
 
     def name_of(self, language: int) -> str:
         return self._analyser(language).language

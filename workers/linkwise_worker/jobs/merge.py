@@ -6,8 +6,10 @@ from linkwise.index.base import (
     with_encodings,
     with_version,
 )
+from linkwise.index.search import Indexing
 from linkwise.index.view import View
 from linkwise.models.version import Version
+from linkwise.store.search_settings import read_search_settings
 from linkwise.text.analyser import Analyser
 from linkwise_worker.jobs.encode import current_encodings
 from linkwise_worker.jobs.snapshot import earlier_base, take_snapshot
@@ -26,10 +28,22 @@ def merge(task: Task) -> Products:
         task.database, task.collection_id, analyser, earlier, _FOLLOWED_SECONDS
     )
     task.report("indexing", 0.5)
-    return Products(base=sealed(task, searchable_base(corpus), version, revision))
+    base = searchable_base(corpus, indexing_of(task))
+    return Products(base=sealed(task, base, version, revision))
+
+
+def indexing_of(task: Task) -> Indexing:
+    with task.database.reading() as connection:
+        return Indexing.of(read_search_settings(connection, task.collection_id))
 
 
 def sealed(task: Task, base: View, version: Version | None, revision: int) -> NewBase:
+    """Ready to publish. A base that the search settings have left behind is built again."""
+    assert base.search
+    if base.search.indexing != (indexing := indexing_of(task)):
+        version, analyser = version or base.version, base.words.lexicon.analyser
+        corpus, revision = take_snapshot(task.database, task.collection_id, analyser, base)
+        base = searchable_base(corpus, indexing)
     folder = task.scratch / "base"
     base = with_encodings(base, current_encodings(task))
     save_base(with_version(base, version) if version else base, revision, folder)

@@ -23,9 +23,10 @@ def run_child(tasks: Tasks) -> None:
     configure_logging(settings)
     allow_open_files(settings)
     try:
-        lease, folder = json.loads(lane.recv_bytes())
+        lease, folder, nicer = json.loads(lane.recv_bytes())
     except EOFError:  # the worker has ended
         return
+    os.nice(nicer)
     scratch = Path(folder)
     last = ("", 0.0)
 

@@ -2,37 +2,30 @@
 
 import json
 import logging
-import signal
 import subprocess
 import threading
 import time
 import uuid
 from collections.abc import Sequence
-from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass, field
-from multiprocessing import Pipe
+from contextlib import suppress
+from dataclasses import dataclass
 from multiprocessing.connection import Connection
 
 from linkwise.errors import UnavailableError
-from linkwise.processes import describe_exit, guarded_process, python_command
+from linkwise.processes import describe_exit
 from linkwise.settings import Settings
 from linkwise.store.database import Database
 from linkwise.store.jobs import JobKind
 from linkwise.store.leases import claim_job, fail_attempt, hand_back, renew_lease
 from linkwise_worker.loop.attempt import Failure
+from linkwise_worker.loop.children import Children
 from linkwise_worker.loop.scratch import scratch_folder
 
 log = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 0.5
-# API processes get the CPU first, and then the jobs that a new version waits for.
-NICENESS = {
-    JobKind.TRAIN: 10,
-    JobKind.ACTIVATE: 10,
-    JobKind.MERGE: 10,
-    JobKind.DIGEST: 15,
-    JobKind.ENCODE: 15,
-}
+# Added to a child's niceness, so that the jobs which a new version waits for get the CPU first.
+_NICER = {JobKind.DIGEST: 5, JobKind.ENCODE: 5}
 
 
 @dataclass
@@ -45,44 +38,25 @@ class _Status:
     retry: bool = True
 
 
-class _Child:
-    """A process that waits to be given one job."""
-
-    def __init__(self, module: str, niceness: int) -> None:
-        with ExitStack() as stack:
-            self.pipe, other_end = map(stack.enter_context, Pipe())
-            command = python_command(module, other_end.fileno(), niceness)
-            self.process = stack.enter_context(
-                guarded_process(
-                    command, orphan_signal=signal.SIGKILL, pass_fds=[other_end.fileno()]
-                )
-            )
-            self.close = stack.pop_all().close
-
-
 @dataclass
 class Lane:
     settings: Settings
     database: Database
     kinds: Sequence[JobKind]
-    child_module: str
+    children: Children
     stopping: threading.Event
-    _ready: _Child | None = field(default=None, init=False)
 
     def run_next(self) -> bool:
         """False if no job was waiting."""
         lease = uuid.uuid4().hex
         job = claim_job(self.database, self.kinds, lease, self.settings.lease_seconds)
         if job is None:
-            # Starting a process takes as long as indexing a manual, and searches wait for that.
-            if JobKind.MERGE in self.kinds and self._ready is None:
-                self._ready = _Child(self.child_module, NICENESS[JobKind.MERGE])
             return False
         name = f"Job {job.id} ({job.kind})"
         log.info("%s has started attempt %d.", name, job.attempts)
         started = time.monotonic()
         try:
-            failure = self._run_child(lease, NICENESS[job.kind])
+            failure = self._run_child(lease, _NICER.get(job.kind, 0))
         except OSError as error:
             failure = Failure(f"The job could not be started: {error}", retry=True)
         if failure:
@@ -91,11 +65,6 @@ class Lane:
             log.info("%s ended after %.1f s.", name, time.monotonic() - started)
         self._release(lease, failure)
         return True
-
-    def close(self) -> None:
-        if self._ready:
-            self._ready.close()
-        self._ready = None
 
     def _release(self, lease: str, failure: Failure | None) -> None:
         """Changes nothing if the job has ended. An outage must not lose the failure's cause."""
@@ -110,13 +79,9 @@ class Lane:
                     raise
 
     def _run_child(self, lease: str, niceness: int) -> Failure | None:
-        if self._ready and self._ready.process.poll() is not None:
-            self.close()
-        with scratch_folder(self.settings, lease) as scratch:
-            child, self._ready = self._ready or _Child(self.child_module, niceness), None
-            with closing(child):
-                child.pipe.send_bytes(json.dumps([lease, str(scratch)]).encode())
-                return self._watch(child.process, child.pipe, lease)
+        with scratch_folder(self.settings, lease) as scratch, self.children.take() as child:
+            child.pipe.send_bytes(json.dumps([lease, str(scratch), niceness]).encode())
+            return self._watch(child.process, child.pipe, lease)
 
     def _watch(
         self, child: "subprocess.Popen[bytes]", inbox: Connection, lease: str

@@ -13,9 +13,10 @@ from linkwise.errors import NewerFormatError, UnavailableError
 from linkwise.settings import Settings
 from linkwise.store.artefacts import ArtefactStore
 from linkwise.store.database import Database
-from linkwise.store.jobs import JobKind
 from linkwise.store.leases import LANES, release_expired
+from linkwise.store.query_counts import forget_expired
 from linkwise.store.workers import BEAT_SECONDS, sign_in, sign_out
+from linkwise_worker.loop.children import Children
 from linkwise_worker.loop.lane import Lane
 from linkwise_worker.loop.pruning import prune
 from linkwise_worker.loop.scratch import release_abandoned
@@ -23,9 +24,9 @@ from linkwise_worker.loop.triggers import Triggers
 
 log = logging.getLogger(__name__)
 
-POLL_SECONDS = 0.25
-QUICK_POLL_SECONDS = 0.1  # for what a search may be waiting for
+POLL_SECONDS = 0.1
 RECOVERY_SECONDS = 2.0
+FORGETTING_SECONDS = 60.0
 STOP_SIGNALS = {signal.SIGTERM, signal.SIGINT}
 
 
@@ -48,17 +49,15 @@ def run_worker(settings: Settings, child_module: str = "linkwise_worker.loop.chi
             release_expired(database)
             (settings.data_dir / "worker.alive").touch()  # for a container's health check
 
-        lanes = [
-            Lane(settings, database, kinds, child_module, stopping) for kinds in LANES.values()
-        ]
+        children = Children(child_module)
+        lanes = [Lane(settings, database, kinds, children, stopping) for kinds in LANES.values()]
         chores: list[tuple[Callable[[], bool | None], float]] = [
             (beat, BEAT_SECONDS),
-            *(
-                (lane.run_next, QUICK_POLL_SECONDS if JobKind.MERGE in lane.kinds else POLL_SECONDS)
-                for lane in lanes
-            ),
-            (triggers.queue_due_jobs, QUICK_POLL_SECONDS),
+            *((lane.run_next, POLL_SECONDS) for lane in lanes),
+            (triggers.queue_due_jobs, POLL_SECONDS),
+            (children.keep_one_started, POLL_SECONDS),
             (recover, RECOVERY_SECONDS),
+            (partial(forget_expired, database), FORGETTING_SECONDS),
             (partial(prune, settings, database, artefacts), settings.lease_seconds / 6),
         ]
         threads = [threading.Thread(target=_repeat, args=(*chore, stopping)) for chore in chores]
@@ -67,8 +66,7 @@ def run_worker(settings: Settings, child_module: str = "linkwise_worker.loop.chi
         log.info("The worker is ready.")
         for thread in threads:
             thread.join()
-        for lane in lanes:
-            lane.close()
+        children.close()
         with suppress(UnavailableError), database.writing() as connection:
             sign_out(connection, name)
 

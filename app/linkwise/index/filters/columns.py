@@ -1,8 +1,9 @@
 """One field across the base and its layers: what facets count and sorting compares."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -87,7 +88,7 @@ class Column:
             codes, counts = codes[order], counts[order]
         codes, kept = best(codes, counts, limit)
         order = (-kept).argsort(kind="stable")
-        values = map(self._value, codes[order].tolist())
+        values = map(self.value, codes[order].tolist())
         return list(zip(values, kept[order].tolist(), strict=True))
 
     def kinds(self, tally: Tally) -> set[type]:
@@ -100,23 +101,43 @@ class Column:
         return found
 
     def sort_keys(self, rows: Ints, *, descending: bool) -> Array:
-        """Numbers that ascend in the order asked for. A list stands where its foremost value does,
-        and rows with no value come last."""
-        if self._end == 1:
-            return np.zeros(len(rows))
-        if self._only_codes is not None:
-            found = self._only_codes.take(rows)
-        else:
-            starts, lengths, codes = self._lists
-            last = np.maximum(lengths.take(rows) - 1, 0) if descending else 0
-            found = codes.take(starts.take(rows) + last)
+        """Numbers that ascend in the order asked for. Rows with no value come last."""
+        found = self.foremost(rows, descending=descending)
         ranks = self._ranks(found)
         return -ranks if descending else np.where(found == _NONE, self._end, ranks)
 
-    def _value(self, code: int) -> Scalar:
+    def foremost(self, rows: Ints, *, descending: bool = False) -> Ints:
+        """The code of each row's least value, or greatest; 0 if it has none."""
+        if self._end == 1:
+            return np.zeros(len(rows), np.int32)
+        if self._only_codes is not None:
+            return self._only_codes.take(rows)
+        starts, lengths, codes = self._lists
+        last = np.maximum(lengths.take(rows) - 1, 0) if descending else 0
+        return codes.take(starts.take(rows) + last)
+
+    def all_values(self, rows: Ints) -> tuple[Ints, Ints]:
+        """For each value of each row: the row's place, and the value's code."""
+        starts, lengths, codes = self._lists
+        lengths = lengths.take(rows)
+        places = span_positions(starts.take(rows), lengths)
+        return np.arange(len(rows)).repeat(lengths), codes.take(places)
+
+    def times(self) -> Floats:
+        """By row: its latest date, in seconds since the epoch, or NaN."""
+        times = padded(self._base.times, self._size, np.nan)
+        for rows, values in self._layers:
+            times[rows] = padded(values.times, len(rows), np.nan)
+        return times
+
+    def text(self, code: int) -> str:
+        """Its value, as `sortable` writes it."""
+        new = code - self._first_new
+        return self._new[new] if new >= 0 else self._base[code - 1]
+
+    def value(self, code: int) -> Scalar:
         if (value := self._decoded.get(code)) is None:
-            new = code - self._first_new
-            value = value_of(self._new[new] if new >= 0 else self._base[code - 1])
+            value = value_of(self.text(code))
             if len(self._decoded) < _KEPT_VALUES and len(str(value)) <= _LONGEST_KEPT:
                 self._decoded[code] = value
         return value
@@ -158,6 +179,28 @@ class Column:
             parts.append(codes[lists.values])
         starts *= lengths > 0
         return _Lists(starts, lengths, np.concatenate(parts, dtype=np.int32))
+
+
+def shared_codes(
+    columns: Sequence[Column], codes: Sequence[Ints]
+) -> tuple[list[Ints], Callable[[int], Scalar]]:
+    """Codes of several collections' columns as one numbering, and what each number stands for.
+
+    0 stays. Where there are several columns, the numbers ascend as the values do."""
+    if len(columns) == 1:
+        return [*codes], columns[0].value
+    uniques = [np.unique(own, return_inverse=True) for own in codes]
+    texts = [
+        [column.text(code) if code else "" for code in used.tolist()]
+        for column, (used, _) in zip(columns, uniques, strict=True)
+    ]
+    ordered = sorted({"", *chain(*texts)})
+    numbers = {text: number for number, text in enumerate(ordered)}
+    shared: list[Ints] = [
+        np.array([*map(numbers.__getitem__, own)], np.int64).take(places)
+        for own, (_, places) in zip(texts, uniques, strict=True)
+    ]
+    return shared, lambda number: value_of(ordered[number])
 
 
 def _nonzero(counts: Ints) -> Tally:

@@ -21,6 +21,7 @@ from linkwise.index.filters.language import (
     HasKey,
     Not,
     field_key,
+    field_of,
     past,
     sortable,
 )
@@ -97,8 +98,7 @@ class FieldIndex:
         """Each field, with the number of the key that says it exists."""
         found, number = {}, 0
         while number < len(self.keys):
-            length, _, rest = self.keys[number].partition(":")
-            field = rest[: int(length)]
+            field = field_of(self.keys[number])
             found[field] = self.keys.find(field_key(field, EXISTS))
             number = bisect_left(self.keys, field_key(field, past("s")), number)
         return found

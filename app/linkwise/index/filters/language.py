@@ -62,6 +62,22 @@ def size_of(condition: Filter) -> int:
     return _OBJECT_BYTES + sum(map(sys.getsizeof, keys))
 
 
+def named_fields(condition: Filter) -> set[str]:
+    """The fields of metadata that it tests."""
+    if isinstance(condition, Not):
+        return named_fields(condition.part)
+    if isinstance(condition, All):
+        return set().union(*map(named_fields, condition.parts))
+    if isinstance(condition, HasKey):
+        return {*map(field_of, condition.keys[:1])}
+    return set() if condition.of_ids else {field_of(low) for low, _ in condition.bounds}
+
+
+def field_of(key: str) -> str:
+    length, _, rest = key.partition(":")
+    return rest[: int(length)]
+
+
 def field_key(field: str, rest: str) -> str:
     return f"{len(field)}:{field}{rest}"
 

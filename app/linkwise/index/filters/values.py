@@ -1,15 +1,18 @@
 """One field of one index of metadata, read as values rather than as keys."""
 
 from bisect import bisect_left
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from linkwise.arrays import Ints, Mask
+from linkwise.arrays import Floats, Ints, Mask
 from linkwise.arrays.ragged import Ragged, offsets_of
 from linkwise.arrays.strings import StringIndex
-from linkwise.index.filters.language import field_key, past, sortable
+from linkwise.index.filters.language import Scalar, field_key, past, sortable, value_of
+
+_MILLISECONDS_FROM = 1e11  # as seconds, that would be in the year 5138
 
 
 class Placed(NamedTuple):
@@ -63,6 +66,15 @@ class FieldValues:
         turned = sparse.csc_array((np.ones(len(rows), bool), rows, offsets), shape).tocsr()
         return Ragged(turned.indptr.astype(np.int32), turned.indices.astype(np.int32))
 
+    @cached_property
+    def times(self) -> Floats:
+        """By document, up to the last that has a value: its latest as a time, or else NaN."""
+        by_value = np.array([_time_of(value_of(self[n])) for n in range(len(self))], np.float64)
+        numbers, rows = self._rows.gather(self._keys)
+        times = np.full(int(rows.max(initial=-1)) + 1, np.nan)
+        np.fmax.at(times, rows, by_value.take(numbers))
+        return times
+
     def placed_among(self, base: Self) -> Placed:
         """A layer has one base for life, so this is worked out once."""
         if self._placed is None:
@@ -73,3 +85,17 @@ class FieldValues:
                 place = new[texts[number]] = bisect_left(base, texts[number], place)
             self._placed = Placed(np.where(keys < 0, -1, base._keys.searchsorted(keys)), new)
         return self._placed
+
+
+def _time_of(value: Scalar) -> float:
+    """Seconds since the epoch: of an ISO 8601 date or month, a year, or a Unix time."""
+    if isinstance(value, bool):
+        return np.nan
+    if not isinstance(value, str) and not (isinstance(value, int) and 1000 <= value <= 9999):
+        return value / 1000 if abs(value) >= _MILLISECONDS_FROM else value
+    text = str(value).strip()
+    try:
+        time = datetime.fromisoformat(text + {4: "-01-01", 7: "-01"}.get(len(text), ""))
+    except ValueError:
+        return np.nan
+    return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()

@@ -1,5 +1,6 @@
 """The search index. Nothing outside this package knows of its postings, labels or kernels."""
 
+from linkwise.index.search.counts import Counts
 from linkwise.index.search.index import Indexing, SearchIndex
 from linkwise.index.search.match import Steering, WordMatch
 from linkwise.index.search.names import SEARCHABLE, unnumbered
@@ -8,6 +9,7 @@ from linkwise.index.search.scores import Factors
 
 __all__ = [
     "SEARCHABLE",
+    "Counts",
     "Factors",
     "Indexing",
     "Reading",

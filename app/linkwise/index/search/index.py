@@ -19,6 +19,7 @@ from linkwise.index.words import Words
 from linkwise.records import Record
 from linkwise.text.analyser import Analyser
 from linkwise.text.dictionary import word_list
+from linkwise.text.languages import DEFAULT_LANGUAGE
 from linkwise.text.lexicon import Lexicon
 from linkwise.text.search_terms import SearchAnalyser
 from linkwise.text.texts import Texts
@@ -33,12 +34,18 @@ _CACHE_BYTES_A_POSTING, _SMALLEST_CACHE, _LARGEST_CACHE = 16, 8 << 20, 512 << 20
 class Indexing(NamedTuple):
     """The search settings that an index is built by."""
 
-    analyser: Analyser
-    searchable: Sequence[str] = SEARCHABLE
+    language: str = DEFAULT_LANGUAGE
+    searchable: tuple[str, ...] = SEARCHABLE
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any]) -> "Indexing":
+        language = settings.get("language", DEFAULT_LANGUAGE)
+        return cls(language, tuple(settings.get("searchable", SEARCHABLE)))
 
 
 class Pieces(NamedTuple):
     indexing: Indexing
+    analyser: SearchAnalyser
     texts: TextSegment
     labels: LabelSegment
 
@@ -63,34 +70,31 @@ class SearchIndex:
         indexing: Indexing,
     ) -> Pieces:
         """They need no other index."""
-        analyser = SearchAnalyser(indexing.analyser)
+        analyser = SearchAnalyser(Analyser.for_language(indexing.language))
         own = TextSegment.build(records, texts, lexicon, analyser)
         numbers = np.arange(len(records))
         labels = LabelSegment.build(
             records, numbers, own.languages, rows.get, analyser, indexing.searchable
         )
-        return Pieces(indexing, own, labels)
+        return Pieces(indexing, analyser, own, labels)
 
     @classmethod
     def over(cls, pieces: Pieces, words: Words, catalogue: Catalogue) -> Self:
-        indexing, texts, labels = pieces
-        return cls(
-            indexing, SearchAnalyser(indexing.analyser), words, catalogue, (texts,), (labels,)
-        )
+        indexing, analyser, texts, labels = pieces
+        return cls(indexing, analyser, words, catalogue, (texts,), (labels,))
 
     @classmethod
     def restore(
         cls, facts: dict[str, Any], arrays: Arrays, words: Words, catalogue: Catalogue
     ) -> Self:
-        indexing = Indexing(Analyser.restore(facts["analyser"]), tuple(facts["searchable"]))
+        analyser = SearchAnalyser(Analyser.restore(facts))
         texts = TextSegment.restore(section("texts", arrays), words.base_texts)
         labels = LabelSegment.restore(section("labels", arrays))
-        return cls.over(Pieces(indexing, texts, labels), words, catalogue)
+        return cls.over(Pieces(Indexing.of(facts), analyser, texts, labels), words, catalogue)
 
     @property
     def facts(self) -> dict[str, Any]:
-        analyser, searchable = self.indexing
-        return {"analyser": analyser.export(), "searchable": searchable}
+        return self.analyser.export() | self.indexing._asdict()
 
     def export(self) -> dict[str, Array]:
         (texts,), (labels,) = self.texts, self.labels

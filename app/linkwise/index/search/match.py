@@ -9,6 +9,7 @@ from cython.cimports.linkwise.arrays.native import i64
 
 from linkwise.arrays import Floats, Ints
 from linkwise.index.graph import Graph
+from linkwise.index.search.counts import Counts, WordCount
 from linkwise.index.search.holders import Gatherer, Holders
 from linkwise.index.search.index import MAIN_SHARE, SearchIndex
 from linkwise.index.search.names import ABBREVIATION, IDENTIFIER, NAME, name_key, plain_name
@@ -37,6 +38,8 @@ class Steering(NamedTuple):
     factors: Factors | None = None
     searchable: frozenset[str] | None = None
     """Of the fields of metadata that the index has, only these are searched. None for all."""
+    counts: Counts | None = None
+    """Of all the collections that are searched together, by which its words are then weighed."""
 
 
 @cython.final
@@ -64,6 +67,8 @@ class WordMatch:
     """The `RowSet`s of a word and of its near spellings. None for a word that is done without."""
     _named: list[Any]
     """Those of the pages that match by a name alone."""
+    _counts: dict[tuple[str, int], tuple[Any, ...]]
+    _shared: Any
     _total: float
     _naming_total: float
     _passage_total: float
@@ -88,6 +93,7 @@ class WordMatch:
         self._variants = Variants(index, visible, self.census, query, self._gatherer)
         self.scores = Scores(len(visible.mask), naming, steering.factors)
         self.words, self.respelt, self._sets, self._named = [], [], {}, []
+        self._counts, self._shared = {}, steering.counts
         for sought in self._chosen():
             self._score(sought)
         self.selection = self._narrowed() if query.required or query.excluded else visible
@@ -105,6 +111,11 @@ class WordMatch:
         """Of the typed words that are no stop words: those that a visible document holds."""
         typed = [s for s in self.query.sought if s.kind == WORD and self._variants.counts(s)]
         return min(self.known_words / max(len(typed), 1), 1)
+
+    def counts(self) -> Counts:
+        documents = self._visible.count
+        words = {key: WordCount._make(count) for key, count in self._counts.items()}
+        return Counts(documents, documents * self.census.passages, words)
 
     def support(self, rows: Ints, best: float) -> Floats:
         """What each row gains from the pages that link to it, beside the `best` relevance."""
@@ -149,9 +160,13 @@ class WordMatch:
         by_stem: cython.bint = sought.may_be_misspelt and variants.by_stem(sought, holders.variants)
         may_be_misspelt = (held <= FEW or by_stem) and self._tried < _MOST_RESPELT
         may_be_misspelt = may_be_misspelt and variants.may_be_misspelt(sought, held)
+        shared: Any = self._shared.words.get((sought.word, sought.kind)) if self._shared else None
+        is_elsewhere: cython.bint = shared is not None and shared.is_as_typed
+        if is_elsewhere and shared.holders > max(held, FEW if held else 0):
+            may_be_misspelt = False
         self._tried += may_be_misspelt
-        if held:
-            weight = self._add(sought, holders, 1)
+        if held or is_elsewhere:
+            weight = self._add(sought, holders, 1, shared)
             if may_be_misspelt:
                 self._score_near(sought, weight, holders.weakest, 0 if by_stem else held)
             return
@@ -160,19 +175,28 @@ class WordMatch:
             self.respelt.append((sought, len(self.words), nearest))
         if others := near or variants.parts_of_compound(sought):
             holders = variants.gathered(others, sought)
-            if holders.rows.count:
-                self._add(sought, holders, _NEAR_SPELLING)
+        if holders.rows.count or shared:
+            self._add(sought, holders, _NEAR_SPELLING, shared)
 
     @cython.cfunc
-    def _add(self, sought: Sought, holders: Holders, share: float) -> float:
+    def _add(self, sought: Sought, holders: Holders, share: float, shared: Any) -> float:
         """Weigh a word, and add it to its holders' scores. Returns its weight."""
-        passages: float = self.census.passages
-        count: float = self._visible.count
         unsought: float = self._variants.unsought(sought)
+        own = holders.rows.count, holders.passages, holders.total_share, unsought, share == 1
+        self._counts[sought.word, sought.kind] = own
+        held: float
+        in_passages: float
+        total_share: float
+        held, in_passages, total_share, unsought, _ = own if shared is None else shared
+        count: float = self._visible.count if shared is None else self._shared.documents
+        passages: float = self.census.passages if shared is None else self._shared.passages / count
         factor: float = sought.weight
-        factor *= _CODE_WEIGHT if holders.is_code else self._topicality(holders)
-        rarity: float = _rarity(holders.rows.count + unsought, count)
-        in_passages: float = _rarity(holders.passages + unsought * passages, count * passages)
+        if holders.is_code:
+            factor *= _CODE_WEIGHT
+        elif self.query.is_question:
+            factor *= _topicality(held, total_share)
+        rarity: float = _rarity(held + unsought, count)
+        in_passages = _rarity(in_passages + unsought * passages, count * passages)
         is_word = sought.kind == WORD
         self._total += rarity * factor
         self._passage_total += in_passages * factor
@@ -186,15 +210,6 @@ class WordMatch:
         self._sets[sought] = [holders.rows]
         self.words.append((holders, in_passages * factor * share, is_word))
         return weight
-
-    @cython.cfunc
-    def _topicality(self, holders: Holders) -> float:
-        """How much its holders make of a word. People ask with words such as `interested`, which
-        are rare in documents but never their subject."""
-        if not self.query.is_question:
-            return 1
-        total = holders.total_share / _USUAL_SHARE + _PRIOR_HOLDERS
-        return float((total / (holders.rows.count + _PRIOR_HOLDERS)) ** _TOPICALITY)
 
     def _score_near(self, sought: Sought, own_weight: float, weakest: float, writers: int) -> None:
         """The near spellings of a doubtful word, which so many documents write as it was typed.
@@ -279,6 +294,14 @@ class WordMatch:
         for phrase in self.query.excluded:
             selection = selection.without(self._variants.holders_of_phrase(phrase).rows.rows())
         return selection
+
+
+@cython.cfunc
+def _topicality(holders: float, total_share: float) -> float:
+    """How much its holders make of a word. People ask with words such as `interested`, which are
+    rare in documents but never their subject."""
+    total = total_share / _USUAL_SHARE + _PRIOR_HOLDERS
+    return float((total / (holders + _PRIOR_HOLDERS)) ** _TOPICALITY)
 
 
 @cython.cfunc

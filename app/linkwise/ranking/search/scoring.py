@@ -22,6 +22,7 @@ from linkwise.text.spelling import plain
 TRAINED_ALPHA = 0.2
 ENCODER_ALPHA = 0.6
 
+SIGNALS = ("words", "name", *GAINS, "meaning", "boost")
 _UNSTEERED = Steering()
 _TINY = np.finfo(np.float32).tiny
 
@@ -65,6 +66,11 @@ class Search:
         """The rows that match by words, ascending."""
         return self.selection.rows if self.browses else self.words.scores.rows()
 
+    @property
+    def read_count(self) -> int:
+        """So many of the first results cost nothing more."""
+        return closely_read(self.words)
+
     def fuse(self, model: str | None, alpha: float | None, visible: Selection) -> None:
         """Let vectors count. `model` is a trained one's name, or None for the best space that knows
         the query. `visible` is as for a `DraftQuery`."""
@@ -107,20 +113,18 @@ class Search:
         scores[at] = self._read_scores[places]
         return scores
 
-    def signals_of(self, rows: Ints) -> dict[str, Floats]:
-        """What the scores are made of: each is the sum of these, but `boost`, times `boost`."""
-        parts = np.zeros((2 + len(GAINS), len(rows)), np.float32)
-        parts[:2] = self.words.scores.signals(rows)[:2]
+    def signals_of(self, rows: Ints) -> Floats:
+        """A line for each of `SIGNALS`. A score is the sum of the others, times the last."""
+        signals = np.zeros((len(SIGNALS), len(rows)), np.float32)
+        signals[:2] = self.words.scores.signals(rows)[:2]
         at, places = self._among_read(rows)
         if len(at):
-            parts[2:, at] = self._gains[:-1, places]
-        meaning = np.zeros(len(rows), np.float32)
+            signals[2:-2, at] = self._gains[:-1, places]
         if self.space:
-            parts *= self._word_weight
-            meaning = self.alpha * self._cosines(rows, self.word_scores(rows))
-        boost = self.boosted(rows, np.ones(len(rows), np.float32))
-        named = zip(("words", "name", *GAINS), parts, strict=True)
-        return {**dict(named), "meaning": meaning, "boost": boost}
+            signals *= self._word_weight
+            signals[-2] = self.alpha * self._cosines(rows, self.word_scores(rows))
+        signals[-1] = 1 if self._factors is None else self._factors.by_row.take(rows)
+        return signals
 
     def boosted(self, rows: Ints | int, scores: Floats) -> Floats:
         return scores if self._factors is None else scores * self._factors.by_row.take(rows)

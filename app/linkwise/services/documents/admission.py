@@ -5,8 +5,9 @@ from itertools import compress
 
 import sqlalchemy as sa
 
-from linkwise.index.filters import Filter, select
+from linkwise.index.filters import FieldSubset, Filter, select
 from linkwise.records import Metadata
+from linkwise.services.caller import Caller
 from linkwise.store.bulk import batches
 from linkwise.store.documents import Document, read_metadata, resolve_names
 from linkwise.store.withdrawn import withdrawn_among
@@ -42,13 +43,20 @@ def hidden_names(
 
 
 def redacted(
-    connection: sa.Connection, collection_id: int, stored: Sequence[Document], reach: Filter | None
+    connection: sa.Connection, collection_id: int, stored: Sequence[Document], caller: Caller
 ) -> Sequence[Document]:
-    """The documents, without the names that stand for any outside `reach`."""
+    """The documents, without what is hidden from the caller: names, and fields of metadata."""
+    if caller.fields is not None:
+        stored = [_with_only(document, caller.fields) for document in stored]
     names = (name for each in stored for name in (*each.targets, *each.aliases, *each.rejected))
-    if not (hidden := hidden_names(connection, collection_id, names, reach)):
+    if not (hidden := hidden_names(connection, collection_id, names, caller.filter)):
         return stored
     return [_without(document, hidden) for document in stored]
+
+
+def _with_only(document: Document, fields: FieldSubset) -> Document:
+    owners = {name: owner for name, owner in document.metadata_owners.items() if name in fields}
+    return document._replace(metadata=fields.of(document.metadata), metadata_owners=owners)
 
 
 def _without(document: Document, hidden: set[str]) -> Document:

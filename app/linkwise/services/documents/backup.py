@@ -88,7 +88,7 @@ def _copy(source: Settings, target: Settings) -> Copied:
             if report_damage(destination, item.collection_id, item.new_key)
         ]
     return Copied(
-        collections=sum(each.revision + each.synonyms_revision > 0 for each in collections),
+        collections=sum(each.revision + each.settings_revision > 0 for each in collections),
         documents=sum(collection.document_count for collection in collections),
         versions=sum(item.kind == "version" for item in kept if item not in lost),
         suspended_keys=suspended_keys,

@@ -23,7 +23,7 @@ def export_rows(backend: Backend, collection: str, model: str | None) -> Generat
         stored = (
             document
             for batch in batches(matching(scan_documents(connection, collection_id), reach))
-            for document in redacted(connection, collection_id, batch, reach)
+            for document in redacted(connection, collection_id, batch, backend.caller)
         )
         for document, text in with_texts(connection, collection_id, stored):
             owners = document.metadata_owners

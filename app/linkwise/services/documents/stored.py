@@ -12,6 +12,7 @@ from linkwise.errors import NotFoundError
 from linkwise.index.filters import Filter
 from linkwise.records import Metadata
 from linkwise.services.backend import Backend
+from linkwise.services.caller import Caller
 from linkwise.services.cursors import Next
 from linkwise.services.documents.admission import hidden_names, matching, redacted
 from linkwise.services.documents.sections import SectionFields
@@ -29,6 +30,7 @@ from linkwise.store.documents import (
 from linkwise.validation import shorten
 
 PAGE_BYTES = 32 * 1024 * 1024
+_OWNER = Caller()
 
 
 class BriefDocument(BaseModel):
@@ -116,12 +118,12 @@ def describe(
     collection_id: int,
     document: Document,
     text: str,
-    reach: Filter | None = None,
+    caller: Caller = _OWNER,
 ) -> LinkedDocument:
     sources = read_backlinks(connection, collection_id, document)
-    hidden = hidden_names(connection, collection_id, sources, reach)
+    hidden = hidden_names(connection, collection_id, sources, caller.filter)
     backlinks = [id for id in sources if id not in hidden]
-    [document] = redacted(connection, collection_id, [document], reach)
+    [document] = redacted(connection, collection_id, [document], caller)
     return LinkedDocument(**_shown(document, text), backlinks=backlinks)
 
 
@@ -130,7 +132,7 @@ def get_document(backend: Backend, collection: str, name: str) -> LinkedDocument
         collection_id = get_collection(connection, collection).id
         stored = require_admitted(connection, collection_id, name, backend.caller.filter)
         [(document, text)] = with_texts(connection, collection_id, [stored])
-        return describe(connection, collection_id, document, text, backend.caller.filter)
+        return describe(connection, collection_id, document, text, backend.caller)
 
 
 def find_titles(backend: Backend, collection: str, document: LinkedDocument) -> dict[str, str]:
@@ -153,7 +155,7 @@ def list_documents(
         collection_id = get_collection(connection, collection).id
         found = _first_matching(connection, collection_id, after, filter, limit + 1)
         page = next(batches_by_size(found[:limit], PAGE_BYTES), [])
-        shown = redacted(connection, collection_id, page, backend.caller.filter)
+        shown = redacted(connection, collection_id, page, backend.caller)
         results = [
             shape(**_shown(document, text))
             for document, text in with_texts(connection, collection_id, shown)
@@ -173,7 +175,7 @@ def list_briefly(
     with backend.database.reading() as connection:
         collection_id = get_collection(connection, collection).id
         found = _first_matching(connection, collection_id, after, filter, limit + 1)
-        shown = redacted(connection, collection_id, found[:limit], backend.caller.filter)
+        shown = redacted(connection, collection_id, found[:limit], backend.caller)
     return brief_page(shown, more=len(found) > limit, owners=owners)
 
 

@@ -46,7 +46,7 @@ class SynonymGroups(BaseModel):
 def get_synonyms(backend: Backend, collection: str) -> SynonymGroups:
     with backend.database.reading() as connection:
         stored = read_synonyms(connection, get_collection(connection, collection).id)
-    return SynonymGroups.model_construct(groups=list(map(list, stored.groups)))
+    return SynonymGroups.model_construct(groups=list(map(list, stored)))
 
 
 def set_synonyms(backend: Backend, collection: str, given: SynonymGroups) -> None:

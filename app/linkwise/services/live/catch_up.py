@@ -3,21 +3,24 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import orjson
 from sqlalchemy import Connection
 
-from linkwise.index.filters import Filter
+from linkwise.arrays import Ints
+from linkwise.index.filters import FieldSubset, Filter
+from linkwise.index.search import SearchIndex
 from linkwise.index.selection import Selection
 from linkwise.index.view import Update, View
-from linkwise.records import Change, Record
+from linkwise.records import Change, Metadata, Record
 from linkwise.services.live import merging
+from linkwise.services.steering.rules import Rules
 from linkwise.settings import Settings
 from linkwise.store.bulk import batches
 from linkwise.store.changes import as_record, changed_since, deleted_since, read_records, read_texts
 from linkwise.store.collections import Collection
 from linkwise.store.documents import scan_documents
-from linkwise.text.search_query import Synonyms
 from linkwise.text.texts import Text
 
 # A word that is new to the collection takes far longer than its bytes tell. At this rate no text
@@ -42,10 +45,13 @@ class Live:
     """How many documents have changed, in more than metadata, since the view was one segment."""
     merged_at: int = 0
     """The revision at which this process last merged the view, if it has since the base."""
-    synonyms: Synonyms | None = None
+    rules: Rules = field(default_factory=Rules)
     reach: Filter | None = None
     """The filter of the caller's key."""
     waiting_in_reach: int = 0
+    opened_fields: FieldSubset | None = None
+    """The metadata that the caller's key opens."""
+    asked_fields: FieldSubset | None = None
 
     @property
     def version(self) -> int | None:
@@ -54,6 +60,17 @@ class Live:
     @property
     def pending(self) -> int:
         return len(self.waiting) if self.reach is None else self.waiting_in_reach
+
+    @property
+    def search(self) -> SearchIndex:
+        assert self.view.search
+        return self.view.search
+
+    @property
+    def unsearchable(self) -> int:
+        """`pending`; and every document, while the search settings wait for a new index."""
+        is_served = self.rules.are_served_by(self.search)
+        return self.pending if is_served else self.pending + self.admitted.count
 
     @property
     def admitted(self) -> Selection:
@@ -65,10 +82,30 @@ class Live:
         row = self.view.resolve(name)
         return row if row is None or self.reach is None or self.admitted.mask[row] else None
 
+    def showing(self, fields: FieldSubset | None) -> "Live":
+        """For a request that asks for only these."""
+        return self if fields is None else replace(self, asked_fields=fields)
 
-def catch_up(live: Live, connection: Connection, revision: int, settings: Settings) -> Live:
-    """`revision` is the collection's, as `connection` sees it."""
-    collection = live.collection
+    def metadata(self, row: int) -> Metadata:
+        """What a reply may show of it."""
+        metadata = self.view.catalogue.metadata(row)
+        for fields in (self.opened_fields, self.asked_fields):
+            metadata = metadata if fields is None else fields.of(metadata)
+        return metadata
+
+    def shown(self, rows: Ints) -> list[tuple[str, str, Any]]:
+        """The id, title and metadata of each, for `orjson`."""
+        found = self.view.catalogue.shown(rows)
+        if self.opened_fields is None and self.asked_fields is None:
+            return found
+        pairs = zip(found, rows.tolist(), strict=True)
+        return [(id, title, self.metadata(row)) for (id, title, _), row in pairs]
+
+
+def catch_up(live: Live, connection: Connection, now: Collection, settings: Settings) -> Live:
+    """`now` is the collection as `connection` sees it."""
+    collection, revision = live.collection, now.revision
+    rules = live.rules.followed(connection, now)
     deleted = deleted_since(connection, collection.id, collection.revision)
     changes = changed_since(connection, collection.id, collection.revision)
     backlog = _Backlog(live, settings, deleted, changes)
@@ -80,16 +117,19 @@ def catch_up(live: Live, connection: Connection, revision: int, settings: Settin
     documents = view.words.count + sum(catalogue.row(id) is None for id in new)
     size = view.words.size + sum(len(text.body) for text in new.values())
     fits = documents <= settings.backlog_documents and size <= settings.backlog_bytes
-    if fits and not backlog.waiting and merging.is_due(unmerged, documents, size):
+    is_due = merging.is_due(unmerged, documents, size) or not rules.are_served_by(live.search)
+    if fits and not backlog.waiting and is_due:
         records = [*map(as_record, scan_documents(connection, collection.id))]
-        view, unmerged, merged_at = merging.merged(view, records, new), 0, revision
+        view, unmerged, merged_at = merging.merged(view, records, new, rules.indexing), 0, revision
     elif updates or gone:
         view = view.updated(updates, gone)
-    if view.search:
-        view.search.prepare(view.everything)
+    assert view.search
+    view.search.prepare(view.everything)
     followed = replace(collection, revision=revision)
     work = backlog.text_work, backlog.link_work
-    return Live(view, followed, *work, backlog.waiting, unmerged, merged_at)
+    return Live(
+        view, followed, *work, backlog.waiting, unmerged, merged_at, rules.read_for(view.search)
+    )
 
 
 class _Backlog:

@@ -14,21 +14,23 @@ from linkwise.errors import DamagedArtefactError, UnavailableError
 from linkwise.index.base import empty_base, load_base
 from linkwise.index.filters import Filter
 from linkwise.index.layout import is_outdated
+from linkwise.index.search import Indexing
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.version import Version
+from linkwise.records import STATED_NAMES
+from linkwise.services.caller import Caller
 from linkwise.services.documents.admission import admitted_ids
 from linkwise.services.live.catch_up import Live, catch_up
 from linkwise.services.live.waiting import need_to_wait
+from linkwise.services.steering.rules import Rules
 from linkwise.settings import Settings
 from linkwise.store.artefacts import ArtefactStore
 from linkwise.store.collections import Collection, find_collection, read_collection
 from linkwise.store.damage import report_damage, require_shared_store
 from linkwise.store.database import Database
 from linkwise.store.documents import read_metadata
-from linkwise.store.synonyms import read_synonyms
 from linkwise.text.analyser import Analyser
 from linkwise.text.languages import DEFAULT_LANGUAGE
-from linkwise.text.search_query import Synonyms, analyse_synonyms
 
 T = TypeVar("T")
 
@@ -47,8 +49,6 @@ class _Served:
     following: threading.Lock = field(default_factory=threading.Lock)
     loading: threading.Lock = field(default_factory=threading.Lock)
     artefacts: dict[str, object] = field(default_factory=dict)
-    synonyms: tuple[int, str, Synonyms] = field(default_factory=lambda: (0, "", {}))
-    """Their revision, the language that they were read in, and what was read."""
 
 
 class Views:
@@ -58,21 +58,21 @@ class Views:
         self._artefacts = artefacts
         self._served: dict[int, _Served] = {}
         self._sweep_at = 0.0
-        self._filter: Filter | None = None
+        self._caller = Caller()
         self._key_digest: str | None = None
         self._encoder = DraftEncoder(settings.encoder) if settings.encoder else None
         if self._encoder:
             self._encoder.start_loading()
 
-    def within(self, filter: Filter | None, key_digest: str | None) -> Self:
-        """The same views, for a caller with this filter. They close once its key has ended."""
+    def within(self, caller: Caller, key_digest: str | None) -> Self:
+        """The same views, as far as a caller may see. They close once its key has ended."""
         narrowed = copy.copy(self)
-        narrowed._filter, narrowed._key_digest = filter, key_digest
+        narrowed._caller, narrowed._key_digest = caller, key_digest
         return narrowed
 
     def current(self, name: str) -> Live:
         """A snapshot that holds every write acknowledged before this call."""
-        live = self._reach(name, self._follow_with_synonyms)
+        live = self._reach(name, self._follow)
         if live.view.catalogue.size > _MOST_ON_THE_LOOP:
             need_to_wait()
         if live.pending and is_outdated(live.collection.base_key):
@@ -81,10 +81,16 @@ class Views:
                 "which another release wrote.",
                 code="indexes_outdated",
             )
-        if self._filter is None:
+        filter, fields = self._caller.filter, self._caller.fields
+        if filter is None and fields is None:
             return live
-        pending = self._count_admitted(live, self._filter) if live.waiting else 0
-        return replace(live, reach=self._filter, waiting_in_reach=pending)
+        view = live.view
+        if fields is not None and not all(field in fields for field in STATED_NAMES):
+            view = view.without_stated_names
+        pending = self._count_admitted(live, filter) if filter and live.waiting else 0
+        return replace(
+            live, view=view, reach=filter, waiting_in_reach=pending, opened_fields=fields
+        )
 
     def _count_admitted(self, live: Live, filter: Filter) -> int:
         """Of the waiting documents. A view outlasts writes that all wait, hence the revision."""
@@ -144,31 +150,11 @@ class Views:
                 self._read(collection.id, key, Path)
         return live
 
-    def _follow_with_synonyms(self, served: _Served, collection: Collection) -> Live | None:
-        live = self._follow(served, collection)
-        if live is None or live.view.search is None or not collection.synonyms_revision:
-            return live
-        analyser = live.view.search.analyser
-        language = analyser.name_of(0)
-
-        def are_current() -> bool:
-            revision, read_in, _ = served.synonyms
-            return revision >= collection.synonyms_revision and read_in == language
-
-        if not are_current():
-            need_to_wait()
-            with served.following:
-                if not are_current():
-                    with self._database.reading() as connection:
-                        revision, groups = read_synonyms(connection, collection.id)
-                    served.synonyms = revision, language, analyse_synonyms(groups, analyser)
-        return replace(live, synonyms=served.synonyms[2])
-
     def _follow(self, served: _Served, collection: Collection) -> Live | None:
         """None if the collection moved on in a way that takes a new start."""
         live = served.live
         is_mapped = live is not None and _maps(live, collection)
-        if live and is_mapped and live.collection.revision >= collection.revision:
+        if live and is_mapped and _is_current(live, collection):
             return live
         need_to_wait()
         if not is_mapped:
@@ -180,10 +166,10 @@ class Views:
                 finally:
                     served.loading.release()
             live = served.live
-        if live is None or live.collection.revision >= collection.revision:
+        if live is None or _is_current(live, collection):
             return live
         with served.following:
-            if served.live and served.live.collection.revision < collection.revision:
+            if served.live and not _is_current(served.live, collection):
                 served.live = self._caught_up(served.live)
             return served.live
 
@@ -204,10 +190,12 @@ class Views:
             revision = collection.base_revision
         else:
             analyser = version.analyser if version else Analyser.for_language(DEFAULT_LANGUAGE)
-            view, revision = empty_base(analyser, version), 0
+            view, revision = empty_base(analyser, version, Indexing()), 0
         if view.search:
             view.search.prepare(view.everything)
-        base = Live(view, replace(collection, revision=revision))
+        base = Live(
+            view, replace(collection, revision=revision), rules=old.rules if old else Rules()
+        )
         # The old view answers until the new one has caught up.
         live = self._caught_up(base) if old else base
         with served.following:
@@ -218,7 +206,7 @@ class Views:
             collection = find_collection(connection, live.collection.id)
             if collection is None or _has_missed_deletions(live, collection):
                 return None
-            return catch_up(live, connection, collection.revision, self._settings)
+            return catch_up(live, connection, collection, self._settings)
 
     def _read(self, collection_id: int, key: str, read: Callable[[Path], T]) -> T:
         try:
@@ -244,6 +232,11 @@ class Views:
         for position, (collection_id, served) in enumerate(newest_first):
             if position >= self._settings.max_views or now - served.used_at > idle_seconds:
                 self._served.pop(collection_id, None)
+
+
+def _is_current(live: Live, collection: Collection) -> bool:
+    has_writes = live.collection.revision >= collection.revision
+    return has_writes and live.rules.revision >= collection.settings_revision
 
 
 def _maps(live: Live, collection: Collection) -> bool:

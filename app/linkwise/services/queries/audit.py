@@ -94,7 +94,7 @@ def audit(
         counts=cast(Counts, {name: len(own) for name, own in lists.items()}),
         kind=kind,
         pending=live.pending,
-        results=described(view, kind, found.where(slice(shown.start, shown.stop))),
+        results=described(live, kind, found.where(slice(shown.start, shown.stop))),
         next=listing.cursor(place(shown[-1])) if shown and shown.stop < len(found) else None,
         restarted=restarted,
     )

@@ -141,6 +141,9 @@ def _with_models(
     backend: Backend, collection: Collection, entries: list[Entry], extras: Extras
 ) -> Entries:
     """The view is no older than the entries. Whatever it has that is newer, the feed has next."""
+    for entry in entries if backend.caller.fields is not None else ():
+        if document := entry.get("document"):
+            document["metadata"] = backend.caller.shown(document["metadata"])
     reply = Entries(entries, collection.revision, collection.version)
     stored = [entry for entry in entries if not entry["deleted"]]
     if not (extras.vectors or (extras.related and stored)):

@@ -1,6 +1,6 @@
 """Metadata in queries: a search's facets and order, and the fields of a collection."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from heapq import nsmallest
 from typing import Annotated, Literal, NamedTuple
@@ -9,12 +9,10 @@ import numpy as np
 from pydantic import Field
 from typing_extensions import TypedDict  # the one that pydantic reads before Python 3.12
 
-from linkwise.arrays import Floats, Ints
-from linkwise.index.filters import IS_LIST, IS_OBJECT, Scalar
-from linkwise.index.view import View
-from linkwise.ranking.pages import NOTHING, Ranked
-from linkwise.ranking.search.scoring import Search
-from linkwise.ranking.search.sorting import SortKey, sort_matches
+from linkwise.arrays.ragged import distinct, pair_keys
+from linkwise.index.filters import IS_LIST, IS_OBJECT, Scalar, Tally, shared_codes
+from linkwise.ranking.search.listing import Folding, Part
+from linkwise.ranking.search.sorting import SortKey
 from linkwise.services.backend import Backend
 from linkwise.services.queries.ranked import ResultPage
 
@@ -58,35 +56,50 @@ class ByFields(NamedTuple):
     facets: Sequence[str] = ()
     facet_limit: int = 100
     sort: Sequence[SortKey] = ()
+    distinct: str | None = None
 
 
-def count_facets(view: View, search: Search, asked: ByFields) -> Facets:
+def count_facets(parts: Sequence[Part], asked: ByFields, folding: Folding | None) -> Facets:
+    limit = asked.facet_limit
+    if len(parts) > 1 or folding:
+        return {field: _counted_together(parts, field, limit, folding) for field in asked.facets}
+    (part,) = parts
     # Each page of a listing asks for the same counts, and those cover many rows.
-    kept = search.selection.cache.setdefault(count_facets, {}) if search.browses else {}
-    facets, limit = {}, asked.facet_limit
+    browses = part.search.browses
+    kept = part.search.selection.cache.setdefault(count_facets, {}) if browses else {}
+    facets = {}
     for field in asked.facets:
         if (counts := kept.get((field, limit))) is None:
-            column = view.fields.column(field, view.catalogue)
-            counts = _value_counts(column.commonest(column.tally_rows(search.matches), limit))
-            if search.browses and len(kept) < _KEPT_FACETS and _size(counts) <= _LARGEST_KEPT:
+            column = part.column(field)
+            counts = _value_counts(column.commonest(column.tally_rows(part.matches), limit))
+            if browses and len(kept) < _KEPT_FACETS and _size(counts) <= _LARGEST_KEPT:
                 kept[field, limit] = counts
         facets[field] = counts
     return facets
 
 
-def sorted_page(
-    view: View,
-    matches: Ints,
-    relevance: Callable[[Ints], Floats],
-    keys: Sequence[SortKey],
-    page: ResultPage,
-) -> Ranked:
-    if page.offset >= len(matches):
-        return NOTHING
-    page.check_depth()
-    if page.min_score is not None:
-        matches = matches[relevance(matches).astype(np.float64) >= page.min_score]
-    return page.cut(sort_matches(view, matches, relevance, keys, page.end))
+def _counted_together(
+    parts: Sequence[Part], field: str, limit: int, folding: Folding | None
+) -> list[ValueCount]:
+    """Matches that are folded together count once for each value that any of them has."""
+    columns = [part.column(field) for part in parts]
+    places, codes = zip(
+        *(column.all_values(part.matches) for column, part in zip(columns, parts, strict=True)),
+        strict=True,
+    )
+    shared, value_of = shared_codes(columns, codes)
+    values = np.concatenate(shared)
+    if folding:
+        groups = [own.take(at) for own, at in zip(folding.groups, places, strict=True)]
+        values = distinct(pair_keys(np.concatenate(groups), values)) & 0xFFFFFFFF
+    tally = Tally(*np.unique(values, return_counts=True))
+    if len(parts) == 1:
+        return _value_counts(columns[0].commonest(tally, limit))
+    order = (-tally.counts).argsort(kind="stable")[:limit]
+    pairs = zip(
+        map(value_of, tally.codes[order].tolist()), tally.counts[order].tolist(), strict=True
+    )
+    return _value_counts([*pairs])
 
 
 def list_fields(backend: Backend, collection: str, page: ResultPage, limit: int) -> FieldSummaries:
@@ -94,7 +107,8 @@ def list_fields(backend: Backend, collection: str, page: ResultPage, limit: int)
     live = backend.views.current(collection)
     view, fields = live.view, live.view.fields
     mask = view.select(page.filter).mask
-    counts = fields.count_fields(mask)
+    opened = backend.caller.fields
+    counts = {n: c for n, c in fields.count_fields(mask).items() if opened is None or n in opened}
     names = nsmallest(page.end, counts, key=lambda name: (-counts[name], name))[page.offset :]
     marks = (fields.are_marked(names, mark, mask) for mark in (IS_LIST, IS_OBJECT))
     results = []

@@ -7,12 +7,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from linkwise.index.view import View
 from linkwise.ranking.audit.findings import Findings
 from linkwise.ranking.audit.reasons import Page, Part
 from linkwise.ranking.audit.weights import TermWeights
 from linkwise.records import Metadata
 from linkwise.services.documents.dismissals import AuditKind
+from linkwise.services.live.catch_up import Live
 from linkwise.services.queries.ranked import SectionName
 
 _Score = Annotated[float, Field(description="From 0 to 1; it orders, and is no probability")]
@@ -73,8 +73,9 @@ class OddLink(DanglingLink):
 Finding = UnfocusedPage | Orphan | OddLink | Duplicate | DanglingLink
 
 
-def described(view: View, kind: AuditKind, found: Findings) -> list[Finding]:
-    id, title, metadata = view.catalogue.id, view.catalogue.title, view.catalogue.metadata
+def described(live: Live, kind: AuditKind, found: Findings) -> list[Finding]:
+    view = live.view
+    id, title, metadata = view.catalogue.id, view.catalogue.title, live.metadata
     rows = zip(found.sources.tolist(), found.targets.tolist(), found.scores.tolist(), strict=True)
     if kind == "orphans":
         return [Orphan(id(row), title(row), metadata(row)) for row, _, _ in rows]

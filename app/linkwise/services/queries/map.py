@@ -57,7 +57,7 @@ def map_of(
             round(y, 5),
             None if math.isnan(variance) else variance,
             None if topic < 0 else topic,
-            view.catalogue.metadata(row) if with_metadata else None,
+            live.metadata(row) if with_metadata else None,
         )
         for row, (x, y), variance, topic in zip(*columns, strict=True)
     ]

@@ -7,12 +7,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from linkwise.index.filters import Filter
+from linkwise.ranking.search.listing import Part
 from linkwise.ranking.search.passages import best_passages
 from linkwise.records import Section
 from linkwise.services.backend import Backend
-from linkwise.services.queries.ranked import AUTO, Hit, Provenance, SectionName
-from linkwise.services.queries.search import Wording, start_search
+from linkwise.services.queries.ranked import AUTO, Hit, Provenance, ResultPage, SectionName
+from linkwise.services.queries.search_start import Wording, count_search, start_searches
 
 
 class Passage(Hit):
@@ -40,17 +40,15 @@ def find_passages(
     backend: Backend,
     collection: str,
     wording: Wording,
-    *,
-    filter: Filter | None,
-    limit: int,
+    page: ResultPage,
     per_document: int,
 ) -> Passages:
-    live, search = start_search(backend, collection, wording, filter)
-    index, catalogue = live.view.search, live.view.catalogue
-    assert index is not None
+    live = backend.views.current(collection).showing(page.fields)
+    (search,) = start_searches(backend, [live], wording, page.filter)
+    index, catalogue = live.search, live.view.catalogue
     results: list[Passage] = []
     sections_of = cache(catalogue.sections)
-    for row, number, score in best_passages(search, limit, per_document):
+    for row, number, score in best_passages(search, page.limit, per_document):
         start, written, place = index.passage(row, number)
         text = written.strip()
         start += written.index(text)
@@ -60,7 +58,7 @@ def find_passages(
                 "id": catalogue.id(row),
                 "title": catalogue.title(row),
                 "score": score,
-                "metadata": catalogue.metadata(row),
+                "metadata": live.metadata(row),
                 "headings": [section.title for section in trail],
                 "section": SectionName(trail[-1].id, trail[-1].title) if trail else None,
                 "text": text,
@@ -68,7 +66,8 @@ def find_passages(
                 "end": start + len(text),
             }
         )
-    return Passages(AUTO, live.version, live.pending, results, search.corrected())
+    count_search(backend, [live], [Part(search)], wording, is_first_page=True)
+    return Passages(AUTO, live.version, live.unsearchable, results, search.corrected())
 
 
 def _trail(sections: Sequence[Section]) -> list[Section]:

@@ -10,7 +10,7 @@ from pydantic import Field
 from typing_extensions import TypedDict  # the one that pydantic reads before Python 3.12
 
 from linkwise.errors import ConflictError, InvalidInputError
-from linkwise.index.filters import Filter
+from linkwise.index.filters import FieldSubset, Filter
 from linkwise.index.selection import Selection
 from linkwise.models.version import Version
 from linkwise.ranking.pages import NOTHING, Ranked, Scorer, rank
@@ -27,6 +27,8 @@ class ResultPage(NamedTuple):
     offset: int = 0
     min_score: float | None = None
     filter: Filter | None = None
+    fields: FieldSubset | None = None
+    """The metadata to return."""
 
     @property
     def end(self) -> int:
@@ -88,7 +90,7 @@ def page_of(scorer: Scorer, selection: Selection, live: Live, page: ResultPage) 
 
 
 def hits(live: Live, ranked: Ranked) -> list[Hit]:
-    shown = live.view.catalogue.shown(ranked.rows)
+    shown = live.shown(ranked.rows)
     return [
         {"id": id, "title": title, "score": score, "metadata": metadata}
         for (id, title, metadata), score in zip(shown, ranked.scores.tolist(), strict=True)

@@ -1,26 +1,38 @@
-"""Search by words and vectors."""
+"""Search by words and vectors, in one collection or several."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
+import numpy as np
 from pydantic import Field
 
-from linkwise.index.filters import Filter
-from linkwise.ranking.search.scoring import Search
+from linkwise.ranking.pages import Ranked
+from linkwise.ranking.search.listing import Folding, Listed, Part, listed
 from linkwise.services.backend import Backend
-from linkwise.services.documents.limits import check_text
 from linkwise.services.live.catch_up import Live
-from linkwise.services.queries.facets import ByFields, Facets, count_facets, sorted_page
-from linkwise.services.queries.ranked import AUTO, Provenance, ResultPage, trained
+from linkwise.services.live.waiting import need_to_wait
+from linkwise.services.queries.facets import ByFields, Facets, count_facets
+from linkwise.services.queries.ranked import Provenance, ResultPage
 from linkwise.services.queries.search_hits import SearchHit, search_hits
-from linkwise.text.search_query import parse_query
+from linkwise.services.queries.search_start import (
+    Wording,
+    count_search,
+    pinned_rows,
+    start_searches,
+)
 
 
 @dataclass
 class SearchResults(Provenance):
-    results: Annotated[list[SearchHit], Field(description="Best first, ties by id")]
+    results: Annotated[list[SearchHit], Field(description="Pins, and then the best; ties by id")]
     total: Annotated[
-        int, Field(description="Admitted documents that match by words", examples=[12])
+        int,
+        Field(
+            description="Admitted documents that match by words or are pinned, less those that "
+            "`distinct` folds",
+            examples=[12],
+        ),
     ]
     total_exact: Annotated[bool, Field(description="Always true: every match is counted")]
     corrected: Annotated[
@@ -31,55 +43,67 @@ class SearchResults(Provenance):
     ]
 
 
-class Wording(NamedTuple):
-    """What was typed, and how to read it."""
+class Extras(NamedTuple):
+    """What each result gains."""
 
-    text: str
-    typos: bool = True
-    match: str = "any"
-    alpha: float | None = None
-    model: str = AUTO
-    prefix: bool = False
-    exclude: str = ""
-
-
-def start_search(
-    backend: Backend, collection: str, wording: Wording, filter: Filter | None
-) -> tuple[Live, Search]:
-    check_text("", wording.text, backend.settings)
-    live = backend.views.current(collection)
-    view = live.view
-    assert view.search is not None
-    query = parse_query(
-        wording.text,
-        view.search.analyser,
-        typos=wording.typos,
-        prefix=wording.prefix,
-        exclude=wording.exclude,
-        needs_all=wording.match == "all",
-        synonyms=live.synonyms,
-    )
-    space = None if wording.model == AUTO else trained(view.version, wording.model)[1]
-    found = Search(view, query, view.select(filter))
-    found.fuse(space, wording.alpha, live.admitted)
-    return live, found
+    collection: bool = False
+    signals: bool = False
 
 
 def search(
-    backend: Backend, collection: str, wording: Wording, page: ResultPage, by_fields: ByFields
+    backend: Backend,
+    lives: Sequence[Live],
+    wording: Wording,
+    page: ResultPage,
+    by_fields: ByFields,
+    extras: Extras,
 ) -> SearchResults:
-    live, found = start_search(backend, collection, wording, page.filter)
-    if by_fields.sort or found.browses:
-        ranked = sorted_page(live.view, found.matches, found.scores_of, by_fields.sort, page)
+    searches = start_searches(backend, lives, wording, page.filter)
+    parts = [Part(s, pinned_rows(live, s)) for live, s in zip(lives, searches, strict=True)]
+    folding = Folding(parts, by_fields.distinct) if by_fields.distinct else None
+    count, others = page.end, None
+    if page.offset:
+        # Vectors may bring any admitted document.
+        most = sum(p.total if by_fields.sort else p.search.selection.count for p in parts)
+        if page.offset < most:
+            page.check_depth()
+        count *= page.offset < most
+    if folding:
+        found, others = folding.first(count, by_fields.sort, page.min_score, need_to_wait)
     else:
-        ranked = page.of(found.first, found.selection)
-    return SearchResults(
-        wording.model,
-        live.version,
-        live.pending,
-        search_hits(found, ranked),
-        total=found.total,
-        total_exact=True,
-        corrected=found.corrected(),
-        facets=count_facets(live.view, found, by_fields) if by_fields.facets else {},
+        found = listed(parts, count, by_fields.sort, page.min_score)
+    hits = _hits(
+        lives, parts, found.taken(slice(page.offset, None)) if page.offset else found, extras
     )
+    for hit, folded in zip(
+        hits, () if others is None else others[page.offset :].tolist(), strict=False
+    ):
+        hit["others"] = folded
+    results = SearchResults(
+        wording.model,
+        lives[0].version if len(lives) == 1 else None,
+        sum([live.unsearchable for live in lives]),
+        hits,
+        total=folding.total if folding else sum([part.total for part in parts]),
+        total_exact=True,
+        corrected=next(filter(None, [s.corrected() for s in searches]), None),
+        facets=count_facets(parts, by_fields, folding) if by_fields.facets else {},
+    )
+    count_search(backend, lives, parts, wording, is_first_page=not page.offset)
+    return results
+
+
+def _hits(
+    lives: Sequence[Live], parts: Sequence[Part], found: Listed, extras: Extras
+) -> list[SearchHit]:
+    if len(parts) == 1 and not extras.collection:
+        return search_hits(lives[0], parts[0], Ranked(found.rows, found.scores), extras.signals)
+    hits: dict[int, SearchHit] = {}
+    for place, (live, part) in enumerate(zip(lives, parts, strict=True)):
+        own = np.flatnonzero(found.parts == place)
+        ranked = Ranked(found.rows[own], found.scores[own])
+        for at, hit in zip(
+            own.tolist(), search_hits(live, part, ranked, extras.signals), strict=True
+        ):
+            hit["collection"], hits[at] = live.collection.name, hit
+    return [hits[at] for at in range(len(hits))]

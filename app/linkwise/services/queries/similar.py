@@ -30,7 +30,7 @@ def similar(
     model: str,
     include_linked: bool,
 ) -> Ranking:
-    live = backend.views.current(collection)
+    live = backend.views.current(collection).showing(page.fields)
     if isinstance(subject, Examples):
         query: Query = _by_example(live, subject)
     else:

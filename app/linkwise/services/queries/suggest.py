@@ -58,7 +58,7 @@ def suggest_links(
     include_backlinks: bool,
     explain: bool,
 ) -> Suggestions:
-    live = backend.views.current(collection)
+    live = backend.views.current(collection).showing(page.fields)
     subject = read_subject(backend, live, subject)
     query = query_about(backend, live, subject)
     outgoing, incoming, rejected = _ties(query, subject, direction)

@@ -1,0 +1,1 @@
+"""How an owner steers a collection's search, and learns what readers ask."""
