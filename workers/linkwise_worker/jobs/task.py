@@ -28,6 +28,8 @@ class Task:
     """An empty folder that the job loop removes afterwards."""
     report: Callable[[str, float], None]
     """Takes the stage's name and the whole job's progress, from 0 to 1."""
+    indexing_revision: int = 0
+    """The collection's as the job began. A base that it builds follows those settings, or later."""
 
     def stage(self, name: str, start: float, end: float) -> Callable[[float], None]:
         """Begin a stage. The result takes the stage's own progress."""

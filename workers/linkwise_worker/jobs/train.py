@@ -17,7 +17,7 @@ from linkwise_worker.describing.description import Description
 from linkwise_worker.fitting.fitter import start_fitter
 from linkwise_worker.jobs.choices import Choices
 from linkwise_worker.jobs.encoding_wait import await_encodings
-from linkwise_worker.jobs.merge import sealed
+from linkwise_worker.jobs.merge import indexing_of, sealed
 from linkwise_worker.jobs.snapshot import take_snapshot
 from linkwise_worker.jobs.task import NewVersion, Products, Task
 from linkwise_worker.jobs.training_input import material_of, training_input
@@ -55,7 +55,7 @@ def train(task: Task) -> Products:
         return Products(version=new_version, base=sealed(task, served, None, revision))
     del served  # it was written to while we trained
     corpus, revision = take_snapshot(task.database, task.collection_id, analyser, base)
-    base = searchable_base(corpus)
+    base = searchable_base(corpus, indexing_of(task))
     return Products(version=new_version, base=sealed(task, base, version, revision))
 
 

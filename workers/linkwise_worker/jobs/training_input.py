@@ -10,6 +10,7 @@ from linkwise.store.collections import Collection
 from linkwise.store.documents import scan_documents
 from linkwise.store.jobs import JobKind
 from linkwise.text.analyser import Analyser
+from linkwise_worker.jobs.merge import indexing_of
 from linkwise_worker.jobs.snapshot import earlier_base, existing_collection, take_snapshot
 from linkwise_worker.jobs.task import Task
 from linkwise_worker.jobs.waiting import see_through
@@ -33,7 +34,7 @@ def training_input(task: Task, analyser: Analyser) -> tuple[View, int]:
     if not corpus.records:
         raise TrainingError("The collection has no documents.", code="collection_empty")
     del earlier
-    return searchable_base(corpus), revision
+    return searchable_base(corpus, indexing_of(task)), revision
 
 
 def material_of(task: Task, base: View) -> Material:

@@ -15,6 +15,7 @@ from linkwise.errors import (
 from linkwise.models.settings import TrainingSettings
 from linkwise.settings import MB, Settings
 from linkwise.store.artefacts import ArtefactStore
+from linkwise.store.collections import find_collection
 from linkwise.store.damage import report_damage, require_shared_store
 from linkwise.store.database import Database
 from linkwise.store.jobs import JobKind
@@ -51,6 +52,7 @@ def run_attempt(
         if job is None:
             return
         training = job.training or remembered_training(connection, job.collection_id)
+        collection = find_collection(connection, job.collection_id)
     task = Task(
         settings=settings,
         database=database,
@@ -62,6 +64,7 @@ def run_attempt(
         encodings_key=job.encodings_key,
         scratch=scratch,
         report=report,
+        indexing_revision=collection.indexing_revision if collection else 0,
     )
     try:
         with sharding(settings.ray_address if job.kind in _ON_RAY else None, scratch):

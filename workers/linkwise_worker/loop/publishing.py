@@ -122,6 +122,7 @@ def _switch(
             collection.id,
             base_at=now(),
             base_documents=products.base.documents,
+            base_indexing_revision=task.indexing_revision,
             base_encodings_key=job.encodings_key if task.settings.encoder else None,
         )
     if job.kind in (JobKind.TRAIN, JobKind.ACTIVATE):

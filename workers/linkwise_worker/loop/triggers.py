@@ -102,6 +102,8 @@ class Triggers:
             return True
         if is_outdated(c.base_key):
             return True
+        if c.base_key and c.indexing_revision != (c.base_indexing_revision or 0):
+            return True
         if c.revision == c.base_revision:
             return False
         documents, size = self._count(c.id, c.base_revision, c.revision)
