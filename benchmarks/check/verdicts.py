@@ -1,137 +1,150 @@
-"""Whether the links that are called broken fail in the site as its real generator builds it."""
+"""`linkwise check` beside a site's real build: what it reports, and what its edits do.
+
+Slips are planted in a copy of the site. It is built, checked, repaired and linked, and built again.
+"""
 
 import argparse
-import posixpath
 import re
+import shutil
+import subprocess
 import tempfile
-from collections import Counter
-from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
-from urllib.parse import quote, unquote, urljoin, urlsplit
 
-import turbohtml
-
+from benchmarks.check.browser import Browser, Key, key
+from benchmarks.check.slips import plant
 from benchmarks.sites.builds import build
 from benchmarks.tables import print_table
 from linkwise.folders.checking.config import Config
 from linkwise.folders.checking.pages import Link, Pages
 from linkwise.folders.checking.run import run_check
-from linkwise.readers.sites import paths
+from linkwise.folders.git import Repository, repository_top
+from linkwise.readers.formats import MARKDOWN, RST
+from linkwise.readers.pages.page import UNDEFINED
+from linkwise.readers.pages.rst.roles import LABEL
+from linkwise.readers.sites.detection import find_site
 
-_REFRESH = re.compile(r"""http-equiv=["']?refresh[^>]*url=([^"'>\s]+)""", re.IGNORECASE)
-_COLUMNS = ("Links", "Failing", "Reported", "False", "Unjudged", "False by path")
+_COLUMNS = ("Links", "Failing", "Reported", "False", "Fixed", "Added", "Newly failing")
+# Sphinx leaves a link that fails out of the page, and says so.
+_WARNING = re.compile(
+    r"^(/[^:]+):\d*:? (?:WARNING|ERROR): (?:(?P<label>undefined label|term not in glossary)"
+    r"|unknown document|.*nonexisting document|image file not readable|Unknown target name)"
+    r":? ['\"]?(?P<name>[^'\"\[\n]+?)['\".]*(?: \[.*)?$",
+    re.MULTILINE,
+)
+_NO_REF = re.compile(r'REF_NOT_FOUND: Ref "([^"]*)": "([^":]*):')
 
-Key = tuple[str, str]
-
-
-def key(address: str) -> Key:
-    """What is left of an address when a generator has rewritten it: a name and a fragment."""
-    path, _, fragment = unquote(address).partition("#")
-    name = re.sub(r"(?:^|/)(?:_?index|readme)$", "", paths.stem(path.rstrip("/")).lower())
-    return posixpath.basename(name).strip("."), fragment
-
-
-class Browser:
-    def __init__(self, root: Path, base_url: str) -> None:
-        self._root, self._base = root, urljoin("https://site.invalid/", base_url or "/")
-        self._tree = cache(lambda file: turbohtml.parse(file.read_text()))
-        self._ids = cache(self._read_ids)
-
-    def verdicts(self, path: str) -> dict[Key, bool]:
-        """Whether each address within the site works, in the page at that path."""
-        file, verdicts = self._file(path), dict[Key, bool]()
-        for node in self._tree(file).select("a[href], img[src]") if file else ():
-            address = node.attr("href") or node.attr("src") or ""
-            url = urljoin(self._base + quote(path), address)
-            is_above = address.startswith("..") and paths.is_outside(paths.join(path, address))
-            if url.startswith(self._base) and not is_above:
-                verdicts[key(address)] = verdicts.get(key(address), True) and self._works(url)
-        return verdicts
-
-    def _works(self, url: str, redirects: int = 5) -> bool:
-        if not url.startswith(self._base):
-            return True
-        file = self._file(unquote(urlsplit(url[len(self._base) :]).path))
-        fragment = unquote(urlsplit(url).fragment)
-        if not file or not fragment or file.suffix != ".html" or fragment in self._ids(file):
-            return bool(file)
-        if moved := redirects and _REFRESH.search(file.read_text()):
-            new = urljoin(self._base + file.relative_to(self._root).as_posix(), moved[1])
-            return self._works(new if "#" in new else f"{new}#{fragment}", redirects - 1)
-        return fragment == "top"
-
-    def _read_ids(self, file: Path) -> set[str]:
-        nodes = self._tree(file).select("[id], a[name]")
-        return {node.attr(name) for node in nodes for name in ("id", "name")}
-
-    def _file(self, path: str) -> Path | None:
-        files = (self._root / name for name in (path, f"{path or '.'}/index.html", f"{path}.html"))
-        return next(filter(Path.is_file, files), None)
+Verdicts = dict[tuple[str, Key], bool]
 
 
-def fails_by_path(link: Link, pages: Pages) -> bool:
-    """The baseline: an address is a path on disk, and a fragment is a heading's slug on GitHub."""
-    path, _, fragment = unquote(link.reference.target).partition("#")
-    if link.reference.role or paths.EXTERNAL.match(path):
-        return False
-    id = pages.folder.site.content.id(path[1:]) if path[:1] == "/" else paths.join(link.page, path)
-    id = id if path else link.page
-    if not fragment or id not in pages.folder.files or not (page := pages.page(id)):
-        return not (pages.root / id).exists()
-    titles = (page.title, *(section.title for section in page.sections))
-    return fragment not in (re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles)
-
-
-def outcomes(pages: Pages, built: Path) -> Iterator[tuple[str, Link]]:
-    """Each link, once for every column that it counts in."""
-    browser, urls = Browser(built, pages.folder.site.base_url), pages.folder.listing.urls
-    reported = {(f.file, n) for f in run_check(pages.root, pages.config).broken for n in f.links}
-    for id in pages.checked:
-        verdicts = browser.verdicts(urls[id]) if id in urls else {}
-        for link in pages.links(id):
-            works, is_reported = (
-                verdicts.get(key(link.reference.target)),
-                (id, link.number) in reported,
+def built_verdicts(pages: Pages, out: Path, tools: Path, planted: set[str]) -> Verdicts:
+    """By page and address: whether it works. `out` keeps the build."""
+    site, urls = pages.folder.site, pages.folder.listing.urls
+    if not (out / "built").exists():
+        build(site, out, tools, own_theme=True)
+    browser, verdicts = Browser(out / "built", site.base_url), Verdicts()
+    # A page with no text shows what a template makes.
+    for id in (id for id in pages.checked if id in urls and (page := pages.page(id)) and page.text):
+        verdicts |= {(id, each): works for each, works in browser.verdicts(urls[id]).items()}
+        prose = browser.prose(urls[id])
+        labels = {k.reference.target for k in pages.links(id) if k.reference.role == UNDEFINED}
+        for label in labels | planted if "][" in prose else ():
+            if f"][{label}]" in prose or f"[{label}][]" in prose:
+                verdicts[id, key(label)] = False
+        for link in pages.links(id) if site.label == "Sphinx" else ():
+            if link.found.id and link.reference.role:
+                verdicts.setdefault(named(link), True)
+    for name, file in _NO_REF.findall((out / "log.txt").read_text()):
+        verdicts[next(id for id in pages.checked if file.endswith(id)), key(name)] = False
+    for warning in _WARNING.finditer((out / "log.txt").read_text()):
+        # The build is offline, and so lacks other projects' labels.
+        is_foreign = (
+            warning["label"]
+            and site.has_other_labels
+            and warning["name"] not in map(str.lower, planted)
+        )
+        if not (is_foreign or ":" in warning["name"]) and Path(warning[1]).is_relative_to(
+            site.root
+        ):
+            verdicts[Path(warning[1]).relative_to(site.root).as_posix(), key(warning["name"])] = (
+                False
             )
-            counts = {
-                "Links": works is not None,
-                "Failing": works is False,
-                "Reported": is_reported and works is False,
-                "Missed": not is_reported and works is False,
-                "False": is_reported and works is True,
-                "Unjudged": is_reported and works is None,
-                "False by path": works is True and fails_by_path(link, pages),
-            }
-            yield from ((column, link) for column, holds in counts.items() if holds)
+    # What git ignores is made by a step that is not run here.
+    links = [k for id in pages.checked for k in pages.links(id) if k.found.id[:1] not in "."]
+    unmade = Repository(pages.root).would_ignore({link.found.id for link in links})
+    for link in (link for link in links if link.found.id in unmade):
+        verdicts.pop(named(link), None)
+    return verdicts
 
 
-def row(root: Path, options: argparse.Namespace) -> list[str]:
-    pages = Pages(root, Config(max_missing=0))
-    name = next(part for part in reversed(root.parts) if part not in ("docs", "doc", "html"))
-    with tempfile.TemporaryDirectory() as scratch:
-        out = (options.keep or Path(scratch)).resolve() / name
-        if not (out / "built/index.html").exists():
-            build(pages.folder.site, out, options.tools.absolute())
-        found = list(outcomes(pages, out / "built"))
-    for column, link in found if options.show else ():
-        if column in ("False", "Missed", "Unjudged"):
-            print(f"    {column}: {link.page}: {link.reference.target}")
-    counts = Counter(column for column, _ in found)
-    return [name, pages.folder.site.label, *(f"{counts[column]:,}" for column in _COLUMNS)]
+def named(link: Link) -> tuple[str, Key]:
+    """Sphinx's labels ignore case."""
+    target = link.reference.target
+    is_miscased = key(target)[0] != key(link.page)[0] == key(target)[0].lower()
+    if link.found.id == link.page and "#" in target and not is_miscased:
+        target = target[target.index("#") :]
+    return link.page, key(target.lower() if link.reference.role == LABEL else target)
+
+
+def row(source: Path, work: Path, options: argparse.Namespace) -> list[str]:
+    top, tools = repository_top(source) or source, options.tools.absolute()
+    shutil.rmtree(work / "copy", ignore_errors=True)
+    shutil.copytree(top, work / "copy", symlinks=True, ignore=shutil.ignore_patterns(".git"))
+    for command in ("init -q", "add -A"):  # so that what it ignores is known
+        subprocess.run(
+            ["git", *command.split()], cwd=work / "copy", check=True, capture_output=True
+        )
+    root, config = work / "copy" / source.relative_to(top), Config(max_missing=0)
+    site = find_site(root)
+    files = (file for file in site.content.folder.rglob("*") if file.suffix in (*MARKDOWN, *RST))
+    files = (file for file in files if file.name != "SUMMARY.md")  # mdBook writes what that lacks
+    planted = plant(files, options.share, spares_pictures=site.label in ("VitePress", "Starlight"))
+    pages = Pages(root, config)
+    before = built_verdicts(pages, work / "before", tools, planted)
+    links = {(id, k.number): named(k) for id in pages.checked for k in pages.links(id)}
+    broken = run_check(root, config).broken
+    reported = {links[f.file, n] for f in broken for n in f.links if (f.file, n) in links}
+    failing = {link for link, works in before.items() if not works}
+    lists = {
+        "Missed": failing - reported,
+        "False": {link for link in reported if before.get(link)},
+        "Not in the build": reported - before.keys(),
+    }
+    cells = [sum(link in before for link in links.values()), len(failing), len(failing & reported)]
+    cells.append(len(lists["False"]))
+    if not options.no_edits:
+        every = Config(max_missing=options.add)
+        edits = run_check(root, every, fixes=True, choose=lambda missing, _: missing)
+        shutil.rmtree(work / "after", ignore_errors=True)
+        after = built_verdicts(Pages(root, config), work / "after", tools, planted)
+        newly = {link for link, works in after.items() if not works} - failing
+        # A link with two faults may be left with one.
+        mended = [f for f in edits.fixed if before.get(links[f.file, f.links[0]]) is False]
+        lists["Still failing"] = newly & {(f.file, key(f.replacement)) for f in mended}
+        lists["Newly failing"] = newly - lists["Still failing"]
+        cells += len(edits.fixed), len(edits.added), len(lists["Newly failing"])
+    for name, found in lists.items() if options.show else ():
+        for id, (path, fragment) in sorted(found)[: options.show]:
+            print(f"    {name} ({len(found)}): {id}: {path}#{fragment}", flush=True)
+    return [top.name, site.label, *(f"{cell:,}" for cell in cells)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks.check.verdicts", description=__doc__
     )
-    parser.add_argument("sites", nargs="+", type=Path, help="folders with a generator's config")
+    parser.add_argument("sites", nargs="+", type=Path, help="folders to check, in repositories")
     parser.add_argument("--tools", type=Path, default=Path(".generators/bin"))
-    parser.add_argument("--keep", type=Path, help="a folder in which builds are kept")
-    parser.add_argument("--show", action="store_true", help="list the disagreements")
+    parser.add_argument("--keep", type=Path, help="a folder in which first builds are kept")
+    parser.add_argument("--share", type=float, default=0.15, help="of addresses that get a slip")
+    parser.add_argument("--add", type=int, default=200, help="the most missing links to write")
+    parser.add_argument("--no-edits", action="store_true", help="build only once")
+    parser.add_argument("--show", type=int, default=0, help="list so many disagreements of a kind")
     options = parser.parse_args()
-    rows = (row(site.resolve(), options) for site in options.sites)
-    print_table("Verdicts", ["Site", "Generator", *_COLUMNS], rows)
+    with tempfile.TemporaryDirectory() as scratch:
+        sources = [site.resolve() for site in options.sites]
+        work = (options.keep or Path(scratch)).resolve()
+        rows = (row(each, work / (repository_top(each) or each).name, options) for each in sources)
+        print_table("Verdicts", ["Site", "Generator", *_COLUMNS], rows)
 
 
 if __name__ == "__main__":

@@ -250,6 +250,28 @@ def test_from_a_verdict_to_the_file_and_back(linkwise, remote, tmp_path):
     assert (root / "b.md").read_text() == "# B\n\nWedge the [clay](g/clay.md).\n"
 
 
+@pytest.mark.parametrize("edit", ["removes", "renames the target"])
+def test_a_link_that_an_editor_takes_out_is_not_written_again(linkwise, remote, tmp_path, edit):
+    plain = "# A\n\nFire it in the kiln.\n"
+    root = write_files(tmp_path, TARGETS | {"a.md": plain})
+    linkwise("import", root)
+    remote.feedback("a.md", "g/kiln.md", "accept", anchor="the kiln")
+    linkwise("import", root)
+    linkwise("apply", root)
+    linkwise("import", root)
+    if edit == "renames the target":
+        (root / "g/kiln.md").rename(root / "g/oven.md")
+        plain = (root / "a.md").read_text().replace("g/kiln", "g/oven")
+    write_files(root, {"a.md": plain})
+
+    linkwise("import", root, "--prune")
+    linkwise("apply", root)
+
+    assert (root / "a.md").read_text() == plain
+    verdict = "accept" if edit == "renames the target" else "reject"
+    assert [each["verdict"] for each in remote.verdicts()] == [verdict]
+
+
 def test_the_recipe_for_a_cms(remote):
     recipe = {}
     page = (Path(__file__).parents[2] / "docs/apply.md").read_text()

@@ -6,6 +6,8 @@ MARKDOWN = (".md", ".markdown", ".mdx")
 HTML = (".html", ".htm", ".xhtml")
 RST = (".rst",)
 PAGES = (*MARKDOWN, *HTML, *RST, ".txt")
+UNREAD = (".adoc", ".asciidoc", ".astro", ".ipynb", ".mdoc", ".njk", ".org", ".qmd", ".textile")
+"""Pages that some generators build, and that no reader here takes."""
 PRINTED = (".pdf", ".docx")
 
 NDJSON = (".ndjson", ".jsonl")

@@ -108,9 +108,9 @@ def test_annotations_start_at_the_repository_and_keep_text_as_text(tmp_path):
     site = Checked(tmp_path, pages | {"docs/a,b.md": "[x](100%25.md)"}).commit()
     assert site.run("--format", "github", within="docs").stdout.splitlines()[:2] == [
         "::error file=docs/a%2Cb.md,line=1,col=5,endColumn=14,title=Broken link"
-        "::no such page: 100%2525.md",
+        "::docs/a,b.md:1:5: no such page: 100%2525.md",
         "::notice file=docs/kiln.md,line=5,col=14,endColumn=24,title=Missing link"
-        '::missing link: "salt glaze" could lead to salt-glaze.md',
+        '::docs/kiln.md:5:14: missing link: "salt glaze" could lead to salt-glaze.md',
     ]
 
 

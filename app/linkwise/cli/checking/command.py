@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from linkwise.errors import LinkwiseError
+from linkwise.errors import InvalidInputError, LinkwiseError
 from linkwise.readers.sites.names import SiteName
 
 BROKEN = 1
@@ -14,6 +14,7 @@ NOT_CHECKED = 2
 
 _READING = "Reading the folder"
 _REPORTING = "What to report"
+_HOW_TO_WRITE = "--write-baseline needs --baseline FILE, and takes no --changed-since or --add"
 
 
 class Format(StrEnum):
@@ -37,7 +38,22 @@ def check(
         typer.Option(metavar="REF", help="Only what the work since this git commit is behind."),
     ] = None,
     fix: Annotated[bool, typer.Option("--fix", help="Make the repairs that are certain.")] = False,
-    format: Annotated[Format, typer.Option(help="`github` writes annotations.")] = Format.TEXT,
+    add: Annotated[
+        bool, typer.Option("--add", help="Ask about each missing link, and write those accepted.")
+    ] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="With --add, accept all that are shown.")
+    ] = False,
+    baseline: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", dir_okay=False, help="Pass over the findings in this file."),
+    ] = None,
+    write_baseline: Annotated[
+        bool, typer.Option("--write-baseline", help="Put all findings into the --baseline file.")
+    ] = False,
+    format: Annotated[
+        Format, typer.Option(help="`github` writes annotations and a job summary.")
+    ] = Format.TEXT,
     config: Annotated[
         Path | None,
         typer.Option(exists=True, dir_okay=False, help="In place of the nearest .linkwise.toml."),
@@ -100,10 +116,11 @@ def check(
     ] = None,
 ) -> None:
     """Find broken links, their repairs, and missing links. Exits with 1 if a link is broken."""
-    from linkwise.cli.checking import report
+    from linkwise.cli.checking import github, report
+    from linkwise.cli.checking.asking import ask
     from linkwise.cli.output import print_json, say
     from linkwise.folders.checking.config import load_config
-    from linkwise.folders.checking.run import run_check
+    from linkwise.folders.checking.run import record_baseline, run_check
 
     flags = {
         "site": site,
@@ -115,9 +132,19 @@ def check(
         "min_score": min_score,
         "allow_unwritten": allow_unwritten or None,
         "strict": strict or None,
+        "baseline": baseline,
     }
     try:
-        result = run_check(folder, load_config(folder, config, flags), changed_since, fixes=fix)
+        settings = load_config(folder, config, flags)
+        if yes and not add:
+            raise InvalidInputError("--yes goes with --add")
+        if write_baseline and (changed_since or add or not settings.baseline):
+            raise InvalidInputError(_HOW_TO_WRITE)
+        choose = (lambda missing, _: missing) if yes else ask if add else None
+        if write_baseline:
+            result = record_baseline(folder, settings, fixes=fix)
+        else:
+            result = run_check(folder, settings, changed_since, fixes=fix, choose=choose)
     except LinkwiseError as error:
         say(error.detail, aside=True)
         raise typer.Exit(NOT_CHECKED) from None
@@ -126,8 +153,10 @@ def check(
     if format is Format.JSON:
         print_json(report.as_json(result))
     else:
-        lines = report.github_lines if format is Format.GITHUB else report.text_lines
+        lines = github.lines if format is Format.GITHUB else report.text_lines
         for line in lines(result, folder):
             say(line)
+    if format is Format.GITHUB:
+        github.write_job_summary(result, folder)
     if result.broken:
         raise typer.Exit(BROKEN)

@@ -1,7 +1,9 @@
 """A folder's broken links as findings, each with its place and its repair."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from linkwise.folders.checking.change import Change
 from linkwise.folders.checking.faults import Fault, Judge, Lack
@@ -11,15 +13,11 @@ from linkwise.folders.checking.ignoring import Ignoring
 from linkwise.folders.checking.locating import locate
 from linkwise.folders.checking.pages import Pages
 from linkwise.folders.checking.repairs import Repair, find_repairs
+from linkwise.folders.checking.standing import Standing
 from linkwise.folders.git import Repository
 from linkwise.readers.sites import paths
+from linkwise.readers.sites.editing import why_not_to_edit
 
-_PROBLEMS = {
-    Lack.PAGE: "no such page",
-    Lack.FILE: "no such file",
-    Lack.FRAGMENT: "no such heading",
-    Lack.LABEL: "no such label",
-}
 UNWRITTEN = "no such note"
 
 
@@ -31,36 +29,45 @@ def add_broken(
     change: Change | None,
 ) -> None:
     judge, ignoring, config = Judge(pages), Ignoring(pages), pages.config
-    faults = [fault for id in pages.checked for fault in judge.faults(id)]
+    ids = [*pages.checked, *pages.menus]
+    faults = [fault for id in ids for fault in judge.faults(id)]
+    faulty = {(fault.link.page, fault.link.number) for fault in faults}
+    links = (k for id in ids if not change or id in change.touched for k in pages.links(id))
+    result.unverified += sum(judge.is_unread(k) and k[:2] not in faulty for k in links)
     faults = list(_not_built_later(faults, repository)) if repository else faults
     wanted = change.caused(faults) if change else faults
+    judged = [fault for fault in faults if fault.standing > Standing.UNKNOWN or config.strict]
     repairs = (
-        dict(zip(faults, find_repairs(faults, pages, judge, history), strict=True))
+        dict(zip(judged, find_repairs(judged, pages, judge, history), strict=True))
         if wanted
         else {}
     )
     findings: dict[tuple[str, int, str], Finding] = {}
     for fault in wanted:
-        repair = repairs[fault]
+        repair = repairs.get(fault)
         is_proven = repair is not None and _proves(repair, fault, pages)
-        if not (fault.is_sure or is_proven or config.strict):
+        if change and fault.standing > Standing.UNKNOWN and change.has_broken(fault):
+            is_proven = True
+        if not (fault.standing >= Standing.LIKELY or is_proven or config.strict):
             result.unverified += 1
             continue
-        finding, used_at = _finding(pages, fault, repair)
+        finding = _finding(pages, fault, repair)
         is_allowed = config.allow_unwritten and finding.problem == UNWRITTEN and not is_proven
         key = finding.file, finding.start, finding.text
-        if is_allowed or ignoring.covers(finding, used_at):
+        if is_allowed or ignoring.covers(finding, fault.link):
             result.ignored += 1
         elif key in findings:  # links by reference share their definition
-            findings[key] = replace(finding, links=(*findings[key].links, *finding.links))
+            is_certain = finding.is_certain and findings[key].is_certain
+            numbers = *findings[key].links, *finding.links
+            findings[key] = replace(finding, links=numbers, is_certain=is_certain)
         else:
             findings[key] = finding
     result.broken = [findings[key] for key in sorted(findings)]
 
 
 def _proves(repair: Repair, fault: Fault, pages: Pages) -> bool:
-    """Whether it shows the link to be broken, whatever the build and the host may add."""
-    if repair.is_recorded or not (repair.is_certain or fault.is_suspect):
+    """Whether it shows the link to be broken, whatever a theme and the host may add."""
+    if repair.is_recorded or not (repair.is_certain or fault.standing is Standing.SUSPECT):
         return repair.is_recorded
     url = paths.split(fault.link.reference, str)[0]
     served = pages.folder.listing.urls.get(repair.target, "").strip("/")
@@ -71,15 +78,33 @@ def _proves(repair: Repair, fault: Fault, pages: Pages) -> bool:
 
 def _not_built_later(faults: list[Fault], repository: Repository) -> Iterator[Fault]:
     """What git is told to ignore is made by some step of the build."""
-    asked = {f.id for f in faults if f.id.isprintable() and not paths.is_outside(f.id)} - {""}
-    built = repository.would_ignore(f"./{id}" for id in asked) if asked else set()
+    forms = {
+        fault: _made_as(fault, repository)
+        for fault in faults
+        if fault.lacks in (Lack.PAGE, Lack.FILE)
+    }
+    asked = {path for each in forms.values() for path in each}
+    built = repository.would_ignore(asked) if asked else set()
     for fault in faults:
-        is_built = f"./{fault.id}" in built and fault.lacks is not Lack.FRAGMENT
-        yield fault._replace(is_sure=False) if is_built else fault
+        yield fault if built.isdisjoint(forms.get(fault, ())) else fault.at_most(Standing.UNKNOWN)
 
 
-def _finding(pages: Pages, fault: Fault, repair: Repair | None) -> tuple[Finding, int]:
-    """With the offset of the link itself, which may stand far from its address."""
+def _made_as(fault: Fault, repository: Repository) -> list[str]:
+    """The files that would fill the gap, of those that git may be asked about."""
+    ids = [fault.id]
+    if paths.stem(fault.link.reference.target) == fault.link.reference.target:  # a page by its URL
+        ids += [f"{paths.stem(fault.id)}{end}" for end in ("/index.md", ".md", ".mdx", ".rst")]
+    whole = ((id, repository.folder / id) for id in ids if fault.id and id.isprintable())
+    # One path beyond a symbolic link, or out of the repository, would stop git's whole answer.
+    return [
+        f"./{id}"
+        for id, path in whole
+        if (real := os.path.realpath(path)) == os.path.normpath(path)
+        and Path(real).is_relative_to(repository.top)
+    ]
+
+
+def _finding(pages: Pages, fault: Fault, repair: Repair | None) -> Finding:
     link, written = fault.link, locate(pages, fault, repair)
     is_note = link.reference.is_wikilink and fault.lacks is Lack.PAGE
     finding = Finding(
@@ -88,18 +113,31 @@ def _finding(pages: Pages, fault: Fault, repair: Repair | None) -> tuple[Finding
         written.start,
         *position(pages.source(link.page), written.start),
         written.text,
-        problem=UNWRITTEN if is_note else _PROBLEMS[fault.lacks],
+        problem=UNWRITTEN if is_note else fault.lacks.value,
         asked_for=fault.id,
         links=(link.number,),
     )
-    if repair:
-        finding = replace(
-            finding,
-            target=repair.target or None,
-            score=repair.score,
-            replacement=written.replacement,
-            reason=repair.reason,
-            is_certain=repair.is_certain and written.is_in_place and bool(written.replacement),
-        )
-    span = pages.span(link)
-    return finding, span[0] if span else written.start
+    if not repair:
+        return finding
+    is_plain = repair.is_certain and written.is_in_place and bool(written.replacement)
+    return replace(
+        finding,
+        target=repair.target or None,
+        score=repair.score,
+        replacement=written.replacement,
+        reason=repair.reason,
+        is_certain=is_plain and _may_fix(pages, fault, repair),
+    )
+
+
+def _may_fix(pages: Pages, fault: Fault, repair: Repair) -> bool:
+    """If the site's rules are known, and the link fails however it is served or git shows why."""
+    folder, page = pages.folder, fault.link.page
+    if page in pages.menus or folder.unknown_rules(page) or why_not_to_edit(folder, page):
+        return False
+    if repair.is_recorded:
+        return fault.standing > Standing.UNKNOWN
+    # A namesake in another language or version is no moved page.
+    is_astray = repair.target in folder.editions and repair.target != fault.id
+    is_astray = is_astray and folder.editions[repair.target] != folder.editions[page]
+    return fault.standing is Standing.SURE and not is_astray

@@ -12,7 +12,7 @@ from linkwise.folders.checking.pages import Pages
 from linkwise.folders.git import Repository
 from linkwise.readers.formats import PAGES, format_of
 
-_READ_TOO = (".yml", ".yaml", ".toml", ".json", ".js", ".ts", ".mjs", ".cjs", ".py", ".inc")
+_READ_TOO = (".yml", ".yaml", ".toml", ".json", ".js", ".ts", ".mjs", ".mts", ".cjs", ".py", ".inc")
 
 
 class Change:
@@ -33,6 +33,11 @@ class Change:
             fault for fault in faults if (fault.link.page, fault.link.reference.target) not in old
         ]
 
+    def has_broken(self, fault: Fault) -> bool:
+        """For one that it caused: whether the link stood before, and so is shown to have worked."""
+        page = fault.link.page
+        return page not in self.touched and page not in self._pages.menus
+
     def _earlier_faults(self, faults: Sequence[Fault]) -> set[tuple[str, str]]:
         ids = {fault.link.page for fault in faults}
         # A link may point out of the folder.
@@ -46,9 +51,8 @@ class Change:
             except InvalidInputError:  # the change repairs the generator's config
                 return set()
             judge = Judge(earlier)
-            found = (
-                fault for id in ids & earlier.folder.files.keys() for fault in judge.faults(id)
-            )
+            ids &= {*earlier.folder.files, *earlier.menus}
+            found = (fault for id in ids for fault in judge.faults(id))
             return {(fault.link.page, fault.link.reference.target) for fault in found}
 
     def _unpack(self, top: Path, linked: Sequence[Path]) -> Path:
@@ -56,7 +60,9 @@ class Change:
         repository, site = self._repository, self._pages.folder.site
         around = [site.home.folder / name for name in site.markers]
         around += [file for file in site.home.folder.glob("*") if file.suffix in _READ_TOO]
-        around += [*(place.folder for place in site.static), *site.inclusions]
+        around += [place.folder for place in (*site.static, *site.templates, *site.trees)]
+        around += [*site.inclusions, *site.scripts]
+        around += [Path(os.path.normpath(site.root / id)) for id in self._pages.menus]
         wanted = [repository.folder, *around, *linked]
         wanted = [path for path in wanted if path.is_relative_to(repository.top)]
         files = repository.files(self._commit, list(dict.fromkeys(wanted)))

@@ -48,6 +48,7 @@ class Config(_Table):
     language: str = DEFAULT_LANGUAGE
     exclude: list[str] = []
     allow_unwritten: bool = False
+    baseline: Path | None = None
     strict: bool = False
     max_missing: int = Field(default=20, ge=0)
     min_score: float | None = Field(default=None, ge=0, le=1)
@@ -74,6 +75,8 @@ def load_config(folder: Path, file: Path | None, flags: dict[str, Any]) -> Confi
         raise InvalidInputError(f"{file}: {describe_errors(error.errors())}") from None
     except (InvalidInputError, OSError, ValueError, RecursionError) as error:
         raise InvalidInputError(f"{file}: {error}") from None
+    if file and stated.baseline:
+        stated = stated.model_copy(update={"baseline": file.parent / stated.baseline})
     given = {name.replace("_", "-"): value for name, value in flags.items() if value is not None}
     given["exclude"] = [*stated.exclude, *given.get("exclude", ())]
     try:

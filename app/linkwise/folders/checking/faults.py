@@ -10,24 +10,37 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from linkwise.folders.checking.pages import Link, Pages
+from linkwise.folders.checking.standing import (
+    FEWEST_FOR_A_HABIT,
+    NO_PATH,
+    SOURCES,
+    Standing,
+    Standings,
+)
 from linkwise.folders.checking.surroundings import Surroundings
 from linkwise.folders.git import repository_top
-from linkwise.readers.formats import HTML, MARKDOWN, RST
+from linkwise.readers.formats import HTML, UNREAD
+from linkwise.readers.pages.page import UNDEFINED
+from linkwise.readers.pages.rst.roles import LABEL, TERM
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.resolution import Leads
+from linkwise.readers.sites.resolver import TEMPLATE
+from linkwise.readers.sites.site import OUTSIDE, UNLISTED, UNPUBLISHED
 
-_FEWEST_FOR_A_HABIT = 10
-_SOURCES = (*MARKDOWN, *RST)
-# A stand-in for the reader to fill, or an address that lacks its scheme.
-_NO_PATH = re.compile(r"[{}<>$*|]|^[^/]*@[^/]*\.\w+$")
-_NO_ID = re.compile(r"top$|[/!]|.*[={}$]|L\d+(?:-L?\d+)?$|fn(?:ref)?[-:\d]|footnote-|\*$", re.I)
+_NO_ID = re.compile(
+    r"top$|[/!]|.*[={}$]|L\d+(?:-L?\d+)?$"
+    r"|(?:user-content-)?fn(?:ref)?[-:\d]|footnote-|\*$",
+    re.I,
+)
 
 
 class Lack(StrEnum):
-    PAGE = "page"
-    FILE = "file"
-    FRAGMENT = "fragment"
-    LABEL = "label"
+    PAGE = "no such page"
+    FILE = "no such file"
+    FRAGMENT = "no such heading"
+    LABEL = "no such label"
+    DEFINITION = "no such definition"
+    PUBLICATION = "not published"
 
 
 class Fault(NamedTuple):
@@ -35,38 +48,58 @@ class Fault(NamedTuple):
     lacks: Lack
     id: str
     """The file that it asks for."""
-    is_sure: bool = True
-    """False if a theme, a plugin or the host might supply what the folder lacks."""
+    standing: Standing = Standing.SURE
     meant: str = ""
-    """The page that it would reach, if names were matched as a notes app matches them."""
-    is_suspect: bool = False
-    """Not sure, but so like the site's own addresses that a likely repair settles it."""
+    """The page that it plainly means, and would reach if names were matched loosely."""
+
+    def at_most(self, standing: Standing) -> "Fault":
+        return self._replace(standing=min(self.standing, standing))
 
 
 class Judge:
     def __init__(self, pages: Pages) -> None:
         self._pages, self._site = pages, pages.folder.site
-        self._listing = pages.folder.listing
-        self._surroundings = Surroundings(self._site)
+        self._listing, self._built = pages.folder.listing, pages.folder.built
+        self._surroundings, self._standings = Surroundings(pages.folder), Standings(pages)
         self._fragments = cache(pages.fragments)
-        self._adds_ids = cache(lambda id: self._site.adds_ids(id, pages.source(id)))
+        self._adds_ids = cache(lambda id, name: self._site.adds_ids(id, pages.source(id), name))
 
     def faults(self, page: str) -> Iterator[Fault]:
         for fault in filter(None, map(self.fault, self._pages.links(page))):
-            yield fault._replace(is_sure=False) if self._site.is_part(page) else fault
+            yield fault.at_most(self._standings.of_page(page))
+
+    def is_unread(self, link: Link) -> bool:
+        """Whether a link with no fault was taken on trust."""
+        reference, folder = link.reference, self._pages.folder
+        if link.found.leads is Leads.AWAY:
+            return bool(TEMPLATE.search(reference.target)) and "://" not in reference.target
+        if not folder.unknown_rules(link.page) or reference.is_wikilink or reference.is_embed:
+            return False
+        url = self._pages.url(link)
+        return bool(url) and paths.suffix(url) not in SOURCES
 
     def fault(self, link: Link) -> Fault | None:
-        found = link.found
+        found, reference = link.found, link.reference
+        if reference.role == UNDEFINED:
+            is_elsewhere = self._site.adds_labels or self._adds_ids(link.page, "")
+            is_elsewhere = is_elsewhere or bool(self._pages.folder.unknown_rules(link.page))
+            return Fault(
+                link, Lack.DEFINITION, "", Standing.UNKNOWN if is_elsewhere else Standing.LIKELY
+            )
+        works = self._built.works(link.page, reference, self._pages.base(link.page))
+        if works is False:
+            return None if self._is_redirected(link) else self._unserved(link)
         if found.leads in (Leads.TO_PAGE, Leads.BY_ALIAS):
-            return self._inexact(link) or self.lost_fragment(link, found.id)
-        if found.leads is Leads.AWAY:
-            return self._outside(link)
-        if found.leads is Leads.TO_GENERATED or self._is_there(link):
+            return (None if works else self._inexact(link)) or self.lost_fragment(link, found.id)
+        if works and not (found.leads is Leads.NOWHERE and self._is_moved(link)):
             return None
-        if not found.id:
-            return Fault(link, Lack.LABEL, "")
-        lacks = Lack.PAGE if found.leads is Leads.NOWHERE else Lack.FILE
-        return Fault(link, lacks, found.id, self._is_ours(link), is_suspect=self._is_suspect(link))
+        if found.leads is Leads.AWAY:
+            return self._foreign_label(link) or self._outside(link)
+        if found.leads is Leads.TO_GENERATED:
+            return self._unpublished(link) if reference.role else None
+        if not works and self._is_there(link):
+            return None
+        return self._lacking(link, found.id) if found.id else Fault(link, Lack.LABEL, "")
 
     def lost_fragment(self, link: Link, id: str) -> Fault | None:
         fragment, site = link.found.fragment, self._site
@@ -76,25 +109,102 @@ class Judge:
             return None
         ids = self._fragments(id)
         if (
-            fragment in ids
+            site.has_id(fragment, ids)
             or _NO_ID.match(fragment)
             or paths.suffix(id) == site.format(id) == ".txt"
         ):
             return None
-        if link.reference.is_wikilink or not (self._is_built(id) or paths.suffix(id) in HTML):
+        is_built = self._standings.is_built(id) and not link.reference.is_wikilink
+        is_spelt = (is_built and site.knows_ids) or paths.suffix(id) in HTML
+        if link.reference.is_wikilink or not is_spelt:  # each host has its own spelling
             titles = [page.title, *(section.title for section in page.sections)]
-            if _loose(fragment) in map(_loose, (*ids, *titles)):  # each host has its own spelling
-                return None
+            case = str if is_built and site.heading_ids.slug("A") == "A" else str.casefold
+            if _loose(case(fragment)) in (
+                _loose(case(each)) for each in (*titles, *(() if is_built else ids))
+            ):
+                return Fault(link, Lack.FRAGMENT, id, Standing.UNKNOWN) if is_built else None
         if fragment in self._surroundings.ids:
             return None
         is_all_layout = bool(site.templates and page.metadata and not page.text)
-        return Fault(link, Lack.FRAGMENT, id, not (is_all_layout or self._adds_ids(id)))
+        if is_all_layout or self._adds_ids(id, fragment) or self._pages.folder.unknown_rules(id):
+            return Fault(link, Lack.FRAGMENT, id, Standing.DOUBTFUL)
+        return Fault(link, Lack.FRAGMENT, id, Standing.SURE if site.knows_ids else Standing.LIKELY)
+
+    def _unserved(self, link: Link) -> Fault | None:
+        """The built site has nothing at its address."""
+        found, url = link.found, self._pages.url(link)
+        path = paths.join(link.page, url)
+        if found.leads in (Leads.TO_PAGE, Leads.BY_ALIAS):
+            return Fault(link, Lack.PAGE, path, self._standings.of_near_miss(link), found.id)
+        if unpublished := self._unpublished(link):
+            return unpublished
+        if self._relative_url(link) and self._built.is_file(path):
+            is_content = self._site.content.path(path) is not None and not paths.is_outside(path)
+            if is_content and link.reference.is_raw and self._site.copies_content:
+                return Fault(link, Lack.FILE, path, meant=path)  # by its path, and not its URL
+            return Fault(
+                link,
+                Lack.PUBLICATION,
+                path,
+                min(self._standings.of_lack(link, path), Standing.LIKELY)
+                if paths.suffix(path) in UNREAD
+                else Standing.LIKELY,
+            )
+        if found.id or self._relative_url(link):
+            return self._lacking(
+                link,
+                path if found.leads is not Leads.NOWHERE and self._relative_url(link) else found.id,
+            )
+        served = self._pages.served(link) or ""
+        if paths.missing_page("", served, is_folder=False) is None:
+            return self._lacking(link, self._site.content.id(served))
+        # It lies in a part of the site that is not read, which may give a page any URL.
+        id = self._site.source_at(served)
+        is_there = any(map(self._built.is_file, paths.spellings(id)))
+        return None if is_there else Fault(link, Lack.PAGE, id, Standing.UNKNOWN)
+
+    def _lacking(self, link: Link, id: str) -> Fault:
+        is_page = link.found.leads is Leads.NOWHERE or paths.suffix(id) in SOURCES
+        return Fault(
+            link, Lack.PAGE if is_page else Lack.FILE, id, self._standings.of_lack(link, id)
+        )
+
+    def _unpublished(self, link: Link) -> Fault | None:
+        id = link.found.id
+        is_held = self._listing.left_out.get(id) in (UNPUBLISHED, UNLISTED, OUTSIDE)
+        is_held = is_held and id not in self._listing.hidden
+        if is_held and (link.page in self._pages.menus or self._built.has_page(link.page)):
+            return Fault(
+                link,
+                Lack.PUBLICATION,
+                id,
+                Standing.UNKNOWN if self._site.adds_pages else Standing.LIKELY,
+            )
+        return None
+
+    def _foreign_label(self, link: Link) -> Fault | None:
+        """No page defines it, but a docstring or another project may."""
+        role, name = link.reference.role, link.reference.target
+        is_bare = role in (LABEL, TERM) and ":" not in name
+        return Fault(link, Lack.LABEL, "", Standing.DOUBTFUL) if is_bare else None
+
+    def _is_moved(self, link: Link) -> bool:
+        served = self._pages.served(link)
+        return served is not None and self._listing.served_at(served) in self._listing.redirects
+
+    def _is_redirected(self, link: Link) -> bool:
+        """By the host."""
+        served, reference = self._pages.served(link), link.reference
+        is_name = reference.role or reference.is_wikilink
+        if served is None or is_name or paths.suffix(served) in SOURCES:
+            return False
+        return self._surroundings.redirects(self._pages.folder.resolver.base_path + served)
 
     def _inexact(self, link: Link) -> Fault | None:
         path = self._asked_for(link)
-        return (
-            Fault(link, Lack.PAGE, path, meant=link.found.id) if path and self._is_exact else None
-        )
+        if not path or not self._is_exact:
+            return None
+        return Fault(link, Lack.PAGE, path, self._standings.of_near_miss(link), link.found.id)
 
     def _asked_for(self, link: Link) -> str | None:
         """The path of a link that is right but for its case or its folder."""
@@ -121,25 +231,27 @@ class Judge:
                 if link.found.leads is Leads.TO_PAGE and link.found.id != id:
                     is_loose = link.reference.is_wikilink or self._asked_for(link) is not None
                     exact, loose = exact + (not is_loose), loose + is_loose
-        return loose < max(_FEWEST_FOR_A_HABIT, 2 * exact)
+        return loose < max(FEWEST_FOR_A_HABIT, 2 * exact)
 
     def _outside(self, link: Link) -> Fault | None:
         url = self._relative_url(link)
         path = paths.join(link.page, url)
         if not url or not paths.is_outside(path) or self._exists(path):
             return None
-        is_source = paths.suffix(path) in _SOURCES
+        is_source = paths.suffix(path) in SOURCES
         if not is_source and (self._site.has_own_urls or paths.suffix(path) in ("", *HTML)):
             return None
         # Unless its folder is there, this may be a part of some larger site.
         is_sure = self._exists(posixpath.dirname(path)) and self._is_in_project(path)
-        return Fault(link, Lack.PAGE if is_source else Lack.FILE, path, is_sure)
+        is_sure = is_sure and not self._pages.folder.unknown_rules(link.page)
+        standing = Standing.SURE if is_sure else Standing.DOUBTFUL
+        return Fault(link, Lack.PAGE if is_source else Lack.FILE, path, standing)
 
     def _is_in_project(self, path: str) -> bool:
         return repository_top((self._pages.root / path).resolve().parent) is not None
 
     def _is_there(self, link: Link) -> bool:
-        url, site = self._url(link), self._site
+        url, site = self._pages.url(link), self._site
         if link.found.id and self._exists(link.found.id):
             return True
         if not url:
@@ -153,71 +265,23 @@ class Judge:
                 id.endswith(ending) for id in self._attachments.get(posixpath.basename(ending), ())
             ):
                 return True
-        served = self._served(link)
-        top = self._pages.folder.resolver.base_path
-        is_url = not (
-            link.reference.role or link.reference.is_wikilink or paths.suffix(url) in _SOURCES
-        )
-        if is_url and served is not None and self._surroundings.redirects(top + served):
+        served = self._pages.served(link)
+        if self._is_redirected(link):
             return True
         places = [] if paths.EXTERNAL.match(url) else [paths.join(link.page, url)]
         if served is not None:
             places += [place.id(served) for place in (site.content, *site.static)]
         if url.startswith("/") and not site.has_own_urls:  # from the top of the repository
             places += [f"{'../' * up}{url[1:]}" for up in range(1, 4)]
-        if site.has_own_urls and served is not None:
-            # There, a folder is served only if it has an index.
-            files = (path + end for path in places for end in ("", ".html", "/index.html"))
-            return any(os.path.isfile(self._pages.root / file) for file in files)  # noqa: PTH113
-        return any(map(self._exists, places))
-
-    def _is_ours(self, link: Link) -> bool:
-        """Whether nothing but the folder could answer at that address."""
-        reference, url, site = link.reference, self._url(link), self._site
-        leaves_site = self._is_built(link.page) and not self._is_built(link.found.id)
-        if leaves_site and not self._exists(posixpath.dirname(link.found.id)):
-            return False  # it may lead to a book that is published beside this one
-        if reference.is_wikilink or reference.role or paths.suffix(url) in _SOURCES:
-            return not paths.EXTERNAL.match(url)
-        if _NO_PATH.search(url) or site.adds_pages:
-            return False
-        may_be_label = site.has_myst and paths.suffix(link.page) in MARKDOWN and "/" not in url
-        if may_be_label and site.has_other_labels and not paths.suffix(url):
-            return False
-        if not url.startswith("/") and not paths.EXTERNAL.match(url):
-            return True
-        served = self._served(link)
-        return served is not None and served.partition("/")[0] in self._top_folders
-
-    def _is_suspect(self, link: Link) -> bool:
-        served = None if self._site.adds_pages else self._served(link)
-        return served is not None and "/" not in served.rstrip("/") and self._is_flat
-
-    def _is_built(self, id: str) -> bool:
-        """Unlike a README beside the site, which is read on the repository's host."""
-        return self._site.has_own_urls and self._site.content.path(id) is not None
-
-    def _served(self, link: Link) -> str | None:
-        """The URL below the site's own."""
-        url, top = self._url(link), self._pages.folder.resolver.base_path
-        if paths.EXTERNAL.match(url):
-            url = "/" + url.partition("//")[2].partition("/")[2]
-        if url.startswith("/"):
-            return url[len(top) :] if url.startswith(top) else None
-        own = self._listing.urls.get(link.page)
-        return None if own is None else paths.join(own, url)
-
-    def _url(self, link: Link) -> str:
-        url = paths.split(link.reference, str)[0]
-        is_local = url and not paths.EXTERNAL.match(url)
-        return paths.based(url, self._pages.base(link.page)) if is_local else url
+        ends = ("", ".html") if site.has_own_urls else ("",)
+        return any(self._exists(place + end) for place in places for end in ends)
 
     def _relative_url(self, link: Link) -> str:
         reference = link.reference
         if reference.is_wikilink or reference.role or paths.EXTERNAL.match(reference.target):
             return ""
-        url = self._url(link)
-        return "" if url.startswith("/") or _NO_PATH.search(url) else url
+        url = self._pages.url(link)
+        return "" if url.startswith("/") or NO_PATH.search(url) else url
 
     def _exists(self, path: str, *, as_spelt: bool = False) -> bool:
         if as_spelt and paths.fold(path) == paths.fold(self._listing.first([path]) or ""):
@@ -232,17 +296,7 @@ class Judge:
             by_name.setdefault(posixpath.basename(id), []).append(f"/{id}")
         return by_name
 
-    @cached_property
-    def _is_flat(self) -> bool:
-        urls = self._listing.urls.values()
-        return sum("/" not in url.rstrip("/") for url in urls) >= _FEWEST_FOR_A_HABIT
-
-    @cached_property
-    def _top_folders(self) -> set[str]:
-        urls = self._listing.urls.values()
-        return {url.partition("/")[0] for url in urls if "/" in url.rstrip("/")}
-
 
 def _loose(fragment: str) -> str:
-    letters = unicodedata.normalize("NFKD", fragment.removeprefix("user-content-").casefold())
+    letters = unicodedata.normalize("NFKD", fragment.removeprefix("user-content-"))
     return "".join(filter(str.isalnum, letters))

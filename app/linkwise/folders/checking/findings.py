@@ -1,7 +1,12 @@
 """What a check reports."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from linkwise.folders.linking.link import Link
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,8 @@ class Finding:
     is_certain: bool = False
     links: tuple[int, ...] = ()
     """The numbers of the page's references that share this address."""
+    link: Link | None = None
+    """The one to write, for a missing link."""
 
     def as_json(self) -> dict[str, Any]:
         names = ("kind", "file", "line", "column", "text", "target", "replacement")
@@ -44,13 +51,21 @@ class Result:
     broken: list[Finding] = field(default_factory=list)
     missing: list[Finding] = field(default_factory=list)
     fixed: list[Finding] = field(default_factory=list)
+    added: list[Finding] = field(default_factory=list)
     more_missing: bool = False
     """Whether some were left out for their number."""
     unverified: int = 0
-    """Links to what the folder lacks, but a theme, a plugin or the host might supply."""
+    """Links that only a build could judge."""
     ignored: int = 0
+    known: int = 0
+    """Findings that the baseline lists."""
     skipped: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+
+def as_text(name: str) -> str:
+    """A file's name may have bytes that are no text."""
+    return _SURROGATE.sub("\ufffd", name)
 
 
 def position(source: str, offset: int) -> tuple[int, int]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from linkwise.folders.checking.config import Rule, matches
 from linkwise.folders.checking.findings import Finding
-from linkwise.folders.checking.pages import Pages
+from linkwise.folders.checking.pages import Link, Pages
 from linkwise.readers.formats import MARKDOWN
 from linkwise.readers.pages.markdown import parser
 from linkwise.readers.sites import paths
@@ -29,14 +29,16 @@ class _Stretch(NamedTuple):
 
 class Ignoring:
     def __init__(self, pages: Pages) -> None:
-        self._rules = pages.config.ignore
+        self._pages, self._rules = pages, pages.config.ignore
         self._stretches = cache(lambda id: list(_stretches(id, pages.source(id))))
 
-    def covers(self, finding: Finding, *others: int) -> bool:
-        """`others` are further offsets at which the finding stands."""
+    def covers(self, finding: Finding, link: Link | None = None) -> bool:
+        """A broken `link` may stand far from its address."""
+        stretches = self._stretches(finding.file)
+        others = (self._pages.span(link) or ())[:1] if link and stretches else ()
         return any(_applies(rule, finding) for rule in self._rules) or any(
             start <= offset <= end and kind in (None, finding.kind)
-            for start, end, kind in self._stretches(finding.file)
+            for start, end, kind in stretches
             for offset in (finding.start, *others)
         )
 

@@ -15,7 +15,7 @@ from linkwise.readers.sites import paths
 from linkwise.readers.sites.addresses import address, quoted
 
 # What stands before an address, the most telling first.
-_IN_A_LINK = (r"\]\(\s*<?", r"(?i:href|to)\s*=\s*[\"']?", r"(?<![\w./#-])")
+_IN_A_LINK = (r"\]\(\s*<?", r"(?i:href|to|src|poster|data)\s*=\s*[\"']?", r"(?<![\w./#-])")
 _IN_A_WIKILINK = (r"\[\[\s*", r"\|\s*", r"(?<![\w.#-])")
 _END = r"(?![\w/%#-]|\.\w)"
 _DEFINITION = r"(?m)^[ \t>]*+(?:\[(?P<label>[^\]]++)\]|\.\. _(?P<name>[^:\n]++)):\s*+<?"
@@ -36,6 +36,11 @@ def locate(pages: Pages, fault: Fault, repair: Repair | None) -> Written:
     source, old = pages.source(link.page), link.reference.target
     new = _new_address(pages, fault, repair) if repair and repair.target else None
     span = pages.span(link)
+    if link.page in pages.menus and span:
+        written = source[slice(*span)]
+        root = old.removesuffix(written.lstrip("/"))  # what the generator puts before it
+        own = new and written[: written.startswith("/")] + new.removeprefix(root)
+        return Written(span[0], written, own if (new or "").startswith(root) else None)
     for text, replacement in _forms(old, new):
         if (start := _find(source, span or (0, len(source)), text, link)) is not None:
             return Written(start, text, replacement)
@@ -80,6 +85,8 @@ def _forms(old: str, new: str | None) -> Iterator[tuple[str, str | None]]:
     yield old, new
     yield html.escape(old, quote=False), new and html.escape(new, quote=False)
     yield re.sub(r"([()_])", r"\\\1", old), new
+    if old.startswith("/") and old[1:]:  # a filter may have put it at the root
+        yield old[1:], new[1:] if new and new.startswith("/") else None
     # A template's tag may hold the path, with the fragment after it.
     (path, _, fragment), (new_path, _, new_fragment) = (
         old.partition("#"),

@@ -1,5 +1,6 @@
 """A folder's pages and their links, each read once and only when it is asked for."""
 
+import os
 from collections.abc import Collection
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -7,11 +8,13 @@ from typing import NamedTuple
 
 from linkwise.errors import InvalidInputError
 from linkwise.folders.checking.config import Config, matches
+from linkwise.folders.checking.menus import Menu, read_menus
 from linkwise.messages import reason_of
-from linkwise.readers.formats import PAGES, format_of
+from linkwise.readers.formats import PAGES, UNREAD, format_of
 from linkwise.readers.pages.page import Page, Reference
 from linkwise.readers.pages.rewriting import Span
 from linkwise.readers.pages.source_map import SourceMap
+from linkwise.readers.sites import paths
 from linkwise.readers.sites.detection import find_site
 from linkwise.readers.sites.folder import Folder, walk
 from linkwise.readers.sites.resolution import Resolution
@@ -19,6 +22,7 @@ from linkwise.readers.sites.site import NAVIGATION, OUTSIDE, UNLISTED
 
 _CHECKED = (None, OUTSIDE, UNLISTED)
 """A README is worth checking, and a chapter that has moved is not listed until it is repaired."""
+_LINKED_AWAY = "it is a symbolic link to a folder, or out of this one"
 
 
 class Link(NamedTuple):
@@ -46,13 +50,11 @@ class Pages:
         self.root, self.config = root, config
         self.skipped: dict[str, str] = {}
         """The files and folders that could not be read, each with the reason."""
-        inside = root.resolve()
-        files = [
-            path
-            for path in walk(root, (), self._skip_folder)
-            if path.is_file() and (not path.is_symlink() or path.resolve().is_relative_to(inside))
-        ]
         site = find_site(root, config.site, config.base_url)
+        inside, files, links = root.resolve(), list[Path](), list[Path]()
+        for path in walk(root, (), self._skip_folder):
+            is_away = path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(inside)
+            (files if path.is_file() and not is_away else links).append(path)
         pages = [path for path in files if format_of(path) in PAGES]
         self.folder = folder = RememberingFolder(root, pages, config.encoding, site)
         unwanted = tuple(f"{path.rstrip('/')}/" for path in unversioned)
@@ -62,20 +64,47 @@ class Pages:
         kept = [id for id in ids if id in folder.files and left_out.get(id) in _CHECKED]
         self.published = [id for id in kept if self._is_of_site(id)]
         # Of a project's files beside its site, only such as the README are sure to be prose.
-        others = [id for id in kept if "/" not in id and not self._is_of_site(id)]
-        others += [id for id in ids if left_out.get(id) == NAVIGATION]
-        self.checked = [
-            id
-            for id in (*self.published, *others)
-            if not any(matches(id, glob) for glob in config.exclude)
+        others = [id for id in kept if not self._is_of_site(id)]
+        prose = [id for id in others if "/" not in id or site.unknown]
+        prose += [id for id in ids if left_out.get(id) == NAVIGATION or id in folder.listing.hidden]
+        self.checked = list(filter(self._is_wanted, (*self.published, *prose)))
+        unread = [
+            id for id in self.attachments if paths.suffix(id) in UNREAD and self._is_content(id)
         ]
+        passed = {
+            "outside the site's content": sorted({*others} - {*prose}),
+            "in other formats": unread,
+        }
+        self.unchecked = {
+            why: w for why, ids in passed.items() if (w := [*filter(self._is_wanted, ids)])
+        }
+        """The pages that are passed over, by the reason."""
+        for path in links:
+            id = folder.id(path)
+            if (
+                (path.is_dir() or format_of(path) in PAGES)
+                and self._is_content(id)
+                and self._is_wanted(id)
+                and not f"{id}/".startswith(unwanted)
+            ):
+                self.skipped[id] = _LINKED_AWAY
         self._parsed: dict[str, Page | None] = {}
         self._links: dict[str, list[Link]] = {}
         self.map = lru_cache(8)(self._map)
+        self.menus: dict[str, Menu] = {}
+        """The files that hold the site's sidebars, which may lie outside the folder."""
+        try:
+            self.menus = {id: m for id, m in read_menus(site).items() if self._is_wanted(id)}
+        except (InvalidInputError, OSError) as error:
+            self.skipped[site.home.id(site.config_file().name)] = (
+                f"its navigation: {reason_of(error)}"
+            )
 
     def source(self, id: str) -> str:
-        """Of a page that could be read."""
-        return self.folder.source(self.folder.files[id])
+        """Of a page that could be read, or of a menu."""
+        return (
+            self.menus[id].source if id in self.menus else self.folder.source(self.folder.files[id])
+        )
 
     def page(self, id: str) -> Page | None:
         """None for an attachment, and for a page that cannot be read."""
@@ -98,20 +127,50 @@ class Pages:
 
     def links(self, id: str) -> list[Link]:
         if id not in self._links:
-            page = self.page(id) or Page("", "")
+            menu = self.menus.get(id)
+            page = self.page(id) or Page("", "", menu.references if menu else [])
             self._links[id] = [
                 Link(id, number, reference, self.folder.resolve(id, reference, page.base))
-                for number, reference in enumerate(page.references)
+                for number, reference in enumerate(page.all_references)
             ]
         return self._links[id]
 
     def span(self, link: Link) -> Span | None:
         """Where it is written in its page's source."""
+        if link.page in self.menus:
+            return self.menus[link.page].spans[link.number]
         source_map = self.map(link.page)
-        return source_map.references[link.number] if source_map else None
+        spans = source_map.references if source_map else []
+        return spans[link.number] if link.number < len(spans) else None
+
+    def url(self, link: Link) -> str:
+        """Its path, decoded and from the page's `<base>`."""
+        url = paths.split(link.reference, str)[0]
+        is_local = url and not paths.EXTERNAL.match(url)
+        return paths.based(url, self.base(link.page)) if is_local else url
+
+    def served(self, link: Link) -> str | None:
+        """The URL that it asks for, below the site's own."""
+        url, top = self.url(link), self.folder.resolver.base_path
+        if paths.EXTERNAL.match(url):
+            url = "/" + url.partition("//")[2].partition("/")[2]
+        if url.startswith("/"):
+            is_below = url.startswith(top)
+            return (
+                url[len(top) :] if is_below else url[1:] if self.folder.site.owns_its_root else None
+            )
+        own = self.folder.listing.urls.get(link.page)
+        return None if own is None else paths.join(own, url)
 
     def base(self, id: str) -> str:
         return page.base if (page := self.page(id)) else ""
+
+    def _is_wanted(self, id: str) -> bool:
+        return not any(matches(id, glob) for glob in self.config.exclude)
+
+    def _is_content(self, id: str) -> bool:
+        site = self.folder.site
+        return site.content.path(id) is not None and not site.is_output(id)
 
     def _is_of_site(self, id: str) -> bool:
         return id in self.folder.listing.urls or self.folder.site.content.path(id) is not None

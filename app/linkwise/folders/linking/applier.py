@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from linkwise.folders.linking.styles import Styles, markup_of
 from linkwise.messages import reason_of
 from linkwise.readers.document import is_id
 from linkwise.readers.pages.front_matter import stated_aliases
-from linkwise.readers.sites.editing import FileEdit, plan_edit
+from linkwise.readers.sites.editing import FileEdit, plan_edit, why_not_to_edit
 from linkwise.readers.sites.folder import Folder
 
 _SHORTEST_NAME = 3
@@ -24,6 +24,7 @@ _NO_FILE = "its {} is not a page of this folder; if it has moved, import again w
 _ANCHOR_GONE = "its anchor is no longer in the page"
 _ANCHOR_TAKEN = "its anchor stands only where no link may go, such as in code, a heading or a link"
 _NO_ANCHOR = "it has no anchor, and the page does not name its target"
+_NO_STYLE = "{}, and no link shows that it takes paths of files; --site plain says that it does"
 _NO_ROOM = "a list of links would not show on this page; it may end in an open block of code"
 
 
@@ -51,6 +52,7 @@ class Applier:
         self._folder, self._heading = folder, heading
         self._styles = Styles(folder)
         self._names = cache(self._names_of)
+        self._learn_inclusions = cache(self._read_inclusions)
         published = (id for id in folder.files if id not in folder.listing.left_out)
         self.pages = {prefix + id: id for id in published if is_id(prefix + id)}
         """From each id in the service to the one in the folder."""
@@ -70,23 +72,31 @@ class Applier:
                 outcome.has_failed_files = True
         return outcome
 
+    def is_unfit(self, source: str, target: str) -> str | None:
+        """Why no such link belongs in the page, whatever its words. The ids are the folder's."""
+        folder = self._folder
+        if (
+            folder.site.has_own_urls
+            and folder.built.has_page(source)
+            and not folder.built.has_page(target)
+        ):
+            return "its target is no page of the built site, where the link would be broken"
+        return why_not_to_edit(folder, source)
+
     def _refusal(self, link: Link) -> str | None:
         if link.source not in self.pages or link.target not in self.pages:
             return _NO_FILE.format("target" if link.source in self.pages else "source")
-        if not markup_of(self._folder, self.pages[link.source]):
+        folder, source, target = self._folder, self.pages[link.source], self.pages[link.target]
+        if not markup_of(folder, source):
             return "only Markdown, reStructuredText and HTML files take links"
-        if self._folder.files[self.pages[link.source]].is_symlink():
-            return "the file is a symbolic link, so its text stands in two places"
-        source, target = self.pages[link.source], self.pages[link.target]
-        site, urls = self._folder.site, self._folder.listing.urls
-        if site.has_own_urls and source in urls and target not in urls:
-            return "its target is no page of the built site, where the link would be broken"
-        if source in self._parts:
-            return "the file is shown within another page, from where the link would lead astray"
+        if link.score is not None and folder.editions[source] != folder.editions[target]:
+            return "its target is of another language or version, and nobody has accepted it"
+        self._learn_inclusions()
+        with suppress(InvalidInputError, OSError):  # reported when the page's turn comes
+            return self.is_unfit(source, target)
         return None
 
-    @cached_property
-    def _parts(self) -> set[str]:
+    def _read_inclusions(self) -> None:
         """The site learns what is included as the pages are read."""
         folder = self._folder
         for id in self.pages.values() if folder.site.has_own_urls else ():
@@ -94,7 +104,6 @@ class Applier:
                 source = folder.source(folder.files[id]) if markup_of(folder, id) else ""
                 if "include" in source or "8<" in source:
                     folder.parse(id, source)
-        return set(filter(folder.site.is_part, self.pages.values()))
 
     def _edit(self, id: str, links: list[Link], outcome: Outcome, *, dry_run: bool) -> None:
         edit = PageEdit(self._folder, self._styles, id)
@@ -123,12 +132,19 @@ class Applier:
         unanchored = []
         for link in sorted(links, key=self._turn):
             target = self.pages[link.target]
+            if not edit.has_style:
+                yield link, _NO_STYLE.format(self._folder.unknown_rules(self.pages[link.source]))
+                continue
             if link.anchor:
                 spans = occurrences(edit.text, link.anchor, link.start)
-                yield link, edit.link(target, spans) or (_ANCHOR_TAKEN if spans else _ANCHOR_GONE)
+                yield (
+                    link,
+                    edit.link(target, spans, link.fragment)
+                    or (_ANCHOR_TAKEN if spans else _ANCHOR_GONE),
+                )
                 continue
             names = [name for name in self._names(target) if len(name.encode()) >= _SHORTEST_NAME]
-            if place := edit.link(target, mentions(edit.text, names)):
+            if place := edit.link(target, mentions(edit.text, names), link.fragment):
                 yield link, place
             else:
                 unanchored.append(link)

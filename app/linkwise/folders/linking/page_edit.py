@@ -33,6 +33,7 @@ class PageEdit:
         # The HTML reader takes a generator's front matter for text.
         self._body = len(self.original) - len(split_front_matter(self.original)[1])
         self._habits = styles.of(id, self._page, self.original)
+        self.has_style = bool(self._habits)
         self._links = self._links_of(self._page)
         self._anchored: list[Change] = []
         self._listed: list[Change] = []
@@ -40,18 +41,19 @@ class PageEdit:
     def links_to(self, target: str) -> bool:
         return any(found.id == target for found in self._links)
 
-    def link(self, target: str, spans: Iterable[Span]) -> Span | None:
+    def link(self, target: str, spans: Iterable[Span], fragment: str = "") -> Span | None:
         """Around the first span that can take a link. Returns its place in the original source."""
         assert not self._listed
         places = (self._map.span(*span) for span in spans if self._map)
         free = (place for place in places if place and self._is_free(*place))
         for start, end in islice(free, _MOST_PLACES):
             words, in_table = self.original[start:end], self._is_in_table(start)
-            for link in self._spellings(target, words, in_table=in_table):
-                changes = [*self._anchored, (start, end, link)]
-                if self._accept(with_changes(self.original, changes), target, added=[]):
-                    self._anchored = changes
-                    return start, end
+            for part in dict.fromkeys((fragment, "")):
+                for link in self._spellings(target, words, part, in_table=in_table):
+                    changes = [*self._anchored, (start, end, link)]
+                    if self._accept(with_changes(self.original, changes), target, [], part):
+                        self._anchored = changes
+                        return start, end
         return None
 
     def list_under(self, target: str, title: str, heading: str) -> int | None:
@@ -80,13 +82,15 @@ class PageEdit:
             raise InvalidInputError("its list of links is in several parts")
         return changes
 
-    def _spellings(self, target: str, words: str, *, in_table: bool = False) -> Iterable[str]:
+    def _spellings(
+        self, target: str, words: str, fragment: str = "", *, in_table: bool = False
+    ) -> Iterable[str]:
         for style in self._habits:
             yield from self._styles.spellings(
-                self._id, self._page.base, style, target, words, in_table=in_table
+                self._id, self._page.base, style, target, words, fragment, in_table=in_table
             )
 
-    def _accept(self, source: str, target: str, added: Sequence[str]) -> bool:
+    def _accept(self, source: str, target: str, added: Sequence[str], fragment: str = "") -> bool:
         """If the text has only the lines added, and the links only the target."""
         try:
             page = self._folder.parse(self._id, source)
@@ -99,7 +103,10 @@ class PageEdit:
             is_same = is_same and lines[-len(added) :] == list(added)
         if not is_same or (page.title, page.metadata) != (old.title, old.metadata):
             return False
-        if links != self._links + Counter([Resolution(Leads.TO_PAGE, target)]):
+        if (
+            links != self._links + Counter([Resolution(Leads.TO_PAGE, target, fragment)])
+            or page.extras != old.extras
+        ):
             return False
         self._source, self._page, self._links = source, page, links
         return True

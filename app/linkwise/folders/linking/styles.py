@@ -13,7 +13,7 @@ from linkwise.readers.formats import HTML, MARKDOWN, PAGES, RST
 from linkwise.readers.pages.page import Page, Reference
 from linkwise.readers.pages.rst.roles import DOCUMENT, is_cross_reference
 from linkwise.readers.sites import paths
-from linkwise.readers.sites.addresses import address
+from linkwise.readers.sites.addresses import address, quoted
 from linkwise.readers.sites.folder import Folder
 from linkwise.readers.sites.resolution import Leads
 
@@ -40,6 +40,13 @@ class Styles:
         used = [*self._used(id, page, source)] or self._habits[markup]
         shapes = Counter(map(_shape, used))
         usual = [max(used, key=lambda style: shapes[_shape(style)])] if used else []
+        if self._folder.unknown_rules(id):  # a page's URL is not known, only that paths work
+            return [
+                style
+                for style in usual
+                if paths.suffix(style.like.target.partition("#")[0]) == paths.suffix(id)
+                or style.like.is_wikilink
+            ]
         if markup == "markdown":
             plain = [_style(self._folder.site.usual_link, source), Style(_RELATIVE)]
         elif markup == "rst":
@@ -51,23 +58,32 @@ class Styles:
         return list(dict.fromkeys(usual + plain))
 
     def spellings(
-        self, id: str, base: str, style: Style, target: str, words: str, *, in_table: bool = False
+        self,
+        id: str,
+        base: str,
+        style: Style,
+        target: str,
+        words: str,
+        fragment: str = "",
+        *,
+        in_table: bool = False,
     ) -> Iterator[str]:
         """Ways to write a link around `words`, which are markup already; the plainest first."""
         folder, like = self._folder, style.like
         written = address(folder, id, target, like, base=base)
         if written is None:
             return
-        url, markup = written.join(style.around), markup_of(folder, id)
+        part = f"#{quoted(fragment)}" if fragment else ""
+        url, markup = written.join(style.around) + part, markup_of(folder, id)
         if markup == "html":
             yield f'<a href="{url if any(style.around) else html.escape(url)}">{words}</a>'
         elif markup == "rst":
             link = f":doc:`{words} <{url}>`" if like.role else f"`{words} <{url}>`__"
             yield from (link, f"\\ {link}\\ ")  # for scripts that put no space between words
         elif like.is_wikilink:
-            if paths.fold(words) == paths.fold(written):
+            if paths.fold(words) == paths.fold(url):
                 yield f"[[{words}]]"
-            sides = (words, written) if folder.wikilink_order.is_text_first else (written, words)
+            sides = (words, url) if folder.wikilink_order.is_text_first else (url, words)
             yield "[[" + ("\\|" if in_table else "|").join(sides) + "]]"
         else:
             yield f"{{doc}}`{words} <{url}>`" if like.role == DOCUMENT else f"[{words}]({url})"
@@ -82,17 +98,18 @@ class Styles:
         return found
 
     def _used(self, id: str, page: Page, source: str) -> Iterator[Style]:
-        """A link with no words is a picture, and one with a host breaks in a preview."""
+        """Not pictures, links with a host, which break in a preview, or what other rules govern."""
         takes_wikilinks = markup_of(self._folder, id) == "markdown"
         for link in page.references:
-            if not link.text or paths.EXTERNAL.match(link.target):
+            if not link.text or (link.scope and not link.role) or paths.EXTERNAL.match(link.target):
                 continue
             found = self._folder.resolve(id, link, page.base)
             is_to_page = found.leads is Leads.TO_PAGE or (
                 link.is_wikilink and found.leads is Leads.NOWHERE
             )
             if is_to_page and found.id != id and (takes_wikilinks or not link.is_wikilink):
-                yield _style(link, source)
+                style = _style(link, source)
+                yield from [style] if any(style.around) or not link.is_raw else ()
 
 
 def markup_of(folder: Folder, id: str) -> str:
@@ -123,9 +140,9 @@ def _style(link: Reference, source: str) -> Style:
     if is_cross_reference(link):
         return Style(link if link.role == DOCUMENT else _DOC_ROLE)
     if link.target.startswith("/") and "relative_url" in source:
-        return Style(link, ("{{ '", "' | relative_url }}"))
+        return Style(link._replace(is_raw=True), ("{{ '", "' | relative_url }}"))
     if link.target.startswith("/") and "site.baseurl" in source:
-        return Style(link, (_BASE_URL, ""))
+        return Style(link._replace(is_raw=True), (_BASE_URL, ""))
     return Style(link)
 
 

@@ -5,6 +5,13 @@ from typing import Any, NamedTuple
 
 from linkwise.records import Section
 
+UNDEFINED = "undefined"
+"""The role of a link by a label, as `[the kiln][oven]`, that has no definition."""
+ENTRY = "entry"
+"""The role of a sidebar's entry that names a page by its file or its id."""
+COMPUTED = "template:"
+"""Stands in an address for a part that only the build knows."""
+
 
 class Reference(NamedTuple):
     target: str
@@ -15,6 +22,10 @@ class Reference(NamedTuple):
     """The generator's name for a link that is no URL, such as Hugo's `ref` or Sphinx's `doc`."""
     scope: str = ""
     """The module or class in whose description the link stands."""
+    is_embed: bool = False
+    """Whether it is shown in place, as a picture is."""
+    is_raw: bool = False
+    """Whether it is HTML among Markdown, or Liquid's work, which generators leave as it is."""
 
 
 @dataclass
@@ -31,6 +42,12 @@ class Page:
     """Every other id that a `#fragment` may point at: HTML ids, labels, block ids."""
     redirect: str = ""
     """Where a page that only redirects sends its reader."""
+    extras: list[Reference] = field(default_factory=list)
+    """Those that can break, but are no links of its document: pictures, undefined labels."""
+
+    @property
+    def all_references(self) -> list[Reference]:
+        return self.references + self.extras
 
     def __post_init__(self) -> None:
         # A heading that repeats the title would count its words twice, and start every snippet.

@@ -28,6 +28,8 @@ class Construct(NamedTuple):
     label: str | None = None
     """For the list item that it opens, which stands for some other block."""
     starts_list_table: bool = False
+    is_extra: bool = False
+    """Whether the reference is one of `Page.extras`."""
 
 
 class _Edit(NamedTuple):

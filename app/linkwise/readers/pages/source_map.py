@@ -17,6 +17,18 @@ _FRAGILE = re.compile(
     r"(?:\b[a-z]{2,10}://|\bwww\.)[^\s<>]+|(?<![\w.+-])[\w.+-]++@\w[\w.-]+|(?<!\S)#\w[\w/-]*"
     r"|\$\$[^$]{1,5000}+\$\$|\$(?!\s)[^$\n]{1,500}+(?<!\s)\$(?!\d)"
     r"|\{\{[^{}]{1,1000}+\}\}|\{%[^{}]{1,1000}+\}|\[[^\[\]]{1,1000}+\]"
+    r"|(?<!\w)@\w[\w/-]*|\+\+\S{1,100}?\+\+"
+)
+# The same, where the text no longer shows it: emoji, formulas, and the bodies of shortcodes and
+# components that need not be read as Markdown.
+_FRAGILE_SOURCE = re.compile(
+    r"\A---[ \t]*+\n[\w-]++:(?!.*\n---).*"  # front matter that is never closed
+    r"|:[\w+-]{1,60}+(?=:)|\\\(.{1,1000}?\\\)|\\\[.{1,5000}?\\\]"
+    r"|\\begin\{(?P<tex>[\w*]++)\}.{0,5000}?\\end\{(?P=tex)\}"
+    r"|\{\{<\s*+(?P<shortcode>[\w/-]++).{0,20000}?\{\{<\s*+/\s*+(?P=shortcode)\b"
+    r"|<(?P<component>(?=[A-Z])\w{0,30}(?:Code|Button|Link|Badge|Tree|Mermaid|Kbd)\w{0,30}+)"
+    r"(?:\s[^<>]{0,1000}+)?(?<!/)>.{0,20000}?</(?P=component)>",
+    re.DOTALL,
 )
 
 
@@ -33,8 +45,9 @@ class SourceMap:
         """`text` is the end of what `writer` wrote from the rewritten source."""
         self._source, self._rewritten, self._text = source, rewritten, text
         self._writer = writer
-        self.references = [span and rewritten.source_span(*span) for span in writer.reference_spans]
-        """Where each of the page's references is written. None for one in its front matter."""
+        spans = [*writer.reference_spans, *(span for _, span in writer.extras)]
+        self.references = [span and rewritten.source_span(*span) for span in spans]
+        """Where each of `Page.all_references` is written. None for one in the front matter."""
 
     def span(self, start: int, end: int) -> Span | None:
         """Where a span of the text stands in the source, if a link may be put around it there.
@@ -46,8 +59,7 @@ class SourceMap:
             return None
         if words != self._own_text[start:end]:
             return None
-        fragile = bisect_right(self._fragile, (end, 0))
-        if fragile and self._fragile[fragile - 1][1] > start:
+        if _overlaps(self._fragile, start, end):
             return None
         low, high = (bisect_right(self._runs, i, key=lambda r: r.start) for i in (start, end - 1))
         runs = self._runs[max(low - 1, 0) : high]
@@ -57,6 +69,8 @@ class SourceMap:
         if not (self._rewritten.is_original(first) and self._rewritten.is_original(last - 1)):
             return None
         first, last = self._rewritten.source_span(first, last)
+        if _overlaps(self._fragile_source, first, last):
+            return None
         written = " ".join(self._source[first:last].split())
         plain = " ".join(html.unescape(_ESCAPE.sub(r"\1", written)).split())
         # A bracket would be escaped after `\`, open a picture after `!`, and be a label after `]`.
@@ -76,6 +90,15 @@ class SourceMap:
     @cached_property
     def _fragile(self) -> list[Span]:
         return [match.span() for match in _FRAGILE.finditer(self._text)]
+
+    @cached_property
+    def _fragile_source(self) -> list[Span]:
+        return [match.span() for match in _FRAGILE_SOURCE.finditer(self._source)]
+
+
+def _overlaps(spans: Sequence[Span], start: int, end: int) -> bool:
+    before = bisect_right(spans, (end, 0))
+    return before > 0 and spans[before - 1][1] > start
 
 
 def _origin(run: _Run, position: int) -> Span:

@@ -2,8 +2,10 @@
 
 import html
 import re
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from linkwise.readers.pages.page import COMPUTED
 from linkwise.readers.pages.rewriting import CLOSER, OPENER
 
 _VALUE = r"""(?:"[^"]*+"|'[^']*+')"""
@@ -33,6 +35,13 @@ NOT_PROSE = frozenset(
     | {*HEADING_LEVELS, "summary"}
 )
 """Elements in which no link may be put."""
+EMBEDDING = {
+    **dict.fromkeys(("img", "source"), ("src", "srcset")),
+    **dict.fromkeys(("audio", "track", "embed", "iframe"), ("src",)),
+    **{"video": ("src", "poster"), "object": ("data",)},
+}
+"""The elements that show other files, and the attributes that name those."""
+_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,++|[^,]*+)")
 
 
 class Tag(NamedTuple):
@@ -43,10 +52,17 @@ class Tag(NamedTuple):
     attributes: dict[str, str]
 
 
+def embedded_urls(name: str, attribute: Callable[[str], str | None]) -> Iterator[str]:
+    for key in EMBEDDING.get(name, ()):
+        if value := (attribute(key) or "").strip():
+            is_list = key == "srcset" and "{" not in value
+            yield from _CANDIDATE.findall(value) if is_list else [value]
+
+
 def without_templates(tag: re.Match[str]) -> str:
     """A match of `TEMPLATED_TAG` as plain HTML."""
     return _QUOTED_OR_COMPUTED.sub(
-        lambda part: part["quoted"] or ('="template:" ' if part["value"] else " "), tag[0]
+        lambda part: part["quoted"] or (f'="{COMPUTED}" ' if part["value"] else " "), tag[0]
     )
 
 

@@ -42,6 +42,7 @@ class PageWriter:
         """By piece: where it stands in the parser's input, if a link may go there."""
         self.references: list[Reference] = []
         self.reference_spans: list[Span | None] = []
+        self.extras: list[tuple[Reference, Span | None]] = []
         self.ids: set[str] = set()
         self._headings: list[_Heading] = []
         self._heading: _Heading | None = None
@@ -203,9 +204,8 @@ class PageWriter:
             title = sections[0].title if first == 1 or first < min(levels, default=0) else ""
         title = title or listed
         others = self.ids - {section.id for section in sections}
-        return Page(
-            title, layout.text, self.references, metadata, sections=sections, fragment_ids=others
-        )
+        extras = [reference for reference, _ in self.extras]
+        return Page(title, layout.text, self.references, metadata, "", sections, others, "", extras)
 
     def layout(self) -> Layout:
         """Of all that has been written."""

@@ -25,10 +25,14 @@ def read_text(path: Path) -> str:
 
 
 def read_settings(path: Path) -> dict[str, Any]:
+    return table(read_data(path))
+
+
+def read_data(path: Path) -> Any:
     parse: Any = {".toml": tomllib.loads, ".json": orjson.loads}.get(path.suffix, read_yaml)
     try:
         text = read_text(path)
-        return table(parse(text)) if text.strip() else {}
+        return parse(text) if text.strip() else {}
     except (InvalidInputError, OSError, yaml.YAMLError, ValueError, RecursionError) as error:
         raise unreadable(path, error) from None
 
@@ -52,7 +56,7 @@ def text_of(settings: dict[str, Any], key: str, default: str = "") -> str:
     value = settings.get(key)
     if isinstance(value, list) and value:  # `!ENV [NAME, default]`
         value = value[-1] if len(value) > 1 else None
-    return str(value) if type(value) in (str, int, float) else default
+    return str(value) if isinstance(value, str) or type(value) in (int, float) else default
 
 
 def is_off(value: Any) -> bool:

@@ -75,7 +75,9 @@ class CrossReferences:
             return None
         if name.lstrip("/") in _GENERATED:
             return Resolution(Leads.TO_GENERATED)
-        if self._site.has_other_labels and (role != DOCUMENT or not name.startswith(("/", "."))):
+        site, (project, colon, _) = self._site, name.partition(":")
+        is_foreign = colon and (site.has_other_labels or project in site.other_projects)
+        if is_foreign or (site.has_other_labels and role != DOCUMENT):
             return AWAY
         if role == DOCUMENT:
             id = self._document(page, name) + paths.suffix(page)

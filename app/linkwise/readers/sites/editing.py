@@ -1,25 +1,30 @@
 """Change some characters of a page's file, and no other byte."""
 
 import io
-import os
 import re
-import shutil
-import tempfile
 from bisect import bisect_left
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from linkwise.errors import InvalidInputError
 from linkwise.readers.decoding import detect_encoding
 from linkwise.readers.sites.folder import Folder
+from linkwise.readers.sites.saving import CHANGED, save
 
 Change = tuple[int, int, str]
 """A span of `Folder.source`, and what takes its place."""
 
 _LINE_END = re.compile(r"\r\n?|\n")
-_CHANGED = "the file has changed since it was read"
+_OPENING = 2000
+_COMMENT = re.compile(
+    r"<!--.*?-->|\{/\*.*?\*/\}|\{%-? *comment.*?endcomment"
+    r"|(?m:^(?:\.\.|%|\[//\]:) [^\n]*+(?:\n +[^\n]++)*)",
+    re.DOTALL,
+)
+_GENERATED = r"@generated|auto-?generated|automatically generated|generated (?:by|from|with|file)"
+_HANDS_OFF = r"(?:do not|don't|never) (?:\w+ly )?(?:edit|modify|change)"
+_OF_A_PART = re.compile(r"\b(?:section|toc|table|list|below|begin|start|end)\b", re.IGNORECASE)
 
 
 class FileEdit(NamedTuple):
@@ -28,25 +33,39 @@ class FileEdit(NamedTuple):
     after: bytes
 
     def write(self) -> None:
-        """Whatever happens, the file is whole: as it was, or as it should be."""
-        if not os.access(self.path, os.W_OK):
-            raise InvalidInputError("the file is read-only")
-        handle, name = tempfile.mkstemp(dir=self.path.parent, prefix=".linkwise-")
-        draft = Path(name)
-        try:
-            with os.fdopen(handle, "wb") as file:
-                file.write(self.after)
-                file.flush()
-                os.fsync(handle)
-            with suppress(OSError, AttributeError):  # only root may give a file away
-                stat = self.path.stat()
-                os.chown(draft, stat.st_uid, stat.st_gid)
-            shutil.copymode(self.path, draft)
-            if self.path.read_bytes() != self.before:
-                raise InvalidInputError(_CHANGED)
-            draft.replace(self.path)
-        finally:
-            draft.unlink(missing_ok=True)
+        save(*self)
+
+
+def why_not_to_edit(folder: Folder, id: str) -> str | None:
+    """An edit that suits the page could be lost, or be wrong where else the file is shown."""
+    path = folder.files[id]
+    if path in folder.symbolic:
+        return "the file is a symbolic link, so its text stands in two places"
+    real = path.resolve()
+    twins = (link for link, end in folder.symbolic.items() if real.is_relative_to(end))
+    if path.stat().st_nlink > 1 or any(
+        link.parent != path.parent or link.is_dir() for link in twins
+    ):
+        return "the file is also linked from another place, so its text stands in two"
+    if folder.site.is_part(id):
+        return "the file is shown within another page, from where a link would lead astray"
+    return "the file says that it is generated" if _is_generated(folder.source(path)) else None
+
+
+def _is_generated(source: str) -> bool:
+    """By a comment at its top, or by a line there that also forbids edits."""
+    opening = source[:_OPENING]
+    front = re.match(r"(?s)(---|\+\+\+)\n.*?\n\1|", opening)
+    comments = _COMMENT.findall(opening) + re.findall(
+        r"(?m)^ *#.*|^\w*generated: true", front[0] if front else ""
+    )
+    said = (each for each in comments if not _OF_A_PART.search(each))
+    return any(
+        re.search(f"(?i){_GENERATED}|{_HANDS_OFF}|generated: true", each) for each in said
+    ) or any(
+        "generated" in line and re.search(_HANDS_OFF, line) and not _OF_A_PART.search(line)
+        for line in opening.lower().split("\n")[:15]
+    )
 
 
 def plan_edit(folder: Folder, path: Path, source: str, changes: Iterable[Change]) -> FileEdit:
@@ -75,7 +94,7 @@ def _as_saved(saved: str, source: str, changes: Iterable[Change]) -> str:
     mark = "\ufeff" if saved.startswith("\ufeff") else ""
     saved = saved.removeprefix(mark)
     if _LINE_END.sub("\n", saved).replace("\0", " ") != source:
-        raise InvalidInputError(_CHANGED)
+        raise InvalidInputError(CHANGED)
     pairs = [match.start() - before for before, match in enumerate(re.finditer("\r\n", saved))]
     parts, done = [mark], 0
     for first, last, new in sorted(changes):

@@ -16,16 +16,19 @@ from linkwise.readers.document import Target, as_document
 from linkwise.readers.formats import HTML, MARKDOWN, PAGES, PRINTED, RST, format_of
 from linkwise.readers.pages.html import map_html, read_html
 from linkwise.readers.pages.markdown import Dialect, map_markdown, read_markdown
-from linkwise.readers.pages.page import Page, Reference
+from linkwise.readers.pages.page import UNDEFINED, Page, Reference
 from linkwise.readers.pages.printed import has_text, read_printed
 from linkwise.readers.pages.rst.roles import is_cross_reference
 from linkwise.readers.pages.source_map import SourceMap
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.bounds import DEEPEST
+from linkwise.readers.sites.built import Built
 from linkwise.readers.sites.dangling import LinkCauses
-from linkwise.readers.sites.detection import find_site
+from linkwise.readers.sites.detection import find_site, unknown_rules
+from linkwise.readers.sites.editions import editions
 from linkwise.readers.sites.generators.docusaurus import Docusaurus
 from linkwise.readers.sites.listing import PageList
+from linkwise.readers.sites.navigation import strings_under
 from linkwise.readers.sites.resolution import AWAY, STORED, Leads, Resolution
 from linkwise.readers.sites.resolver import Resolver
 from linkwise.readers.sites.site import Site
@@ -46,18 +49,19 @@ def walk(
 ) -> Iterator[Path]:
     """Files in a fixed order, without hidden ones. Links to folders are listed, not followed."""
 
-    def wanted(path: Path) -> bool:
-        names = (path.name, path.relative_to(root).as_posix())
-        excluded = any(fnmatchcase(name, glob.rstrip("/")) for glob in exclude for name in names)
-        return not (excluded or path.name.startswith(".") or path.name in _TOOL_FOLDERS)
+    def wanted(above: str, name: str) -> bool:
+        names = name, above + name
+        excluded = any(fnmatchcase(each, glob.rstrip("/")) for glob in exclude for each in names)
+        return not (excluded or name.startswith(".") or name in _TOOL_FOLDERS)
 
-    for parent, folders, files in os.walk(root, onerror=on_error):
-        folders[:] = sorted(name for name in folders if wanted(Path(parent, name)))
-        while folders and len(Path(parent).relative_to(root).parts) >= DEEPEST:
-            too_deep = Path(parent, folders.pop())
-            on_error(OSError(0, f"it lies over {DEEPEST} folders deep", too_deep))
-        linked = [name for name in folders if Path(parent, name).is_symlink()]
-        yield from filter(wanted, (Path(parent, name) for name in sorted(files + linked)))
+    for place, folders, files in os.walk(root, onerror=on_error):
+        parent = Path(place)
+        above = "".join(f"{name}/" for name in parent.relative_to(root).parts)
+        folders[:] = sorted(name for name in folders if wanted(above, name))
+        while folders and above.count("/") >= DEEPEST:
+            on_error(OSError(0, f"it lies over {DEEPEST} folders deep", parent / folders.pop()))
+        linked = [name for name in folders if (parent / name).is_symlink()]
+        yield from (parent / name for name in sorted(files + linked) if wanted(above, name))
 
 
 def open_folder(
@@ -127,7 +131,10 @@ class Folder:
         if self.site.format(id) in RST:
             return self._cross_references.read(id, source)
         if paths.suffix(id) in MARKDOWN:
-            return read_markdown(source, self._dialect(id))
+            page = read_markdown(source, self._dialect(id))
+            stated = [page.metadata.get(key) for key in self.site.link_keys]
+            page.extras += (Reference(url, "") for url in strings_under(stated, ["link"]))
+            return page
         return read_html(source) if paths.suffix(id) in HTML else Page("", source.strip())
 
     def map(self, id: str, source: str) -> SourceMap | None:
@@ -139,11 +146,14 @@ class Folder:
         return map_html(source) if paths.suffix(id) in HTML else None
 
     def resolve(self, id: str, reference: Reference, base: str = "") -> Resolution:
+        if reference.role == UNDEFINED:
+            return Resolution(Leads.NOWHERE)
         if is_cross_reference(reference):
             return self._cross_references.resolve(id, reference) or AWAY
         found = self.resolver.resolve(id, reference, base)
         if self.site.has_myst and paths.suffix(id) in MARKDOWN:  # a link may name a label
             may_be_label = reference.target[:1] == "#" or found.leads in _NO_PAGE
+            may_be_label = may_be_label and not reference.is_embed
             return (may_be_label and self._cross_references.resolve(id, reference)) or found
         if found.leads is Leads.NOWHERE and type(self.site) is Site:
             return self._by_slug(id, reference) or found
@@ -183,6 +193,32 @@ class Folder:
     @cached_property
     def resolver(self) -> Resolver:
         return Resolver(self.site, self.listing)
+
+    @cached_property
+    def built(self) -> Built:
+        return Built(self.site, self.listing, self.resolver)
+
+    @cached_property
+    def editions(self) -> dict[str, str]:
+        """By id: a name that the pages of one language and version share."""
+        return editions(self.site, self.files)
+
+    @cached_property
+    def symbolic(self) -> dict[Path, Path]:
+        """The symbolic links in the folder and among the site's pages, each with where it leads."""
+        trees = (
+            tree.folder for tree in (self.site.content, *self.site.trees) if not tree.is_read_whole
+        )
+        found = (path for top in (self.root, *trees) for path in walk(top, (), lambda _: None))
+        return {path: Path(os.path.realpath(path)) for path in found if path.is_symlink()}
+
+    def unknown_rules(self, id: str) -> str:
+        """Why it is not known how a page is served. Empty if it is."""
+        return self._strangers.get(id, "")
+
+    @cached_property
+    def _strangers(self) -> dict[str, str]:
+        return unknown_rules(self.site, self.files)
 
     @cached_property
     def causes(self) -> LinkCauses:

@@ -18,10 +18,13 @@ class PageList:
         self._folded = {fold(id): id for id in reversed(self._ids)}
         self._served: dict[str, str] = {}
         self._named: dict[str, str] = {}
+        self._former: set[str] = set()
         self.urls: dict[str, str] = {}
         self.aliases: dict[str, list[str]] = defaultdict(list)
         self.left_out: dict[str, str] = {}
         """The files that are no pages, each with the reason."""
+        self.hidden: set[str] = set()
+        """Those of them that are served all the same."""
         self.redirects: dict[str, str] = {}
         """From the id of a page that has moved to a link, on that page, to where it went."""
 
@@ -38,6 +41,7 @@ class PageList:
             self._served[key] = id
 
     def name(self, id: str, alias: str) -> None:
+        self._former.add(_url_key(alias))
         self._named.setdefault(_url_key(fold(alias)), id)
 
     def first(self, ids: Iterable[str]) -> str | None:
@@ -54,6 +58,10 @@ class PageList:
 
     def named(self, alias: str) -> str | None:
         return self._named.get(_url_key(fold(alias)))
+
+    def is_alias(self, url: str) -> bool:
+        """As it is spelt."""
+        return _url_key(url) in self._former
 
     def note(self, page: str, name: str) -> str | None:
         """The page that a wikilink means, which may be a folder's index."""

@@ -6,6 +6,8 @@ from enum import StrEnum
 class SiteName(StrEnum):
     MKDOCS = "mkdocs"
     DOCUSAURUS = "docusaurus"
+    VITEPRESS = "vitepress"
+    STARLIGHT = "starlight"
     HUGO = "hugo"
     JEKYLL = "jekyll"
     MDBOOK = "mdbook"

@@ -6,7 +6,7 @@ from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from linkwise.readers.formats import HTML, MARKDOWN, PAGES
-from linkwise.readers.pages.page import Reference
+from linkwise.readers.pages.page import COMPUTED, Reference
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.listing import PageList
 from linkwise.readers.sites.resolution import AWAY, Leads, Resolution
@@ -15,7 +15,7 @@ from linkwise.readers.sites.site import Site
 _MOST_REDIRECTS = 10
 _REMEMBERED = 20_000
 _ON_A_HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/]*)(.*)", re.IGNORECASE)
-_TEMPLATE = re.compile(r"\{[{%]|\$\{")
+TEMPLATE = re.compile(rf"\{{[{{%]|\$\{{|{COMPUTED}")
 
 
 class Resolver:
@@ -71,7 +71,7 @@ class Resolver:
             found = Resolution(Leads.TO_PAGE, page)
         elif reference.is_wikilink:
             found = AWAY if "://" in url else self.note(page, url) or _missing_note(page, url)
-        elif _TEMPLATE.search(url):
+        elif TEMPLATE.search(url):
             found = AWAY
         elif paths.EXTERNAL.match(url):
             found = self._on_this_site(page, url)
@@ -84,13 +84,17 @@ class Resolver:
             found = self._by_url(page, paths.based(url, base))
         return found if found is AWAY or not fragment else found._replace(fragment=fragment)
 
-    def _on_this_site(self, page: str, url: str) -> Resolution:
+    def own_path(self, url: str) -> str | None:
+        """What follows the base URL, if an address with a host lies below that."""
         match = _ON_A_HOST.fullmatch(url)
         if not match or not self._host or match[1].lower() != self._host:
+            return None
+        is_below = (match[2] + "/").startswith(self.base_path)
+        return match[2][len(self.base_path) :] if is_below else None
+
+    def _on_this_site(self, page: str, address: str) -> Resolution:
+        if (url := self.own_path(address)) is None:
             return AWAY
-        if not (match[2] + "/").startswith(self.base_path):
-            return AWAY
-        url = match[2][len(self.base_path) :]
         found = self._served(url) or _page(self._file(self._site.content.id(url)))
         return found or self._unserved(page, url)
 
@@ -113,7 +117,10 @@ class Resolver:
         elif site.has_own_urls and page in pages.urls:
             served = paths.join(pages.urls[page], url)
             served = "" if served == "." else served
-        if served is not None and site.has_own_urls and not names_source:
+        if served is not None and site.has_own_urls and names_source and site.renames_sources:
+            if found := self._served(paths.stem(served)):
+                return found
+        elif served is not None and site.has_own_urls and not names_source:
             if found := self._served(served):
                 return found
             if site.generates(served):
@@ -147,7 +154,10 @@ class Resolver:
 
     def _served(self, url: str) -> Resolution | None:
         pages = self._pages
-        return _page(pages.served_at(url)) or _page(pages.named(url), Leads.BY_ALIAS)
+        found = _page(pages.served_at(url)) or _page(pages.named(url), Leads.BY_ALIAS)
+        if not found and (other := self._site.fallback(url)) is not None:
+            return _page(pages.served_at(other))
+        return found
 
     def _unserved(self, page: str, url: str) -> Resolution:
         if paths.is_outside(url):

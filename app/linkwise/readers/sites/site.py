@@ -1,26 +1,30 @@
 """A folder of pages with no generator. Each generator changes what it does otherwise."""
 
+import os
+import posixpath
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from linkwise.errors import InvalidInputError
-from linkwise.readers.formats import HTML
+from linkwise.readers.formats import HTML, MARKDOWN, RST
 from linkwise.readers.pages.heading_ids import HeadingIds
-from linkwise.readers.pages.markdown import ANY_SYNTAX, Rewrite
+from linkwise.readers.pages.markdown import ANY_SYNTAX, Rewrite, parser
 from linkwise.readers.pages.page import Page, Reference
 from linkwise.readers.pages.rst.dialect import SphinxDialect
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.bounds import SEAL, bounded, is_top
-from linkwise.readers.sites.config import read_text, unreadable
+from linkwise.readers.sites.config import read_text, table, unreadable
 from linkwise.readers.sites.contents import summary_entries
+from linkwise.readers.sites.navigation import Entry
 from linkwise.readers.sites.place import Place
 from linkwise.readers.sites.publishing.inheritance import merged
 from linkwise.readers.sites.publishing.patterns import PatternError
 from linkwise.readers.sites.resolution import Resolution
+from linkwise.readers.sites.scripts import is_computed, is_partial, read_script
 
 if TYPE_CHECKING:
     from linkwise.readers.sites.listing import PageList
@@ -32,6 +36,7 @@ UNPUBLISHED = "that the site does not publish"
 OUTSIDE = "outside the site's content"
 UNLISTED = "that SUMMARY.md does not list"
 NAVIGATION = "of the site's navigation"
+REDIRECTS = "that only redirect"
 
 
 class Site:
@@ -46,28 +51,62 @@ class Site:
     """Whether `url` is exact, so that links are followed as a browser would."""
     wikilinks: ClassVar[str] = ""
     """`target|text` or `text|target`, if they are the site's own way to link."""
-    usual_link: ClassVar[Reference] = Reference("page.md", "")
+    usual_link = Reference("page.md", "")
     """How to write the first link of a site that has none."""
-    expands: ClassVar[str] = r"\{\{[<%](?!\s*(?:rel)?ref\b)|\{%-?\s*include|\{\{\s*#|(?m:^::: )"
+    expands = r"\{\{[<%](?!\s*(?:rel)?ref\b)|\{%-?\s*include|\{\{\s*#|(?m:^::: )"
     """The pattern of its syntax for content that the page's reader cannot see."""
+    made_ids: ClassVar[str] = "(?!)"
+    """The pattern of the ids that its usual themes and extensions add."""
+    copies_content: ClassVar[bool] = True
+    """Whether the other files among its pages are served where they lie."""
+    owns_its_root: ClassVar[bool] = False
+    """Whether an address from the root is taken to be its own, though its host is not known."""
+    is_flat: ClassVar[bool] = False
+    """Whether every page is served from the root, by its name alone."""
+    renames_sources: ClassVar[bool] = False
+    """Whether a link to `a.md` is one to the URL `a.html`, whatever file is served there."""
+    link_keys: ClassVar[Sequence[str]] = ()
+    """Those of the front matter under which its theme takes a `link`."""
 
     def __init__(self, home: Path, root: Path) -> None:
         """`home` holds the config file, and `root` is the folder to read. Both are resolved."""
         self.root = root
         self.home = self.content = Place(home, root)
         self.base_url = ""
+        self.is_named = False
+        """Whether the user said what kind of site it is."""
         self.heading_ids = HeadingIds()
         self.links_bare_urls = True
         self.has_myst = False
         """Whether its Markdown has Sphinx's roles and directives."""
         self.has_other_labels = False
         """Whether a Sphinx role may name what no page defines, as a docstring or another site."""
+        self.other_projects: Collection[str] = ()
+        """Those that a Sphinx role may name before a colon."""
         self.output: list[Place] = []
         self.static: list[Place] = []
         """The folders, other than the content's, whose files are served as they are."""
         self.templates: list[Place] = []
         self.adds_pages = False
         """Whether a plugin may serve pages that no file states."""
+        self.trees: list[Place] = []
+        """The folders of its pages, if there is more than the content's."""
+        self.unknown: list[str] = []
+        """What its links depend on, and could not be worked out."""
+        self.knows_ids = True
+        """False if a function of the site's own makes the ids of its headings."""
+        self.adds_slashes = True
+        """Whether `a` may be written for the page at `a/`."""
+        self.takes_any_ending = False
+        """Whether `a/` and `a.html` may be written for the page at `a`."""
+        self.surely_finds_files = True
+        """False if `files_named` rests on a hook or a plugin whose effect is only presumed."""
+        self.adds_labels = False
+        """Whether a plugin or a setting may define a link's label."""
+        self.names_in = cache(self._names_in)
+        self._made: set[str] | None = None
+        self.scripts: set[Path] = set()
+        """The files that its config has drawn on."""
         self.inclusions: set[Path] = set()
         """The files that the pages read so far include."""
         try:
@@ -139,7 +178,7 @@ class Site:
         """Why a file is no page of the site. `metadata` includes what it inherits."""
         if self.is_output(id):
             return BUILD_OUTPUT
-        if self.home.path(id) is None:
+        if all(place.path(id) is None for place in (self.home, self.content, *self.trees)):
             return None
         if not self.is_content(id):
             return OUTSIDE
@@ -153,6 +192,10 @@ class Site:
         """Whether the generator makes a page of a file that it looks at."""
         return True
 
+    def hides(self, metadata: Metadata) -> bool:
+        """Whether a page that is not published is still served, to those who have its address."""
+        return False
+
     def displaced(self, published: Mapping[str, Metadata]) -> Iterable[tuple[str, str]]:
         """Those of the pages that are left out because of the others, each with the reason."""
         return ()
@@ -161,13 +204,74 @@ class Site:
         """Whether the site serves something there that is no page's."""
         return False
 
-    def adds_ids(self, id: str, source: str) -> bool:
-        """Whether the built page may have ids that its source does not show."""
-        return bool(re.search(self.expands, source))
+    def fallback(self, url: str) -> str | None:
+        """The URL whose page is served at this one too, unless it has its own."""
+        return None
+
+    def edition(self, id: str) -> str | None:
+        """A name for the page's language and version. None leaves it to the page's path."""
+        return None
+
+    def navigation(self) -> Iterable[Entry]:
+        return ()
+
+    def files_named(self, page: str, link: Reference, url: str, pages: "PageList") -> list[str]:
+        """The files that the generator tries for an address, before it leaves it to the browser."""
+        return []
+
+    def content_file(self, page: str, link: Reference, url: str) -> list[str]:
+        """For `files_named`: the file of the content at that path, from its page or its root."""
+        path = paths.join(self.content.path(page) or "", url)
+        return [] if link.is_raw or paths.is_outside(path) else [self.content.id(path)]
+
+    def href(self, page: str, link: Reference, url: str) -> str | None:
+        """What the built page has for an address that names no file.
+
+        Empty if it has nothing, and None if that is not known.
+        """
+        return url
+
+    def files_at(self, url: str, pages: "PageList") -> Iterator[str]:
+        """The files that would be served as they are at a URL."""
+        yield from (place.id(url) for place in self.static)
+        is_copied = self.copies_content and paths.suffix(url) not in (*MARKDOWN, *RST)
+        if is_copied and self.publishes(id := self.content.id(url), {}):
+            yield id
+
+    def add_maker(self, *settings: str) -> None:
+        """Notes a plugin that may make pages, by the texts of its options and scripts."""
+        self._made = (self._made or set()) | {w for t in settings for w in _WORD.findall(t.lower())}
+
+    def may_serve(self, id: str) -> bool:
+        """Whether the build may serve something at the URL that such a file would have."""
+        return self.may_make(id)
+
+    def may_make(self, id: str) -> bool:
+        """Whether the build may make a file: one that a plugin names, or in a folder of its own."""
+        if self._made is None:
+            return False
+        names = set(paths.stem(self.content.path(id) or id).lower().split("/")) - _COMMON_NAMES
+        is_named = bool(self._made & {*names, ANYTHING})
+        return is_named or not self.names_in(posixpath.dirname(id))
+
+    def has_id(self, fragment: str, ids: Collection[str]) -> bool:
+        return fragment in ids or bool(re.fullmatch(self.made_ids, fragment))
+
+    def adds_ids(self, id: str, source: str, fragment: str = "") -> bool:
+        """Whether the built page may have that id, or any content, that its source hides."""
+        if not re.search(self.expands, source):
+            return False
+        code = () if self.has_myst or paths.suffix(id) not in MARKDOWN else parser.backticks(source)
+        found = re.finditer(self.expands, source)
+        return not all(any(a <= match.start() < b for a, b in code) for match in found)
 
     def is_part(self, id: str) -> bool:
         """Whether a file is shown within other pages, from where its links then start."""
         return bool(self.inclusions) and (self.root / id).resolve() in self.inclusions
+
+    def name_of(self, id: str) -> str:
+        """The path by which the generator's own tags name a file."""
+        return self.content.path(id) or id
 
     def source_at(self, url: str) -> str:
         """The id, less its extension, of a page that would be served there."""
@@ -187,19 +291,53 @@ class Site:
         files = [self.home.folder / name for name in self.markers]
         return next(filter(Path.is_file, files), files[0])
 
+    def script(self, file: Path) -> dict[str, Any]:
+        """The settings of a config in JavaScript or TypeScript."""
+        settings = read_script(file, self.may_read)
+        return {"...": settings} if is_computed(settings) else table(settings)
+
+    def needs(self, settings: Any, *keys: str) -> None:
+        """Notes which of a script's settings are computed, or may be."""
+        stated = table(settings)
+        unseen = (
+            k
+            for k in keys
+            if is_computed(stated.get(k)) or (k not in stated and is_partial(settings))
+        )
+        self.unknown += (f"`{key}` in {self.config_file().name}" for key in list(unseen)[:1])
+
     def included(self, file: Path) -> str:
         """Empty unless it is a visible file of this project: a page must not publish any other."""
-        home = self.home.folder
-        tops = (top for top in home.parents[:2] if any((top / n).exists() for n in _PROJECT_FILES))
-        with suppress(InvalidInputError, OSError, ValueError, RuntimeError):
-            file = bounded(file, self.root)
-            project = home if is_top(home) else next(tops, home)
-            if not any(part.startswith(".") for part in file.resolve().relative_to(project).parts):
+        with suppress(InvalidInputError, OSError):
+            if (parts := self._within_project(file)) and not any(p[0] == "." for p in parts):
                 self.inclusions.add(file.resolve())
                 return read_text(file)
         return ""
 
+    def may_read(self, file: Path) -> bool:
+        """Whether a config may draw on a file."""
+        self.scripts.add(file)
+        return bool(self._within_project(file))
 
+    def _within_project(self, file: Path) -> Sequence[str]:
+        home = self.home.folder
+        tops = (top for top in home.parents[:2] if any((top / n).exists() for n in _PROJECT_FILES))
+        with suppress(OSError, ValueError, RuntimeError):
+            project = home if is_top(home) else next(tops, home)
+            return bounded(file, self.root).resolve().relative_to(project).parts
+        return ()
+
+    def _names_in(self, folder: str) -> list[str]:
+        """What a folder holds. It is named as a page is, from the folder that is read."""
+        with suppress(OSError, ValueError):
+            return os.listdir(bounded(self.root / os.path.normpath(folder), self.root))  # noqa: PTH208
+        return []
+
+
+ANYTHING = "anything-at-all"
+"""For `add_maker`, of a plugin whose script cannot be read."""
+_WORD = re.compile(r"[\w-]+")
+_COMMON_NAMES = {"..", "docs", "src", "content", "pages", "index"}
 _PROJECT_FILES = (".git", SEAL, "pyproject.toml", "setup.py", "Cargo.toml")
 _INDEX = re.compile(r"(?:^|/)(?:_?index|readme)(?:\.\w+)?$", re.IGNORECASE)
 

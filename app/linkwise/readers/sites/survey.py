@@ -14,11 +14,10 @@ from linkwise.readers.sites import paths
 from linkwise.readers.sites.listing import PageList
 from linkwise.readers.sites.resolution import Leads
 from linkwise.readers.sites.resolver import Resolver
-from linkwise.readers.sites.site import BUILD_OUTPUT, Metadata, Site
+from linkwise.readers.sites.site import BUILD_OUTPUT, REDIRECTS, Metadata, Site
 
 _REFRESH = re.compile(r"http-equiv\s*=\s*[\"']?refresh", re.IGNORECASE)
 _LARGEST_REDIRECT = 64 * 1024
-_REDIRECTS = "that only redirect"
 
 
 def survey(site: Site, files: Mapping[str, Path], read: Callable[[Path], str]) -> PageList:
@@ -33,8 +32,9 @@ def survey(site: Site, files: Mapping[str, Path], read: Callable[[Path], str]) -
         stated[id] = metadata
         if reason:
             pages.left_out[id] = reason
+            pages.hidden.update([id] * site.hides(metadata))
         elif redirect:
-            pages.left_out[id], pages.redirects[id] = _REDIRECTS, redirect
+            pages.left_out[id], pages.redirects[id] = REDIRECTS, redirect
     published = {id: metadata for id, metadata in stated.items() if id not in pages.left_out}
     pages.left_out |= site.displaced(published)
     for id, metadata in stated.items():

@@ -10,6 +10,7 @@ import orjson
 from pydantic import BaseModel, Field
 
 from linkwise.errors import InvalidInputError, NotFoundError
+from linkwise.folders.importing.marks import OWNER
 from linkwise.services.backend import Backend
 from linkwise.services.documents.bulk_rows import CheckedRows, ReadRows, in_row
 from linkwise.services.documents.inputs import DocumentInput, validate_document
@@ -17,6 +18,7 @@ from linkwise.services.documents.kept_verdicts import review_kept_verdicts
 from linkwise.services.documents.markup.reading import Batch, read_batches
 from linkwise.services.documents.markup.targets import Targets
 from linkwise.services.documents.markup.waiting import connect_waiting
+from linkwise.services.documents.removals import Resolve, with_removals
 from linkwise.services.documents.renaming import rename
 from linkwise.services.documents.revising import NOTHING_STORED, revise
 from linkwise.services.documents.withdrawing import bring_back
@@ -53,7 +55,7 @@ def upsert_documents(backend: Backend, collection: str, read: ReadRows) -> Upser
             new = {id: document for id, document in given.items() if id not in stored}
             if new and body.recover(editor, new):
                 stored = editor.load(given)  # verdicts may have returned to the others too
-            edits = body.edits(given, stored)
+            edits = body.edits(given, stored, editor.resolve)
             editor.save(edits, {id: document.text or "" for id, document in given.items()})
             created += len(new)
             updated += sum(_is_update(*edit) for edit in edits if edit[1].id not in new)
@@ -124,11 +126,19 @@ class _Body:
         review_kept_verdicts(editor)
         return True
 
-    def edits(self, given: _Given, stored: Mapping[str, Document]) -> list[Edit]:
+    def edits(
+        self, given: _Given, stored: Mapping[str, Document], resolve: Resolve | None = None
+    ) -> list[Edit]:
+        """A preview needs no `resolve`: a document that loses a link is updated in any case."""
         edits: list[Edit] = []
         for id, document in given.items():
             try:
                 revised = revise(id, stored.get(id, NOTHING_STORED), document, self._settings)
+                is_from_file = document.metadata_owners == OWNER and document.accepted is None
+                if resolve and id in stored and is_from_file:
+                    revised = with_removals(
+                        stored[id], revised, resolve, self._settings, self._last_rows
+                    )
             except InvalidInputError as error:
                 raise in_row(self._last_rows[id], error) from None
             edits.append((stored.get(id), revised))

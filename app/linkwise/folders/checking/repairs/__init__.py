@@ -19,6 +19,8 @@ def find_repairs(
     files, headings = FileFinder(faults, pages, history), HeadingFinder(pages, history)
 
     def repair(fault: Fault) -> Repair | None:
+        if fault.lacks in (Lack.DEFINITION, Lack.PUBLICATION):
+            return None
         if fault.lacks is Lack.LABEL:
             return headings.label(fault.link)
         if fault.lacks is Lack.FRAGMENT:

@@ -31,11 +31,13 @@ class FileFinder:
 
     def repair(self, fault: Fault) -> Repair | None:
         link = fault.link
-        if paths.fold(fault.id) == paths.fold(fault.meant):
+        if fault.meant != fault.id and paths.fold(fault.id) == paths.fold(fault.meant):
             return Repair(fault.meant, 1, "case differs", is_certain=True)
         if heir := self._recorded(link):
             reason = "moved" if self._history.former_ids(heir) else "this page moved"
             return Repair(heir, 1, reason, is_certain=True, is_recorded=True)
+        if fault.meant and self._pages.folder.site.has_own_urls:
+            return Repair(fault.meant, 1, "served elsewhere", is_certain=True)
         id, exists = self._asked_for(fault)
         guess = Repair(id, 0.99, "this page moved", True) if exists else self._guesses.get(id)
         if heir is None:

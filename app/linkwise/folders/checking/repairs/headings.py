@@ -31,6 +31,7 @@ class HeadingFinder:
         self._pages = pages
         self._recorded = cache(self._find_recorded)
         self._versions = cache(lambda id: list(history.versions(id)))
+        self._labels = cache(pages.folder.labels)
         self._parse = cache(pages.folder.parse)
 
     def heading(self, link: Link, id: str) -> Repair | None:
@@ -47,7 +48,7 @@ class HeadingFinder:
 
     def label(self, link: Link) -> Repair | None:
         written, role = link.reference.target.lower(), link.reference.role
-        labels = self._pages.folder.labels(role)
+        labels = self._labels(role)
         scores = {name: _likeness(written, name) for name in labels}
         if not (best := _leader(scores)):
             return None

@@ -8,9 +8,10 @@ from linkwise.readers.pages.front_matter import take_front_matter
 from linkwise.readers.pages.html.confluence_export import exported_content, exported_facts
 from linkwise.readers.pages.html.parsing import parse
 from linkwise.readers.pages.html.walking import TreeWalk
-from linkwise.readers.pages.page import Page
+from linkwise.readers.pages.page import Page, Reference
 from linkwise.readers.pages.rewriting import Rewritten
 from linkwise.readers.pages.source_map import SourceMap
+from linkwise.readers.pages.tags import EMBEDDING, embedded_urls
 
 _MAIN = ("main:not([hidden])", "[role=main]", "article", "#main-content", "#content", "#main")
 _METADATA = ("description", "keywords", "author")
@@ -69,6 +70,11 @@ def _read(source: Rewritten, *, with_positions: bool) -> tuple[Page, TreeWalk]:
     walk = TreeWalk(main, source.text if with_positions else None)
     for node in tree.select("[id], a[name]"):
         walk.writer.ids.update(filter(None, (node.attr("id"), node.attr("name"))))
+    for node in main.select(", ".join(EMBEDDING)):
+        tag = node.source_location.start_tag if with_positions and node.source_location else None
+        for url in embedded_urls(node.tag, node.attr):
+            span = (tag.start_offset, tag.end_offset) if tag else None
+            walk.writer.extras.append((Reference(url, "", is_embed=True), span))
     page = walk.writer.page(stated_title or title, metadata | stated)
     if base := tree.select_one("base[href]"):
         page.base = base.attr("href") or ""

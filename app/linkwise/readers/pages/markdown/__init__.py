@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 from linkwise.readers.pages.front_matter import take_front_matter
 from linkwise.readers.pages.heading_ids import HeadingIds
-from linkwise.readers.pages.markdown import blocks, components, inlines, templates, wikilinks
+from linkwise.readers.pages.markdown import (
+    blocks,
+    components,
+    inlines,
+    labels,
+    templates,
+    wikilinks,
+)
 from linkwise.readers.pages.markdown.events import EventReader
 from linkwise.readers.pages.page import Page
 from linkwise.readers.pages.rewriting import Rewritten
@@ -24,6 +31,7 @@ NOTE_SYNTAX: Sequence[Rewrite] = (
 )
 ANY_SYNTAX: Sequence[Rewrite] = (templates.of_any_site, *NOTE_SYNTAX)
 """What is safe to recognise in a page whose generator is not known."""
+_COMMON = inlines.formulas, inlines.computed_attributes, blocks.empty_elements
 
 
 @dataclass(frozen=True)
@@ -52,11 +60,13 @@ def map_markdown(source: str, dialect: Dialect | None = None) -> SourceMap:
 
 def _read(source: Rewritten, dialect: Dialect, writer: PageWriter, *, with_positions: bool) -> Page:
     title, metadata = take_front_matter(source)
-    for rewrite in (*dialect.rewrites, inlines.computed_attributes, blocks.empty_elements):
+    for rewrite in (*dialect.rewrites, *_COMMON):
         rewrite(source)
     wikilinks.rewrite(source, dialect.wikilink_order)
     blocks.wide_rows(source)
-    EventReader(source, writer, dialect.own_host).read(with_positions=with_positions)
+    reader = EventReader(source, writer, dialect.own_host)
+    reader.read(with_positions=with_positions)
+    writer.extras += labels.undefined(source) if reader.has_brackets else ()
     for reference in wikilinks.within(metadata, dialect.wikilink_order):
         writer.references.append(reference)
         writer.reference_spans.append(None)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from linkwise.readers.pages.markdown import parser
+from linkwise.readers.pages.page import COMPUTED
 from linkwise.readers.pages.rewriting import Construct, Rewritten
 from linkwise.readers.pages.tags import TAG, parse_tag
 
@@ -29,6 +30,7 @@ _EXPORT = re.compile(
 )
 _COMMENT = re.compile(r"\{/\*(?: #(?P<id>\S+) |(?:[^*]|\*(?!/))*+)\*/\}")
 _EXPRESSION = re.compile(rf"(?<!\\)(?!\{{#)(?=\{{(?:[\"']([^\"'\n]*+)[\"']\}})?){_BRACES}")
+_PLAIN_VALUE = re.compile(r"""\{\s*+(useBaseUrl\()?["']([^"'\n]*+)["']\)?\s*+\}""")
 _MATH_OR_CODE = re.compile(r"\$\$[^$]*+\$\$|\$[^\s$][^$\n]*+\$")
 
 
@@ -119,7 +121,7 @@ class _Elements:
                 self._open.append((name, False))
             tag = "</a>" if self._open.pop()[1] else _as_html(name, "/", "")
         elif _holds_markdown(match, self._all_elements) and (is_empty or name in self._closed):
-            tag = _as_link(match) or _as_html(name, "", re.sub(_BRACES, '""', match["rest"]))
+            tag = _as_link(match) or _as_html(name, "", _as_values(match["rest"]))
             if not is_empty and not tag.startswith("<a "):
                 tag += _title(match)
             if not is_empty:
@@ -131,6 +133,17 @@ class _Elements:
         if before.strip() or not text.startswith("\n", match.end()):
             return stand_in
         return f"\n{before}{stand_in}\n"
+
+
+def _as_values(attributes: str) -> str:
+    """With a string in place of each expression."""
+
+    def value(expression: re.Match[str]) -> str:
+        if plain := _PLAIN_VALUE.fullmatch(expression[0]):
+            return f'"{"/" + plain[2].lstrip("/") if plain[1] else plain[2]}"'
+        return f'"{COMPUTED}"' if attributes.endswith("=", 0, expression.start()) else ""
+
+    return re.sub(_BRACES, value, attributes)
 
 
 def _as_html(name: str, slash: str, rest: str) -> str:

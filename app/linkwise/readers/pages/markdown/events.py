@@ -26,6 +26,8 @@ class EventReader:
         self._html_lines: list[str] = []
         self._in_code = False
         self._images = 0
+        self.has_brackets = False
+        """Whether the prose has a `][` that the parser made no link of."""
 
     def read(self, *, with_positions: bool) -> None:
         for event, span in parser.events(self._source.text, with_positions=with_positions):
@@ -41,6 +43,9 @@ class EventReader:
             if kind in ("Start", "End"):
                 name, details = (value, None) if type(value) is str else next(iter(value.items()))
                 if name == "Image":
+                    if details and not (self._images or self._html.is_hiding):
+                        picture = reference_to(details["dest_url"], self._source)
+                        self._writer.extras.append((picture._replace(is_embed=True), span))
                     self._images += 1 if kind == "Start" else -1
                 elif name not in _WITHIN_A_LINE and not self._images:
                     if kind == "Start":
@@ -95,6 +100,7 @@ class EventReader:
             self._writer.end_block()
 
     def _text(self, text: str, span: Span | None) -> None:
+        self.has_brackets = self.has_brackets or "][" in text
         if self._own_host and self._own_host in text and not self._html.is_hiding:
             for url in _BARE_URL.finditer(text):
                 where = span and (span[0] + url.start(), span[0] + url.end())

@@ -96,6 +96,8 @@ class Myst:
         if link := options.get("link"):
             role = {"doc": roles.DOCUMENT, "ref": roles.LABEL}.get(options.get("link-type", ""), "")
             made.append(source.stand_in(Construct("", reference=Reference(link, "", role=role))))
+        if shown := directives.picture(name, fence["rest"]):
+            made.append(_extra(source, shown))
         if name == "list-table":
             made.append(source.stand_in(Construct("", starts_list_table=True)))
         title = fence["rest"] if name in directives.TITLED else ""
@@ -122,9 +124,14 @@ class Myst:
             return self._restructured(source, f".. csv-table:: {fence['rest']}\n{content}")
         if name == "eval-rst":
             return self._restructured(source, dedent(body))
-        if name == "toctree" and "hidden" not in options:
+        if name == "toctree":
             entries = directives.contents(body.split("\n"), self._dialect)
-            return "\n\n".join(source.stand_in(self._role("doc", entry, "")) for entry in entries)
+            made = (
+                self._role("doc", e, "")._replace(is_extra="hidden" in options) for e in entries
+            )
+            return "\n\n".join(map(source.stand_in, made))
+        if shown := directives.picture(name, fence["rest"]):
+            return _extra(source, shown)
         self._scope.enter(name, [fence["rest"]], options)
         return ""
 
@@ -132,6 +139,7 @@ class Myst:
         document = RstDocument(Rewritten(text), self._dialect, scope=self._scope)
         page = document.page()
         made = [Construct("", reference=link._replace(text="")) for link in page.references]
+        made += (Construct("", reference=extra, is_extra=True) for extra in page.extras)
         blocks = (f"<pre>{html.escape(block)}</pre>" for block in page.text.split("\n\n"))
         made.append(Construct("", tag="".join(blocks)))  # as they are laid out
         ids = (self._define(source, definition) for definition in document.definitions)
@@ -157,6 +165,10 @@ class Myst:
     def _define(self, source: Rewritten, definition: Definition) -> str:
         self.definitions.append(definition)
         return source.stand_in(Construct("", id=definition.fragment))
+
+
+def _extra(source: Rewritten, reference: Reference) -> str:
+    return source.stand_in(Construct("", reference=reference, is_extra=True))
 
 
 def _with_anchor(source: Rewritten, heading: re.Match[str]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, repeat
 from typing import Any
 
@@ -42,13 +42,24 @@ def code(text: str) -> Sequence[Span]:
     """Every code span and block, once the page's blocks are CommonMark's."""
     if not any(mark in text for mark in ("`", "~~~", "    ", "\t")):
         return ()
+    found = _spans(text)
+    return [span for event, span in found if "Code" in event or event.get("End") == "CodeBlock"]
+
+
+def prose(text: str) -> Sequence[Span]:
+    """The runs of plain text: neither code, HTML nor the marks of a link."""
+    spans, in_code = [], False
+    for event, span in _spans(text):
+        in_code = "CodeBlock" in event.get("Start", ()) or (in_code and "End" not in event)
+        if "Text" in event and not in_code:
+            spans.append(span)
+    return spans
+
+
+def _spans(text: str) -> Iterator[tuple[dict[str, Any], Span]]:
     narrow = text if text.isascii() else text.encode("ascii", "replace").decode()
     found: Iterable[tuple[Any, Any]] = _PARSER.events_with_range(narrow)
-    return [
-        (span["start"], span["end"])
-        for event, span in found
-        if type(event) is dict and ("Code" in event or event.get("End") == "CodeBlock")
-    ]
+    return ((event, (span["start"], span["end"])) for event, span in found if type(event) is dict)
 
 
 def fences(text: str) -> Sequence[Span]:

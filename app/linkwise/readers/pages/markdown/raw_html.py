@@ -8,7 +8,14 @@ from functools import cached_property
 from linkwise.readers.pages.elements import PARAGRAPHS, close_element, open_element
 from linkwise.readers.pages.page import Reference
 from linkwise.readers.pages.rewriting import OPENER, STAND_IN, Construct, Rewritten, Span
-from linkwise.readers.pages.tags import HEADING_LEVELS, NOT_PROSE, TAG, Tag, parse_tag
+from linkwise.readers.pages.tags import (
+    HEADING_LEVELS,
+    NOT_PROSE,
+    TAG,
+    Tag,
+    embedded_urls,
+    parse_tag,
+)
 from linkwise.readers.pages.writer import PageWriter
 
 _UNSEEN = frozenset(
@@ -27,10 +34,11 @@ _NOT_DISPLAYED = re.compile(r"display\s*:\s*none")
 
 def reference_to(url: str, source: Rewritten) -> Reference:
     """A template may stand for the URL, or for its start."""
-    match = STAND_IN.search(url)
-    if match and (reference := source.construct(match[1]).reference):
-        return reference._replace(target=reference.target + url[match.end() :])
-    return Reference(source.as_written(url).strip(), "")
+    for match in STAND_IN.finditer(url):
+        construct = source.construct(match[1])
+        if reference := construct.reference:
+            return reference._replace(target=reference.target + url[match.end() :])
+    return Reference(source.as_written(url).strip(), "", is_raw=OPENER in url)
 
 
 class RawHtml:
@@ -55,6 +63,8 @@ class RawHtml:
             self.read(construct.tag, span, is_block=True)
         elif self.is_hiding:
             return
+        elif construct.reference and construct.is_extra:
+            self._writer.extras.append((construct.reference, span))
         elif construct.reference:
             self._writer.link(construct.reference, span)
         else:
@@ -99,9 +109,15 @@ class RawHtml:
         texts = (self._source.text, *(construct.tag for construct in self._source.constructs))
         return {name.lower() for text in texts for name in _END_TAG.findall(text)}
 
+    def _raw(self, url: str) -> Reference:
+        return reference_to(url, self._source)._replace(is_raw=True)
+
     def _tag(self, tag: Tag, span: Span | None) -> None:
         name, attributes, writer = tag.name, tag.attributes, self._writer
         opens = not tag.closes and not tag.is_empty and name in self._closed
+        if not self._hidden_depth or self._hidden_by in ("video", "audio", "object"):
+            for url in embedded_urls(name, attributes.get):
+                writer.extras.append((self._raw(url)._replace(is_embed=True), span))
         if self._hidden_depth:
             if name == self._hidden_by:
                 self._hidden_depth += opens - tag.closes
@@ -114,7 +130,7 @@ class RawHtml:
             self._open[name] += opens - tag.closes
             self._open = +self._open
         if name == "a" and "href" in attributes:
-            writer.open_link(reference_to(attributes["href"], self._source), span)
+            writer.open_link(self._raw(attributes["href"]), span)
         if name == "a" and not opens:
             writer.close_link(span[1] if span else None)
         elif name in HEADING_LEVELS and opens and attributes.get("id"):

@@ -1,10 +1,11 @@
 """Template tags, which a generator expands before it reads a page's Markdown."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from linkwise.readers.pages.markdown import parser
-from linkwise.readers.pages.page import Reference
+from linkwise.readers.pages.page import COMPUTED, Reference
 from linkwise.readers.pages.rewriting import Construct, Rewritten, Span
 
 Spared = Callable[[str], Sequence[Span]] | None
@@ -24,6 +25,12 @@ _LIQUID = re.compile(
 )
 _LITERAL = re.compile(r"""\s*+(["'])(.*?)\1\s*+(?:\||-?$)""")
 _KNOWN_OUTPUT = re.compile(r"\s*+(?:site|page|include)\.|#(?:\w*include|playground|title) ")
+_FILTER = re.compile(r"\|\s*+(\w++)(?:\s*+:\s*+([\w.]*+))?")
+_SITE_ROOT = re.compile(r"site\.(?:url|base_?url|github\.url)")
+_TAG = re.compile(r"\{[{%][^{}]*+[}%]\}")
+_OPEN_ADDRESS = re.compile(
+    r"""(?:\]\( *+<?|\]: *+|\b(?:href|src|srcset|poster)=["'])[^\s()"']*+$"""
+)
 _FENCE = "~~~~~~~~"
 
 
@@ -43,7 +50,7 @@ def shortcodes(source: Rewritten, spared: Spared = None) -> None:
         name, arguments = "".join(match["name"].split()), dict[str, str]()
         for key, *spellings in _ARGUMENT.findall(match["arguments"]):
             arguments.setdefault(key, "".join(spellings))
-        if name in ("ref", "relref"):
+        if name.lower() in ("ref", "relref"):
             target = arguments.get("path") or arguments.get("", "")
             reference = Reference(target, "", role="ref", scope=arguments.get("lang", ""))
             return Construct(match[0], reference=reference)
@@ -51,7 +58,12 @@ def shortcodes(source: Rewritten, spared: Spared = None) -> None:
             return _FENCE if _is_alone(match) else "`"
         title = arguments.get("title") or arguments.get("caption") or arguments.get("text") or ""
         if url := arguments.get("link") or arguments.get("href"):
-            return Construct("", reference=Reference(url, title))
+            return Construct("", reference=Reference(url, title, scope=name))
+        if name == "figure" and (url := arguments.get("src")):
+            picture = Reference(url, "", scope=name, is_embed=True, is_raw=True)
+            return source.stand_in(Construct("", reference=picture, is_extra=True)) + _kept(
+                match, title
+            )
         return _kept(match, title)
 
     if "{{" in source.text:
@@ -59,13 +71,19 @@ def shortcodes(source: Rewritten, spared: Spared = None) -> None:
         source.replace(_SHORTCODE, expand, spared)
 
 
-def liquid(source: Rewritten, spared: Spared = None) -> None:
-    """Jekyll's tags, and Jinja's. Where some are spared, so is `{{ a variable }}` of no site."""
+def liquid(source: Rewritten, spared: Spared = None, site: Mapping[str, Any] | None = None) -> None:
+    """Jekyll's tags, and Jinja's. Where some are spared, so is `{{ a variable }}` of no site.
+
+    `site` has Jekyll's settings.
+    """
 
     def expand(match: re.Match[str]) -> str | Construct | None:
         if match["block"]:
             return match["body"] if match["block"] == "raw" else ""
         if (output := match["output"]) is not None:
+            if _is_in_address(match):
+                mark = "" if site is None else source.stand_in(Construct(""))
+                return mark + _address_part(match, site or {})
             literal = _LITERAL.match(output)
             if literal and (not spared or "|" in output):
                 return literal[2]
@@ -77,7 +95,7 @@ def liquid(source: Rewritten, spared: Spared = None) -> None:
             return Construct(match[0], reference=Reference(argument, "", role=name))
         if name in ("highlight", "endhighlight"):
             return _FENCE if _is_alone(match) else "`"
-        return ""
+        return COMPUTED if _is_in_address(match) else ""
 
     if "{{" in source.text or "{%" in source.text:
         source.replace(_LIQUID, expand, spared)
@@ -89,8 +107,31 @@ def _is_alone(match: re.Match[str]) -> bool:
     return not (before.strip(" \t>") or after.strip())
 
 
-def _kept(match: re.Match[str], title: str) -> str | Construct:
+def _is_in_address(match: re.Match[str]) -> bool:
+    before = match.string[max(match.start() - 300, 0) : match.start()].rpartition("\n")[2]
+    return bool(_OPEN_ADDRESS.search(_TAG.sub("", before)))
+
+
+def _address_part(match: re.Match[str], site: Mapping[str, Any]) -> str:
+    """What a Liquid output puts into an address. The site's own root is left as a bare slash."""
+    output = match["output"].rstrip("-")
+    subject, literal = output.partition("|")[0].strip(), _LITERAL.match(output)
+    stated = site.get(subject.removeprefix("site.")) if subject.startswith("site.") else None
+    filters = _FILTER.findall(output[literal.end(2) :] if literal else output)
+    rooting = [f for f, given in filters if f.endswith("_url") or _SITE_ROOT.fullmatch(given)]
+    if len(rooting) < len(filters):
+        return COMPUTED
+    if _SITE_ROOT.fullmatch(subject):
+        return "" if match.string.startswith(("/", "{"), match.end()) else "/"
+    if not literal and not (isinstance(stated, str) and stated.split() == [stated]):
+        return COMPUTED
+    value = literal[2] if literal else str(stated)
+    is_whole = value.startswith("/") or "://" in value
+    return value if is_whole or not rooting else f"/{value}"
+
+
+def _kept(match: re.Match[str], title: str) -> str:
     """What stands in a URL must not vanish, or the rest would name some other page."""
-    if match.string.endswith(("](", "]: "), 0, match.start()):
-        return "template:"
+    if _is_in_address(match):
+        return COMPUTED
     return title + "\n" if title and _is_alone(match) else title

@@ -8,6 +8,7 @@ from docutils import nodes
 from docutils.parsers.rst import Directive
 from docutils.statemachine import StringList
 
+from linkwise.readers.pages.page import Reference
 from linkwise.readers.pages.rst.dialect import SphinxDialect
 
 CODE = frozenset(
@@ -94,6 +95,11 @@ def contents(lines: Iterable[str], dialect: SphinxDialect) -> list[str]:
         elif line and "://" not in line and line.rpartition("<")[2].rstrip(">") != "self":
             entries[line] = None
     return list(entries)
+
+
+def picture(name: str, argument: str) -> Reference | None:
+    is_picture = name in ("image", "figure") and argument.strip()
+    return Reference(argument.strip(), "", is_embed=True) if is_picture else None
 
 
 def _options(lines: list[str]) -> dict[str, str]:

@@ -45,6 +45,14 @@ def kind_of(name: str) -> str:
     return f"{domain or 'std'}:{kind}"
 
 
+def download(name: str, content: str) -> Reference | None:
+    """The file that a role offers, which Sphinx copies as it does a picture."""
+    if name != "download":
+        return None
+    titled = _TITLED.fullmatch(content)
+    return Reference((titled[2] if titled else content).strip(), "", is_embed=True)
+
+
 def read_role(name: str, content: str, scope: str = "") -> tuple[str, Reference | None]:
     """Its words and its link. A link with no words of its own shows its target's title."""
     content, role = " ".join(content.split()), kind_of(name)

@@ -9,13 +9,21 @@ from docutils import nodes
 
 from linkwise.errors import InvalidInputError
 from linkwise.readers.pages import structure
-from linkwise.readers.pages.page import Reference
+from linkwise.readers.pages.page import UNDEFINED, Reference
 from linkwise.readers.pages.rewriting import Span
 from linkwise.readers.pages.rst.dialect import SphinxDialect
-from linkwise.readers.pages.rst.directives import CODE, PROSE, TITLED, UNSEEN, Block, contents
+from linkwise.readers.pages.rst.directives import (
+    CODE,
+    PROSE,
+    TITLED,
+    UNSEEN,
+    Block,
+    contents,
+    picture,
+)
 from linkwise.readers.pages.rst.objects import Scope, as_id
 from linkwise.readers.pages.rst.parsing import Role
-from linkwise.readers.pages.rst.roles import DOCUMENT, LABEL, TERM, Definition, read_role
+from linkwise.readers.pages.rst.roles import DOCUMENT, LABEL, TERM, Definition, download, read_role
 from linkwise.readers.pages.structure import DEFINITION, Kind, Numbering
 from linkwise.readers.pages.writer import PageWriter
 
@@ -83,6 +91,9 @@ class TreeWalk:
                 node["name"] or self._default_role, node["content"], self._spans.get(id(node))
             )
         elif isinstance(node, nodes.reference):
+            if self._is_undefined(node):
+                label = Reference(node["name"], "", role=UNDEFINED)
+                writer.extras.append((label, self._spans.get(id(node))))
             writer.open_link(Reference(self._url(node), ""), self._spans.get(id(node)))
             self._children(node)
             writer.close_link()
@@ -162,10 +173,13 @@ class TreeWalk:
             self._define(Definition(LABEL, label, nodes.make_id(label), _caption(block)))
         if name == "default-role":
             self._default_role = "".join(arguments).strip()
-        elif name == "toctree" and "hidden" not in options:
+        elif name == "toctree":
             for entry in contents(block["lines"], self._dialect):
-                self._role("doc", entry, None)
-                self.writer.end_line()
+                if "hidden" not in options:
+                    self._role("doc", entry, None)
+                    self.writer.end_line()
+                elif hidden := read_role("doc", entry)[1]:
+                    self.writer.extras.append((hidden, None))
         elif name in CODE:
             self.writer.open(structure.Block(Kind.CODE))
             self.writer.write(
@@ -179,6 +193,8 @@ class TreeWalk:
                 self._define(definition)
             if name not in UNSEEN and not _NO_SIGNATURE.fullmatch(name):
                 self.writer.write("\n".join(arguments))
+        if shown := picture(name, "".join(arguments)):
+            self.writer.extras.append((shown, None))
         if link := options.get("link") or options.get("target"):
             role = {"doc": DOCUMENT, "ref": LABEL}.get(options.get("link-type", ""), "")
             self.writer.link(Reference(link, "", role=role))
@@ -187,12 +203,19 @@ class TreeWalk:
 
     def _role(self, name: str, content: str, span: Span | None) -> None:
         words, reference = read_role(name, content, self._scope.of(name))
+        if file := download(name, content):
+            self.writer.extras.append((file, span))
         if reference is None:
             self.writer.write(words)
             return
         if not reference.text:
             self.untitled.append((len(self.writer.pieces), len(self.writer.references)))
         self.writer.link(reference._replace(text=words), span)
+
+    def _is_undefined(self, reference: nodes.Element) -> bool:
+        name = reference.get("refname")
+        is_known = name in self._targets or name in self._document.nameids
+        return bool(name and reference.get("name")) and not is_known
 
     def _url(self, reference: nodes.Element) -> str:
         """A name may stand for another name."""

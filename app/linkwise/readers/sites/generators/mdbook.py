@@ -8,11 +8,13 @@ from functools import partial
 
 from linkwise.readers.pages.heading_ids import HeadingIds, github_slug, with_dashes
 from linkwise.readers.pages.markdown import Rewrite, blocks, inlines
+from linkwise.readers.pages.page import Reference
 from linkwise.readers.pages.rewriting import Rewritten
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.config import is_off, read_settings, table, text_of
 from linkwise.readers.sites.contents import summary_paths
 from linkwise.readers.sites.includes import expand_includes, marked_part
+from linkwise.readers.sites.listing import PageList
 from linkwise.readers.sites.site import NAVIGATION, UNLISTED, Metadata, Site, as_folder, is_index
 
 _INCLUDE = re.compile(
@@ -21,7 +23,7 @@ _INCLUDE = re.compile(
 _MARK = re.compile(r"^.*\bANCHOR(?:_END)?:\s*(?P<name>[\w-]+).*\n?", re.MULTILINE)
 _ESCAPED = re.compile(r"\\(?=\{\{\s*#)")
 
-_FOR_A_PREPROCESSOR = re.compile(r"\{\{(?!\s*#\w*include)|^\w+\[|<!-- *cmdrun|```admonish", re.M)
+_ADD_NO_IDS = {"index", "links", "mermaid", "katex", "toc", "linkcheck", "svgbob", "plantuml"}
 
 
 class MdBook(Site):
@@ -36,7 +38,13 @@ class MdBook(Site):
         built = text_of(table(settings, "build"), "build-dir", "book")
         self.output = [self.place(built), self.place("theme")]
         self.templates = [self.place("theme")]
-        self._has_preprocessors = bool(table(settings, "preprocessor").keys() - {"index", "links"})
+        preprocessors = table(settings, "preprocessor").keys() - _ADD_NO_IDS
+        self.expands = (
+            r"(?m)\{\{(?!\s*#\w*include)|^\w+\[|<!-- *cmdrun|\n(?=```admonish)"
+            if preprocessors
+            else "(?!)"
+        )
+        self.adds_labels = any("link" in name for name in preprocessors)
         is_generated = any("summary" in name for name in table(settings, "preprocessor"))
         self._chapters = None if is_generated else summary_paths(self.content.folder)
         self._html = html = table(settings, "output", "html")
@@ -70,12 +78,16 @@ class MdBook(Site):
             return reason
         return None if paths.fold(path) in self._chapters else UNLISTED
 
+    def href(self, page: str, link: Reference, url: str) -> str | None:
+        return re.sub(r"\.md$", ".html", url)
+
+    def files_at(self, url: str, pages: PageList) -> Iterator[str]:
+        yield from super().files_at(url, pages)
+        yield self.home.id(url if url.startswith("theme/") else f"theme/{url}")
+
     def generates(self, url: str) -> bool:
         """The first chapter is also the index."""
-        return url in ("", "index.html", "print.html", "toc.html")
-
-    def adds_ids(self, id: str, source: str) -> bool:
-        return self._has_preprocessors and bool(_FOR_A_PREPROCESSOR.search(source))
+        return url in ("", "index.html", "print.html", "toc.html", "favicon.svg", "favicon.png")
 
     def _includes(self, id: str, source: Rewritten) -> None:
         def read(match: re.Match[str]) -> str:

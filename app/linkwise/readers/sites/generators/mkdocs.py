@@ -1,5 +1,6 @@
 """MkDocs, with the extensions and plugins that Material's users turn on."""
 
+import os
 import posixpath
 import re
 import unicodedata
@@ -17,14 +18,19 @@ from linkwise.readers.pages.markdown import (
     python_markdown,
     templates,
 )
+from linkwise.readers.pages.page import ENTRY, Reference
 from linkwise.readers.pages.rewriting import Rewritten
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.config import is_off, read_settings, read_text, table, text_of
 from linkwise.readers.sites.contents import nav_entries
 from linkwise.readers.sites.includes import expand_includes, marked_part
+from linkwise.readers.sites.listing import PageList
+from linkwise.readers.sites.navigation import Entry, page_entry, pairs_under
 from linkwise.readers.sites.publishing.inheritance import merged
 from linkwise.readers.sites.publishing.mkdocs import MkDocsRules
-from linkwise.readers.sites.site import UNPUBLISHED, Metadata, Site, as_folder, is_index
+from linkwise.readers.sites.resolution import Leads, Resolution
+from linkwise.readers.sites.scripts import texts_in
+from linkwise.readers.sites.site import ANYTHING, UNPUBLISHED, Metadata, Site, as_folder, is_index
 
 _SNIPPET = re.compile(
     r"""^[ \t>]*+-+8<-+(?: +["'](?P<one>[^\n]+)["'] *$"""
@@ -48,13 +54,23 @@ _ADD_PAGES = {
     "same-dir",
     "simple",
 }
+_ADD_NO_PAGES = re.compile(
+    r"blog|search|tags|social|minify.*|redirects|git-.*|glightbox|macros|mkdocstrings|autorefs|privacy"
+    r"|optimize|offline|meta|info|typeset|section-index|literate-nav|awesome-.*|exclude.*|mike"
+    r"|include-markdown|table-reader|markdown-exec|mermaid2|htmlproofer|open-in-new-tab|group"
+)
+_REWRITE_LINKS = re.compile("ezlinks|autolinks|roamlinks|wikilinks|obsidian|abs-to-rel|^alias$")
+_RUN_TEMPLATES = re.compile("macros|include|jinja|data|table|snippet")
+_WRITES_FILES = re.compile(r"\bFile\b|write|copy|on_(?:pre|post)_build")
+_NAV_FILES = (".pages", ".nav.yml")
 
 
 class MkDocs(Site):
     label = "MkDocs"
     markers = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "zensical.yml", "zensical.toml")
     has_own_urls = True
-    expands = r"(?m)^ *::: *[\w.-]+$|\{!|\{%|^ *\{\{|<!-- *md:|\[TAGS\]|material/tags|^#.*\]\["
+    expands = r"(?m)^ *::: *[\w.-]+$|\{!|<!-- *md:|\[TAGS\]|material/tags|^#.*\]\["
+    made_ids = r"__(?:tabbed|codelineno|codeline|span|code|[\w-]+-caption|comments|consent)[\w-]*"
 
     def configure(self) -> None:
         files, settings = [self.config_file()], read_settings(self.config_file())
@@ -70,6 +86,7 @@ class MkDocs(Site):
         self.output += [self.place(text_of(table(settings, "theme"), "custom_dir", "overrides"))]
         self.static = self.templates = self.output[1:]
         self.adds_pages = bool(_ADD_PAGES & table(settings, "plugins").keys())
+        self._read_plugins()
         self.base_url = text_of(settings, "site_url")
         self._extensions = {
             name.removeprefix("markdown.extensions.").partition(":")[0]: options
@@ -90,6 +107,31 @@ class MkDocs(Site):
             is_lower = case not in ("", "none") or "slugs.uslugify\n" in written
             slug = partial(_pymdownx_slug, joiner=joiner, is_lower=is_lower)
         self.heading_ids = HeadingIds(slug, "_")
+        self.knows_ids = not written or "pymdownx.slugs" in written or "toc.slugify" in written
+        absolute = table(settings, "validation") | table(settings, "validation", "links")
+        self._roots_files = absolute.get("absolute_links") == "relative_to_docs"
+
+    def _read_plugins(self) -> None:
+        stated = table(self._settings, "plugins")
+        self._plugins = plugins = {name.removeprefix("material/"): stated[name] for name in stated}
+        self.adds_labels = not plugins.keys().isdisjoint({"autorefs", "mkdocstrings"})
+        self.unknown += (
+            f"the effect of the {n} plugin" for n in plugins if _REWRITE_LINKS.search(n)
+        )
+        if "hooks" in self._settings or any(map(_RUN_TEMPLATES.search, plugins)):
+            self.expands += r"|\{%|^ *\{\{"
+        for name, options in plugins.items():
+            if not _ADD_NO_PAGES.fullmatch(name):
+                self.add_maker(name, *texts_in(options))
+        for name in listed(table(plugins, "gen-files").get("scripts")):
+            self.add_maker(self._script(name) or ANYTHING)
+        for hook in map(self._script, listed(self._settings.get("hooks"))):
+            if not hook or _WRITES_FILES.search(hook):
+                self.add_maker(hook or ANYTHING)
+
+    def _script(self, name: str) -> str:
+        file = self.place(name).folder
+        return read_text(file) if self.may_read(file) else ""
 
     def rewrites(self, id: str) -> Sequence[Rewrite]:
         has_macros = "macros" in table(self._settings, "plugins")
@@ -120,12 +162,58 @@ class MkDocs(Site):
             return as_folder(path)
         return as_folder(path) + "index.html" if is_index(path) else paths.stem(path) + ".html"
 
-    def adds_ids(self, id: str, source: str) -> bool:
+    def adds_ids(self, id: str, source: str, fragment: str = "") -> bool:
         has_slugs = any("slugify" in table(self._extensions, name) for name in _TABS)
         return super().adds_ids(id, source) or (has_slugs and bool(_TAB.search(source)))
 
+    def navigation(self) -> Iterator[Entry]:
+        """Also that of the plugins which keep a file of it in each folder."""
+        menus = [(self.config_file(), self._settings, "")]
+        for name in _NAV_FILES if any("awesome" in each for each in self._plugins) else ():
+            for file in sorted(self.content.folder.rglob(name)):
+                menus.append(
+                    (file, read_settings(file), str(file.parent.relative_to(self.content.folder)))
+                )
+        for file, settings, folder in menus:
+            for _, entry in pairs_under(settings.get("nav")):
+                is_path = isinstance(entry, str) and not re.search(r"[*|!]|^/|//", entry)
+                if is_path and paths.suffix(entry.partition("#")[0]) in MARKDOWN:
+                    yield page_entry(file, entry, folder)
+
+    def follow(self, page: str, reference: Reference, pages: PageList) -> Resolution | None:
+        if reference.role != ENTRY:
+            return None
+        id = self.content.id(posixpath.join(reference.scope, reference.target.partition("#")[0]))
+        return Resolution(Leads.TO_PAGE if id in pages else Leads.NOWHERE, id)
+
+    def files_named(self, page: str, link: Reference, url: str, pages: PageList) -> list[str]:
+        is_url = url.startswith("/") and not self._roots_files
+        return [] if is_url else self.content_file(page, link, url)
+
+    def href(self, page: str, link: Reference, url: str) -> str | None:
+        """Material's blog serves a post at its date, and `i18n` moves every page.
+
+        A theme's files may be named as if they lay among the pages.
+        """
+        is_moved = "i18n" in self._plugins or ("blog" in self._plugins and "/posts/" in f"/{page}")
+        path = paths.join(self.content.path(page) or "", url)
+        is_themes = self.generates(path) or os.path.isfile(self.static[0].folder / path)  # noqa: PTH113
+        return None if is_moved or (is_themes and not link.is_raw) else url
+
+    def may_make(self, id: str) -> bool:
+        """With `i18n`, `a.md` also names `a.en.md`, or the page of another language's folder."""
+        folder, name = posixpath.split(id)
+        if "i18n" not in self._plugins:
+            return super().may_make(id)
+        _, _, rest = (self.content.path(folder + "/") or "").partition("/")
+        twins = [self.content.id(f"{top}/{rest}") for top in self.names_in(self.content.id(""))]
+        start = name.partition(".")[0] + "."
+        return any(each.startswith(start) for f in (folder, *twins) for each in self.names_in(f))
+
     def generates(self, url: str) -> bool:
-        return bool(_GENERATED.fullmatch(url))
+        blog = text_of(table(self._plugins, "blog"), "blog_dir", "blog").strip("./")
+        is_blogs = "blog" in self._plugins and f"/{url}".startswith(f"/{blog}/".replace("//", "/"))
+        return bool(_GENERATED.fullmatch(url)) or (is_blogs and not paths.suffix(url))
 
     def redirects(self) -> Iterator[tuple[str, str]]:
         moves = table(self._settings, "plugins", "redirects", "redirect_maps")

@@ -15,12 +15,14 @@ from linkwise.readers.formats import MARKDOWN
 from linkwise.readers.pages.front_matter import listed
 from linkwise.readers.pages.heading_ids import HeadingIds
 from linkwise.readers.pages.markdown import Rewrite, blocks, inlines
+from linkwise.readers.pages.page import Reference
 from linkwise.readers.pages.rewriting import Rewritten
 from linkwise.readers.pages.rst.dialect import SphinxDialect
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.config import read_text, table, text_of, unreadable
 from linkwise.readers.sites.generators.sphinx_html import GENERATED
 from linkwise.readers.sites.includes import expand_includes
+from linkwise.readers.sites.listing import PageList
 from linkwise.readers.sites.publishing.sphinx import SphinxRules
 from linkwise.readers.sites.site import Metadata, Site
 
@@ -33,13 +35,16 @@ _OPTION = re.compile(r":([\w-]+): *(.*)")
 _RANGE = re.compile(r"(?=[\d-])(\d{0,9})(-?)(\d{0,9})")
 _MOST_RANGES = 50
 _SETTINGS = re.compile(r"^(?:project|extensions|master_doc|root_doc|html_theme)\b", re.MULTILINE)
-_BRING_LABELS = re.compile(r"intersphinx|autodoc|autoapi|autosummary|breathe|gallery")
+_BRING_LABELS = re.compile(r"autodoc|autoapi|autosummary|breathe|gallery")
+_ADD_PAGES = re.compile(r"autoapi|autosummary|apidoc|exhale|gallery|nbsphinx|myst_nb|\.connect\(")
 
 
 class Sphinx(Site):
     label = "Sphinx"
     markers = ("conf.py",)
     has_own_urls = True
+    copies_content = False
+    made_ids = r"(?:index|id)-?\d+|(?:equation|module|grammar-token)-.*"
     expands = r"\.\. (?:auto|[\w-]+:\w|raw::|click::|argparse::)|\{(?:auto\w+|include|eval-rst)\}"
 
     @classmethod
@@ -60,8 +65,16 @@ class Sphinx(Site):
         self.heading_ids = HeadingIds(_heading_id, counts_all=True)
         self.links_bare_urls = "linkify" in written
         self.has_myst = "myst" in written
-        self.has_other_labels = bool(_BRING_LABELS.search(written))
+        self.other_projects = set(re.findall(r"""["']([\w.-]+)["']\]? *[:=] *\(""", written))
+        kinds = set(listed(settings.get("intersphinx_disabled_reftypes")))
+        borrows = "ext.intersphinx" in written and kinds.isdisjoint({"*", "std:*", "std:label"})
+        self.has_other_labels = borrows or bool(_BRING_LABELS.search(written))
         self.static = [self.place(name) for name in listed(settings.get("html_extra_path"))]
+        self.adds_labels = any(
+            n in written and n not in settings for n in ("rst_prolog", "rst_epilog")
+        )
+        if _ADD_PAGES.search(written):
+            self.add_maker(*(line for line in written.splitlines() if _ADD_PAGES.search(line)))
         self._labels_sections = "autosectionlabel" in written
         suffixes = settings.get("source_suffix")
         self._reads_text = ".txt" in (suffixes if isinstance(suffixes, dict) else listed(suffixes))
@@ -100,6 +113,22 @@ class Sphinx(Site):
     def publishes(self, id: str, metadata: Metadata) -> bool:
         is_copied = any(place.path(id + "/") is not None for place in self.static)
         return is_copied or self._rules.publishes(self.content.path(id) or id)
+
+    def files_named(self, page: str, link: Reference, url: str, pages: PageList) -> list[str]:
+        """`kiln.*` is whichever picture of that name suits the builder."""
+        if link.is_raw or not link.is_embed:
+            return []
+        id = self.content.id(url) if url.startswith("/") else paths.join(page, url)
+        return (
+            [id[:-1] + kind for kind in ("svg", "png", "gif", "jpg")] if id.endswith(".*") else [id]
+        )
+
+    def href(self, page: str, link: Reference, url: str) -> str | None:
+        """MyST's links also name labels and files. The `dirhtml` builder's URLs have no ending."""
+        if link.is_embed and not link.is_raw:
+            return ""
+        is_myst = paths.suffix(page) in MARKDOWN and not link.is_raw
+        return None if is_myst or not paths.suffix(url) else url
 
     def generates(self, url: str) -> bool:
         added = table(self._settings, "html_additional_pages")

@@ -9,7 +9,9 @@ from linkwise.readers.pages.markdown import NOTE_SYNTAX, Rewrite
 from linkwise.readers.pages.page import Reference
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.config import is_off, read_settings, table, text_of
+from linkwise.readers.sites.listing import PageList
 from linkwise.readers.sites.publishing.dendron import DendronRules
+from linkwise.readers.sites.resolution import AWAY, Leads, Resolution
 from linkwise.readers.sites.site import NAVIGATION, Metadata, Site
 
 _WIKILINK = Reference("Page", "", is_wikilink=True)
@@ -65,6 +67,7 @@ class GitHubWiki(Site):
     markers = ("_Sidebar.md", "_Footer.md")
     wikilinks = "text|target"
     usual_link = _WIKILINK
+    is_flat = True
 
     @classmethod
     def is_at(cls, folder: Path) -> bool:
@@ -73,6 +76,19 @@ class GitHubWiki(Site):
     def url(self, id: str, metadata: Metadata) -> str | None:
         """Folders play no part in a page's address."""
         return paths.stem(posixpath.basename(id)).replace(" ", "-")
+
+    def follow(self, page: str, reference: Reference, pages: PageList) -> Resolution | None:
+        """Every page is served from the wiki's root, so that is where its links start."""
+        url, fragment = paths.split(reference, self.heading_ids.slug)
+        if reference.is_wikilink or not url or url[0] == "/" or paths.EXTERNAL.match(url):
+            return None
+        path = posixpath.normpath(url).removeprefix("../wiki/")
+        if paths.is_outside(path):
+            return AWAY
+        if paths.missing_page("", path, is_folder=False) is None:
+            return Resolution(Leads.TO_FILE, self.home.id(path))
+        id = pages.served_at(path.replace(" ", "-")) or pages.note("", path)
+        return Resolution(Leads.TO_PAGE, id, fragment) if id else None
 
     def left_out(self, id: str, metadata: Metadata) -> str | None:
         return NAVIGATION if posixpath.basename(id) in self.markers else None

@@ -1,0 +1,37 @@
+"""An accepted link that an import saw in its file, and that the next does not, is rejected.
+
+Other writers' `links` say less: one may have sent back the accepted links that it had read.
+"""
+
+from collections.abc import Callable, Collection, Iterable
+
+from linkwise.services.documents.revising import distinct, settle
+from linkwise.settings import Settings
+from linkwise.store.documents import Document
+
+Resolve = Callable[[Iterable[str]], dict[str, str]]
+
+
+def with_removals(
+    stored: Document,
+    revised: Document,
+    resolve: Resolve,
+    settings: Settings,
+    arriving: Collection[str] = (),
+) -> Document:
+    """`resolve` gives the ids of names. `arriving` has those that the same request stores."""
+    if not revised.accepted or set(stored.links).issubset(revised.links):
+        return revised
+    ids = resolve([*stored.links, *revised.links, *revised.accepted])
+    if any(
+        name not in ids and name not in arriving for name in distinct(revised.links, *stored.links)
+    ):
+        return revised  # the target may be moving to that name, and the link following it
+    gone = {ids.get(name) for name in stored.links} - {None, *map(ids.get, revised.links)}
+    removed = [name for name in revised.accepted if ids.get(name) in gone]
+    judged = revised._replace(
+        accepted=distinct(revised.accepted, *removed),
+        rejected=distinct(revised.rejected + removed),
+        reviewers={name: by for name, by in revised.reviewers.items() if name not in removed},
+    )
+    return settle(judged, settings)
