@@ -5,7 +5,7 @@ import pytest
 from linkwise.services.documents.backup import back_up, restore_from
 from linkwise.settings import Settings
 from tests.support.api import assert_problem, open_client, store
-from tests.support.jobs import train
+from tests.support.jobs import run_jobs, train
 from tests.support.wiki import found, get, ids, ok, post
 
 DEFAULTS = {
@@ -78,6 +78,19 @@ def test_a_small_collection_follows_at_once_on_every_replica(api, put, sqlite_se
         assert finds(api) == finds(replica) == ["cheval", "47110", "zentrix"]
         api.patch("/documents/b", json={"metadata": {"sku": "velmor"}})
         assert found(replica, "velmor") == ["b"]
+
+
+def test_a_large_one_is_pending_until_the_worker_has_indexed_it(sqlite_settings):
+    with open_client(sqlite_settings, backlog_documents=1) as client:
+        store(client, *PAGES)
+        run_jobs(sqlite_settings, fold=True, skip=["digest"])
+        assert steer(client, searchable=["keywords"])["pending"] == 0 and finds(client) == []
+        assert steer(client, **CHOSEN)["pending"] == get(client, "/search", q="a")["pending"] == 2
+        assert found(client, "chevaux") == ["horses"]
+        assert run_jobs(sqlite_settings, skip=["digest"]) == ["fold"]
+        assert get(client, "/search", q="a")["pending"] == 0
+        assert finds(client) == ["cheval", "47110", "zentrix"]
+        assert run_jobs(sqlite_settings, skip=["digest"]) == []
 
 
 def test_training_and_search_share_one_language(api, sqlite_settings):
