@@ -8,10 +8,10 @@ import numpy as np
 from benchmarks.corpora import Document
 from linkwise.index.base import searchable_base, with_encodings
 from linkwise.index.corpus import Corpus
-from linkwise.index.vectors import ENCODER, Encodings, Passages
+from linkwise.index.vectors import Encodings, Passages
 from linkwise.index.view import View
 from linkwise.models.encoder.drafts import DraftEncoder
-from linkwise.models.encoder.onnx import open_encoder
+from linkwise.models.encoder.onnx import open_local
 from linkwise.models.encoder.passages import later_passages
 from linkwise.records import Record
 from linkwise.text.analyser import Analyser
@@ -27,13 +27,11 @@ def indexed(documents: Sequence[Document], drafts: DraftEncoder | None) -> tuple
     view = searchable_base(corpus)
     if drafts is None:
         return corpus, view
-    view = with_encodings(view, _encodings(view, texts, drafts.name))
-    space = replace(view.spaces[ENCODER], drafts=drafts)
-    return corpus, replace(view, spaces={**view.spaces, ENCODER: space})
+    return corpus, with_encodings(view, _encodings(view, texts, drafts.name), drafts)
 
 
 def _encodings(view: View, texts: Sequence[tuple[str, str]], name: str) -> Encodings:
-    encoder, hashes = open_encoder(name, download=True), view.catalogue.base_text_hashes
+    encoder, hashes = open_local(name, download=True), view.catalogue.base_text_hashes
     own = [view.words.read_own(*text)[1] for text in texts]
     vectors = np.array([encoder.encode(*text) for text in own], np.float16)
     encodings = Encodings.of_openings(name, encoder.fingerprint, hashes, vectors)

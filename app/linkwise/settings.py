@@ -45,6 +45,10 @@ class Settings(BaseSettings):
     auto_train: bool = True
     word_vectors: Path | None = None
     encoder: str | None = None
+    encoder_url: str | None = Field(default=None, repr=False)
+    encoder_key: SecretStr | None = None
+    encoder_query_prefix: str = ""
+    encoder_text_prefix: str = ""
     device: str = "auto"
     ray_address: str | None = None
     quiet_seconds: PositiveFloat = 5  # how long writes must pause before automatic jobs start
@@ -76,7 +80,7 @@ class Settings(BaseSettings):
     def has_key(self) -> bool:
         return self.api_key is not None or self.read_key is not None
 
-    @field_validator("api_key", "read_key")
+    @field_validator("api_key", "read_key", "encoder_key")
     @classmethod
     def _fit_a_header(cls, key: SecretStr | None) -> SecretStr | None:
         if key is None:
@@ -93,6 +97,16 @@ class Settings(BaseSettings):
         if address and not (found and int(found[1]) < 1 << 16):
             raise ValueError("give the cluster's head as HOST:PORT or ray://HOST:PORT")
         return address
+
+    @field_validator("encoder_url")
+    @classmethod
+    def _name_a_server(cls, url: str | None) -> str | None:
+        if url and not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?([/?]\S*)?", url):
+            raise ValueError(
+                "give an address such as http://localhost:8080/v1, and any key in "
+                "LINKWISE_ENCODER_KEY"
+            )
+        return url
 
     @field_validator("cors_origins", mode="before")
     @classmethod
@@ -115,4 +129,10 @@ class Settings(BaseSettings):
             raise ValueError("LINKWISE_READ_KEY must differ from LINKWISE_API_KEY")
         if "*" in self.cors_origins and not self.has_key:
             raise ValueError("LINKWISE_CORS_ORIGINS=* needs a key, or any web page could write")
+        return self
+
+    @model_validator(mode="after")
+    def _check_encoder(self) -> Self:
+        if self.encoder_url and not self.encoder:
+            raise ValueError("LINKWISE_ENCODER_URL needs LINKWISE_ENCODER, the name of its model")
         return self

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from linkwise_worker.fitting.holdout import hold_out
+from linkwise.models.holdout import hold_out
 from linkwise_worker.fitting.matrices import either_way
 from tests.models.networks import planted, random_network
 

@@ -3,7 +3,8 @@ import shutil
 
 import pytest
 
-from linkwise.models.encoder.files import EncoderError, find_model
+from linkwise.models.encoder.files import find_model
+from linkwise.models.encoder.interface import EncoderError
 from linkwise.settings import Settings
 from tests.support.api import open_client, store
 from tests.support.encoder import MODEL

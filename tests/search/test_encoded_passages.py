@@ -50,9 +50,9 @@ def encoded(monkeypatch):
     """Every text that the real encoder is given."""
     texts, encode = [], Encoder.encode
 
-    def recording(self, title, text):
+    def recording(self, title, text, *more):
         texts.append(text)
-        return encode(self, title, text)
+        return encode(self, title, text, *more)
 
     monkeypatch.setattr(Encoder, "encode", recording)
     return texts

@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 
 from linkwise.models.encoder import drafts, files
-from linkwise.models.encoder.files import EncoderError, find_model
-from linkwise.models.encoder.onnx import Encoder, open_encoder
+from linkwise.models.encoder.files import find_model
+from linkwise.models.encoder.interface import EncoderError
+from linkwise.models.encoder.onnx import Encoder, open_local
 from linkwise.store.collections import read_collection
 from linkwise_worker.jobs import encode as encoding
 from linkwise_worker.jobs import train as train_job
@@ -35,9 +36,9 @@ def encoded_titles(monkeypatch):
     """Of every document that the real encoder is given."""
     titles, encode = [], Encoder.encode
 
-    def recording(self, title, text):
+    def recording(self, title, *more):
         titles.extend([title] if title else [])
-        return encode(self, title, text)
+        return encode(self, title, *more)
 
     monkeypatch.setattr(Encoder, "encode", recording)
     return titles
@@ -155,7 +156,7 @@ def test_pooling_follows_either_spelling_or_is_refused(model_folder, tmp_path):
 
     def encoder(**config):
         (folder / files.POOLING).write_text(json.dumps({"include_prompt": True, **config}))
-        return open_encoder(str(folder), download=False)
+        return open_local(str(folder), download=False)
 
     fingerprints = {"mean": encoder().fingerprint}  # it also turns the runtime's telemetry off
     tokenizer = Tokenizer.from_file(folder / files.TOKENIZER)
@@ -223,11 +224,11 @@ def test_damaged_vectors_are_made_again(notes, on):
 def test_no_read_waits_for_a_download(notes, on, monkeypatch):
     arrived = threading.Event()
 
-    def slow_download(name, *, download):
+    def slow_download(name, usage, *, download):
         if not download:
             raise EncoderError(name, "not in the cache")
         arrived.wait()
-        return open_encoder(name, download=False)
+        return open_local(name, download=False)
 
     monkeypatch.setattr(drafts, "open_encoder", slow_download)
     with open_client(on) as client:

@@ -12,6 +12,7 @@ from linkwise.api.dependencies import CollectionName, CurrentBackend
 from linkwise.api.options import DraftFields, json_reply, merged
 from linkwise.errors import InvalidInputError
 from linkwise.ids import DocumentId, DocumentIds
+from linkwise.models.registry import ENCODED
 from linkwise.records import Metadata
 from linkwise.services.documents.bulk_rows import in_row
 from linkwise.services.documents.inputs import Text
@@ -124,18 +125,20 @@ def embed_documents(
 def embed_as_openai(
     backend: CurrentBackend, collection: CollectionName, body: OpenAiRequest
 ) -> OpenAiReply:
-    """`/embed` for OpenAI's clients. `model` must name a version, such as `geld@7`.
+    """`/embed` for OpenAI's clients. A trained `model` must name a version, as in `geld@7`.
 
     A text in which the model knows no word has no vector, so it gets a 422 that names it.
     """
-    if "@" not in body.model:
+    if "@" not in body.model and body.model not in ENCODED:
         raise InvalidInputError(
             f"model: name a version, such as {body.model}@1. Each training makes a new vector "
             "space, so stored vectors would stop matching. GET /models lists the versions"
         )
     texts = [body.input] if isinstance(body.input, str) else body.input
     drafts = [Draft(text=text) for text in texts]
-    reply = embed(backend, collection, drafts, body.model, body.dimensions, _OPENAI_BATCH)
+    reply = embed(
+        backend, collection, drafts, body.model, body.dimensions, _OPENAI_BATCH, are_queries=True
+    )
     vectors = [embedded.vector for embedded in reply.embeddings if embedded.vector is not None]
     if len(vectors) < len(texts):
         raise _without_vectors(reply, is_list=isinstance(body.input, list))
@@ -145,9 +148,13 @@ def embed_as_openai(
             OpenAiEmbedding(index=index, embedding=_encoded(vector, body.encoding_format))
             for index, vector in enumerate(vectors)
         ],
-        model=f"{reply.model}@{reply.version}",
+        model=_label(reply),
         usage=OpenAiUsage(prompt_tokens=known_words, total_tokens=known_words),
     )
+
+
+def _label(reply: Embeddings) -> str:
+    return f"{reply.model}@{reply.version}" if reply.version else reply.model
 
 
 def _without_vectors(reply: Embeddings, *, is_list: bool) -> InvalidInputError:
@@ -156,7 +163,7 @@ def _without_vectors(reply: Embeddings, *, is_list: bool) -> InvalidInputError:
     named = ", ".join(f"input[{index}]" for index in indexes[:_MOST_NAMED]) if is_list else "input"
     more = f" and {len(indexes) - _MOST_NAMED:,} more" if len(indexes) > _MOST_NAMED else ""
     return InvalidInputError(
-        f"{named}{more}: {reply.model}@{reply.version} knows no word of the text, so it has no "
+        f"{named}{more}: {_label(reply)} knows no word of the text, so it has no "
         "vector. Leave it out, or call /embed, which gives null for it"
     )
 

@@ -35,7 +35,11 @@ MODELS = {
 }
 TOPIC_MODELS = tuple(name for name, model in MODELS.items() if model.has_topics)
 
+ENCODER, GELD_ENCODER = "encoder", "geld-encoder"
+ENCODED = (ENCODER, GELD_ENCODER)
+"""The spaces of the pretrained encoder. They are not trained, and so are no part of a version."""
+
 if TYPE_CHECKING:
     ModelName = str
 else:
-    ModelName = Literal["auto", *sorted(MODELS)]
+    ModelName = Literal["auto", *sorted(MODELS), *ENCODED]

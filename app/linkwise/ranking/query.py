@@ -8,7 +8,7 @@ import numpy as np
 from linkwise.arrays import Floats, Ints, unit_rows
 from linkwise.arrays.ragged import NO_ROWS, distinct
 from linkwise.index.selection import Selection
-from linkwise.index.vectors import ENCODER, EncodedSpace
+from linkwise.index.vectors import ENCODED, ENCODER, EncodedSpace
 from linkwise.index.view import View
 from linkwise.index.words import Bag, TfidfQuery, visible_tokens
 from linkwise.text.lexicon import Tokens
@@ -77,7 +77,9 @@ class DraftQuery(Query):
         self.outgoing = self.neighbours = outgoing
         self.incoming = NO_ROWS
         self._vectors: dict[str, Floats] = {}
-        self._written = ("", "")
+        self._written, self._is_search = ("", ""), False
+        self.lacks_encoder = False
+        """Whether it has asked the encoder for its vector in vain."""
 
     @classmethod
     def of_text(
@@ -111,7 +113,7 @@ class DraftQuery(Query):
         """Every word counts, though it be a template's."""
         tokens = view.words.read("", text)
         query = cls(view, visible_tokens(view.words, tokens, visible or view.everything))
-        query._written = ("", text)
+        query._written, query._is_search = ("", text), True
         return query
 
     @cached_property
@@ -119,13 +121,16 @@ class DraftQuery(Query):
         return self.view.words.bag_of(self.tokens)
 
     def vector(self, space: str) -> Floats:
+        space = ENCODER if space in ENCODED else space  # only links move a vector
         if space not in self._vectors:
             self._vectors[space] = self._embed(space)
         return self._vectors[space]
 
     def _embed(self, name: str) -> Floats:
         if isinstance(space := self.view.spaces.get(name), EncodedSpace):
-            return space.encode(*self._written)
+            vectors = space.encode([self._written], self._is_search)
+            self.lacks_encoder = vectors is None
+            return np.zeros(space.dimensions, np.float32) if vectors is None else vectors[0]
         placement = self.view.placement
         assert placement is not None
         row = placement.draft_row(self.tokens, self.outgoing)

@@ -1,7 +1,6 @@
 """Train GELD, choosing `eta` and the spectral method on held-out links."""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
@@ -9,21 +8,16 @@ from linkwise.arrays import Floats, Sparse
 from linkwise.arrays.spool import spooled
 from linkwise.models.geld import Geld, UpdateRule, with_prominence
 from linkwise.models.geld_solver import Solver, merged, side_by_side
+from linkwise.models.holdout import hold_out
 from linkwise.models.settings import GeldSettings
-from linkwise_worker.fitting.holdout import Holdout, hold_out
 from linkwise_worker.fitting.interface import DocumentNetwork, Fit, FitContext
-from linkwise_worker.fitting.matrices import column_sizes, damped_counts, either_way, row_sizes
+from linkwise_worker.fitting.matrices import column_sizes, damped_counts, either_way
 from linkwise_worker.fitting.sizes import prominence_for, sized_geld
 from linkwise_worker.fitting.word_vectors.choice import word_vectors
 
-_LINK_WEIGHTS = [3.0**power for power in range(-3, 4)]
-"""The values tried for how much a typical document's links outweigh its words."""
-_USUAL_LINK_WEIGHT = {"paper": 3, "adapted": 2}
-"""Places in `_LINK_WEIGHTS`. `linked` word vectors have done some of the links' work."""
-_TRIAL_STEPS = 6
+_USUAL_LINK_WEIGHT = {"paper": 1, "adapted": 1 / 3}
+"""`linked` word vectors have done some of the links' work."""
 _LARGE_FROM, _LARGE_STEPS = 30_000, 10
-_CHANCE_GAIN = 0.15
-"""Over the root of their number: how much better hidden links may rank by luck alone."""
 _SHORT_TEXT = 40
 """Mean distinct words up to which PMI is worth trying. It costs the square of the length."""
 _WORD2VEC_TOKENS = {"skip-gram": 3_000_000, "cbow": 20_000_000}
@@ -50,6 +44,11 @@ def fit_geld(network: DocumentNetwork, settings: GeldSettings, context: FitConte
     counts = damped_counts(network.counts) if adapted else network.counts
     visible = replace(network, links=holdout.links) if holdout else network
     prominence = prominence_for(settings, network, dimensions)
+    schedule = settings.delta, settings.gamma, settings.epochs
+    rule = UpdateRule(0, *schedule, settings.directed, adapted, prominence)
+    steps = rule.steps
+    if context.is_rough or (adapted and network.counts.shape[0] >= _LARGE_FROM):
+        steps = merged(steps, _LARGE_STEPS)
 
     def trial(source: str) -> tuple[float, GeldSettings, Floats, Solver]:
         chosen = settings.model_copy(update={"word_vectors": source})
@@ -57,17 +56,15 @@ def fit_geld(network: DocumentNetwork, settings: GeldSettings, context: FitConte
         vectors = word_vectors(visible, of_words, first_half)
         vectors = np.pad(vectors, ((0, 0), (0, int(prominence > 0))))
         solver = Solver(counts, vectors)
-        score, eta = best_eta(solver, links, chosen, holdout)
+        if chosen.eta == "auto":
+            score, eta = solver.best_eta(links, holdout, steps, _USUAL_LINK_WEIGHT[chosen.form])
+        else:
+            score, eta = solver.score(holdout, chosen.eta, steps) if holdout else 0, chosen.eta
         return score, chosen.model_copy(update={"eta": eta}), vectors, solver
 
     _, settings, vectors, solver = max(map(trial, sources), key=lambda tried: tried[0])
     context.progress(0.5)
-    rule = replace(
-        _rule(settings, float(settings.eta)), damps_counts=adapted, prominence=prominence
-    )
-    steps = rule.steps
-    if context.is_rough or (adapted and network.counts.shape[0] >= _LARGE_FROM):
-        steps = merged(steps, _LARGE_STEPS)
+    rule = replace(rule, eta=float(settings.eta))
     solved = []
     for slab in solver.slabs(links, rule.eta, steps):
         solved.append(spooled([slab]))
@@ -76,39 +73,5 @@ def fit_geld(network: DocumentNetwork, settings: GeldSettings, context: FitConte
     return Fit(Geld(rule, vectors, solver.vocabulary_variance, fitted), settings)
 
 
-def _rule(settings: GeldSettings, eta: float) -> UpdateRule:
-    return UpdateRule(eta, settings.delta, settings.gamma, settings.epochs, settings.directed)
-
-
 def _texts_are_short(counts: Sparse) -> bool:
     return bool(counts.nnz <= _SHORT_TEXT * counts.shape[0])
-
-
-def best_eta(
-    solver: Solver, links: Sparse, settings: GeldSettings, holdout: Holdout | None
-) -> tuple[float, float]:
-    """The held-out score and its `eta`, found by climbing from the usual link weight."""
-    if settings.eta == "auto":
-        degrees = row_sizes(links)
-        degree = np.median(degrees[degrees > 0]) if links.nnz else 1
-        words_a_link = max(float(np.median(solver.lengths)), 1) / float(degree)
-        etas = [round(1 - 1 / (1 + weight * words_a_link), 6) for weight in _LINK_WEIGHTS]
-        place = _USUAL_LINK_WEIGHT[settings.form]
-    else:
-        etas, place = [settings.eta], 0
-    if holdout is None:
-        return 0.0, etas[place]
-
-    long_steps = merged(_rule(settings, 0).steps, _TRIAL_STEPS)  # they rank the values alike
-
-    @cache
-    def score(place: int) -> float:
-        return holdout.score(solver.means(holdout.links, etas[place], long_steps, holdout.rows))
-
-    start, margin = place, _CHANCE_GAIN / np.sqrt(len(holdout.targets))
-    for direction in (1, -1):
-        while 0 <= (step := place + direction) < len(etas) and score(step) > score(place) + margin:
-            place = step
-        if place != start:
-            break
-    return score(place), etas[place]

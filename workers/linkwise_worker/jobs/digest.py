@@ -17,7 +17,7 @@ def digest(task: Task) -> Products:
     """What takes a pass over the whole collection: its best missing links, and its map."""
     if task.base_key is None or is_outdated(task.base_key):
         return Products()
-    encoder = DraftEncoder(task.settings.encoder) if task.settings.encoder else None
+    encoder = DraftEncoder.of(task.settings)
     base = load_base(task.artefacts.fetch(task.base_key), task.version(), encoder)
     with threadpool_limits(1), ThreadPoolExecutor(1) as aside:
         points = aside.submit(draw_map, base)  # it seldom holds the interpreter's lock

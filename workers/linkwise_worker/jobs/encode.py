@@ -11,10 +11,11 @@ import numpy as np
 import xxhash
 
 from linkwise.arrays import Floats
+from linkwise.arrays.shards import slices
 from linkwise.errors import DamagedArtefactError
 from linkwise.index.vectors import Encodings, Passages
-from linkwise.models.encoder.files import files_checksum
-from linkwise.models.encoder.onnx import Encoder, open_encoder
+from linkwise.models.encoder.interface import EncoderError, TextEncoder, Usage
+from linkwise.models.encoder.opening import encoder_checksum, open_encoder
 from linkwise.models.encoder.passages import WHOLE_UP_TO, later_passages
 from linkwise.records import hash_text
 from linkwise.store.changes import changed_since
@@ -30,6 +31,7 @@ _SECONDS_WHILE_AWAITED = 20
 _AWAITED_SHARE = 0.1
 _BATCH, _LONG_BATCH = 64, 4
 _MOST_THREADS = 8
+_PATIENCE = 300  # seconds, for each request to a server
 _WIDEST_CHARACTER = 4  # bytes
 
 
@@ -38,18 +40,26 @@ def encode(task: Task) -> Products:
     if name is None:  # queued before the setting was removed
         return Products()
     task.report("loading", 0)
-    encoder = open_encoder(name, download=True)
-    checksum = files_checksum(name)
+    usage = Usage.of(task.settings)
+    encoder = open_encoder(name, usage, download=True)
+    checksum = encoder_checksum(name, usage)
     contents, cached = _contents(task), current_encodings(task)
-    if cached is None or cached.fingerprint != encoder.fingerprint:
+    if cached and cached.fingerprint != encoder.fingerprint:
+        cached = None
+    if cached and (cached.name, cached.contents) == (name, contents):
+        return Products(encoder_checksum=checksum)
+    if cached is None or cached.vectors.shape[1] != encoder.dimensions:
         vectors = np.empty((0, encoder.dimensions), np.float16)
         cached = Encodings.of_openings(name, encoder.fingerprint, np.empty(0, np.int64), vectors)
-    elif (cached.name, cached.contents) == (name, contents):
-        return Products(encoder_checksum=checksum)
 
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
         instalment = _Instalment(task, encoder, pool, cached)
-        has_more = instalment.run()
+        try:
+            has_more = instalment.run()
+        except EncoderError:
+            if not instalment.has_begun:
+                raise
+            has_more = True  # what a server has done is kept, and the next job gives the cause
     is_complete = instalment.is_complete and _contents(task) == contents
     folder = task.scratch / "encodings"
     replace(instalment.encodings(), name=name, contents=contents if is_complete else "").save(
@@ -84,7 +94,7 @@ def _contents(task: Task) -> str:
 class _Instalment:
     """Its arrays are by the numbers of `OwnTexts`."""
 
-    def __init__(self, task: Task, encoder: Encoder, pool: Executor, cached: Encodings) -> None:
+    def __init__(self, task: Task, encoder: TextEncoder, pool: Executor, cached: Encodings) -> None:
         self._task, self._encoder, self._pool, self._cached = task, encoder, pool, cached
         self._texts = texts = OwnTexts(task)
         _, numbers, slots = np.intersect1d(texts.hashes, cached.text_hashes, return_indices=True)
@@ -97,6 +107,7 @@ class _Instalment:
         kept = np.isin(cached.passages.text_hashes, texts.hashes[self._is_divided])
         self._passages = [cached.passages[kept]]
         self._is_divided |= _WIDEST_CHARACTER * texts.lengths <= WHOLE_UP_TO
+        self.has_begun = False
         keys = cached.passages.keys.tolist()
         self._spare = {keys[slot]: slot for slot in (~kept).nonzero()[0].tolist()}
 
@@ -117,6 +128,7 @@ class _Instalment:
         for batch in self._texts.read(undivided, _LONG_BATCH):
             for text in batch:
                 self._encode_passages(text)
+                self._is_divided[text.number] = self.has_begun = True
             if self._report() > started + seconds:
                 return not self.is_complete
         return False
@@ -140,11 +152,10 @@ class _Instalment:
     def _encode_openings(self, batch: list[OwnText]) -> None:
         numbers = [text.number for text in batch]
         self._vectors[numbers] = self._encode((text.title, text.text) for text in batch)
-        self._is_encoded[numbers] = True
+        self._is_encoded[numbers] = self.has_begun = True
         self._is_divided[numbers] = [len(text.text.encode()) <= WHOLE_UP_TO for text in batch]
 
     def _encode_passages(self, text: OwnText) -> None:
-        self._is_divided[text.number] = True
         if not (passages := later_passages(text.text)):
             return
         keys = [hash_text(text.title, passage.text) for passage in passages]
@@ -158,5 +169,10 @@ class _Instalment:
         self._passages.append(Passages(hashes, starts, np.array(keys, np.int64), vectors))
 
     def _encode(self, texts: Iterable[tuple[str, str]]) -> Floats:
-        vectors = list(self._pool.map(lambda text: self._encoder.encode(*text), texts))
-        return np.array(vectors, np.float16).reshape(-1, self._encoder.dimensions)
+        every, prefix = [*texts], self._task.settings.encoder_text_prefix
+        batches = (every[part] for part in slices(len(every), self._encoder.batch) if every)
+        found = self._pool.map(
+            lambda own: self._encoder.encode_all(own, prefix, _PATIENCE), batches
+        )
+        vectors = [vector for batch in found for vector in batch]
+        return np.array(vectors, np.float16).reshape(len(every), self._encoder.dimensions)

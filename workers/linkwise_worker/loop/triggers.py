@@ -11,7 +11,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from linkwise.index.layout import is_outdated
-from linkwise.models.encoder.files import files_checksum
+from linkwise.models.encoder.interface import Usage
+from linkwise.models.encoder.opening import encoder_checksum
 from linkwise.settings import Settings
 from linkwise.store.changes import count_changes
 from linkwise.store.database import Database, now
@@ -73,7 +74,9 @@ class Triggers:
                 busy.setdefault(job.collection_id, set()).add(job.kind)
         # After the standings, or a job that has just seen newer files would be repeated.
         if self._settings.encoder and standings:
-            self._encoder_checksum = files_checksum(self._settings.encoder)
+            self._encoder_checksum = encoder_checksum(
+                self._settings.encoder, Usage.of(self._settings)
+            )
         for standing in standings:
             if due := list(self._due(standing, busy.get(standing.id, set()))):
                 self._queue(standing, due)

@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from linkwise.arrays import Floats
 from linkwise.arrays.ragged import offsets_of
-from linkwise.index.vectors import ENCODER
+from linkwise.index.vectors import ENCODED
 from linkwise.ranking.pages import FIRST_TIER
 from linkwise.ranking.suggest.features import standardised
 from linkwise.ranking.suggest.ranker import Ranker, query_terms
@@ -91,7 +91,9 @@ def lists_of(examples: Sequence[Example], means: Floats, scales: Floats) -> List
         offsets=offsets,
         # A page of a hundred links should count for more than a page of one, but not for a hundred.
         weights=np.array([max(e.labels.sum(), 1) ** -0.5 for e in examples], np.float32),
-        optional=np.array([name.startswith(f"{ENCODER}.") for name in examples[0].features.names]),
+        optional=np.array(
+            [name.partition(".")[0] in ENCODED for name in examples[0].features.names]
+        ),
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkwise.index.vectors import ENCODER
+from linkwise.index.vectors import GELD_ENCODER
 from linkwise.ranking.similar.blend import WORDS, Weights
 from linkwise.ranking.suggest.occurrences import are_among
 from linkwise_worker.ranker.examples import TOP, Example
@@ -13,7 +13,7 @@ from linkwise_worker.ranker.positions import Positions
 
 _MOST_QUERIES = 600
 _MODEL_WEIGHTS = (0.0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85)
-_ENCODER_SHARES = (0.0, 0.15, 0.3, 0.5)
+_ENCODER_SHARES = (0.0, 0.15, 0.3, 0.5, 0.7)
 
 Lessons = Sequence[tuple[Positions, Sequence[Example]]]
 """By split."""
@@ -67,8 +67,8 @@ def choose_likeness(lessons: Lessons, seed: int) -> Likeness | None:
         tables[task] = _Table(chosen)
     models = lessons[0][0].models
     blends = [
-        {WORDS: (1 - share) * (1 - weight), model: (1 - share) * weight, ENCODER: share}
-        for share in (_ENCODER_SHARES if ENCODER in tables["stored"].cosines else (0.0,))
+        {WORDS: (1 - share) * (1 - weight), model: (1 - share) * weight, GELD_ENCODER: share}
+        for share in (_ENCODER_SHARES if GELD_ENCODER in tables["stored"].cosines else (0.0,))
         for weight in _MODEL_WEIGHTS
         for model in models
     ]

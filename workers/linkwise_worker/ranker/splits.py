@@ -11,7 +11,7 @@ from linkwise.arrays import Ints, Mask
 from linkwise.arrays.ragged import Ragged
 from linkwise.index.base import build_base
 from linkwise.index.corpus import Corpus
-from linkwise.index.vectors import ENCODER, Space
+from linkwise.index.vectors import ENCODER, GELD_ENCODER, EncodedSpace
 from linkwise.index.view import View
 from linkwise.records import Record, stated_names
 from linkwise.text.texts import Texts
@@ -84,10 +84,11 @@ class Split:
         links = Ragged.from_pairs(self.sources[visible], self.targets[visible], len(self.rows))
         records = [self._record(document, links[document].tolist()) for document in stored.tolist()]
         view = build_base(Corpus(records, self.base.words.lexicon, texts))
-        if encoded := self.base.spaces.get(ENCODER):
-            space = Space.build(encoded.base_vectors[stored], view.catalogue.size)
-            return replace(view, spaces={ENCODER: space})
-        return view
+        if not isinstance(encoded := self.base.spaces.get(ENCODER), EncodedSpace):
+            return view
+        size = view.catalogue.size
+        moved = encoded.moved(stored, view.graph.neighbours, size)
+        return replace(view, spaces={ENCODER: encoded.part(stored, size), GELD_ENCODER: moved})
 
     def _record(self, document: int, targets: list[int]) -> Record:
         """A hidden link's anchor would give it away, so it goes too."""

@@ -1,4 +1,4 @@
-"""The pretrained encoder's vectors: cached by content, and as a vector space of the view."""
+"""The pretrained encoder's vectors: cached by content, and as vector spaces of the view."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,14 +9,19 @@ import numpy as np
 
 from linkwise.arrays import Array, Arrays, Floats, Ints, Mask, prefixed, section
 from linkwise.arrays.bundle import read_bundle, write_bundle
-from linkwise.arrays.ragged import padded
+from linkwise.arrays.ragged import Ragged, offsets_of, padded
 from linkwise.index.catalogue import Catalogue
+from linkwise.index.graph import Graph
 from linkwise.index.selection import Selection
 from linkwise.index.vectors.passages import ByPassage, PassageIndex, Passages
+from linkwise.index.vectors.placement import total_variance
 from linkwise.index.vectors.space import Searchable, Space
 from linkwise.models.encoder.drafts import DraftEncoder
+from linkwise.models.encoder.interface import Texts
+from linkwise.models.geld_encoder import solve_pages
+from linkwise.models.interface import Embedding
+from linkwise.models.registry import ENCODER, GELD_ENCODER
 
-ENCODER = "encoder"
 _PASSAGES_SUFFIX = ".passages"
 
 
@@ -86,17 +91,41 @@ class EncodedSpace(Space):
     fingerprint: str
     drafts: DraftEncoder | None = None
     passages: PassageIndex | None = None
+    solved: Embedding | None = None
+    """By the base's row, in the space whose vectors GELD has moved."""
 
     @classmethod
-    def of(cls, encodings: Encodings, catalogue: Catalogue) -> Self:
+    def of(
+        cls, encodings: Encodings, catalogue: Catalogue, drafts: DraftEncoder | None = None
+    ) -> Self:
         hashes = catalogue.base_text_hashes
         space = Space.build(encodings.vectors_of(hashes).astype(np.float32), catalogue.size)
         return cls(
             **vars(space),
             name=encodings.name,
             fingerprint=encodings.fingerprint,
+            drafts=drafts,
             passages=PassageIndex.build(encodings.passages, hashes),
         )
+
+    def part(self, rows: Ints, size: int) -> Self:
+        """Of a base of these rows alone, which serves no searches."""
+        return replace(self, **vars(Space.build(self.base_vectors[rows], size)), passages=None)
+
+    def moved(self, rows: Ints, neighbours: Ragged, size: int) -> Self:
+        """GELD's space for a base of these rows, which have these neighbours among themselves."""
+        vectors, pages = self.base_vectors, np.arange(len(rows))
+        of_pages = Ragged(offsets_of(np.ones(len(rows), bool)), rows.astype(np.int32))
+        if index := self.passages:
+            later = Ragged(index.offsets, np.arange(len(index.starts), dtype=np.int32))
+            owners, passages = later.gather(rows)
+            parts = np.append(rows, len(vectors) + passages)
+            of_pages = Ragged.from_pairs(np.append(pages, owners), parts, len(rows))
+            vectors = np.concatenate([vectors, index.space.base_vectors])
+        solved = solve_pages(vectors, of_pages, neighbours)
+        solved.vectors[~self.placed[rows]] = 0  # it waits for its text, as in the plain space
+        space = Space.build(solved.vectors, size)
+        return replace(self, **vars(space), passages=None, solved=solved)
 
     @classmethod
     def restore(
@@ -110,15 +139,16 @@ class EncodedSpace(Space):
         passages = None
         if stored := section("passages", arrays):
             passages = PassageIndex.load(index_path.with_suffix(_PASSAGES_SUFFIX), stored)
-        space = Space.load(index_path, arrays, size)
-        return cls(**vars(space), **facts, drafts=drafts, passages=passages)
+        space, solved = Space.load(index_path, arrays, size), section("solved", arrays)
+        embedding = Embedding(**solved) if solved else None
+        return cls(**vars(space), **facts, drafts=drafts, passages=passages, solved=embedding)
 
     def save(self, index_path: Path) -> dict[str, Array]:
         arrays = super().save(index_path)
         if self.passages:
             stored = self.passages.save(index_path.with_suffix(_PASSAGES_SUFFIX))
             arrays |= prefixed("passages", stored)
-        return arrays
+        return arrays | prefixed("solved", self.solved.arrays if self.solved else {})
 
     @property
     def for_search(self) -> Searchable:
@@ -147,10 +177,22 @@ class EncodedSpace(Space):
             placed[row] = is_as_encoded and self.index.clusters[row] >= 0
         return replace(self, placed=placed)
 
-    def encode(self, title: str, text: str) -> Floats:
-        """A draft's vector; zero if this process cannot make it now."""
-        vector = self.drafts.encode(self.fingerprint, title, text) if self.drafts else None
-        return np.zeros(self.dimensions, np.float32) if vector is None else vector
+    def encode(self, texts: Texts, is_query: bool) -> Floats | None:
+        """By the plain encoder, in either space. None if this process cannot do it now."""
+        vectors = self.drafts.encode(self.fingerprint, texts, is_query) if self.drafts else None
+        if vectors is None or any(len(vector) != self.dimensions for vector in vectors):
+            return None
+        return np.array(vectors, np.float32).reshape(-1, self.dimensions)
+
+    def embedding(self, rows: Ints) -> Embedding:
+        """Of placed rows."""
+        return self.solved.rows(rows) if self.solved else Embedding(self.vectors(rows))
+
+    @cached_property
+    def total_variances(self) -> Floats:
+        """By row, in GELD's space. Only placed rows mean anything."""
+        assert self.solved
+        return padded(total_variance(self.solved), len(self.placed), np.nan)
 
     def vectors(self, rows: Ints) -> Floats:
         vectors = self.base_vectors.take(rows, axis=0, mode="clip")
@@ -166,3 +208,11 @@ class EncodedSpace(Space):
     def _outdated(self) -> Ints:
         indexed = self.index.clusters >= 0
         return (indexed & ~self.placed[: len(indexed)]).nonzero()[0]
+
+
+def encoded_spaces(
+    encodings: Encodings, catalogue: Catalogue, graph: Graph, drafts: DraftEncoder | None
+) -> dict[str, EncodedSpace]:
+    """A base's, by name."""
+    plain, rows = EncodedSpace.of(encodings, catalogue, drafts), np.arange(catalogue.base_documents)
+    return {ENCODER: plain, GELD_ENCODER: plain.moved(rows, graph.neighbours, catalogue.size)}

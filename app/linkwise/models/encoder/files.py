@@ -5,18 +5,13 @@ from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from linkwise.errors import TrainingError
+from linkwise.models.encoder.interface import EncoderError
 
 TOKENIZER = "tokenizer.json"
 POOLING = "1_Pooling/config.json"
 # A quantised network runs over twice as fast on a CPU, and gives nearly the same vectors.
 _NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _LIBRARIES = ("huggingface_hub", "onnxruntime", "tokenizers")
-
-
-class EncoderError(TrainingError):
-    def __init__(self, name: str, cause: object) -> None:
-        super().__init__(f"LINKWISE_ENCODER={name} cannot be used: {' '.join(str(cause).split())}")
 
 
 def find_model(name: str, *, download: bool) -> tuple[Path, Path]:

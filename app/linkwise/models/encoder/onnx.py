@@ -8,7 +8,8 @@ import numpy as np
 import orjson
 
 from linkwise.arrays import Floats, unit_rows
-from linkwise.models.encoder.files import POOLING, TOKENIZER, EncoderError, checksums, find_model
+from linkwise.models.encoder.files import POOLING, TOKENIZER, checksums, find_model
+from linkwise.models.encoder.interface import EncoderError, Texts
 from linkwise.models.encoder.pooling import POOLS, read_pooling
 
 MOST_TOKENS = 256
@@ -16,9 +17,11 @@ _READ_CHARACTERS = 16 * MOST_TOKENS
 
 
 class Encoder:
-    """A pretrained sentence encoder, which turns texts into vectors. Threads may share it."""
+    """A `TextEncoder` that runs on this machine's CPU."""
 
-    def __init__(self, folder: Path, network: Path) -> None:
+    batch = 1  # a batch gains nothing there, and loses the padding
+
+    def __init__(self, folder: Path, network: Path, text_prefix: str) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
@@ -39,21 +42,22 @@ class Encoder:
 
         self.dimensions = len(self._run(self._tokenizer.encode("probe").ids))
         spelt = {"mean": False, "cls": True}.get(pooling, pooling)  # as in stored fingerprints
-        parts = [MOST_TOKENS, spelt, *checksums(folder, network)]
+        parts = [MOST_TOKENS, spelt, *checksums(folder, network), *filter(None, [text_prefix])]
         self.fingerprint = hashlib.sha256(orjson.dumps(parts)).hexdigest()
-        """Encoders with the same fingerprint give the same vectors."""
 
-    def encode(self, title: str, text: str) -> Floats:
+    def encode_all(self, texts: Texts, prefix: str, patience: float) -> list[Floats]:
+        return [self.encode(title, text, prefix) for title, text in texts]
+
+    def encode(self, title: str, text: str, prefix: str = "") -> Floats:
         """Of length 1; zero for a text that is blank, or mostly in a script the model lacks."""
         opening = f"{title[:_READ_CHARACTERS]}\n{text[:_READ_CHARACTERS]}".strip()
-        ids = self._tokenizer.encode(opening).ids
-        words = len(ids) - len(self._tokenizer.encode("").ids)
-        if not words or 2 * sum(map(self._unknown.__contains__, ids)) > words:
+        ids = self._tokenizer.encode(prefix + opening).ids
+        words = len(ids) - len(self._tokenizer.encode(prefix).ids)
+        if not opening or words <= 0 or 2 * sum(map(self._unknown.__contains__, ids)) > words:
             return np.zeros(self.dimensions, np.float32)
         return unit_rows(self._run(ids))
 
     def _run(self, ids: list[int]) -> Floats:
-        """One text at a time: on a CPU a batch gains nothing, and loses the padding."""
         tokens = np.array([ids], np.int64)
         known = {
             "input_ids": tokens,
@@ -65,19 +69,19 @@ class Encoder:
         return np.nan_to_num(self._pool(states) if states.ndim == 2 else states, posinf=0, neginf=0)
 
 
-def open_encoder(name: str, *, download: bool) -> Encoder:
+def open_local(name: str, text_prefix: str = "", *, download: bool) -> Encoder:
     """A model in the cache is used as it is, so a restart needs no network and changes nothing."""
     try:
-        return _load(name, download=False)
+        return _load(name, text_prefix, download=False)
     except EncoderError:
         if not download:
             raise
-    return _load(name, download=True)
+    return _load(name, text_prefix, download=True)
 
 
-def _load(name: str, *, download: bool) -> Encoder:
+def _load(name: str, text_prefix: str, *, download: bool) -> Encoder:
     folder, network = find_model(name, download=download)
     try:
-        return Encoder(folder, network)
+        return Encoder(folder, network, text_prefix)
     except Exception as error:  # ONNX Runtime's errors share no narrower base class
         raise EncoderError(name, error) from error

@@ -7,14 +7,14 @@ import numpy as np
 from linkwise.arrays import Floats
 from linkwise.arrays.ragged import distinct
 from linkwise.index.selection import Selection
-from linkwise.index.vectors import ENCODER, EncodedSpace, Space
+from linkwise.index.vectors import ENCODED, ENCODER, GELD_ENCODER, EncodedSpace, Space
 from linkwise.index.view import View
 from linkwise.ranking.pages import NOTHING, Ranked, Scorer, filled
 from linkwise.ranking.query import DraftQuery, Query
 from linkwise.ranking.similar.hubs import damped
 
 WORDS = "words"
-_FIXED_WEIGHT = 0.3
+_FIXED_WEIGHT, _ENCODER_WEIGHT = 0.3, 0.5
 # A lighter space only reorders what words find, so searching it would be wasted.
 _SEARCHED_FROM = 0.2
 
@@ -76,10 +76,9 @@ def blend_weights(query: Query) -> Weights:
     if "similar" not in facts:
         return fixed_weights(view, view.version.best_model if view.version else None)
     is_unseen = isinstance(query, DraftQuery) and not len(query.outgoing)
-    weights = dict(facts["similar"]["unseen" if is_unseen else "stored"])
+    weights: Weights = facts["similar"]["unseen" if is_unseen else "stored"]
     if encoder_of(view) != facts["encoder"]:
-        weights.pop(ENCODER, None)
-        return _with_encoder(weights, view)
+        return _with_encoder({n: w for n, w in weights.items() if n not in ENCODED}, view)
     return weights
 
 
@@ -96,5 +95,7 @@ def encoder_of(view: View) -> str | None:
 def _with_encoder(weights: Weights, view: View) -> Weights:
     if ENCODER not in view.spaces:
         return weights
-    scale = (1 - _FIXED_WEIGHT) / sum(weights.values())
-    return {name: weight * scale for name, weight in weights.items()} | {ENCODER: _FIXED_WEIGHT}
+    scale = (1 - _ENCODER_WEIGHT) / sum(weights.values())
+    return {name: weight * scale for name, weight in weights.items()} | {
+        GELD_ENCODER: _ENCODER_WEIGHT
+    }

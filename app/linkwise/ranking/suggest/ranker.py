@@ -68,8 +68,8 @@ class Ranker:
         own = {"means": self.means, "scales": self.scales, "calibration": self.calibration}
         return {"format": FORMAT, "features": list(self.features)}, own | vars(self.network)
 
-    def ignoring(self, signal: str) -> Self:
-        ignored = [name.startswith(f"{signal}.") for name in self.features]
+    def ignoring(self, *signals: str) -> Self:
+        ignored = [name.partition(".")[0] in signals for name in self.features]
         return replace(self, scales=np.where(ignored, np.inf, self.scales))
 
     def widened(self, features: Sequence[str], means: Floats, scales: Floats) -> Self:

@@ -6,7 +6,7 @@ import numpy as np
 
 from linkwise.arrays import Floats, Ints, expit, section
 from linkwise.index.selection import Selection
-from linkwise.index.vectors import ENCODER
+from linkwise.index.vectors import ENCODED
 from linkwise.index.view import View
 from linkwise.ranking.pages import Ranked, filled
 from linkwise.ranking.query import Query, StoredQuery
@@ -131,4 +131,4 @@ def _ranker_of(view: View, direction: Direction) -> Ranker:
     if ranker is None:
         return prior(direction)
     is_same_encoder = encoder_of(view) == version.ranking_facts["encoder"]
-    return ranker if is_same_encoder else ranker.ignoring(ENCODER)
+    return ranker if is_same_encoder else ranker.ignoring(*ENCODED)

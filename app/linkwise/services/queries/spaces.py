@@ -7,17 +7,19 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from linkwise.errors import InvalidInputError
 from linkwise.models.interface import Embedding
-from linkwise.models.registry import MODELS
+from linkwise.models.registry import ENCODED, MODELS
 from linkwise.models.version import Version
 from linkwise.records import Record, signature_of
 from linkwise.services.backend import Backend
 from linkwise.services.live.catch_up import Live
+from linkwise.services.queries.encoded import completed, encoded_space
 from linkwise.services.queries.ranked import AUTO, trained
 from linkwise.store.changes import read_records, read_texts
 from linkwise.store.versions import version_key
 
-VERSIONED_MODEL_PATTERN = rf"^({'|'.join((AUTO, *MODELS))})(@[0-9]{{1,9}})?$"
+VERSIONED_MODEL_PATTERN = rf"^({'|'.join((AUTO, *MODELS, *ENCODED))})(@[0-9]{{1,9}})?$"
 VersionedModel = Annotated[
     str,
     Field(
@@ -31,26 +33,37 @@ VersionedModel = Annotated[
 @dataclass(frozen=True)
 class ChosenModel:
     name: str
-    version: Version
-    number: int
+    dimensions: int
+    version: Version | None = None
+    """None for one of the encoder's spaces."""
+    number: int | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}@{self.number}" if self.version else self.name
 
 
 def choose_model(backend: Backend, live: Live, model: str) -> ChosenModel:
     name, _, digits = model.partition("@")
+    if name in ENCODED:
+        if digits:
+            raise InvalidInputError(f"model: {name} has no versions, since it is not trained")
+        return ChosenModel(name, encoded_space(live.view, name).dimensions)
     version, number = live.view.version, int(digits) if digits else live.version
     if number is not None and number != live.version:
         with backend.database.reading() as connection:
             key = version_key(connection, live.collection.id, number)
         version = backend.views.load(live.collection.id, key, Version.load)
     version, name = trained(version, name)
-    assert number is not None
-    return ChosenModel(name, version, number)
+    return ChosenModel(name, version.models[name].fitted.vectors.shape[1], version, number)
 
 
 def stored_embedding(
     backend: Backend, live: Live, chosen: ChosenModel, ids: Sequence[str]
 ) -> Embedding:
     """From the view where it has them; else from the database, by the same rule."""
+    if chosen.version is None:
+        return _encoded(backend, live, chosen.name, ids)
     placement = live.view.placement
     parts: list[Embedding] = []
     order: list[int] = []
@@ -65,6 +78,17 @@ def stored_embedding(
     if others := sorted({*range(len(ids))} - {*order}):
         parts.append(_from_database(backend, live, chosen, [ids[position] for position in others]))
     return Embedding.joined(parts).rows(np.argsort(order + others))
+
+
+def _encoded(backend: Backend, live: Live, model: str, ids: Sequence[str]) -> Embedding:
+    space = encoded_space(live.view, model)
+    found = (None if id in live.waiting else live.view.catalogue.row(id) for id in ids)
+    rows = [row if row is not None and space.placed[row] else -1 for row in found]
+    others = [id for id, row in zip(ids, rows, strict=True) if row < 0]
+    with backend.database.reading() as connection:
+        stored = read_texts(connection, live.collection.id, others)
+        texts = {id: (title, text) for id, title, text in stored}
+    return completed(space, rows, [own_wording(live, *texts.get(id, ("", ""))) for id in others])
 
 
 def _from_database(
@@ -89,6 +113,7 @@ def embed_records(
     texts: Mapping[str, tuple[str, str]],
 ) -> Embedding:
     version, view = chosen.version, live.view
+    assert version
     model = version.models[chosen.name]
     own_rows = np.array([version.ids.find(id) if id in records else -1 for id in ids])
     incoming = [

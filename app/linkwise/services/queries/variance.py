@@ -6,14 +6,18 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from linkwise.index.vectors import total_variance
+from linkwise.arrays import Floats
+from linkwise.index.vectors import GELD_ENCODER, total_variance
+from linkwise.index.view import View
 from linkwise.ranking.pages import Ranked, rank_all
 from linkwise.services.backend import Backend
+from linkwise.services.queries.encoded import encoded_space
 from linkwise.services.queries.ranked import Provenance, Ranking, ResultPage, hits, trained
 from linkwise.services.queries.spaces import choose_model, stored_embedding
 from linkwise.services.queries.subjects import Waiting, read_subject, stored_row
 
-_MODEL = "geld"
+VarianceModel = Literal["auto", "geld", "geld-encoder"]
+_GELD = "geld"
 
 
 @dataclass
@@ -32,20 +36,23 @@ class Variance(Provenance):
     dimensions: Annotated[list[float] | None, Field(examples=[[0.8, 0.6]])]
 
 
-def document_variance(backend: Backend, collection: str, name: str) -> Variance:
+def document_variance(
+    backend: Backend, collection: str, name: str, model: VarianceModel = "auto"
+) -> Variance:
     live = backend.views.current(collection)
     view, subject = live.view, read_subject(backend, live, name)
     id = subject.id if isinstance(subject, Waiting) else view.catalogue.id(stored_row(live, name))
-    embedding = stored_embedding(backend, live, choose_model(backend, live, _MODEL), [id])
+    chosen, variances = _variances(view, model)
+    embedding = stored_embedding(backend, live, choose_model(backend, live, chosen), [id])
     text, links = embedding.text_variance, embedding.link_variance
-    assert text is not None and links is not None and view.variances is not None
+    assert text is not None and links is not None
     total = float(total_variance(embedding)[0])
     if np.isnan(total):
-        return Variance(_MODEL, live.version, live.pending, id, None, None, None, None, None)
-    totals = view.variances[live.admitted.mask & view.spaces[_MODEL].placed]
+        return Variance(chosen, live.version, live.pending, id, None, None, None, None, None)
+    totals = variances[live.admitted.mask & view.spaces[chosen].placed]
     midrank = (np.count_nonzero(totals < total) + np.count_nonzero(totals <= total)) / 2
     return Variance(
-        _MODEL,
+        chosen,
         live.version,
         live.pending,
         id,
@@ -58,18 +65,30 @@ def document_variance(backend: Backend, collection: str, name: str) -> Variance:
 
 
 def rank_by_variance(
-    backend: Backend, collection: str, page: ResultPage, order: Literal["desc", "asc"]
+    backend: Backend,
+    collection: str,
+    page: ResultPage,
+    order: Literal["desc", "asc"],
+    model: VarianceModel = "auto",
 ) -> Ranking:
     live = backend.views.current(collection)
     view = live.view
-    trained(view.version, _MODEL)
-    assert view.variances is not None
-    eligible = view.select(page.filter).mask & view.spaces[_MODEL].placed
+    chosen, variances = _variances(view, model)
+    eligible = view.select(page.filter).mask & view.spaces[chosen].placed
     if page.min_score is not None:
-        eligible &= view.variances >= page.min_score
+        eligible &= variances >= page.min_score
     rows = eligible.nonzero()[0]
     sign = 1 if order == "desc" else -1
-    ranked, scores = rank_all(rows, sign * view.variances[rows], view.catalogue, page.end)
+    ranked, scores = rank_all(rows, sign * variances[rows], view.catalogue, page.end)
     return Ranking(
-        _MODEL, live.version, live.pending, hits(live, page.cut(Ranked(ranked, sign * scores)))
+        chosen, live.version, live.pending, hits(live, page.cut(Ranked(ranked, sign * scores)))
     )
+
+
+def _variances(view: View, model: VarianceModel) -> tuple[str, Floats]:
+    """The model's name, and by row the totals."""
+    if model == GELD_ENCODER:
+        return model, encoded_space(view, model).total_variances
+    trained(view.version, _GELD)
+    assert view.variances is not None
+    return _GELD, view.variances

@@ -16,8 +16,10 @@ from linkwise.services.backend import Backend
 from linkwise.services.documents.admission import admitted_ids
 from linkwise.services.documents.stored import StoredDocument
 from linkwise.services.queries.drafts import Draft, read_draft
+from linkwise.services.queries.encoded import completed, encode, encoded_space
 from linkwise.services.queries.ranked import AUTO
 from linkwise.services.queries.spaces import (
+    ChosenModel,
     choose_model,
     embed_records,
     own_wording,
@@ -54,14 +56,14 @@ class Embedded(Position):
 @dataclass
 class Embeddings:
     model: Annotated[str, Field(examples=["geld"])]
-    version: Annotated[int, Field(examples=[7])]
+    version: Annotated[int | None, Field(description="Null for the encoder's", examples=[7])]
     embeddings: list[Embedded]
 
 
 @dataclass
 class StoredEmbedding(Position):
     model: str
-    version: int
+    version: int | None
 
 
 class DocumentExtras(TypedDict, total=False):
@@ -76,7 +78,10 @@ def embed(
     model: str,
     dimensions: int | None = None,
     lowest_limit: int = 0,
+    *,
+    are_queries: bool = False,
 ) -> Embeddings:
+    """`are_queries` chooses the encoder's prefix."""
     if len(drafts) > (limit := max(backend.settings.max_embed_documents, lowest_limit)):
         raise InvalidInputError(
             f"{len(drafts)} documents are over the limit of {limit} a call "
@@ -86,21 +91,21 @@ def embed(
     drafts = [read_draft(backend, collection, draft) for draft in drafts]
     live = backend.views.current(collection)
     chosen = choose_model(backend, live, model)
-    width = chosen.version.models[chosen.name].fitted.vectors.shape[1]
-    if dimensions not in (None, width):
-        raise InvalidInputError(f"dimensions: {model} has {width}, which training fixed")
-    batch = chosen.version.batch_of_texts(
-        [own_wording(live, draft.title, draft.text) for draft in drafts],
-        [resolved_ids(live, draft.links) for draft in drafts],
-        [()] * len(drafts),
-        np.full(len(drafts), -1),
-    )
-    positions = _positions(chosen.version.models[chosen.name].embed(batch))
+    if dimensions not in (None, chosen.dimensions):
+        raise InvalidInputError(f"dimensions: {model} has {chosen.dimensions}, and no other number")
+    texts = [own_wording(live, draft.title, draft.text) for draft in drafts]
+    if version := chosen.version:
+        outgoing = [resolved_ids(live, draft.links) for draft in drafts]
+        batch = version.batch_of_texts(texts, outgoing, [()] * len(texts), np.full(len(texts), -1))
+        embedding = version.models[chosen.name].embed(batch)
+        known = np.diff(batch.counts.indptr).tolist()
+    else:
+        space = encoded_space(live.view, chosen.name)
+        embedding = Embedding(encode(space, texts, is_query=are_queries))
+        known = [len({*title.split(), *text.split()}) for title, text in texts]
     embeddings = [
-        Embedded(position.vector, position.variance, known_words)
-        for position, known_words in zip(
-            positions, np.diff(batch.counts.indptr).tolist(), strict=True
-        )
+        Embedded(position.vector, position.variance, count if position.vector else 0)
+        for position, count in zip(_positions(embedding), known, strict=True)
     ]
     return Embeddings(chosen.name, chosen.number, embeddings)
 
@@ -117,29 +122,35 @@ def describe_document(
     text_hash = hash_text(document.title, document.text)
     record = Record(document.id, document.title, text_hash, document.links, {}, (), (), {})
 
-    def embedding(name: str) -> Embedding:
+    def embedding(model: ChosenModel) -> Embedding:
         view, row = live.view, live.view.catalogue.row(record.id)
         is_held = row is not None and (
             view.catalogue.signature(row) == signature_of(record)
             # Its links to hidden documents are gone, so they cannot be compared.
             or (live.reach is not None and view.catalogue.text_hash(row) == text_hash)
         )
-        if is_held and view.placement and view.version is chosen.version:
-            return view.placement.embedding(name, np.array([row]))
+        if model.version is None:
+            space = encoded_space(view, model.name)
+            if row is not None and space.placed[row] and view.catalogue.text_hash(row) == text_hash:
+                return space.embedding(np.array([row]))
+            return completed(space, [-1], [own_wording(live, document.title, document.text)])
+        if is_held and view.placement and view.version is model.version:
+            return view.placement.embedding(model.name, np.array([row]))
         texts = {record.id: (document.title, document.text)}
-        return embed_records(
-            live, replace(chosen, name=name), [record.id], {record.id: record}, texts
-        )
+        return embed_records(live, model, [record.id], {record.id: record}, texts)
 
     if "embedding" in include:
-        (position,) = _positions(embedding(chosen.name))
+        (position,) = _positions(embedding(chosen))
         extras["embedding"] = StoredEmbedding(
             position.vector, position.variance, chosen.name, chosen.number
         )
     if "topics" in include:
         asked = model.partition("@")[0]
-        name = topic_model(chosen.version, asked if asked in TOPIC_MODELS else AUTO)
-        extras["topics"] = strongest_topics(chosen.version, name, embedding(name).vectors[0])
+        topical = chosen if chosen.version else choose_model(backend, live, AUTO)
+        assert topical.version
+        name = topic_model(topical.version, asked if asked in TOPIC_MODELS else AUTO)
+        vector = embedding(replace(topical, name=name)).vectors[0]
+        extras["topics"] = strongest_topics(topical.version, name, vector)
     return extras
 
 
@@ -167,12 +178,12 @@ def export_vectors(backend: Backend, collection: str, model: str) -> Iterator[di
 
 
 def _positions(embedding: Embedding) -> list[Position]:
-    variances = None
+    variances = np.full_like(embedding.vectors, np.nan)
     if embedding.text_variance is not None and embedding.link_variance is not None:
         variances = embedding.text_variance + embedding.link_variance
     return [
-        Position(vector.tolist(), None if variances is None else variances[row].tolist())
+        Position(vector.tolist(), None if np.isnan(variance[0]) else variance.tolist())
         if vector.any()
         else Position(None, None)
-        for row, vector in enumerate(embedding.vectors)
+        for vector, variance in zip(embedding.vectors, variances, strict=True)
     ]

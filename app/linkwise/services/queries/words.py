@@ -7,11 +7,12 @@ import numpy as np
 from pydantic import Field
 
 from linkwise.arrays import Floats, Ints, Mask, unit_rows
-from linkwise.arrays.strings import StringIndex
+from linkwise.arrays.strings import StringIndex, Strings
 from linkwise.errors import NotFoundError
 from linkwise.index.filters import Filter
 from linkwise.index.selection import best
 from linkwise.index.view import View
+from linkwise.models.registry import ENCODED
 from linkwise.models.thesaurus import Thesaurus
 from linkwise.models.version import Version
 from linkwise.ranking.keywords import group_weights, word_scores
@@ -19,11 +20,14 @@ from linkwise.ranking.pages import Ranked
 from linkwise.ranking.query import Query
 from linkwise.services.backend import Backend
 from linkwise.services.queries.drafts import Draft
+from linkwise.services.queries.encoded import encode, encoded_space, vector_of
 from linkwise.services.queries.ranked import AUTO, Provenance, ResultPage, trained
 from linkwise.services.queries.subjects import query_about
+from linkwise.text.wordlike import is_wordlike
 from linkwise.validation import shorten
 
 _CENTROID_SAMPLE = 20_000
+_NEAREST_PAGES, _ENCODED_WORDS = 10, 128
 
 
 @dataclass(frozen=True)
@@ -62,11 +66,14 @@ def nearest_in(
     view: View, subject: Word | Query | Filter, page: ResultPage, model: str
 ) -> tuple[str, list[WordHit]]:
     """Also gives the model that answered."""
-    version, name = trained(view.version, model)
-    if model == AUTO and version.thesaurus:
-        name, words = AUTO, version.thesaurus.words
-        scores, eligible = _by_thesaurus(view, version.thesaurus, subject)
+    words: Strings | list[str]
+    if model in ENCODED:
+        name, (words, scores, eligible) = model, _by_encoder(view, model, subject)
+    elif model == AUTO and view.version and view.version.thesaurus:
+        name, words = AUTO, view.version.thesaurus.words
+        scores, eligible = _by_thesaurus(view, view.version.thesaurus, subject)
     else:
+        version, name = trained(view.version, model)
         words = version.words
         scores, eligible = _by_model(view, version, name, subject)
     columns: Ints = eligible.nonzero()[0]
@@ -110,6 +117,27 @@ def _by_model(
     else:
         target = _centroid(view, subject, model)
     return ((vectors @ target) / (lengths + (lengths == 0))).clip(-1, 1), eligible & target.any()
+
+
+def _by_encoder(
+    view: View, model: str, subject: Word | Query | Filter
+) -> tuple[list[str], Floats, Mask]:
+    """The encoder has no list of words, so it is given the telling ones of the nearest pages."""
+    space, lexicon = encoded_space(view, model), view.words.lexicon
+    if isinstance(subject, Word):
+        target = encode(space, [("", subject.written)], is_query=True)[0]
+    elif isinstance(subject, Query):
+        target = vector_of(subject, model)
+    else:
+        target = _centroid(view, subject, model)
+    pages = space.nearest(target, view.everything, _NEAREST_PAGES)
+    terms, weights = best(*group_weights(view.words, pages), _ENCODED_WORDS)
+    if isinstance(subject, Word):
+        weights[np.isin(terms, view.words.read("", subject.written).terms)] = 0
+    written = lexicon.usual_forms(terms[weights > 0])
+    words = [word for word in written if is_wordlike(word, lexicon.analyser)]
+    vectors = encode(space, [("", word) for word in words], is_query=True)
+    return words, (vectors @ target).clip(-1, 1), np.asarray(vectors.any(axis=1))
 
 
 def _number(

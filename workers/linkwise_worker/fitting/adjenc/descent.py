@@ -10,6 +10,7 @@ import torch
 
 from linkwise.arrays import Floats, Sparse
 from linkwise.errors import TrainingError
+from linkwise.models.holdout import Holdout, hold_out
 from linkwise.models.settings import AdjEncSettings
 from linkwise_worker.fitting.adjenc.batches import (
     ColumnSampler,
@@ -20,7 +21,6 @@ from linkwise_worker.fitting.adjenc.batches import (
 from linkwise_worker.fitting.adjenc.start import starting_weights
 from linkwise_worker.fitting.adjenc.weights import Weights
 from linkwise_worker.fitting.device import on_device
-from linkwise_worker.fitting.holdout import Holdout, hold_out
 from linkwise_worker.fitting.interface import DocumentNetwork, FitContext
 from linkwise_worker.fitting.matrices import either_way
 

@@ -1,12 +1,10 @@
-"""Links that a trainer hides from itself, to choose its automatic settings on."""
+"""Links that a model hides from itself, to choose its automatic settings on."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from linkwise.arrays import Floats, Ints, Sparse, unit_rows
-from linkwise_worker.fitting.matrices import either_way
 
 _SHARE = 10
 _FEWEST_PAIRS = 20
@@ -38,7 +36,10 @@ class Holdout:
 
 def hold_out(links: Sparse, seed: int) -> Holdout | None:
     """Hide a tenth of the linked pairs, both ways. None when that is too few to judge by."""
-    both = either_way(links)
+    from scipy import sparse
+
+    both = links.maximum(links.T).tocsr()
+    both.sort_indices()
     pairs = sparse.triu(both, k=1, format="coo")
     count = min(pairs.nnz // _SHARE, _MOST_PAIRS)
     if count < _FEWEST_PAIRS:
