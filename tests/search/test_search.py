@@ -31,7 +31,7 @@ def test_a_reply_names_its_documents_and_where_it_came_from(client):
     }
     source = {"model": "auto", "version": None, "pending": 0}
     counts = {"total": 1, "total_exact": True, "corrected": None, "facets": {}}
-    assert reply == source | counts | {"results": [hit]}
+    assert reply == source | counts | {"results": [hit], "notes": []}
 
 
 @pytest.mark.usefixtures("unmerged")

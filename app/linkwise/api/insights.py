@@ -32,7 +32,7 @@ class WordOptions(RankingOptions):
 
 
 class VarianceModel(BaseModel):
-    model: Literal["auto", "geld"] = Field("auto", description="Only GELD has a variance")
+    model: variance.VarianceModel = Field("auto", description="Only GELD has a variance")
 
 
 class VarianceOptions(VarianceModel, RankingOptions):
@@ -75,7 +75,9 @@ def rank_by_variance(
 ) -> Response:
     """Documents ranked by GELD's total variance, which is their `score`."""
     return json_reply(
-        variance.rank_by_variance(backend, collection, options.page(backend), options.order)
+        variance.rank_by_variance(
+            backend, collection, options.page(backend), options.order, options.model
+        )
     )
 
 
@@ -84,10 +86,10 @@ def document_variance(
     backend: CurrentBackend,
     collection: CollectionName,
     id: DocumentId,
-    _: Annotated[VarianceModel, Query()],
+    options: Annotated[VarianceModel, Query()],
 ) -> Response:
     """How widely a document's words and links spread. `text` and `links` add up to `total`."""
-    return json_reply(variance.document_variance(backend, collection, id))
+    return json_reply(variance.document_variance(backend, collection, id, options.model))
 
 
 @router.get("/topics", response_model=topics.Topics)

@@ -12,12 +12,13 @@ from linkwise.api.bodies import parse_json
 from linkwise.errors import InvalidInputError
 from linkwise.ids import DocumentId, DocumentIds
 from linkwise.index.filters import All, FieldSubset, Filter, named_fields, parse_filter
+from linkwise.models.registry import ModelName
 from linkwise.ranking.pages import FIRST_TIER
 from linkwise.ranking.search.boosts import Boosts
 from linkwise.services.backend import Backend
 from linkwise.services.documents.inputs import Format, Text, validate
 from linkwise.services.queries.drafts import Draft
-from linkwise.services.queries.ranked import ModelName, ResultPage
+from linkwise.services.queries.ranked import ResultPage
 from linkwise.services.steering.inputs import BoostList, read_boosts
 from linkwise.settings import Settings
 

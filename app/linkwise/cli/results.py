@@ -20,7 +20,7 @@ Fields = Annotated[
     list[str] | None,
     typer.Option("--fields", metavar="FIELDS", show_default="all", help="The metadata to return."),
 ]
-Model = Annotated[str | None, typer.Option(help="auto, geld, adjenc or adjenc-x.")]
+Model = Annotated[str | None, typer.Option(help="auto, or a model such as geld or encoder.")]
 Columns = Mapping[str, Callable[[Any], "Cell"]]
 
 

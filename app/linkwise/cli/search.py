@@ -216,6 +216,8 @@ def _show_found(reply: "Found") -> None:
     from linkwise.cli.output import marked, say
     from linkwise.messages import counted
 
+    for note in reply.get("notes", ()):
+        say(note, aside=True)
     if reply["corrected"]:
         say(f"Understood as: {reply['corrected']}", aside=True)
     is_explained = any("signals" in result for result in reply["results"])
@@ -240,6 +242,8 @@ def _show_passages(reply: "Passages") -> None:
     from linkwise.cli.output import say
     from linkwise.client.sections import trail_of
 
+    for note in reply.get("notes", ()):
+        say(note, aside=True)
     if reply["corrected"]:
         say(f"Understood as: {reply['corrected']}", aside=True)
     for number, passage in enumerate(reply["results"]):

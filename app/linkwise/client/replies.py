@@ -205,6 +205,7 @@ class Found(TypedDict):
     total: int
     total_exact: bool
     corrected: str | None
+    notes: list[str]
     facets: dict[str, list[ValueCount]]
     model: str
     version: int | None
@@ -228,6 +229,7 @@ class Passage(TypedDict):
 class Passages(TypedDict):
     results: list[Passage]
     corrected: str | None
+    notes: list[str]
     model: str
     version: int | None
     pending: int

@@ -26,11 +26,13 @@ from linkwise.index.layout import LAYOUT
 from linkwise.index.names import NameIndex
 from linkwise.index.search import Indexing, SearchIndex
 from linkwise.index.vectors import (
+    ENCODED,
     ENCODER,
     EncodedSpace,
     Encodings,
     Placement,
     Space,
+    encoded_spaces,
     total_variance,
 )
 from linkwise.index.view import View
@@ -101,7 +103,7 @@ def with_version(base: View, version: Version) -> View:
     """Add a version's vector spaces to a base that was built with its analyser."""
     catalogue = base.catalogue
     placement = Placement.build(version, catalogue, base.words, base.graph)
-    spaces = {name: space for name, space in base.spaces.items() if name == ENCODER}
+    spaces = {name: space for name, space in base.spaces.items() if name in ENCODED}
     variances = None
     for name in version.models:
         vectors, *totals = spooled_each(_positions(placement, name, catalogue.base_documents))
@@ -119,13 +121,14 @@ def _positions(placement: Placement, model: str, documents: int) -> Iterator[lis
         yield [embedding.vectors, *([total_variance(embedding)] if has_variance else [])]
 
 
-def with_encodings(base: View, encodings: Encodings | None) -> View:
-    """Add the pretrained encoder's space, for the texts that have been encoded."""
-    catalogue = base.catalogue
-    if encodings is None or not catalogue.base_documents:
+def with_encodings(
+    base: View, encodings: Encodings | None, drafts: DraftEncoder | None = None
+) -> View:
+    """Add the pretrained encoder's spaces, for the texts that have been encoded."""
+    if encodings is None or not base.catalogue.base_documents:
         return base
-    space = EncodedSpace.of(encodings, catalogue)
-    return replace(base, spaces={**base.spaces, ENCODER: space})
+    spaces = encoded_spaces(encodings, base.catalogue, base.graph, drafts)
+    return replace(base, spaces={**base.spaces, **spaces})
 
 
 def empty_base(
@@ -159,7 +162,7 @@ def save_base(base: View, revision: int, folder: Path) -> None:
         "revision": revision,
         "analyser": lexicon.analyser.export(),
         "search": base.search and base.search.facts,
-        "spaces": [name for name in base.spaces if name != ENCODER],
+        "spaces": [name for name in base.spaces if name not in ENCODED],
     }
     if isinstance(encoded := base.spaces.get(ENCODER), EncodedSpace):
         facts[ENCODER] = encoded.facts
@@ -168,7 +171,7 @@ def save_base(base: View, revision: int, folder: Path) -> None:
 
 def load_base(folder: Path, version: Version | None, encoder: DraftEncoder | None = None) -> View:
     """`version` is the one that it was built with, or None to leave its spaces out. The
-    pretrained encoder's space is left out too, unless `encoder` has the name that it was made by.
+    pretrained encoder's are left out too, unless `encoder` has the name that they were made by.
     """
     bundle = read_bundle(folder)
     facts, arrays = bundle.facts, bundle.arrays
@@ -191,8 +194,8 @@ def load_base(folder: Path, version: Version | None, encoder: DraftEncoder | Non
         return folder / f"{name}.faiss", section(f"space.{name}", arrays), catalogue.size
 
     if encoder and ENCODER in facts and facts[ENCODER]["name"] == encoder.name:
-        space = EncodedSpace.restore(*stored(ENCODER), facts[ENCODER], encoder)
-        base = replace(base, spaces={ENCODER: space})
+        encoded = {n: EncodedSpace.restore(*stored(n), facts[ENCODER], encoder) for n in ENCODED}
+        base = replace(base, spaces=encoded)
     if version is None:
         return base
     spaces = {**base.spaces, **{name: Space.load(*stored(name)) for name in facts["spaces"]}}

@@ -16,7 +16,7 @@ from linkwise.index.graph import Graph, Naming
 from linkwise.index.names import NameIndex
 from linkwise.index.search import SearchIndex
 from linkwise.index.selection import Selection
-from linkwise.index.vectors import ENCODER, EncodedSpace, Placement, Space, total_variance
+from linkwise.index.vectors import EncodedSpace, Placement, Space, total_variance
 from linkwise.index.words import Words
 from linkwise.models.version import Version
 from linkwise.records import Record, pack_sections
@@ -44,7 +44,7 @@ class View:
     placement: Placement | None = None
     """None before the first training."""
     spaces: Mapping[str, Space] = field(default_factory=dict)
-    """By model name, and under `ENCODER` the pretrained encoder's, with or without a version."""
+    """By model name. The pretrained encoder's are there with or without a version."""
     variances: Floats | None = None
     """By row: GELD's total variance, or NaN."""
 
@@ -114,9 +114,10 @@ class View:
             fields=self.fields.updated(catalogue),
             search=self.search and self.search.updated(catalogue, words),
         )
-        if isinstance(encoded := self.spaces.get(ENCODER), EncodedSpace):
-            encoded = encoded.rewritten(_sorted_rows({*texts}), catalogue)
-            view = replace(view, spaces={**self.spaces, ENCODER: encoded})
+        for name, space in self.spaces.items():
+            if isinstance(space, EncodedSpace):
+                encoded = space.rewritten(_sorted_rows({*texts}), catalogue)
+                view = replace(view, spaces={**view.spaces, name: encoded})
         reshaped = {*texts, *relinked.tolist(), *words.with_other_boilerplate(self.words)}
         return view._placed(self.catalogue, {*namings}, reshaped)
 

@@ -9,7 +9,7 @@ from linkwise.arrays import Floats, Ints
 from linkwise.arrays.ragged import distinct
 from linkwise.index.search import Reading, Steering, WordMatch
 from linkwise.index.selection import Selection
-from linkwise.index.vectors import ENCODER, ByPassage
+from linkwise.index.vectors import ENCODED, ENCODER, ByPassage
 from linkwise.index.view import View
 from linkwise.ranking.pages import NOTHING, Ranked, Scorer, rank, rank_all
 from linkwise.ranking.query import DraftQuery
@@ -60,6 +60,7 @@ class Search:
             self._read_scores = scores + self.boosted(self._read, self._gains[-1])
         self.space: str | None = None
         self.alpha = 0.0
+        self.notes: list[str] = []
 
     @cached_property
     def matches(self) -> Ints:
@@ -72,7 +73,7 @@ class Search:
         return closely_read(self.words)
 
     def fuse(self, model: str | None, alpha: float | None, visible: Selection) -> None:
-        """Let vectors count. `model` is a trained one's name, or None for the best space that knows
+        """Let vectors count. `model` is one's name, or None for the best space that knows
         the query. `visible` is as for a `DraftQuery`."""
         view = self.view
         if alpha == 0 or self.browses or not (model or alpha or ENCODER in view.spaces):
@@ -81,9 +82,11 @@ class Search:
         best_model = view.version.best_model if view.version and alpha else None
         for name in [model] if model else [ENCODER, best_model]:
             if name and name in view.spaces and self._draft.vector(name).any():
-                usual = ENCODER_ALPHA if name == ENCODER else TRAINED_ALPHA
+                usual = ENCODER_ALPHA if name in ENCODED else TRAINED_ALPHA
                 self.space, self.alpha = name, usual if alpha is None else alpha
-                return
+                break
+        if self._draft.lacks_encoder:
+            self.notes = ["The encoder is not available, so the search went by words."]
 
     def first(self, count: int) -> Ranked:
         """The best `count` results, ties by id."""
@@ -95,7 +98,7 @@ class Search:
                 scores[: len(self._read)] = self._read_scores
             return rank_all(rows, scores, catalogue, count)
         scorer: Scorer = self._candidates
-        if self.alpha == 1 and self.space != ENCODER and self._factors is None:
+        if self.alpha == 1 and self.space not in ENCODED and self._factors is None:
             scorer = by_vector(self.view.spaces[self.space], self.vector)
         return rank(scorer, self.selection, catalogue, count)
 
@@ -167,7 +170,7 @@ class Search:
     @property
     def _word_weight(self) -> float:
         # Only the encoder understands words that no document has, so it then counts for more.
-        return (1 - self.alpha) * (self.words.known_share if self.space == ENCODER else 1)
+        return (1 - self.alpha) * (self.words.known_share if self.space in ENCODED else 1)
 
     def _among_read(self, rows: Ints) -> tuple[Ints, Ints]:
         """The places of those that were read: among `rows`, and among all that were."""

@@ -5,7 +5,6 @@ that the worker runs counts them, so both give the same replies.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from operator import attrgetter
 
 from linkwise.index.base import searchable_base, with_encodings, with_version
@@ -38,6 +37,5 @@ def merged(
     corpus = Corpus.compacted(records, texts, words.lexicon.forms, analyser)
     base = searchable_base(corpus, indexing)
     if isinstance(space := view.spaces.get(ENCODER), EncodedSpace) and records:
-        base = with_encodings(base, space.encodings(view.catalogue))
-        base = replace(base, spaces={ENCODER: replace(base.spaces[ENCODER], drafts=space.drafts)})  # type: ignore[call-arg]
+        base = with_encodings(base, space.encodings(view.catalogue), space.drafts)
     return with_version(base, view.version) if view.version else base

@@ -60,7 +60,7 @@ class Views:
         self._sweep_at = 0.0
         self._caller = Caller()
         self._key_digest: str | None = None
-        self._encoder = DraftEncoder(settings.encoder) if settings.encoder else None
+        self._encoder = DraftEncoder.of(settings)
         if self._encoder:
             self._encoder.start_loading()
 

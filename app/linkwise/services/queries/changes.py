@@ -151,8 +151,7 @@ def _with_models(
     live = backend.views.current(collection.name)
     if extras.vectors:
         chosen = choose_model(backend, live, extras.vectors)
-        reply.model = f"{chosen.name}@{chosen.number}"
-        reply.dimensions = chosen.version.models[chosen.name].fitted.vectors.shape[1]
+        reply.model, reply.dimensions = chosen.label, chosen.dimensions
         if stored:
             vectors = stored_embedding(backend, live, chosen, [e["id"] for e in stored]).vectors
             for entry, vector in zip(stored, vectors, strict=True):

@@ -12,7 +12,7 @@ from linkwise.ranking.search.passages import best_passages
 from linkwise.records import Section
 from linkwise.services.backend import Backend
 from linkwise.services.queries.ranked import AUTO, Hit, Provenance, ResultPage, SectionName
-from linkwise.services.queries.search_start import Wording, count_search, start_searches
+from linkwise.services.queries.search_start import Notes, Wording, count_search, start_searches
 
 
 class Passage(Hit):
@@ -34,6 +34,7 @@ class Passages(Provenance):
     corrected: Annotated[
         str | None, Field(description="The query as respelt, if it was", examples=[None])
     ]
+    notes: Notes
 
 
 def find_passages(
@@ -67,7 +68,9 @@ def find_passages(
             }
         )
     count_search(backend, [live], [Part(search)], wording, is_first_page=True)
-    return Passages(AUTO, live.version, live.unsearchable, results, search.corrected())
+    return Passages(
+        AUTO, live.version, live.unsearchable, results, search.corrected(), search.notes
+    )
 
 
 def _trail(sections: Sequence[Section]) -> list[Section]:

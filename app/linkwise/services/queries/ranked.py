@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -17,7 +17,6 @@ from linkwise.ranking.pages import NOTHING, Ranked, Scorer, rank
 from linkwise.records import Metadata
 from linkwise.services.live.catch_up import Live
 
-ModelName = Literal["auto", "adjenc", "adjenc-x", "geld"]
 AUTO = "auto"
 DEEPEST_OFFSET = 10_000
 

@@ -16,6 +16,7 @@ from linkwise.services.queries.facets import ByFields, Facets, count_facets
 from linkwise.services.queries.ranked import Provenance, ResultPage
 from linkwise.services.queries.search_hits import SearchHit, search_hits
 from linkwise.services.queries.search_start import (
+    Notes,
     Wording,
     count_search,
     pinned_rows,
@@ -41,6 +42,7 @@ class SearchResults(Provenance):
     facets: Annotated[
         Facets, Field(description="For each field asked for, its values among all matches")
     ]
+    notes: Notes
 
 
 class Extras(NamedTuple):
@@ -87,6 +89,7 @@ def search(
         total=folding.total if folding else sum([part.total for part in parts]),
         total_exact=True,
         corrected=next(filter(None, [s.corrected() for s in searches]), None),
+        notes=max(each.notes for each in searches),
         facets=count_facets(parts, by_fields, folding) if by_fields.facets else {},
     )
     count_search(backend, lives, parts, wording, is_first_page=not page.offset)

@@ -1,9 +1,10 @@
 """What `/search` and `/passages` share: a query under its collection's rules, and its count."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
 from linkwise.arrays import Ints
 from linkwise.arrays.ragged import NO_ROWS
@@ -16,9 +17,14 @@ from linkwise.services.backend import Backend
 from linkwise.services.documents.limits import check_text
 from linkwise.services.live.catch_up import Live
 from linkwise.services.live.waiting import need_to_wait
-from linkwise.services.queries.ranked import AUTO, trained
+from linkwise.services.queries.encoded import require_space
+from linkwise.services.queries.ranked import AUTO
 from linkwise.services.steering.inputs import LONGEST_QUERY
 from linkwise.text.search_query import SearchQuery, parse_query, words_of
+
+Notes = Annotated[
+    list[str], Field(description="What had to be done differently, as when the encoder is down")
+]
 
 
 class Wording(NamedTuple):
@@ -54,7 +60,7 @@ def start_searches(
         )
     searches = []
     for live, query, scope, steering in starts:
-        space = None if wording.model == AUTO else trained(live.view.version, wording.model)[1]
+        space = None if wording.model == AUTO else require_space(live.view, wording.model)
         search = Search(
             live.view, query, scope, steering._replace(counts=counts) if counts else steering
         )

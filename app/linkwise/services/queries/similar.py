@@ -11,7 +11,8 @@ from linkwise.ranking.similar.blend import by_blend, by_vector
 from linkwise.services.backend import Backend
 from linkwise.services.live.catch_up import Live
 from linkwise.services.queries.drafts import Draft
-from linkwise.services.queries.ranked import AUTO, Ranking, ResultPage, hits, page_of, trained
+from linkwise.services.queries.encoded import vector_of
+from linkwise.services.queries.ranked import AUTO, Ranking, ResultPage, hits, page_of
 from linkwise.services.queries.subjects import query_about, stored_row
 
 
@@ -44,8 +45,8 @@ def similar(
 
 
 def by_model(query: Query, model: str) -> Scorer:
-    trained(query.view.version, model)
-    return by_vector(query.view.spaces[model], query.vector(model))
+    vector = vector_of(query, model)
+    return by_vector(query.view.spaces[model], vector)
 
 
 def _by_example(live: Live, examples: Examples) -> ExampleQuery:
