@@ -44,12 +44,14 @@ def anchored_links(
     sources: Collection[str] | None = None,
     targets: Collection[str] = (),
     place: Callable[[str, Span], Span | None] = lambda source, anchor: anchor,
+    mapper: Callable[[Callable[[str], Any], list[str]], Iterable[Any]] = map,
 ) -> Iterator[AnchoredLink]:
     """The missing links that their source plainly names, best first. No two overlap.
 
     `documents` have the fields of `POST /documents`. Given `sources`, only the links from those or
     to `targets` are found. `place` takes a source's id and a span of its `text`, and finds that in
-    its markup, if a link may go there. It is called only as links are taken.
+    its markup, if a link may go there. It is called only as links are taken. `mapper` may share
+    the sources out among processes.
     """
     written = {d["id"]: (Record.of(d), d.get("text", "")) for d in documents}
     view = build_base(Corpus.read(written.values(), Analyser.for_language(language)))
@@ -72,7 +74,7 @@ def anchored_links(
                 mentions = list(named.anchor_tokens(target))
                 yield _Scored(score, source, catalogue.id(target), row, mentions)
 
-    found = [link for source in written for link in scored(source)]
+    found = [link for links in mapper(lambda id: [*scored(id)], [*written]) for link in links]
     taken = defaultdict[str, list[Span]](list)
     for score, source, target, row, mentions in sorted(found, key=lambda k: (-k.score, k[1:3])):
         anchors = Anchors(StoredQuery(view, row), written[source][1], partial(place, source))
