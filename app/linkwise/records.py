@@ -100,7 +100,7 @@ def stated_names(metadata: Metadata) -> list[str]:
 def values_of(metadata: Metadata, field: str) -> list[str | int | float]:
     """The strings and numbers in a field, as filters read it: within lists, and with `outer.inner`
     for a nested one."""
-    found = []
+    found: list[str | int | float] = []
     for name in metadata if "." in field else metadata.keys() & {field}:
         if name == field or field.startswith(name + "."):
             waiting = [metadata[name]]

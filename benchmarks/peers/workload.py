@@ -52,7 +52,7 @@ def queries_of(
     documents: Sequence[Document], kind: Kind, count: int, questions: Sequence[str] = ()
 ) -> Queries:
     """`count` are timed, and a small corpus's repeat. People's `questions` are asked once each."""
-    chance = random.Random(0)
+    chance = random.Random(kind)  # or one kind would have sought all of the next one's words
     drawn = chance.sample(documents, min(len(documents), 4 * max(count, _WARMING_QUERIES)))
     made = [Query(text, _shelf(d)) for d in drawn if (text := _WORDING[kind](d, chance))]
     warming, timed = made[::2][:_WARMING_QUERIES], list(islice(cycle(made[1::2]), count))

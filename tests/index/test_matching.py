@@ -16,7 +16,6 @@ from linkwise.index.search import Factors, Reading, Steering, WordMatch
 from linkwise.index.search.vocabulary import Vocabulary, pack_vocabulary
 from linkwise.index.selection import Selection
 from linkwise.text.search_query import parse_query
-from linkwise.text.search_terms import Filed
 from tests.support.fuzz import PLAIN_QUERIES, answer, odd_documents, odd_text
 from tests.support.views import base_of, written_to
 
@@ -185,7 +184,7 @@ words = st.text("abcdéж", min_size=1, max_size=7)
 @settings(max_examples=200)
 @given(st.sets(words, max_size=30), words, st.sampled_from([1, 2]))
 def test_near_words_and_completions_are_all_found(known, typed, edits):
-    vocabulary = Vocabulary(pack_vocabulary([(Filed(w, 0, (), False, False), 1) for w in known]))
+    vocabulary = Vocabulary(pack_vocabulary([((w, 0, (), False, False), 1) for w in known]))
     near = {word for _, word, _ in vocabulary.near(typed, edits)}
     assert near == {word for word in known if 0 < OSA.distance(typed, word) <= edits}
     choices = vocabulary.find([], 0, typed[:2], 1)

@@ -4,8 +4,8 @@ A base is disposable. The worker makes it from the database and a version.
 """
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from linkwise.arrays import Arrays, Floats, prefixed, section
+from linkwise.arrays.aside import building_aside
 from linkwise.arrays.bundle import read_bundle, write_bundle
 from linkwise.arrays.ragged import padded
 from linkwise.arrays.shards import slices
@@ -84,19 +85,19 @@ def _relation(lists: Sequence[Sequence[str]], rows: dict[str, int]) -> Relation:
     return Relation.from_pairs(sources, targets, len(rows))
 
 
-def searchable_base(corpus: Corpus, indexing: Indexing | None = None) -> View:
-    """One to serve. A training's trial bases do without what only a search needs."""
+def searchable_base(
+    corpus: Corpus, indexing: Indexing | None = None, scratch: Path | None = None
+) -> View:
+    """One to serve. A job gives its `scratch` folder, which lets it use a second core."""
     rows, indexing = (
         _rows_of(corpus.records),
         indexing or Indexing(corpus.lexicon.analyser.language),
     )
-    # Search's pieces hold the interpreter, and can be built while NumPy sorts for the rest.
-    with ThreadPoolExecutor(1) as pool:
-        pieces = pool.submit(
-            SearchIndex.base_pieces, corpus.records, rows, corpus.texts, corpus.lexicon, indexing
-        )
+    for_search = corpus.records, rows, corpus.texts, corpus.lexicon, indexing
+    with building_aside(partial(SearchIndex.base_arrays, *for_search), scratch) as search_arrays:
         base = _build(corpus, rows)
-    return replace(base, search=SearchIndex.over(pieces.result(), base.words, base.catalogue))
+        search = SearchIndex.restore(indexing.facts, search_arrays(), base.words, base.catalogue)
+    return replace(base, search=search)
 
 
 def with_version(base: View, version: Version) -> View:
@@ -161,7 +162,7 @@ def save_base(base: View, revision: int, folder: Path) -> None:
         "layout": LAYOUT,
         "revision": revision,
         "analyser": lexicon.analyser.export(),
-        "search": base.search and base.search.facts,
+        "search": base.search and base.search.indexing.facts,
         "spaces": [name for name in base.spaces if name not in ENCODED],
     }
     if isinstance(encoded := base.spaces.get(ENCODER), EncodedSpace):

@@ -4,7 +4,11 @@ import threading
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable
+from functools import cache
+from importlib.util import find_spec
 from itertools import chain
+from pathlib import Path
+from runpy import run_path
 from typing import Any, Self
 
 import cython
@@ -66,13 +70,16 @@ class Analyser:
         return type(self), (self.language, self.stop_words)
 
     @classmethod
+    @cache
     def for_language(cls, language: str) -> Self:
-        from bm25s import stopwords
-
+        # Importing its package would load SciPy, which takes a tenth of a small folder's check.
+        package = find_spec("bm25s")
+        assert package and package.origin
+        stopwords = run_path(str(Path(package.origin).with_name("stopwords.py")))
         names = {"english": ["EN_PLUS"], AUTO: ["EN_PLUS", "RUSSIAN"]}.get(
             language, [language.upper()]
         )
-        lists = [getattr(stopwords, f"STOPWORDS_{name}", ()) for name in names]
+        lists = [stopwords.get(f"STOPWORDS_{name}", ()) for name in names]
         return cls(language, map(normalise, chain(*lists)))
 
     @classmethod

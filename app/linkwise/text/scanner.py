@@ -6,6 +6,7 @@ by a hash that is taken as the text is scanned, without making a string of it.
 
 import secrets
 from collections.abc import Callable
+from typing import Any
 
 import cython
 import numpy as np
@@ -58,11 +59,11 @@ class _Numbers:
 class Scanner:
     """Reads texts, keeping the numbers of up to `capacity` chunks. Threads may share it.
 
-    `number` gives a token's form and term. Without `keeps_unseen`, a chunk with an unseen form is
-    not kept, since that form may be stored a moment later.
+    `number` gives a token's form and term, or only its form. Without `keeps_unseen`, a chunk with
+    an unseen form is not kept, since that form may be stored a moment later.
     """
 
-    _number: Callable[[str], tuple[int, int]]
+    _number: Callable[[str], Any]
     _capacity: i64
     _keeps_unseen: cython.bint
     _hashes: OutU64s
@@ -74,7 +75,7 @@ class Scanner:
     _size: i64
 
     def __init__(
-        self, number: Callable[[str], tuple[int, int]], capacity: i64, keeps_unseen: cython.bint
+        self, number: Callable[[str], Any], capacity: i64, keeps_unseen: cython.bint
     ) -> None:
         self._number, self._capacity, self._keeps_unseen = number, capacity, keeps_unseen
 
@@ -154,7 +155,8 @@ class Scanner:
         first: i64 = forms.count
         is_kept: cython.bint = len(chunk) <= _LONGEST_KEPT
         for token in split_chunk(chunk):
-            form, term = self._number(token)
+            numbers = self._number(token)
+            form, term = numbers if isinstance(numbers, tuple) else (numbers, 0)
             forms.add(form)
             terms.add(term)
             is_kept = is_kept and (self._keeps_unseen or form != UNSEEN)
@@ -162,7 +164,7 @@ class Scanner:
             return 0
         count: i64 = forms.count - first
         if 2 * self._kept >= self._size or self._used + 2 * count + 1 > len(self._pool):
-            self._start_anew()
+            self._make_room()
         # Nothing below lets another thread run, so none sees half an entry.
         cell: i64 = self._cell(key)
         self._hashes[cell], self._places[cell] = key, self._used
@@ -176,12 +178,27 @@ class Scanner:
         return 0
 
     @cython.cfunc
-    def _start_anew(self) -> i32:
-        """Small at first, as most lexicons read little."""
-        size: i64 = max(self._size * (16 if self._size < self._capacity else 1), 4096)
+    def _make_room(self) -> i32:
+        """Small at first, as most lexicons read little. At its capacity it starts anew."""
+        grows: cython.bint = self._size < self._capacity
+        size: i64 = max(self._size * (4 if grows else 1), 4096)
         hashes: OutU64s = np.zeros(size, np.uint64)
         places: OutI32s = np.empty(size, np.int32)
         pool: OutI32s = np.empty(4 * size, np.int32)
-        self._hashes, self._places, self._pool = hashes, places, pool
-        self._size, self._used, self._kept = size, 0, 0
+        if size < self._size:  # allocating let another thread run, which has made more room
+            return 0
+        keeps: cython.bint = size > self._size > 0
+        earlier_size: i64 = self._size
+        if keeps:
+            earlier_hashes: OutU64s = self._hashes
+            earlier_places: OutI32s = self._places
+            pool[: self._used] = self._pool[: self._used]
+        else:
+            self._used = self._kept = 0
+        self._hashes, self._places, self._pool, self._size = hashes, places, pool, size
+        at: i64
+        for at in range(earlier_size if keeps else 0):
+            if earlier_hashes[at]:
+                cell: i64 = self._cell(earlier_hashes[at])
+                hashes[cell], places[cell] = earlier_hashes[at], earlier_places[at]
         return 0

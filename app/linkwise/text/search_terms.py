@@ -5,7 +5,7 @@ by the rules of its own language, whatever other documents there are.
 """
 
 import re
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import cython
 from xxhash import xxh3_64_intdigest
@@ -33,16 +33,10 @@ _VERSION = re.compile(r"v\d+\.\d[\d.]*")
 _KEPT_WORDS = 20_000
 
 
-class Filed(NamedTuple):
-    """A word of a document, as search files it."""
-
-    word: str
-    """Normalised."""
-    root: int
-    others: Keys
-    is_stop: bool
-    is_constant: bool
-    """Written in capitals, as `ENOSPC` is."""
+Filed: TypeAlias = tuple[str, int, Keys, bool, bool]
+"""A word of a document, as search files it: normalised; its root's key; its other keys; whether it
+is a stop word; and whether it is written in capitals, as `ENOSPC` is. The collector passes over
+plain tuples, where millions of named ones would stop every thread while it read them."""
 
 
 class Read(NamedTuple):
@@ -55,6 +49,7 @@ class Read(NamedTuple):
     """A bit for the place of each in which it is a stop word; or would be, but for its capitals."""
 
 
+@cython.ccall
 def key_of(text: str, language: int = 0) -> int:
     return xxh3_64_intdigest(text.encode(), language)
 
@@ -69,21 +64,24 @@ def starts_of(start: str) -> tuple[str, ...]:
     return (number, "v" + number) if number[:1].isdigit() and "." in number else (start,)
 
 
+@cython.final
+@cython.cclass
 class SearchAnalyser:
     """Reads words for search. Language 0 is the collection's; the rest are in `RECOGNISED`."""
 
+    recognises = cython.declare(cython.bint, visibility="readonly")
+    """Whether each document is read in its own language."""
+    _analysers: dict[int, Analyser]
+    _roots: dict[tuple[str, int], str]
+    _parts: dict[tuple[str, int], Keys]
+    _reads: dict[tuple[str, tuple[int, ...]], Read]
+
     def __init__(self, analyser: Analyser) -> None:
         self.recognises = analyser.language == AUTO
-        """Whether each document is read in its own language."""
-        self._analysers = {0: analyser}
-        self._roots: dict[tuple[str, int], str] = {}
-        self._reads: dict[tuple[str, tuple[int, ...]], Read] = {}
+        self._analysers, self._roots, self._parts, self._reads = {0: analyser}, {}, {}, {}
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self._analysers[0],)
-
-    def export(self) -> dict[str, Any]:
-        return self._analysers[0].export()
 
     def name_of(self, language: int) -> str:
         return self._analyser(language).language
@@ -108,12 +106,13 @@ class SearchAnalyser:
                 ]
         else:
             if not is_simple(bare):
-                parts = [self._root(run, language) for run in inner_runs(bare)]
-                others += [(key_of(p, language), PART) for p in parts if p and not is_stop_term(p)]
+                for run in inner_runs(bare):
+                    others += self._keys_of_part(run, language)
             others += self.compound_keys(root, language)
         is_constant = len(bare) >= _SHORTEST_CONSTANT and bare.isupper()
-        return Filed(word, key_of(root, language), tuple(others), is_stop, is_constant)
+        return word, key_of(root, language), tuple(others), is_stop, is_constant
 
+    @cython.ccall
     def root(self, token: str, language: int = 0) -> str:
         """Of a query's word; empty for punctuation. In capitals, `IT` is no stop word."""
         root = self._roots.get((token, language))
@@ -144,6 +143,7 @@ class SearchAnalyser:
                 self._reads[token, languages] = found
         return found
 
+    @cython.ccall
     def compound_keys(self, root: str, language: int) -> list[tuple[int, float]]:
         """Its possible first and last parts, in a language that writes compounds as one word."""
         if self._analyser(language).language not in _COMPOUNDING or not root.isalpha():
@@ -152,6 +152,19 @@ class SearchAnalyser:
         parts = [part for size in sizes for part in (root[:size], root[len(root) - size :])]
         return [(key_of(part, language), COMPOUND_PART) for part in parts]
 
+    @cython.cfunc
+    def _keys_of_part(self, run: str, language: int) -> Keys:
+        """Identifiers are made of few parts."""
+        keys = self._parts.get((run, language))
+        if keys is None:
+            root = self._root(run, language)
+            keys = ((key_of(root, language), PART),) if root and not is_stop_term(root) else ()
+            if len(self._parts) >= _KEPT_WORDS:
+                self._parts.clear()
+            self._parts[run, language] = keys
+        return keys
+
+    @cython.cfunc
     def _root(self, bare: str, language: int) -> str:
         """What all spellings of a word share: `max_size`, `maxSize` and `maxsizes`."""
         analyser = self._analyser(language)
@@ -163,6 +176,7 @@ class SearchAnalyser:
         # Loan words are written with and without their last long vowel.
         return root.removesuffix("ー") if len(root) > 3 else root
 
+    @cython.cfunc
     def _analyser(self, language: int) -> Analyser:
         if language not in self._analysers:
             self._analysers[language] = Analyser.for_language(RECOGNISED[language])

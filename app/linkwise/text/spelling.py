@@ -1,8 +1,10 @@
 """The other ways in which people type a word. Only search uses them: the models' terms stay."""
 
 import re
-from collections.abc import Iterator
 from unicodedata import normalize
+
+import cython
+from cython.cimports.linkwise.arrays.native import i64
 
 # Hebrew points, Arabic and Syriac vowels with the tatweel, and the stress mark of Cyrillic.
 _OPTIONAL_MARKS = re.compile(
@@ -31,11 +33,13 @@ def plain(token: str) -> str:
     return _ELISION.sub("", token) if "'" in token or "’" in token else token
 
 
+@cython.ccall
 def is_simple(word: str) -> bool:
     """Whether it plainly has no parts."""
     return word.isalpha() and word[1:].islower() and (word.isascii() or max(word) < "\u0e00")
 
 
+@cython.ccall
 def parts_of(word: str) -> list[str]:
     """`getUserName` has three, `max_size` and `utf8` have two, and most words one."""
     if is_simple(word) or word.isdigit() or _HASH.fullmatch(word):
@@ -44,10 +48,13 @@ def parts_of(word: str) -> list[str]:
     return parts if 0 < len(parts) <= _MOST_PARTS else [word]
 
 
-def inner_runs(word: str) -> Iterator[str]:
+def inner_runs(word: str) -> list[str]:
     """Its parts, and runs of them joined, short of the whole."""
-    parts = parts_of(word)
+    parts, runs = parts_of(word), []
+    length: i64
+    first: i64
     for length in range(1, min(len(parts), _LONGEST_RUN + 1)):
         for first in range(len(parts) - length + 1):
             if len(run := "".join(parts[first : first + length])) > 1:
-                yield run
+                runs.append(run)
+    return runs

@@ -35,8 +35,8 @@ class Tokeniser:
     """
 
     def __init__(self) -> None:
-        self._forms = forms = GrowingIndex(StringIndex.of([]))
-        self._scanner = Scanner(lambda token: (forms.add(token), 0), _KEPT_CHUNKS, True)
+        self._forms = GrowingIndex(StringIndex.of([]))
+        self._scanner = Scanner(self._forms.add, _KEPT_CHUNKS, True)
 
     def __reduce__(self) -> tuple[Callable[[], "Tokeniser"], tuple[()]]:
         return _of_this_process, ()

@@ -5,24 +5,49 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 from unicodedata import is_normalized, normalize
 
+import cython
+from cython.cimports.linkwise.arrays.native import i64
 from icu4py.breakers import WordBreaker
 
 _CHUNK = re.compile(r"\S+")
 # ICU keeps `numpy.linalg.norm` whole, but people search for its parts. `3.14` stays whole.
 _DOT_IN_NAME = re.compile(r"((?<=\D)[.:．：]|[.:．：](?=\D))")
 
-# What both of those come to in ASCII, where ICU is too slow: `don't` and `1,000.5` stay whole.
-_ASCII_TOKEN = re.compile(
-    r"\w+(?:(?:(?<=[A-Za-z])'(?=[A-Za-z])|(?<=\d)[.,;'](?=\d))\w+)*|.", re.ASCII
-)
-
 
 def split_chunk(chunk: str) -> list[str]:
     """Split a run of text that holds no white space. The tokens add up to the chunk."""
     if chunk.isascii():
-        return [chunk] if chunk.isalnum() else _ASCII_TOKEN.findall(chunk)
+        return _split_ascii(chunk)
     words = WordBreaker(chunk, "en") if is_normalized("NFC", chunk) else _as_if_composed(chunk)
     return [token for word in words for token in _DOT_IN_NAME.split(word) if token]
+
+
+@cython.cfunc
+def _split_ascii(chunk: str) -> list[str]:
+    """As ICU would, which is too slow: `don't` and `1,000.5` stay whole."""
+    tokens = []
+    start: i64 = 0
+    at: i64
+    for at in range(len(chunk)):
+        if not (_is_in_word(chunk, at) and at + 1 < len(chunk) and _is_in_word(chunk, at + 1)):
+            tokens.append(chunk[start : at + 1])
+            start = at + 1
+    return tokens
+
+
+@cython.cfunc
+@cython.inline
+def _is_in_word(chunk: str, at: i64) -> cython.bint:
+    character: cython.Py_UCS4 = chunk[at]
+    if character.isalnum() or character == "_":
+        return True
+    if not 0 < at < len(chunk) - 1 or character not in ".,;'":
+        return False
+    before: cython.Py_UCS4 = chunk[at - 1]
+    after: cython.Py_UCS4 = chunk[at + 1]
+    if before.isdigit() and after.isdigit():
+        return True
+    return character == "'" and before.isalpha() and after.isalpha()
 
 
 def _as_if_composed(chunk: str) -> Iterator[str]:

@@ -28,7 +28,7 @@ def merge(task: Task) -> Products:
         task.database, task.collection_id, analyser, earlier, _FOLLOWED_SECONDS
     )
     task.report("indexing", 0.5)
-    base = searchable_base(corpus, indexing_of(task))
+    base = searchable_base(corpus, indexing_of(task), task.scratch)
     return Products(base=sealed(task, base, version, revision))
 
 

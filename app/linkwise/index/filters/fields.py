@@ -2,11 +2,12 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import chain
 from typing import Self
 
+import cython
 import numpy as np
 
 from linkwise.arrays import Array, Arrays, Ints, Mask, prefixed, section
@@ -49,7 +50,9 @@ class FieldIndex:
     def of(cls, metadatas: Iterable[Metadata]) -> Self:
         rows_by_key: defaultdict[str, list[int]] = defaultdict(list)
         for row, metadata in enumerate(metadatas):
-            for key in {*_keys_of("", metadata)}:
+            found: set[str] = set()
+            _add_keys(found, "", metadata)
+            for key in found:
                 rows_by_key[key].append(row)
         keys = sorted(rows_by_key)
         lists = [rows_by_key[key] for key in keys]
@@ -104,17 +107,18 @@ class FieldIndex:
         return found
 
 
-def _keys_of(outer: str, metadata: Metadata) -> Iterator[str]:
+@cython.cfunc
+def _add_keys(keys: set[str], outer: str, metadata: Metadata) -> None:
     for name, value in metadata.items():
         start = field_key(outer + name, "")
-        yield start + EXISTS
+        keys.add(start + EXISTS)
         waiting = [value]
         for each in waiting:
             if isinstance(each, dict):
-                yield start + IS_OBJECT
-                yield from _keys_of(f"{outer}{name}.", each)
+                keys.add(start + IS_OBJECT)
+                _add_keys(keys, f"{outer}{name}.", each)
             elif isinstance(each, list):
-                yield start + IS_LIST
+                keys.add(start + IS_LIST)
                 waiting += each
             else:
-                yield start + sortable(each)
+                keys.add(start + sortable(each))

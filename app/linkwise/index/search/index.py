@@ -42,12 +42,10 @@ class Indexing(NamedTuple):
         language = settings.get("language", DEFAULT_LANGUAGE)
         return cls(language, tuple(settings.get("searchable", SEARCHABLE)))
 
-
-class Pieces(NamedTuple):
-    indexing: Indexing
-    analyser: SearchAnalyser
-    texts: TextSegment
-    labels: LabelSegment
+    @property
+    def facts(self) -> dict[str, Any]:
+        """With the stop words, which another release of their library might change."""
+        return Analyser.for_language(self.language).export() | self._asdict()
 
 
 @dataclass(frozen=True)
@@ -62,26 +60,21 @@ class SearchIndex:
     """By the segments of `catalogue`."""
 
     @staticmethod
-    def base_pieces(
+    def base_arrays(
         records: Sequence[Record],
         rows: Mapping[str, int],
         texts: Texts,
         lexicon: Lexicon,
         indexing: Indexing,
-    ) -> Pieces:
-        """They need no other index."""
+    ) -> Arrays:
+        """What `restore` takes. They need no other index."""
         analyser = SearchAnalyser(Analyser.for_language(indexing.language))
         own = TextSegment.build(records, texts, lexicon, analyser)
         numbers = np.arange(len(records))
         labels = LabelSegment.build(
             records, numbers, own.languages, rows.get, analyser, indexing.searchable
         )
-        return Pieces(indexing, analyser, own, labels)
-
-    @classmethod
-    def over(cls, pieces: Pieces, words: Words, catalogue: Catalogue) -> Self:
-        indexing, analyser, texts, labels = pieces
-        return cls(indexing, analyser, words, catalogue, (texts,), (labels,))
+        return _exported(own, labels)
 
     @classmethod
     def restore(
@@ -90,15 +83,11 @@ class SearchIndex:
         analyser = SearchAnalyser(Analyser.restore(facts))
         texts = TextSegment.restore(section("texts", arrays), words.base_texts)
         labels = LabelSegment.restore(section("labels", arrays))
-        return cls.over(Pieces(Indexing.of(facts), analyser, texts, labels), words, catalogue)
-
-    @property
-    def facts(self) -> dict[str, Any]:
-        return self.analyser.export() | self.indexing._asdict()
+        return cls(Indexing.of(facts), analyser, words, catalogue, (texts,), (labels,))
 
     def export(self) -> dict[str, Array]:
         (texts,), (labels,) = self.texts, self.labels
-        return prefixed("texts", texts.export()) | prefixed("labels", labels.export())
+        return _exported(texts, labels)
 
     def updated(self, catalogue: Catalogue, words: Words) -> Self:
         """Both already hold the change."""
@@ -170,3 +159,7 @@ class SearchIndex:
         segment, number = self.texts[segments.segment_of[row]], segments.number_of[row]
         first, end = segment.passage_offsets[number : number + 2].tolist()
         return segment, first, end
+
+
+def _exported(texts: TextSegment, labels: LabelSegment) -> dict[str, Array]:
+    return prefixed("texts", texts.export()) | prefixed("labels", labels.export())

@@ -102,8 +102,7 @@ class Inverter:
     _known: _Table
     _numbers: dict[tuple[Any, int, float], int]
     _filed: list[tuple[Any, int, float]]
-    """By word: the fields of its `Filed`, its span, and the weight of its root. The collector
-    passes over plain tuples; millions of named ones would stop every thread while it read them."""
+    """By word: its `Filed`, its span, and the weight of its root."""
     # The current document's words, each with its position
     _words: OutI32s
     _places: OutI32s
@@ -276,28 +275,29 @@ class Inverter:
         file = self._analyser.file
         known: i64 = _NO_WORD
         if kind == _PAIR:
-            filed = file(self._filed[one][0][0] + self._filed[other][0][0], language)
-            if filed is None or filed.is_stop:
+            if (filed := file(self._filed[one][0][0] + self._filed[other][0][0], language)) is None:
                 return known
+            word, root, _, is_stop, _ = filed
             # Of these, only a code such as `OPS-12` is ever completed.
-            word = "" if filed.word.isalpha() else filed.word
-            return self._number(Filed(word, filed.root, (), False, False), 2, HYPHENATED)
+            word = "" if word.isalpha() else word
+            return known if is_stop else self._number((word, root, (), False, False), 2, HYPHENATED)
         if kind == _BIGRAM:
             left = self._filed[one][0][0]
             key = bigram_key(left[len(left) - 1] + self._filed[other][0][0][0])
-            return self._number(Filed("", key, (), False, False), 2, 1)
+            return self._number(("", key, (), False, False), 2, 1)
         token: str = self._forms[one]
         signs = "++" if kind == _PLUSES else "#" if kind == _SHARP else ""
         if (filed := file(token + signs, other)) is None:
             return known
         known = self._number(filed, -1 - len(signs) if signs else 1, 1)
-        known |= _IS_STOP if filed.is_stop else 0
+        word, _, _, is_stop, _ = filed
+        known |= _IS_STOP if is_stop else 0
         known |= _IS_NUMBER if token[0].isdigit() else _IS_LETTER if len(token) == 1 else 0
-        return known | (_IS_UNSPACED if not token.isascii() and UNSPACED.search(filed.word) else 0)
+        return known | (_IS_UNSPACED if not token.isascii() and UNSPACED.search(word) else 0)
 
     @cython.cfunc
     def _number(self, filed: Filed, span: i32, weight: float) -> i64:
-        entry = (*filed,), span, weight
+        entry = filed, span, weight
         number: i64 = self._numbers.setdefault(entry, len(self._filed))
         if number == len(self._filed):
             self._filed.append(entry)

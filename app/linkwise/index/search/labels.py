@@ -102,7 +102,7 @@ class LabelSegment:
 def _postings(texts: list[str], languages: Ints, analyser: SearchAnalyser) -> Postings:
     """With forms of their own, as a label's words need be in no text."""
     forms = GrowingIndex(StringIndex.of([]))
-    scanner = Scanner(lambda token: (forms.add(token), 0), len(texts), True)
+    scanner = Scanner(forms.add, len(texts), True)
     values, _, offsets = scanner.read_many(texts)
     tokens = Ragged(offsets, values)
     cutter = Cutter(tokens, np.array([len(forms[n]) for n in range(len(forms))], np.int32))

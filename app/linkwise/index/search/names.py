@@ -88,7 +88,9 @@ def labels_of(record: Record, fields: Mapping[str, Worth]) -> list[tuple[str, Wo
                 spaced = Worth(worth.frequency * share, worth.naming)
                 found.append((stem.replace("_", " "), spaced, IDENTIFIER))
     found += [(unnumbered(section.title[:LONGEST]), HEADING, NAME) for section in record.sections]
-    for field, worth in fields.items() if record.metadata else ():
+    for field, worth in fields.items():
+        if field not in record.metadata and "." not in field:
+            continue
         values = values_of(record.metadata, field)[:_MOST_VALUES]
         if len(values) == 1 and _FIELDS.get(field) is KEYWORD:
             values = [*str(values[0]).split(",")]
