@@ -1,10 +1,14 @@
-"""The time and memory of a whole run: on folders, on many copies of them, and on corpora."""
+"""The time and memory of a whole run: on folders, on many copies of them, and on corpora.
+
+lychee, if it is installed, checks the same pages offline. It looks for no repair or missing link.
+"""
 
 import argparse
 import json
 import math
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,22 +19,30 @@ from pathlib import Path
 from benchmarks.corpora import read_corpus
 from benchmarks.tables import print_table
 
+_TURNS = 3
 
-def run(folder: Path, *options: str) -> tuple[dict, float, float, float]:
-    """The report; the seconds on the clock and of the processor; and the peak in MB."""
-    command = [sys.executable, "-m", "linkwise", "check", folder, "--format", "json", *options]
+
+def run(*command: object) -> tuple[str, float, float]:
+    """Its output, its seconds, and the peak of its largest process in MB."""
     started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        report = json.load(process.stdout)
-        usage = os.wait4(process.pid, 0)[2]
-    seconds = time.perf_counter() - started
-    return report, seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    with subprocess.Popen(
+        [*map(str, command)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as process:
+        output, usage = process.stdout.read(), os.wait4(process.pid, 0)[2]
+    return output, time.perf_counter() - started, usage.ru_maxrss / 1024
 
 
 def measure(name: str, folder: Path) -> list[str]:
-    report, seconds, cpu, peak = run(folder)
-    counts = f"{report['pages']:,}", f"{report['links']:,}"
-    return [name, *counts, f"{seconds:.1f}", f"{cpu:.1f}", f"{peak:,.0f}"]
+    ours = sys.executable, "-m", "linkwise", "check", folder, "--format", "json"
+    commands = [ours, (*ours, "--max-missing", 0)]
+    if lychee := shutil.which("lychee"):
+        options = "--offline --include-fragments --include-wikilinks --no-progress"
+        commands.append((lychee, *options.split(), "--base-url", folder.resolve(), folder))
+    turns = [[run(*command) for command in commands] for _ in range(_TURNS)]
+    seconds = (statistics.median(each[1] for each in runs) for runs in zip(*turns, strict=True))
+    report, peak = json.loads(turns[0][0][0]), turns[0][0][2]
+    counts = f"{report['pages']:,}", f"{report['links']:,}", f"{peak:,.0f}"
+    return [name, *counts, *(f"{each:.2f}" for each in seconds)]
 
 
 def write_pages(corpus: Path, folder: Path) -> None:
@@ -65,6 +77,6 @@ if __name__ == "__main__":
     parser.add_argument("sources", nargs="+", type=Path, help="folders, or NAME.jsonl.gz")
     parser.add_argument("--pages", type=int, default=10_000, help="copy each folder up to so many")
     options = parser.parse_args()
-    header = ["Folder", "Pages", "Links", "Seconds", "CPU seconds", "Peak MB"]
+    header = ["Folder", "Pages", "Links", "Peak MB", "Seconds", "Broken links only", "lychee"]
     measured = (row for source in options.sources for row in rows(source, options.pages))
     print_table("Checking", header, measured)

@@ -1,5 +1,9 @@
 """The command's options."""
 
+import atexit
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -23,6 +27,20 @@ class Format(StrEnum):
     GITHUB = "github"
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A check keeps nearly all that it makes, so a search for cycles is time lost, even at exit."""
+    atexit.register(gc.freeze)
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()  # and back, which makes every object old
+        gc.unfreeze()
+        gc.enable()
+
+
+@_without_collecting()
 def check(
     folder: Annotated[
         Path,

@@ -20,6 +20,7 @@ _IN_A_WIKILINK = (r"\[\[\s*", r"\|\s*", r"(?<![\w.#-])")
 _END = r"(?![\w/%#-]|\.\w)"
 _DEFINITION = r"(?m)^[ \t>]*+(?:\[(?P<label>[^\]]++)\]|\.\. _(?P<name>[^:\n]++)):\s*+<?"
 _LABEL = re.compile(r"\[([^\[\]]+)\](?:\[\])?$|^`?(.+?)`?_$", re.DOTALL)
+_OTHER_WAYS = re.compile(r"\]:|href=|src=|\{[{%]|\]\(<")
 _PLAIN_HEADING = re.compile(r"[^#|\[\]^]+")
 
 
@@ -35,6 +36,8 @@ def locate(pages: Pages, fault: Fault, repair: Repair | None) -> Written:
     link = fault.link
     source, old = pages.source(link.page), link.reference.target
     new = _new_address(pages, fault, repair) if repair and repair.target else None
+    if (start := _plainly_at(pages, link)) is not None:
+        return Written(start, old, new)
     span = pages.span(link)
     if link.page in pages.menus and span:
         written = source[slice(*span)]
@@ -45,6 +48,29 @@ def locate(pages: Pages, fault: Fault, repair: Repair | None) -> Written:
         if (start := _find(source, span or (0, len(source)), text, link)) is not None:
             return Written(start, text, replacement)
     return Written(span[0] if span else 0, old, new, is_in_place=False)
+
+
+def _plainly_at(pages: Pages, link: Link) -> int | None:
+    """Without a second reading of the page: if the address stands nowhere but in its links."""
+    source, reference = pages.source(link.page), link.reference
+    if link.page in pages.menus or pages.folder.site.inclusions or not reference.target:
+        return None
+    twins = [each for each in pages.links(link.page) if each.reference.target == reference.target]
+    opener, closers = ("[[", ("]]", "|")) if reference.is_wikilink else ("](", (")",))
+    starts, start = [], -1
+    while (start := source.find(opener + reference.target, start + 1)) >= 0:
+        if source.startswith(closers, start + 2 + len(reference.target)):
+            starts.append(start + 2)
+    # Pictures, and links in the front matter, are not listed in the order of the source.
+    is_ordered = len(twins) == 1 or (
+        all(each.reference._replace(text="") == reference._replace(text="") for each in twins)
+        and source.rfind("\n---") < min(starts, default=0)
+    )
+    # An example in code could stand in for a link that is written in some other way.
+    is_only = len(starts) == len(twins) and (
+        source.count(reference.target) == len(starts) or not _OTHER_WAYS.search(source)
+    )
+    return starts[twins.index(link)] if is_only and is_ordered else None
 
 
 def _new_address(pages: Pages, fault: Fault, repair: Repair) -> str | None:

@@ -1,16 +1,17 @@
 """A folder's pages and their links, each read once and only when it is asked for."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from linkwise.errors import InvalidInputError
 from linkwise.folders.checking.config import Config, matches
+from linkwise.folders.checking.forks import forked_map
 from linkwise.folders.checking.menus import Menu, read_menus
 from linkwise.messages import reason_of
-from linkwise.readers.formats import PAGES, UNREAD, format_of
+from linkwise.readers.formats import PAGES, RST, UNREAD, format_of
 from linkwise.readers.pages.page import Page, Reference
 from linkwise.readers.pages.rewriting import Span
 from linkwise.readers.pages.source_map import SourceMap
@@ -116,6 +117,24 @@ class Pages:
             except (InvalidInputError, OSError) as error:
                 self._parsed[id], self.skipped[id] = None, reason_of(error)
         return self._parsed[id]
+
+    def read_all(self, meanwhile: Callable[[], object]) -> None:
+        """The checked pages and their links, on all cores. Sphinx's are parsed together, here."""
+        site = self.folder.site
+
+        def read(id: str) -> tuple[Page | None, list[Link], str | None, set[Path]]:
+            site.inclusions = set()
+            return self.page(id), self.links(id), self.skipped.get(id), site.inclusions
+
+        ids = [id for id in self.checked if site.format(id) not in RST and not site.has_myst]
+        included = site.inclusions
+        for id, (page, links, why, files) in zip(
+            ids, forked_map(read, ids, meanwhile), strict=True
+        ):
+            self._parsed[id], self._links[id] = page, links
+            self.skipped |= {id: why} if why else {}
+            included |= files
+        site.inclusions = included
 
     def title(self, id: str) -> str:
         page = self.page(id)

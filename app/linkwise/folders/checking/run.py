@@ -3,6 +3,8 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from linkwise.errors import InvalidInputError
@@ -12,6 +14,7 @@ from linkwise.folders.checking.change import Change
 from linkwise.folders.checking.config import Config
 from linkwise.folders.checking.findings import Finding, Result
 from linkwise.folders.checking.fixing import add_links, fix
+from linkwise.folders.checking.forks import forked
 from linkwise.folders.checking.history import History
 from linkwise.folders.checking.pages import Pages
 from linkwise.folders.git import GitError, Repository
@@ -31,20 +34,19 @@ def run_check(
     fixes: bool = False,
     choose: Choose | None = None,
 ) -> Result:
-    run = _Run(root, config, since)
-    fixed, refused = fix(run.pages, run.result.broken) if fixes else ([], {})
-    notes = [f"{id} was not repaired: {reason}." for id, reason in refused.items()]
-    if fixed:  # what is left has moved within its lines
-        run.find_broken()
-    run.find_missing()
-    added, skipped = (
-        add_links(run.pages, choose(run.result.missing, run.pages)) if choose else ([], [])
-    )
-    notes += (f"{f.file}: no link to {f.target} was added: {reason}." for f, reason in skipped)
+    run, fixed, added, notes = _Run(root, config, since), list[Finding](), list[Finding](), []
+    if fixes:
+        fixed, refused = fix(run.pages, run.check(finds_missing=False).broken)
+        notes += [f"{id} was not repaired: {reason}." for id, reason in refused.items()]
+    if fixed:
+        run.read()
+    result = run.check()
+    if choose:
+        added, skipped = add_links(run.pages, choose(result.missing, run.pages))
+        notes += (f"{f.file}: no link to {f.target} was added: {why}." for f, why in skipped)
     if added:
-        run.find_broken()
-        run.find_missing()
-    result = run.result
+        run.read()
+        result = run.check()
     result.fixed, result.added, result.skipped = fixed, added, run.pages.skipped
     result.notes += [*notes, *_limits(run.pages)]
     return result
@@ -70,49 +72,61 @@ class _Run:
             raise InvalidInputError(f"--changed-since needs a git repository: {error}") from None
         self._root, self._config, self._since = root, config, since
         self._change: Change | None = None
-        self.find_broken()
+        self.read()
 
-    def find_broken(self) -> None:
-        """Reads the folder anew."""
-        repository, self._baseline = self._repository, Baseline(self._config.baseline)
-        self.pages = pages = Pages(
-            self._root, self._config, repository.ignored() if repository else ()
-        )
+    def read(self) -> None:
+        """Again after an edit, since what is left has moved within its lines."""
+        repository, config = self._repository, self._config
+        self.pages = pages = Pages(self._root, config, repository.ignored() if repository else ())
         if not pages.checked:
             raise InvalidInputError(f"{self._root} has no pages to check ({', '.join(PAGES)})")
-        history = History(repository, pages)
+        pages.read_all(meanwhile=partial(_load_ranking, config))
+        self._history = History(repository, pages)
         if repository and self._since is not None and not self._change:
-            self._change = Change(repository, self._since, pages, history)
-        change = self._change
+            self._change = Change(repository, self._since, pages, self._history)
+
+    def check(self, *, finds_missing: bool = True) -> Result:
+        pages, change, baseline = self.pages, self._change, Baseline(self._config.baseline)
         ids = [
             id for id in pages.checked if pages.page(id) and (not change or id in change.touched)
         ]
         links = sum(link.found.leads is not Leads.AWAY for id in ids for link in pages.links(id))
-        self.result = Result(pages.folder.site.label, len(ids), links)
-        add_broken(self.result, pages, history, repository, change)
-        self._pass_over_known(history)
 
-    def find_missing(self) -> None:
-        if self._config.max_missing:
-            from linkwise.folders.checking.missing import add_missing  # loads NumPy
+        def judged() -> Result:
+            result = Result(pages.folder.site.label, len(ids), links)
+            add_broken(result, pages, self._history, self._repository, change)
+            return result
 
-            add_missing(self.result, self.pages, self._change, self._baseline, self._every_broken)
+        if not (finds_missing and self._config.max_missing):
+            return self._less_known(judged(), baseline)
+        from linkwise.folders.checking.missing import add_missing, missing_links
 
-    def _pass_over_known(self, history: History) -> None:
+        with forked(judged, len(pages.checked)) as wait:
+            ranked = missing_links(pages, change)
+            result = wait()
+        add_missing(result, pages, ranked, baseline)
+        return self._less_known(result, baseline)
+
+    def _less_known(self, result: Result, baseline: Baseline) -> Result:
         """A page that git shows to have moved takes its known findings along."""
-        result, baseline = self.result, self._baseline
-        self._every_broken = result.broken
-        result.broken = [finding for finding in result.broken if not baseline.take(finding)]
+        new = [finding for finding in result.broken if not baseline.take(finding)]
         if baseline.broken_left:
-            result.broken = [
-                f for f in result.broken if not baseline.take(f, history.former_ids(f.file))
-            ]
-        result.known = len(self._every_broken) - len(result.broken)
+            new = [f for f in new if not baseline.take(f, self._history.former_ids(f.file))]
+        result.known += len(result.broken) - len(new)
+        result.broken = new
         if baseline.broken_left and not self._change:
             gone = counted(baseline.broken_left, "broken link")
             result.notes.append(
                 f"The baseline lists {gone} no longer found; --write-baseline renews it."
             )
+        return result
+
+
+def _load_ranking(config: Config) -> None:
+    """With NumPy and the stop words, which a check for broken links alone is spared."""
+    if config.max_missing:
+        import_module("linkwise.folders.checking.missing")
+        import_module("linkwise.text.analyser").Analyser.for_language(config.language)
 
 
 def _limits(pages: Pages) -> Iterator[str]:

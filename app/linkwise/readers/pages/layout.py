@@ -69,10 +69,11 @@ class Layout:
 
     def own_text(self) -> str:
         """The text with spaces in place of all that the layout added to the pieces."""
-        characters = list(self.text)
+        parts, done = list[str](), 0
         for start, end in self._text.added:
-            characters[start:end] = " " * (end - start)
-        return "".join(characters)
+            parts += self.text[done:start], " " * (end - start)
+            done = end
+        return "".join(parts) + self.text[done:]
 
     def _parts(self, block: Block) -> Iterator[str | Block]:
         done = block.first

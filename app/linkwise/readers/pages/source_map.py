@@ -3,14 +3,14 @@
 import html
 import re
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from itertools import accumulate, islice
 
 from linkwise.readers.pages.rewriting import Rewritten, Span
 from linkwise.readers.pages.writer import PageWriter
 
-_WORD = re.compile(r"[^\s|]+|\|")  # in a table, a backslash comes before a bar
+_VISIBLE = re.compile(r"\S")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 # Plain text to the parser, but a site makes something of it that a link would break.
 _FRAGILE = re.compile(
@@ -30,14 +30,6 @@ _FRAGILE_SOURCE = re.compile(
     r"(?:\s[^<>]{0,1000}+)?(?<!/)>.{0,20000}?</(?P=component)>",
     re.DOTALL,
 )
-
-
-class _Run(NamedTuple):
-    """Characters of the text with no space among them, from one piece of the source."""
-
-    start: int
-    end: int
-    origin: Span | None
 
 
 class SourceMap:
@@ -61,11 +53,9 @@ class SourceMap:
             return None
         if _overlaps(self._fragile, start, end):
             return None
-        low, high = (bisect_right(self._runs, i, key=lambda r: r.start) for i in (start, end - 1))
-        runs = self._runs[max(low - 1, 0) : high]
-        if not runs or not all(run.origin for run in runs):
+        if not (origin := self._origin(start, end)):
             return None
-        first, last = _origin(runs[0], start)[0], _origin(runs[-1], end - 1)[1]
+        first, last = origin
         if not (self._rewritten.is_original(first) and self._rewritten.is_original(last - 1)):
             return None
         first, last = self._rewritten.source_span(first, last)
@@ -78,9 +68,28 @@ class SourceMap:
             return None
         return first, last
 
+    def _origin(self, start: int, end: int) -> Span | None:
+        """The text and the pieces differ only in their spaces, and in a title at their start."""
+        pieces, origins, counts = self._writer.pieces, self._writer.origins, self._counts
+        first = counts[-1] - _count(self._own_text[start:])
+        last = first + _count(self._own_text[start:end]) - 1
+        low, high = (bisect_right(counts, at) - 1 for at in (first, last))
+        if first < 0 or any(n not in origins and pieces[n].strip() for n in range(low, high + 1)):
+            return None
+
+        def character(number: int, at: int) -> Span:
+            piece, whole = pieces[number], origins[number]
+            if whole[1] - whole[0] != len(piece):  # an entity
+                return whole
+            found = next(islice(_VISIBLE.finditer(piece), at - counts[number], None))
+            return whole[0] + found.start(), whole[0] + found.end()
+
+        return character(low, first)[0], character(high, last)[1]
+
     @cached_property
-    def _runs(self) -> list[_Run]:
-        return _runs(self._own_text, self._writer.pieces, self._writer.origins)
+    def _counts(self) -> list[int]:
+        """The characters other than spaces before each piece."""
+        return [0, *accumulate(map(_count, self._writer.pieces))]
 
     @cached_property
     def _own_text(self) -> str:
@@ -101,27 +110,5 @@ def _overlaps(spans: Sequence[Span], start: int, end: int) -> bool:
     return before > 0 and spans[before - 1][1] > start
 
 
-def _origin(run: _Run, position: int) -> Span:
-    assert run.origin
-    first, last = run.origin
-    if last - first != run.end - run.start:  # an entity
-        return first, last
-    return first + position - run.start, first + position - run.start + 1
-
-
-def _runs(text: str, pieces: Sequence[str], origins: Mapping[int, Span]) -> list[_Run]:
-    """Counts from the end, as the text may have lost a first line that repeats the title."""
-    runs, end = [], len(text)
-    for number in reversed(range(len(pieces))):
-        piece, whole = pieces[number], origins.get(number)
-        for word in reversed(list(_WORD.finditer(piece))):
-            while end > 0 and text[end - 1].isspace():
-                end -= 1
-            if end <= 0:
-                break
-            origin = whole
-            if whole and whole[1] - whole[0] == len(piece):
-                origin = whole[0] + word.start(), whole[0] + word.end()
-            runs.append(_Run(end - len(word[0]), end, origin))
-            end -= len(word[0])
-    return runs[::-1]
+def _count(text: str) -> int:
+    return sum(map(len, text.split()))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from linkwise.readers.sites import paths
-from linkwise.readers.sites.note_names import NoteNames
+from linkwise.readers.sites.note_names import NoteNames, fold_name
 from linkwise.readers.sites.paths import fold
 
 _SERVED_WITHOUT = re.compile(r"(?:(?:^|/)index)?(?:\.html?)?$")
@@ -47,11 +47,15 @@ class PageList:
     def first(self, ids: Iterable[str]) -> str | None:
         """Case matters only between files that differ in nothing else."""
         for id in ids:
-            if id in self._ids:
-                return id
             if found := self._folded.get(fold(id)):
-                return found
+                return id if id in self._ids else found
         return None
+
+    def at(self, path: str) -> str | None:
+        """The page that a path means, with or without its extension."""
+        name = paths.stem(fold(path)).rpartition("/")[2]
+        is_possible = name in self._last_names or name in ("", ".")
+        return self.first(paths.spellings(path)) if is_possible else None
 
     def served_at(self, url: str) -> str | None:
         return self._served.get(_url_key(url))
@@ -65,6 +69,8 @@ class PageList:
 
     def note(self, page: str, name: str) -> str | None:
         """The page that a wikilink means, which may be a folder's index."""
+        if paths.stem(fold_name(name)).rpartition("/")[2] not in self._last_names:
+            return self.at(name)
         for spelling in paths.spellings(name):
             if found := self.first([spelling]) or self._names.best(page, spelling):
                 return found
@@ -73,6 +79,13 @@ class PageList:
     def ending_in(self, path: str) -> list[str]:
         """The pages in any folder whose paths end so, the shallowest first."""
         return self._names.all(path)
+
+    @cached_property
+    def _last_names(self) -> set[str]:
+        """Of the files and their folders. A path that ends in none need not be spelt out."""
+        names = {name for id in self._folded for name in id.split("/")[-2:]} | {"index"}
+        names |= {fold_name(name) for name in names}
+        return names | {*map(paths.stem, names)} | {paths.stem(paths.stem(n)) for n in names}
 
     @cached_property
     def _names(self) -> NoteNames:

@@ -52,12 +52,12 @@ class Resolver:
 
     def _note(self, page: str, name: str) -> Resolution | None:
         if name.startswith(("./", "../")):
-            return _page(self._pages.first(paths.spellings(paths.join(page, name))))
+            return _page(self._pages.at(paths.join(page, name)))
         name = posixpath.normpath(name).strip("/")
         if not self._guesses:
             return _page(self._pages.note(page, name))
         return (
-            _page(self._pages.first(paths.spellings(self._site.home.id(name))))
+            _page(self._pages.at(self._site.home.id(name)))
             or _page(self._pages.note(page, name))
             or _page(self._pages.named(name), Leads.BY_ALIAS)
             or _page(self._pages.note(page, name.replace(" ", "-")))  # as wikis name their files
@@ -138,7 +138,8 @@ class Resolver:
 
     def _by_other_name(self, page: str, url: str, path: str) -> Resolution | None:
         pages, folder = self._pages, f"/{self._site.root.name}/"
-        if moved := next((id for id in paths.spellings(path) if id in pages.redirects), None):
+        spellings = paths.spellings(path) if pages.redirects else ()
+        if moved := next((id for id in spellings if id in pages.redirects), None):
             return Resolution(Leads.BY_ALIAS, moved)
         if not self._guesses:
             return _page(pages.named(path), Leads.BY_ALIAS)
@@ -150,7 +151,7 @@ class Resolver:
         return _page(pages.named(path), Leads.BY_ALIAS)
 
     def _file(self, path: str) -> str | None:
-        return self._pages.first(paths.spellings(posixpath.normpath(path)))
+        return self._pages.at(posixpath.normpath(path))
 
     def _served(self, url: str) -> Resolution | None:
         pages = self._pages
