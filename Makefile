@@ -22,8 +22,8 @@ test: .venv/.dev $(if $(shell command -v npm),tests/typescript/node_modules/.ins
 test-firefox: .venv/.dev
 	$(BIN)/pytest --console-browser firefox tests/console
 
-# MkDocs, Sphinx, Hugo and mdBook build sites, against which the importer is checked.
-test-generators: .venv/.dev .generators/.installed
+# Real generators build sites, against which the importer and `check` are checked.
+test-generators: .venv/.dev .generators/.installed .generators/node_modules/.installed
 	$(BIN)/pytest -m generators tests/generators
 
 # `linkwise mirror` runs against a real OpenSearch, and training on a real Ray cluster, on loopback.
@@ -44,6 +44,14 @@ benchmark-tools: .venv/.benchmark
 	$(PYTHON) -m venv .generators
 	.generators/bin/pip install --quiet --requirement $<
 	ln -sf ../conda/bin/hugo ../conda/bin/mdbook .generators/bin
+	@touch $@
+
+# Astro needs a later Node.js than Debian's.
+.generators/node_modules/.installed: tests/generators/package-lock.json | .generators/.installed
+	micromamba create --quiet --yes --prefix $(CURDIR)/.generators/node --channel conda-forge nodejs=24
+	ln -sf ../node/bin/node .generators/bin
+	cp $(<D)/package.json $< .generators
+	cd .generators && PATH="$$PWD/node/bin:$$PATH" npm ci --ignore-scripts --no-audit --no-fund
 	@touch $@
 
 .engines/.installed:

@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.check.browser import Browser, Key, key
@@ -33,7 +34,9 @@ _WARNING = re.compile(
 )
 _NO_REF = re.compile(r'REF_NOT_FOUND: Ref "([^"]*)": "([^":]*):')
 
-Verdicts = dict[tuple[str, Key], bool]
+Named = tuple[str, Key]
+"""A link, by its page and its address."""
+Verdicts = dict[Named, bool]
 
 
 def built_verdicts(pages: Pages, out: Path, tools: Path, planted: set[str]) -> Verdicts:
@@ -76,7 +79,7 @@ def built_verdicts(pages: Pages, out: Path, tools: Path, planted: set[str]) -> V
     return verdicts
 
 
-def named(link: Link) -> tuple[str, Key]:
+def named(link: Link) -> Named:
     """Sphinx's labels ignore case."""
     target = link.reference.target
     is_miscased = key(target)[0] != key(link.page)[0] == key(target)[0].lower()
@@ -85,46 +88,59 @@ def named(link: Link) -> tuple[str, Key]:
     return link.page, key(target.lower() if link.reference.role == LABEL else target)
 
 
-def row(source: Path, work: Path, options: argparse.Namespace) -> list[str]:
-    top, tools = repository_top(source) or source, options.tools.absolute()
-    shutil.rmtree(work / "copy", ignore_errors=True)
-    shutil.copytree(top, work / "copy", symlinks=True, ignore=shutil.ignore_patterns(".git"))
-    for command in ("init -q", "add -A"):  # so that what it ignores is known
-        subprocess.run(
-            ["git", *command.split()], cwd=work / "copy", check=True, capture_output=True
-        )
-    root, config = work / "copy" / source.relative_to(top), Config(max_missing=0)
-    site = find_site(root)
-    files = (file for file in site.content.folder.rglob("*") if file.suffix in (*MARKDOWN, *RST))
-    files = (file for file in files if file.name != "SUMMARY.md")  # mdBook writes what that lacks
-    planted = plant(files, options.share, spares_pictures=site.label in ("VitePress", "Starlight"))
+@dataclass
+class Comparison:
+    links: int
+    failing: set[Named]
+    reported: set[Named]
+    false: set[Named]
+    fixed: int = 0
+    added: int = 0
+    newly_failing: set[Named] = field(default_factory=set)
+    """After the edits. A link with two faults that is left with one is not among them."""
+
+
+def compare(root: Path, work: Path, tools: Path, planted: set[str], most_added: int) -> Comparison:
+    """`root` is edited, unless `most_added` is 0. It lies in a git repository."""
+    config = Config(max_missing=0)
     pages = Pages(root, config)
     before = built_verdicts(pages, work / "before", tools, planted)
-    links = {(id, k.number): named(k) for id in pages.checked for k in pages.links(id)}
-    broken = run_check(root, config).broken
-    reported = {links[f.file, n] for f in broken for n in f.links if (f.file, n) in links}
+    links = {(id, link.number): named(link) for id in pages.checked for link in pages.links(id)}
+    broken = (f for f in run_check(root, config).broken if f.file not in pages.menus)
+    reported = {links[finding.file, number] for finding in broken for number in finding.links}
     failing = {link for link, works in before.items() if not works}
-    lists = {
-        "Missed": failing - reported,
-        "False": {link for link in reported if before.get(link)},
-        "Not in the build": reported - before.keys(),
-    }
-    cells = [sum(link in before for link in links.values()), len(failing), len(failing & reported)]
-    cells.append(len(lists["False"]))
-    if not options.no_edits:
-        every = Config(max_missing=options.add)
+    count = sum(link in before for link in links.values())
+    result = Comparison(count, failing, reported, set(filter(before.get, reported)))
+    if most_added:
+        every = Config(max_missing=most_added)
         edits = run_check(root, every, fixes=True, choose=lambda missing, _: missing)
         shutil.rmtree(work / "after", ignore_errors=True)
         after = built_verdicts(Pages(root, config), work / "after", tools, planted)
-        newly = {link for link, works in after.items() if not works} - failing
-        # A link with two faults may be left with one.
-        mended = [f for f in edits.fixed if before.get(links[f.file, f.links[0]]) is False]
-        lists["Still failing"] = newly & {(f.file, key(f.replacement)) for f in mended}
-        lists["Newly failing"] = newly - lists["Still failing"]
-        cells += len(edits.fixed), len(edits.added), len(lists["Newly failing"])
-    for name, found in lists.items() if options.show else ():
+        mended = (f for f in edits.fixed if links[f.file, f.links[0]] in failing)
+        old = failing | {(finding.file, key(finding.replacement)) for finding in mended}
+        result.newly_failing = {link for link, works in after.items() if not works} - old
+        result.fixed, result.added = len(edits.fixed), len(edits.added)
+    return result
+
+
+def row(source: Path, work: Path, options: argparse.Namespace) -> list[str]:
+    top = repository_top(source) or source
+    shutil.rmtree(work / "copy", ignore_errors=True)
+    shutil.copytree(top, work / "copy", symlinks=True, ignore=shutil.ignore_patterns(".git"))
+    for command in ("init -q", "add -A"):  # so that what it ignores is known
+        subprocess.run(["git", *command.split()], cwd=work / "copy", capture_output=True)
+    site = find_site(root := work / "copy" / source.relative_to(top))
+    files = (file for file in site.content.folder.rglob("*") if file.suffix in (*MARKDOWN, *RST))
+    files = (file for file in files if file.name != "SUMMARY.md")  # mdBook writes what that lacks
+    planted = plant(files, options.share, spares_pictures=site.label in ("VitePress", "Starlight"))
+    result = compare(root, work, options.tools.absolute(), planted, options.add)
+    missed = result.failing - result.reported
+    lists = {"Missed": missed, "False": result.false, "Newly failing": result.newly_failing}
+    for name, found in lists.items():
         for id, (path, fragment) in sorted(found)[: options.show]:
             print(f"    {name} ({len(found)}): {id}: {path}#{fragment}", flush=True)
+    cells = result.links, len(result.failing), len(result.failing) - len(missed), len(result.false)
+    cells += (result.fixed, result.added, len(result.newly_failing)) if options.add else ()
     return [top.name, site.label, *(f"{cell:,}" for cell in cells)]
 
 
@@ -136,8 +152,9 @@ def main() -> None:
     parser.add_argument("--tools", type=Path, default=Path(".generators/bin"))
     parser.add_argument("--keep", type=Path, help="a folder in which first builds are kept")
     parser.add_argument("--share", type=float, default=0.15, help="of addresses that get a slip")
-    parser.add_argument("--add", type=int, default=200, help="the most missing links to write")
-    parser.add_argument("--no-edits", action="store_true", help="build only once")
+    parser.add_argument(
+        "--add", type=int, default=200, help="links to add; with 0, nothing is edited"
+    )
     parser.add_argument("--show", type=int, default=0, help="list so many disagreements of a kind")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -103,6 +103,8 @@ def build(site: Site, out: Path, tools: Path, *, own_theme: bool = False) -> Pat
         home = _copy(site, out)
         (out / "node_modules").unlink(missing_ok=True)
         (out / "node_modules").symlink_to((tools.parent / "node_modules").resolve())
+        if not (home / "package.json").exists():
+            shutil.copy(tools.parent / "package.json", home)
         command = [*_wrapped(site, home).split(), built]
     else:
         raise SystemExit(f"{site.root} has no generator that can be run here")
@@ -134,8 +136,6 @@ def _wrapped(site: Site, home: Path) -> str:
     (home / name).write_text(f"import own from {json.dumps(str(own))};\n{wrapper}")
     for theme in home.glob(".vitepress/theme/index.*"):
         theme.write_text("export {default} from 'vitepress/theme';")
-    if not (home / "package.json").exists():
-        (home / "package.json").write_text("{}")
     return command
 
 

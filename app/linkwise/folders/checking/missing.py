@@ -10,6 +10,7 @@ from typing import Any
 from linkwise.folders.checking.baseline import Baseline
 from linkwise.folders.checking.change import Change
 from linkwise.folders.checking.findings import Finding, Result, position
+from linkwise.folders.checking.forks import forked_map
 from linkwise.folders.checking.ignoring import Ignoring
 from linkwise.folders.checking.pages import Pages
 from linkwise.folders.linking.applier import Applier
@@ -68,6 +69,7 @@ def missing_links(pages: Pages, change: Change | None) -> Iterator[Finding]:
             sources=change.touched if change else None,
             targets=change.new_pages if change else (),
             place=place,
+            mapper=forked_map,
         )
         for edition in editions.values()
         if len(edition) > 1

@@ -95,7 +95,7 @@ class Built:
         if not asks_for_folder and paths.suffix(href) not in HTML:
             return self._site.adds_slashes or not is_folder
         is_bare = not is_folder and paths.suffix(url) not in HTML
-        return asks_for_folder == is_folder or (is_bare and self._site.takes_any_ending)
+        return asks_for_folder == (self._site.writes_folders if is_bare else is_folder)
 
 
 def _names_in(root: Path, folder: str) -> dict[str, bool]:

@@ -97,8 +97,8 @@ class Site:
         """False if a function of the site's own makes the ids of its headings."""
         self.adds_slashes = True
         """Whether `a` may be written for the page at `a/`."""
-        self.takes_any_ending = False
-        """Whether `a/` and `a.html` may be written for the page at `a`."""
+        self.writes_folders = False
+        """Whether the page at `a` is built as `a/index.html`, and not as `a.html`."""
         self.surely_finds_files = True
         """False if `files_named` rests on a hook or a plugin whose effect is only presumed."""
         self.adds_labels = False

@@ -67,7 +67,7 @@ class Docusaurus(Site):
         self.output, self.static = [self.place("build")], [*map(self.place, static)]
         self._base = posixpath.join("/", text_of(settings, "baseUrl"), "")
         self.base_url = text_of(settings, "url").rstrip("/") + self._base
-        self.takes_any_ending = True
+        self.writes_folders = settings.get("trailingSlash") is not False
         self._default_locale = text_of(table(settings, "i18n"), "defaultLocale", "en")
         self._named = {posixpath.normpath(text).partition("/")[0] for text in texts_in(settings)}
         self._locate, self._by_id = cache(rules.locate), cache(self._docs_by_id)
@@ -193,8 +193,11 @@ class Docusaurus(Site):
     def files_named(self, page: str, link: Reference, url: str, pages: PageList) -> list[str]:
         if link.is_raw or paths.suffix(url) in ("", ".html"):
             return []
-        static = [place.id(url) for place in self.static if url.startswith("/")]
-        return [*self._files(page, url), *static]
+        if paths.suffix(url) in MARKDOWN:
+            return self._files(page, url)
+        if url.startswith("/"):
+            return [place.id(url) for place in self.static]
+        return [self.home.id(url[6:]) if url.startswith("@site/") else paths.join(page, url)]
 
     def files_at(self, url: str, pages: PageList) -> Iterator[str]:
         return super().files_at(self.fallback(url) or url, pages)

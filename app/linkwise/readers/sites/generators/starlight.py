@@ -57,7 +57,7 @@ class Starlight(Site):
         self._ending = (
             ".html" if is_file else "" if settings.get("trailingSlash") == "never" else "/"
         )
-        self.takes_any_ending = True
+        self.writes_folders = True
         self.heading_ids = HeadingIds(typeset=with_dashes)
         self._locales = table(options, "locales").keys() - {"root"}
         self._default = text_of(options, "defaultLocale").removeprefix("root")
