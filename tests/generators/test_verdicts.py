@@ -22,7 +22,8 @@ export default {integrations: [starlight({title: 'Pots', pagefind: false})]};"""
 COLLECTION = """import {defineCollection} from 'astro:content';
 import {docsLoader} from '@astrojs/starlight/loaders';
 import {docsSchema} from '@astrojs/starlight/schema';
-export const collections = {docs: defineCollection({loader: docsLoader(), schema: docsSchema()})};"""
+export const collections = {
+  docs: defineCollection({loader: docsLoader(), schema: docsSchema()})};"""
 DOCUSAURUS = """export default {title: 'Pots', url: 'https://pots.example', baseUrl: '/',
   presets: [['classic', {docs: {routeBasePath: '/'}, blog: false}]]};"""
 HUGO = {"hugo.toml": "baseURL = 'https://pots.example/'\nmarkup.goldmark.renderer.unsafe = true"}
@@ -50,7 +51,10 @@ def test_the_links_reported_are_those_that_fail(tmp_path, pytestconfig, name):
     pages = {f"g/target{n}.md": "## Heat\n\nWords." for n in range(len(FORMS))}
     written = [form.format(f"target{n}") for n, form in enumerate(FORMS)]
     written += [form.format(f"picture{n}") for n, form in enumerate(pictures)]
-    pages |= {"g/a.md": "\n\n".join(written), "index.md": "Welcome."} | POTTERY
+    pages |= {
+        "g/a.md": "\n\n".join(written),
+        f"{'_' * (name == 'hugo')}index.md": "Welcome.",
+    } | POTTERY
     top = "" if name == "mdbook" else "---\ntitle: {}\n---\n"
     files = {id: top.format(id[:-3].replace("-", " ")) + text for id, text in pages.items()}
     files |= {f"g/picture{n}.png": PIXEL for n in range(len(pictures))}

@@ -1,6 +1,7 @@
 """The baseline, the job summary, and adding links with no service."""
 
 import json
+import os
 
 import pytest
 from typer.testing import CliRunner
@@ -93,6 +94,18 @@ def test_an_editor_chooses_the_links_to_add(tmp_path, answers, taken):
     assert len(offered) == 2 and linked == {offered[number] for number in taken}
     assert {finding["file"] for finding in json.loads(result.stdout)["added"]} == linked
     assert "[salt glaze]" in result.stderr and "Salt glaze (salt-glaze.md)" in result.stderr
+
+
+def test_a_large_folder_reads_the_same_on_several_cores(tmp_path, monkeypatch):
+    files = {f"src/p{n}.md": f"{prose(f'topic{n}x')} [next](p{n + 1}.md)" for n in range(210)}
+    files |= {f"src/{id}": text for id, text in POTTERY.items()} | {"book.toml": ""}
+    files |= {"src/a.md": "{{#include g/part.md}}", "src/g/part.md": "[x](p1.md)"}
+    site, reports = Checked(tmp_path, files | {"src/bad.md": "---\na: b: c\n---\n"}), []
+    for cores in ({0}, {0, 1, 2}):
+        monkeypatch.setattr(os, "sched_getaffinity", lambda _, cores=cores: cores, raising=False)
+        reports.append(site.report())
+    assert reports[0] == reports[1] and len(reports[0]["skipped"]) == reports[0]["unverified"] == 1
+    assert [finding["text"] for finding in reports[0]["findings"]] == ["p210.md", "salt glaze"]
 
 
 def test_yes_takes_those_that_are_shown(tmp_path):

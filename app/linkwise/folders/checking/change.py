@@ -18,6 +18,7 @@ _READ_TOO = (".yml", ".yaml", ".toml", ".json", ".js", ".ts", ".mjs", ".mts", ".
 class Change:
     def __init__(self, repository: Repository, ref: str, pages: Pages, history: History) -> None:
         self._repository, self._pages = repository, pages
+        self._has_earlier = True
         self._commit = repository.fork_point(ref)
         entries, untracked = repository.changes(self._commit), repository.untracked()
         self.touched = {*untracked, *(entry.after for entry in entries if entry.status != "D")}
@@ -36,7 +37,7 @@ class Change:
     def has_broken(self, fault: Fault) -> bool:
         """For one that it caused: whether the link stood before, and so is shown to have worked."""
         page = fault.link.page
-        return page not in self.touched and page not in self._pages.menus
+        return self._has_earlier and page not in self.touched and page not in self._pages.menus
 
     def _earlier_faults(self, faults: Sequence[Fault]) -> set[tuple[str, str]]:
         ids = {fault.link.page for fault in faults}
@@ -49,6 +50,7 @@ class Change:
             try:
                 earlier = Pages(root, self._pages.config)
             except InvalidInputError:  # the change repairs the generator's config
+                self._has_earlier = False
                 return set()
             judge = Judge(earlier)
             ids &= {*earlier.folder.files, *earlier.menus}

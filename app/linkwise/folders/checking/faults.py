@@ -1,24 +1,21 @@
 """Which links would fail a reader. The importer is kinder: it takes what the author meant."""
 
-import os
 import posixpath
 import re
 import unicodedata
 from collections.abc import Iterator
 from enum import StrEnum
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
+from linkwise.folders.checking.disk import Disk
 from linkwise.folders.checking.pages import Link, Pages
 from linkwise.folders.checking.standing import (
-    FEWEST_FOR_A_HABIT,
-    NO_PATH,
     SOURCES,
     Standing,
     Standings,
 )
 from linkwise.folders.checking.surroundings import Surroundings
-from linkwise.folders.git import repository_top
 from linkwise.readers.formats import HTML, UNREAD
 from linkwise.readers.pages.page import UNDEFINED
 from linkwise.readers.pages.rst.roles import LABEL, TERM
@@ -61,7 +58,7 @@ class Judge:
         self._pages, self._site = pages, pages.folder.site
         self._listing, self._built = pages.folder.listing, pages.folder.built
         self._surroundings, self._standings = Surroundings(pages.folder), Standings(pages)
-        self._fragments = cache(pages.fragments)
+        self._disk, self._fragments = Disk(pages), cache(pages.fragments)
         self._adds_ids = cache(lambda id, name: self._site.adds_ids(id, pages.source(id), name))
 
     def faults(self, page: str) -> Iterator[Fault]:
@@ -81,11 +78,7 @@ class Judge:
     def fault(self, link: Link) -> Fault | None:
         found, reference = link.found, link.reference
         if reference.role == UNDEFINED:
-            is_elsewhere = self._site.adds_labels or self._adds_ids(link.page, "")
-            is_elsewhere = is_elsewhere or bool(self._pages.folder.unknown_rules(link.page))
-            return Fault(
-                link, Lack.DEFINITION, "", Standing.UNKNOWN if is_elsewhere else Standing.LIKELY
-            )
+            return self._undefined(link)
         works = self._built.works(link.page, reference, self._pages.base(link.page))
         if works is False:
             return None if self._is_redirected(link) else self._unserved(link)
@@ -97,7 +90,7 @@ class Judge:
             return self._foreign_label(link) or self._outside(link)
         if found.leads is Leads.TO_GENERATED:
             return self._unpublished(link) if reference.role else None
-        if not works and self._is_there(link):
+        if not works and (self._disk.is_there(link) or self._is_redirected(link)):
             return None
         return self._lacking(link, found.id) if found.id else Fault(link, Lack.LABEL, "")
 
@@ -119,9 +112,8 @@ class Judge:
         if link.reference.is_wikilink or not is_spelt:  # each host has its own spelling
             titles = [page.title, *(section.title for section in page.sections)]
             case = str if is_built and site.heading_ids.slug("A") == "A" else str.casefold
-            if _loose(case(fragment)) in (
-                _loose(case(each)) for each in (*titles, *(() if is_built else ids))
-            ):
+            names = titles if is_built else [*titles, *ids]
+            if _loose(case(fragment)) in (_loose(case(name)) for name in names):
                 return Fault(link, Lack.FRAGMENT, id, Standing.UNKNOWN) if is_built else None
         if fragment in self._surroundings.ids:
             return None
@@ -129,6 +121,11 @@ class Judge:
         if is_all_layout or self._adds_ids(id, fragment) or self._pages.folder.unknown_rules(id):
             return Fault(link, Lack.FRAGMENT, id, Standing.DOUBTFUL)
         return Fault(link, Lack.FRAGMENT, id, Standing.SURE if site.knows_ids else Standing.LIKELY)
+
+    def _undefined(self, link: Link) -> Fault:
+        is_known = not (self._site.adds_labels or self._pages.folder.unknown_rules(link.page))
+        is_whole = is_known and not self._adds_ids(link.page, "")
+        return Fault(link, Lack.DEFINITION, "", Standing.LIKELY if is_whole else Standing.UNKNOWN)
 
     def _unserved(self, link: Link) -> Fault | None:
         """The built site has nothing at its address."""
@@ -138,23 +135,18 @@ class Judge:
             return Fault(link, Lack.PAGE, path, self._standings.of_near_miss(link), found.id)
         if unpublished := self._unpublished(link):
             return unpublished
-        if self._relative_url(link) and self._built.is_file(path):
+        is_relative = bool(self._pages.relative_url(link))
+        if is_relative and self._built.is_file(path):
             is_content = self._site.content.path(path) is not None and not paths.is_outside(path)
             if is_content and link.reference.is_raw and self._site.copies_content:
                 return Fault(link, Lack.FILE, path, meant=path)  # by its path, and not its URL
+            is_page = paths.suffix(path) in UNREAD
             return Fault(
-                link,
-                Lack.PUBLICATION,
-                path,
-                min(self._standings.of_lack(link, path), Standing.LIKELY)
-                if paths.suffix(path) in UNREAD
-                else Standing.LIKELY,
+                link, Lack.PUBLICATION, path, Standing.UNKNOWN if is_page else Standing.LIKELY
             )
-        if found.id or self._relative_url(link):
-            return self._lacking(
-                link,
-                path if found.leads is not Leads.NOWHERE and self._relative_url(link) else found.id,
-            )
+        if found.id or is_relative:
+            by_path = is_relative and found.leads is not Leads.NOWHERE
+            return self._lacking(link, path if by_path else found.id)
         served = self._pages.served(link) or ""
         if paths.missing_page("", served, is_folder=False) is None:
             return self._lacking(link, self._site.content.id(served))
@@ -174,12 +166,8 @@ class Judge:
         is_held = self._listing.left_out.get(id) in (UNPUBLISHED, UNLISTED, OUTSIDE)
         is_held = is_held and id not in self._listing.hidden
         if is_held and (link.page in self._pages.menus or self._built.has_page(link.page)):
-            return Fault(
-                link,
-                Lack.PUBLICATION,
-                id,
-                Standing.UNKNOWN if self._site.adds_pages else Standing.LIKELY,
-            )
+            standing = Standing.UNKNOWN if self._site.adds_pages else Standing.LIKELY
+            return Fault(link, Lack.PUBLICATION, id, standing)
         return None
 
     def _foreign_label(self, link: Link) -> Fault | None:
@@ -201,100 +189,24 @@ class Judge:
         return self._surroundings.redirects(self._pages.folder.resolver.base_path + served)
 
     def _inexact(self, link: Link) -> Fault | None:
-        path = self._asked_for(link)
-        if not path or not self._is_exact:
+        path = self._disk.asked_for(link)
+        if not path or not self._disk.is_exact:
             return None
         return Fault(link, Lack.PAGE, path, self._standings.of_near_miss(link), link.found.id)
 
-    def _asked_for(self, link: Link) -> str | None:
-        """The path of a link that is right but for its case or its folder."""
-        url, found = self._relative_url(link), link.found
-        if not url or found.leads is not Leads.TO_PAGE:
-            return None
-        path = paths.join(link.page, url)
-        if path == found.id or self._exists(path, as_spelt=True):
-            return None
-        if paths.fold(path) == paths.fold(found.id):
-            return path
-        if self._site.has_own_urls or self._listing.first(paths.candidates(link.page, url)):
-            return None
-        return paths.missing_page(link.page, path, is_folder=url.endswith("/")) or path
-
-    @cached_property
-    def _is_exact(self) -> bool:
-        """Whether a link must spell out its path. A folder with no generator shows it by habit."""
-        if self._site.wikilinks or self._site.is_export or self._site.has_own_urls:
-            return self._site.has_own_urls
-        exact = loose = 0
-        for id in self._pages.published:
-            for link in self._pages.links(id):
-                if link.found.leads is Leads.TO_PAGE and link.found.id != id:
-                    is_loose = link.reference.is_wikilink or self._asked_for(link) is not None
-                    exact, loose = exact + (not is_loose), loose + is_loose
-        return loose < max(FEWEST_FOR_A_HABIT, 2 * exact)
-
     def _outside(self, link: Link) -> Fault | None:
-        url = self._relative_url(link)
+        url = self._pages.relative_url(link)
         path = paths.join(link.page, url)
-        if not url or not paths.is_outside(path) or self._exists(path):
+        if not url or not paths.is_outside(path) or self._disk.exists(path):
             return None
         is_source = paths.suffix(path) in SOURCES
         if not is_source and (self._site.has_own_urls or paths.suffix(path) in ("", *HTML)):
             return None
         # Unless its folder is there, this may be a part of some larger site.
-        is_sure = self._exists(posixpath.dirname(path)) and self._is_in_project(path)
+        is_sure = self._disk.exists(posixpath.dirname(path)) and self._disk.is_in_project(path)
         is_sure = is_sure and not self._pages.folder.unknown_rules(link.page)
         standing = Standing.SURE if is_sure else Standing.DOUBTFUL
         return Fault(link, Lack.PAGE if is_source else Lack.FILE, path, standing)
-
-    def _is_in_project(self, path: str) -> bool:
-        return repository_top((self._pages.root / path).resolve().parent) is not None
-
-    def _is_there(self, link: Link) -> bool:
-        url, site = self._pages.url(link), self._site
-        if link.found.id and self._exists(link.found.id):
-            return True
-        if not url:
-            return False
-        own = site.content.path(link.found.id)
-        if link.found.leads is Leads.TO_FILE and own and site.generates(own):
-            return True
-        if link.reference.is_wikilink or not (url.startswith(".") or self._is_exact):
-            ending = "/" + paths.fold(url).lstrip("./")
-            if any(
-                id.endswith(ending) for id in self._attachments.get(posixpath.basename(ending), ())
-            ):
-                return True
-        served = self._pages.served(link)
-        if self._is_redirected(link):
-            return True
-        places = [] if paths.EXTERNAL.match(url) else [paths.join(link.page, url)]
-        if served is not None:
-            places += [place.id(served) for place in (site.content, *site.static)]
-        if url.startswith("/") and not site.has_own_urls:  # from the top of the repository
-            places += [f"{'../' * up}{url[1:]}" for up in range(1, 4)]
-        ends = ("", ".html") if site.has_own_urls else ("",)
-        return any(self._exists(place + end) for place in places for end in ends)
-
-    def _relative_url(self, link: Link) -> str:
-        reference = link.reference
-        if reference.is_wikilink or reference.role or paths.EXTERNAL.match(reference.target):
-            return ""
-        url = self._pages.url(link)
-        return "" if url.startswith("/") or NO_PATH.search(url) else url
-
-    def _exists(self, path: str, *, as_spelt: bool = False) -> bool:
-        if as_spelt and paths.fold(path) == paths.fold(self._listing.first([path]) or ""):
-            return path in self._listing  # the disk may ignore case
-        forms = {path, unicodedata.normalize("NFD", path)}
-        return any(os.path.exists(self._pages.root / form) for form in forms)  # noqa: PTH110
-
-    @cached_property
-    def _attachments(self) -> dict[str, list[str]]:
-        by_name: dict[str, list[str]] = {}
-        for id in map(paths.fold, self._pages.attachments):
-            by_name.setdefault(posixpath.basename(id), []).append(f"/{id}")
-        return by_name
 
 
 def _loose(fragment: str) -> str:

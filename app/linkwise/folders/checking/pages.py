@@ -1,7 +1,8 @@
 """A folder's pages and their links, each read once and only when it is asked for."""
 
 import os
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -23,7 +24,9 @@ from linkwise.readers.sites.site import NAVIGATION, OUTSIDE, UNLISTED
 
 _CHECKED = (None, OUTSIDE, UNLISTED)
 """A README is worth checking, and a chapter that has moved is not listed until it is repaired."""
-_LINKED_AWAY = "it is a symbolic link to a folder, or out of this one"
+NO_PATH = re.compile(r"[{}<>$*|]|^[^/]*@[^/]*\.\w+$")
+"""A stand-in for the reader to fill, or an address that lacks its scheme."""
+_LINKED = "it is a symbolic link to a folder, or out of this one"
 
 
 class Link(NamedTuple):
@@ -51,61 +54,60 @@ class Pages:
         self.root, self.config = root, config
         self.skipped: dict[str, str] = {}
         """The files and folders that could not be read, each with the reason."""
-        site = find_site(root, config.site, config.base_url)
-        inside, files, links = root.resolve(), list[Path](), list[Path]()
+        site, inside = find_site(root, config.site, config.base_url), root.resolve()
+        files, links = list[Path](), list[Path]()
         for path in walk(root, (), self._skip_folder):
             is_away = path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(inside)
             (files if path.is_file() and not is_away else links).append(path)
         pages = [path for path in files if format_of(path) in PAGES]
         self.folder = folder = RememberingFolder(root, pages, config.encoding, site)
         unwanted = tuple(f"{path.rstrip('/')}/" for path in unversioned)
-        ids = [id for id in map(folder.id, files) if not f"{id}/".startswith(unwanted)]
-        left_out = folder.listing.left_out
-        self.attachments = [id for id in ids if id not in folder.files]
-        kept = [id for id in ids if id in folder.files and left_out.get(id) in _CHECKED]
-        self.published = [id for id in kept if self._is_of_site(id)]
-        # Of a project's files beside its site, only such as the README are sure to be prose.
-        others = [id for id in kept if not self._is_of_site(id)]
-        prose = [id for id in others if "/" not in id or site.unknown]
-        prose += [id for id in ids if left_out.get(id) == NAVIGATION or id in folder.listing.hidden]
-        self.checked = list(filter(self._is_wanted, (*self.published, *prose)))
-        unread = [
-            id for id in self.attachments if paths.suffix(id) in UNREAD and self._is_content(id)
-        ]
-        passed = {
-            "outside the site's content": sorted({*others} - {*prose}),
-            "in other formats": unread,
-        }
-        self.unchecked = {
-            why: w for why, ids in passed.items() if (w := [*filter(self._is_wanted, ids)])
-        }
-        """The pages that are passed over, by the reason."""
-        for path in links:
-            id = folder.id(path)
-            if (
-                (path.is_dir() or format_of(path) in PAGES)
-                and self._is_content(id)
-                and self._is_wanted(id)
-                and not f"{id}/".startswith(unwanted)
-            ):
-                self.skipped[id] = _LINKED_AWAY
+
+        def versioned(found: Iterable[Path]) -> list[str]:
+            return [id for id in map(folder.id, found) if not f"{id}/".startswith(unwanted)]
+
+        self._choose(versioned(files))
+        unfollowed = versioned(path for path in links if path.is_dir() or format_of(path) in PAGES)
+        self.skipped |= dict.fromkeys(self._wanted(filter(self._is_content, unfollowed)), _LINKED)
+        self.menus = self._read_menus()
+        """The files that hold the site's sidebars, which may lie outside the folder."""
         self._parsed: dict[str, Page | None] = {}
         self._links: dict[str, list[Link]] = {}
         self.map = lru_cache(8)(self._map)
-        self.menus: dict[str, Menu] = {}
-        """The files that hold the site's sidebars, which may lie outside the folder."""
+
+    def _choose(self, ids: list[str]) -> None:
+        folder, listing = self.folder, self.folder.listing
+        self.attachments = [id for id in ids if id not in folder.files]
+        kept = [id for id in ids if id in folder.files and listing.left_out.get(id) in _CHECKED]
+        self.published = [id for id in kept if self._is_of_site(id)]
+        # Of a project's files beside its site, only such as the README are sure to be prose.
+        beside = [id for id in kept if not self._is_of_site(id)]
+        prose = [id for id in beside if "/" not in id or folder.site.unknown]
+        prose += [
+            id for id in ids if listing.left_out.get(id) == NAVIGATION or id in listing.hidden
+        ]
+        self.checked = self._wanted([*self.published, *prose])
+        unread = (id for id in self.attachments if paths.suffix(id) in UNREAD)
+        self.unchecked = {
+            OUTSIDE: self._wanted(sorted({*beside} - {*prose})),
+            "in other formats": self._wanted(filter(self._is_content, unread)),
+        }
+        """The pages that are passed over, by the reason."""
+
+    def _read_menus(self) -> dict[str, Menu]:
+        site = self.folder.site
         try:
-            self.menus = {id: m for id, m in read_menus(site).items() if self._is_wanted(id)}
+            menus = read_menus(site)
         except (InvalidInputError, OSError) as error:
-            self.skipped[site.home.id(site.config_file().name)] = (
-                f"its navigation: {reason_of(error)}"
-            )
+            config = site.home.id(site.config_file().name)
+            self.skipped[config] = f"its navigation: {reason_of(error)}"
+            return {}
+        return {id: menus[id] for id in self._wanted(menus)}
 
     def source(self, id: str) -> str:
         """Of a page that could be read, or of a menu."""
-        return (
-            self.menus[id].source if id in self.menus else self.folder.source(self.folder.files[id])
-        )
+        menu = self.menus.get(id)
+        return menu.source if menu else self.folder.source(self.folder.files[id])
 
     def page(self, id: str) -> Page | None:
         """None for an attachment, and for a page that cannot be read."""
@@ -128,9 +130,8 @@ class Pages:
 
         ids = [id for id in self.checked if site.format(id) not in RST and not site.has_myst]
         included = site.inclusions
-        for id, (page, links, why, files) in zip(
-            ids, forked_map(read, ids, meanwhile), strict=True
-        ):
+        results = forked_map(read, ids, meanwhile)
+        for id, (page, links, why, files) in zip(ids, results, strict=True):
             self._parsed[id], self._links[id] = page, links
             self.skipped |= {id: why} if why else {}
             included |= files
@@ -174,18 +175,25 @@ class Pages:
         if paths.EXTERNAL.match(url):
             url = "/" + url.partition("//")[2].partition("/")[2]
         if url.startswith("/"):
-            is_below = url.startswith(top)
-            return (
-                url[len(top) :] if is_below else url[1:] if self.folder.site.owns_its_root else None
-            )
+            if url.startswith(top):
+                return url[len(top) :]
+            return url[1:] if self.folder.site.owns_its_root else None
         own = self.folder.listing.urls.get(link.page)
         return None if own is None else paths.join(own, url)
+
+    def relative_url(self, link: Link) -> str:
+        """Empty unless it is a plain path from its page."""
+        reference = link.reference
+        if reference.is_wikilink or reference.role or paths.EXTERNAL.match(reference.target):
+            return ""
+        url = self.url(link)
+        return "" if url.startswith("/") or NO_PATH.search(url) else url
 
     def base(self, id: str) -> str:
         return page.base if (page := self.page(id)) else ""
 
-    def _is_wanted(self, id: str) -> bool:
-        return not any(matches(id, glob) for glob in self.config.exclude)
+    def _wanted(self, ids: Iterable[str]) -> list[str]:
+        return [id for id in ids if not any(matches(id, glob) for glob in self.config.exclude)]
 
     def _is_content(self, id: str) -> bool:
         site = self.folder.site

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from importlib import import_module
+from operator import itemgetter
 from pathlib import Path
 
 from linkwise.errors import InvalidInputError
@@ -137,5 +138,5 @@ def _limits(pages: Pages) -> Iterator[str]:
     for tree in dict.fromkeys((site.content, *site.trees)):
         if not (tree.holds_root or tree.is_read_whole) and tree.folder.is_dir():
             yield f"The site's pages in {tree.id('')} lie outside this folder, and went unchecked."
-    for reason, ids in pages.unchecked.items():
+    for reason, ids in filter(itemgetter(1), pages.unchecked.items()):
         yield f"{counted(len(ids), 'file')} {reason} went unchecked, such as {ids[0]}."

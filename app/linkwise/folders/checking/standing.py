@@ -5,15 +5,13 @@ import re
 from enum import IntEnum
 from functools import cached_property
 
-from linkwise.folders.checking.pages import Link, Pages
+from linkwise.folders.checking.pages import NO_PATH, Link, Pages
 from linkwise.readers.formats import HTML, MARKDOWN, RST, UNREAD
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.resolution import Leads
 
 SOURCES = (*MARKDOWN, *RST)
-FEWEST_FOR_A_HABIT = 10
-NO_PATH = re.compile(r"[{}<>$*|]|^[^/]*@[^/]*\.\w+$")
-"""A stand-in for the reader to fill, or an address that lacks its scheme."""
+_FEWEST_FOR_A_HABIT = 10
 
 
 class Standing(IntEnum):
@@ -108,17 +106,18 @@ class Standings:
         return link.found.leads is Leads.AWAY or not site.names_in(posixpath.dirname(id))
 
     def _has_other_source(self, id: str, url: str) -> bool:
-        """Whether a page in a format that is not read would be served there."""
+        """Whether a page that is not read, for its format or its place, would be served there."""
         if paths.suffix(url) not in ("", *HTML):
             return False
         stem = paths.stem(id).removesuffix("/index")
-        files = (f"{stem}{index}{end}" for index in ("", "/index", "/_index") for end in UNREAD)
-        return any(map(self._folder.built.is_file, files))
+        ends = (*UNREAD, *SOURCES)
+        files = (f"{stem}{index}{end}" for index in ("", "/index", "/_index") for end in ends)
+        return any(id not in self._folder.files and self._folder.built.is_file(id) for id in files)
 
     @cached_property
     def _is_flat(self) -> bool:
         urls = self._folder.listing.urls.values()
-        return sum("/" not in url.rstrip("/") for url in urls) >= FEWEST_FOR_A_HABIT
+        return sum("/" not in url.rstrip("/") for url in urls) >= _FEWEST_FOR_A_HABIT
 
     @cached_property
     def _top_folders(self) -> set[str]:

@@ -3,7 +3,6 @@
 import html
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, islice
 
@@ -19,16 +18,13 @@ _FRAGILE = re.compile(
     r"|\{\{[^{}]{1,1000}+\}\}|\{%[^{}]{1,1000}+\}|\[[^\[\]]{1,1000}+\]"
     r"|(?<!\w)@\w[\w/-]*|\+\+\S{1,100}?\+\+"
 )
-# The same, where the text no longer shows it: emoji, formulas, and the bodies of shortcodes and
-# components that need not be read as Markdown.
-_FRAGILE_SOURCE = re.compile(
-    r"\A---[ \t]*+\n[\w-]++:(?!.*\n---).*"  # front matter that is never closed
-    r"|:[\w+-]{1,60}+(?=:)|\\\(.{1,1000}?\\\)|\\\[.{1,5000}?\\\]"
-    r"|\\begin\{(?P<tex>[\w*]++)\}.{0,5000}?\\end\{(?P=tex)\}"
-    r"|\{\{<\s*+(?P<shortcode>[\w/-]++).{0,20000}?\{\{<\s*+/\s*+(?P=shortcode)\b"
-    r"|<(?P<component>(?=[A-Z])\w{0,30}(?:Code|Button|Link|Badge|Tree|Mermaid|Kbd)\w{0,30}+)"
-    r"(?:\s[^<>]{0,1000}+)?(?<!/)>.{0,20000}?</(?P=component)>",
-    re.DOTALL,
+# The same, where the text no longer shows it: front matter that is never closed, and emoji.
+_FRAGILE_SOURCE = re.compile(r"\A---[ \t]*+\n[\w-]++:(?!.*\n---).*|:[\w+-]{1,60}+(?=:)", re.DOTALL)
+# The edges of formulas, and of shortcodes and components whose body need not be read as Markdown.
+_EDGE = re.compile(
+    r"\\(?:[(\[]|(?P<bracket>[)\]]))|\\(?:begin|(?P<end>end))\{(?P<tex>[\w*]++)"
+    r"|\{\{<\s*+(?P<slash>/?)\s*+(?P<shortcode>[\w/-]++)"
+    r"|<(?P<closes>/?)(?=\w{0,30}(?:Code|Button|Link|Badge|Tree|Mermaid|Kbd))(?P<tag>[A-Z]\w*+)"
 )
 
 
@@ -51,7 +47,7 @@ class SourceMap:
             return None
         if words != self._own_text[start:end]:
             return None
-        if _overlaps(self._fragile, start, end):
+        if any(a < end and start < b for a, b in self._fragile):
             return None
         if not (origin := self._origin(start, end)):
             return None
@@ -59,7 +55,7 @@ class SourceMap:
         if not (self._rewritten.is_original(first) and self._rewritten.is_original(last - 1)):
             return None
         first, last = self._rewritten.source_span(first, last)
-        if _overlaps(self._fragile_source, first, last):
+        if any(a < last and first < b for a, b in self._fragile_source):
             return None
         written = " ".join(self._source[first:last].split())
         plain = " ".join(html.unescape(_ESCAPE.sub(r"\1", written)).split())
@@ -102,12 +98,15 @@ class SourceMap:
 
     @cached_property
     def _fragile_source(self) -> list[Span]:
-        return [match.span() for match in _FRAGILE_SOURCE.finditer(self._source)]
-
-
-def _overlaps(spans: Sequence[Span], start: int, end: int) -> bool:
-    before = bisect_right(spans, (end, 0))
-    return before > 0 and spans[before - 1][1] > start
+        spans = [match.span() for match in _FRAGILE_SOURCE.finditer(self._source)]
+        opened: dict[str, int] = {}
+        for edge in _EDGE.finditer(self._source):
+            name = edge["tex"] or edge["shortcode"] or edge["tag"] or "formula"
+            if not any(edge.group("bracket", "end", "slash", "closes")):
+                opened[name] = edge.start()
+            elif name in opened:
+                spans.append((opened.pop(name), edge.end()))
+        return spans
 
 
 def _count(text: str) -> int:

@@ -41,6 +41,7 @@ EMBEDDING = {
     **{"video": ("src", "poster"), "object": ("data",)},
 }
 """The elements that show other files, and the attributes that name those."""
+_LONGEST_LIST = 4000
 _CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,++|[^,]*+)")
 
 
@@ -56,7 +57,7 @@ def embedded_urls(name: str, attribute: Callable[[str], str | None]) -> Iterator
     for key in EMBEDDING.get(name, ()):
         if value := (attribute(key) or "").strip():
             is_list = key == "srcset" and "{" not in value
-            yield from _CANDIDATE.findall(value) if is_list else [value]
+            yield from _CANDIDATE.findall(value[:_LONGEST_LIST]) if is_list else [value]
 
 
 def without_templates(tag: re.Match[str]) -> str:

@@ -23,7 +23,8 @@ _BLOCK_ID = re.compile(r"\^(?<!\S\^)[A-Za-z0-9-]++(?=[ \t]*+$)", re.MULTILINE)
 _HIGHLIGHT = re.compile(r"(?<![\w=])==(?=[^\s=])([^\n=]{1,1000}+)(?<!\s)==(?![\w=])")
 _FORMULA = re.compile(
     r"\$\$[^$]{1,5000}+\$\$|(?<![\\\w])\$(?!\s)[^$\n]{1,500}+(?<!\s)\$(?!\d)"
-    r"|\\\([^\n]{1,500}?\\\)|\\\[.{1,2000}?\\\]|\\begin\{([\w*]++)\}.{0,5000}?\\end\{\1\}",
+    r"|\\[(\[](?:[^\\]|\\[^()\[\]]){1,2000}+\\[)\]]"
+    r"|\\begin\{(?:[^\\]|\\(?!begin|end)){1,5000}+\\end\{",
     re.DOTALL,
 )
 _LIKE_A_LINK = re.compile(r"\][(\[]|\[\[")
@@ -34,7 +35,9 @@ def formulas(source: Rewritten) -> None:
     """`$T[f](t)$` holds no link. A real one may stand between prices or escaped brackets."""
 
     def as_text(match: re.Match[str]) -> Construct | None:
-        is_tex = match[0][0] == "$" or re.search(r"[\w}]\[|\\[a-z]|[=^]", match[0])
+        is_tex = "\n\n" not in match[0] and (
+            match[0][0] == "$" or re.search(r"[\w}]\[|\\[a-z]|[=^]", match[0])
+        )
         if is_tex and _LIKE_A_LINK.search(match[0]) and not _ADDRESS.search(match[0]):
             return Construct(match[0], text=" ".join(source.as_written(match[0]).split()))
         return None
