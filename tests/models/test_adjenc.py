@@ -118,6 +118,16 @@ def test_sampled_columns_estimate_the_loss_and_its_gradient_without_bias():
     assert_same_mean(samples, case.slow())
 
 
+def test_columns_that_are_dealt_out_to_shards_estimate_them_without_bias():
+    case, samples = Case(shards=3), []
+    features = input_features(NETWORK.counts, LINKS)
+    for _ in range(500):
+        targets = np.split(case.rng.permutation(9), 3)
+        case.batch = [neighbourhoods(features, LINKS, part, 9, case.rng) for part in targets]
+        samples.append(case.fast(columns=12))
+    assert_same_mean(samples, case.slow())
+
+
 def test_every_neighbour_of_a_hub_is_sampled_equally_often():
     links = np.zeros((8, 8))
     links[0, 1:] = 1

@@ -18,6 +18,7 @@ from linkwise.arrays.spool import release_pages
 from linkwise.arrays.strings import StringIndex, Strings
 from linkwise.errors import TrainingError, UnavailableError
 from linkwise.index.view import View
+from linkwise.models.registry import TOPIC_MODELS
 from linkwise.models.settings import TrainingSettings
 from linkwise.models.version import Version, restore_models
 from linkwise.processes import python_command
@@ -59,6 +60,11 @@ class Fitter:
         self._queue = ThreadPoolExecutor(1)
         self.notes: list[str] = []
 
+    def prepare(self, training: TrainingSettings) -> None:
+        """Have the process import torch, if it is needed, while the first network is being made."""
+        if training.chosen().keys() & TOPIC_MODELS:
+            self._send(None)
+
     def start(
         self, base: View, training: TrainingSettings | Fitting, *, is_rough: bool = False
     ) -> Fitting:
@@ -98,10 +104,14 @@ class Fitter:
         )
         return Fitted(version, TrainingSettings.model_validate(reply.facts["training"]))
 
-    def _run(self, folder: Path, fitting: Fitting) -> None:
-        assert self._process.stdin is not None and self._process.stdout is not None
-        self._process.stdin.write(orjson.dumps(str(folder)) + b"\n")
+    def _send(self, message: object) -> None:
+        assert self._process.stdin is not None
+        self._process.stdin.write(orjson.dumps(message) + b"\n")
         self._process.stdin.flush()
+
+    def _run(self, folder: Path, fitting: Fitting) -> None:
+        assert self._process.stdout is not None
+        self._send(str(folder))
         for line in self._process.stdout:
             message = orjson.loads(line)
             if "error" in message:

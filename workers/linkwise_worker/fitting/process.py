@@ -1,9 +1,13 @@
-"""The process behind a `Fitter`. It reads folder names, and answers in lines of JSON."""
+"""The process behind a `Fitter`. It reads folder names, and answers in lines of JSON.
+
+A null in place of a name asks it to import torch, and has no answer.
+"""
 
 import os
 import sys
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import orjson
@@ -106,8 +110,11 @@ def main() -> None:
         answers.write(orjson.dumps(message) + b"\n")
 
     for line in sys.stdin.buffer:
+        if (folder := orjson.loads(line)) is None:
+            import_module("torch")
+            continue
         try:
-            _answer(Path(orjson.loads(line)), say)
+            _answer(Path(folder), say)
             say(done=True)
         except TrainingError as error:
             say(error=error.detail)

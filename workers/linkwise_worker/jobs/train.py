@@ -28,6 +28,7 @@ from linkwise_worker.ranker.ranked_version import Taught, heed_feedback, ranked
 def train(task: Task) -> Products:
     analyser, seed = Analyser.for_language(task.training.language), task.training.seed
     with ThreadPoolExecutor(1) as aside, start_fitter(task.settings, task.scratch) as fitter:
+        fitter.prepare(task.training)
         task.report("reading", 0)
         base, revision = training_input(task, analyser)
         base = with_encodings(base, await_encodings(task, base.catalogue.base_text_hashes))

@@ -27,6 +27,14 @@ class Gradients(NamedTuple):
     bias: Tensor
 
 
+class Shard(NamedTuple):
+    seed: int
+    neighbourhoods: Neighbourhoods
+    columns: Ints
+    """The features that it decodes."""
+    column_weights: Floats
+
+
 @dataclass(frozen=True)
 class Step:
     """What a batch's shards share. Its features are numbered among those that the batch uses."""
@@ -34,15 +42,13 @@ class Step:
     tied: Tensor
     decoder_bias: Tensor
     bias: Tensor
-    columns: Ints
-    column_weights: Floats
     settings: AdjEncSettings
     batch_size: int
 
-    def __call__(self, seeded: tuple[int, Neighbourhoods]) -> Gradients:
-        seed, shard = seeded
+    def __call__(self, given: Shard) -> Gradients:
+        seed, shard, columns, column_weights = given
         device = self.tied.device
-        decoded = to_tensor(self.columns, device)
+        decoded = to_tensor(columns, device)
         leaves = [
             product(shard.features, self.tied),
             product(shard.features, self.decoder_bias[:, None])[:, 0],
@@ -50,7 +56,7 @@ class Step:
             self.tied.index_select(0, decoded),
             self.decoder_bias.index_select(0, decoded),
         ]
-        fixed = (self.column_weights, shard.targets, shard.pair_targets, shard.pair_neighbours)
+        fixed = (column_weights, shard.targets, shard.pair_targets, shard.pair_neighbours)
         inputs = LossInputs(
             *(leaf.requires_grad_() for leaf in leaves), *(to_tensor(a, device) for a in fixed)
         )
@@ -62,13 +68,13 @@ class Step:
         # Autograd would make a gradient for the whole of W, so the sparse product is undone here.
         by_feature = shard.features.T.tocsr()
         used = by_feature.indptr[1:] > by_feature.indptr[:-1]
-        used[self.columns] = True
+        used[columns] = True
         rows = np.flatnonzero(used)
         starts = np.append(by_feature.indptr[rows], by_feature.indptr[-1:])
         by_feature = sparse.csr_array(
             (by_feature.data, by_feature.indices, starts), (len(rows), by_feature.shape[1])
         )
-        places = to_tensor(np.searchsorted(rows, self.columns), device)
+        places = to_tensor(np.searchsorted(rows, columns), device)
         return Gradients(
             loss.item(),
             to_tensor(rows, device),

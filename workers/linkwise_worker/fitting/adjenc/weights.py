@@ -11,7 +11,7 @@ from linkwise.arrays import Floats, Ints, Sparse
 from linkwise.arrays.shards import over_shards
 from linkwise.models.settings import AdjEncSettings
 from linkwise_worker.fitting.adjenc.batches import Neighbourhoods
-from linkwise_worker.fitting.adjenc.gradients import Gradients, Step, product, to_tensor
+from linkwise_worker.fitting.adjenc.gradients import Gradients, Shard, Step, product, to_tensor
 
 _MOMENTUM, _SMOOTHING = 0.9, 0.999
 _SHARD_TARGETS = 1024
@@ -77,24 +77,29 @@ class Weights:
     ) -> Gradients:
         """Summed over the batch's shards, which get only the rows of W that the batch uses."""
         is_used = np.zeros(len(self.tied), bool)
-        for features in (columns, *(shard.features.indices for shard in batch)):
+        for features in (columns, *(own.features.indices for own in batch)):
             is_used[features] = True
         places = is_used.cumsum(dtype=np.int32) - np.int32(1)
         rows = to_tensor(np.flatnonzero(is_used), self._device)
         tables = self.tied.index_select(0, rows), self.decoder_bias.index_select(0, rows)
-        size = sum(len(shard.targets) for shard in batch)
-        step = Step(*tables, self.bias, places[columns], column_weights, self._settings, size)
+        size = sum(len(own.targets) for own in batch)
+        step = Step(*tables, self.bias, self._settings, size)
 
-        def seeded(shard: Neighbourhoods) -> tuple[int, Neighbourhoods]:
-            own = shard.features
+        # Decoding is most of the work. A sample of columns is dealt out, so each does its share.
+        hands = 1 if len(columns) == len(self.tied) else min(len(batch), len(columns))
+
+        def shard(number: int) -> Shard:
+            own, hand = batch[number].features, slice(number % hands, None, hands)
             parts = own.data, places.take(own.indices), own.indptr.astype(np.int32)
             features = sparse.csr_array(parts, (own.shape[0], len(rows)))
-            return int(self._seeds.integers(2**63)), replace(shard, features=features)
+            decoded = places[columns[hand]], hands * column_weights[hand]
+            seed = int(self._seeds.integers(2**63))
+            return Shard(seed, replace(batch[number], features=features), *decoded)
 
         if len(batch) == 1:  # too short a step to be worth a journey, or on a GPU
-            return step(seeded(batch[0]))._replace(rows=rows)
+            return step(shard(0))._replace(rows=rows)
         loss, (tied, decoder_bias, bias) = 0.0, map(torch.zeros_like, (*tables, self.bias))
-        for part in over_shards("Adjacent-Encoder", step, map(seeded, batch)):
+        for part in over_shards("Adjacent-Encoder", step, map(shard, range(len(batch)))):
             loss += part.loss
             tied.index_add_(0, part.rows, part.tied)
             decoder_bias.index_add_(0, part.rows, part.decoder_bias)
