@@ -105,6 +105,9 @@ def main() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
 
     configure_logging(Settings())
+    os.environ.setdefault(
+        "THP_MEM_ALLOC_ENABLE", "1"
+    )  # or page faults take a fifth of torch's time
 
     def say(**message: object) -> None:
         answers.write(orjson.dumps(message) + b"\n")
