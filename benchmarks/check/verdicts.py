@@ -55,7 +55,7 @@ def built_verdicts(pages: Pages, out: Path, tools: Path, planted: set[str]) -> V
                 verdicts[id, key(label)] = False
         for link in pages.links(id) if site.label == "Sphinx" else ():
             if link.found.id and link.reference.role:
-                verdicts.setdefault(named(link), True)
+                verdicts.setdefault(named(link, pages), True)
     for name, file in _NO_REF.findall((out / "log.txt").read_text()):
         verdicts[next(id for id in pages.checked if file.endswith(id)), key(name)] = False
     for warning in _WARNING.finditer((out / "log.txt").read_text()):
@@ -75,15 +75,14 @@ def built_verdicts(pages: Pages, out: Path, tools: Path, planted: set[str]) -> V
     links = [k for id in pages.checked for k in pages.links(id) if k.found.id[:1] not in "."]
     unmade = Repository(pages.root).would_ignore({link.found.id for link in links})
     for link in (link for link in links if link.found.id in unmade):
-        verdicts.pop(named(link), None)
+        verdicts.pop(named(link, pages), None)
     return verdicts
 
 
-def named(link: Link) -> Named:
-    """Sphinx's labels ignore case."""
-    target = link.reference.target
-    is_miscased = key(target)[0] != key(link.page)[0] == key(target)[0].lower()
-    if link.found.id == link.page and "#" in target and not is_miscased:
+def named(link: Link, pages: Pages) -> Named:
+    """A link within its page is known by its fragment. Sphinx's labels ignore case."""
+    target, arrives = link.reference.target, pages.folder.built.works(link.page, link.reference)
+    if link.found.id == link.page and "#" in target and arrives is not False:
         target = target[target.index("#") :]
     return link.page, key(target.lower() if link.reference.role == LABEL else target)
 
@@ -105,7 +104,9 @@ def compare(root: Path, work: Path, tools: Path, planted: set[str], most_added: 
     config = Config(max_missing=0)
     pages = Pages(root, config)
     before = built_verdicts(pages, work / "before", tools, planted)
-    links = {(id, link.number): named(link) for id in pages.checked for link in pages.links(id)}
+    links = {
+        (id, link.number): named(link, pages) for id in pages.checked for link in pages.links(id)
+    }
     broken = (f for f in run_check(root, config).broken if f.file not in pages.menus)
     reported = {links[finding.file, number] for finding in broken for number in finding.links}
     failing = {link for link, works in before.items() if not works}

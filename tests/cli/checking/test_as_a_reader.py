@@ -47,6 +47,7 @@ def test_a_picture_that_is_not_there(tmp_path, name, source):
         ({"mkdocs.yml": "", "docs/b.md": ""}, "docs/a.md", "[x](../b/) [x](b.md)", "[x](b/)"),
         ({"mkdocs.yml": "", "docs/b.md": ""}, "docs/a.md", "[x](/b/)", "[x](/b.md)"),
         ({"mkdocs.yml": "", "docs/b.md": ""}, "docs/a.md", "[x](../b)", '<a href="b.md">x</a>'),
+        ({"_config.yml": "", "b.md": ""}, "_posts/2020-01-02-a.md", "[x](/b)", "[x](../b.md)"),
         ({"book.toml": "", "src/b.md": ""}, "src/a.md", "[x](b.html) [x](b)", "[x](b/)"),
         ({"hugo.toml": "", "content/b.md": ""}, "content/a.md", "[x](/b/)", "[x](b.md)"),
         (
@@ -169,9 +170,9 @@ def test_a_label_with_no_definition(tmp_path):
             }
             | {
                 ".vitepress/side.ts": "export function side() { return "
-                "[{base: '/g/', items: [{link: 'a'},\n{link: 'gone'}]}] }"
+                "[{base: '/g/my-', items: [{link: 'a'},\n{link: 'gone'}]}] }"
             }
-            | {"g/a.md": ""},
+            | {"g/my-a.md": ""},
             *(".vitepress/side.ts", 2, "gone"),
         ),
         (

@@ -161,6 +161,15 @@ def test_a_generated_file_takes_no_link(tmp_path, top, is_generated):
             {"astro.config.mjs": STARLIGHT % "/p"},
             *("src/content/docs/a.md", "src/content/docs/G/My Page.md", "/p/g/my-page/"),
         ),
+        (
+            {
+                "astro.config.mjs": STARLIGHT.replace(
+                    "base: '%s'", "markdown: {remarkPlugins: [own]}"
+                )
+            }
+            | {"src/content/docs/g/c.md": "[d](../d.md)", "src/content/docs/d.md": ""},
+            *("src/content/docs/g/a.md", "src/content/docs/g/b.md", "./b.md"),
+        ),
         (WIKI | {"g/c.md": "[h](Home)"}, "g/a.md", "h/B.md", "B"),
         (
             {"hugo.toml": "[languages.en]\n[languages.ja]", "content/g/c.ja.md": ""}

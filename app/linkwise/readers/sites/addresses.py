@@ -44,6 +44,13 @@ def address(folder: Folder, page: str, target: str, like: Reference, base: str =
     is_plain = not (folder.site.has_own_urls and folder.built.has_page(page))
     for written in (*own, *others):
         verdict = works(written)
+        if (
+            verdict is None
+            and written in own
+            and not (is_plain or is_name)
+            and sample.startswith("../")
+        ):
+            return _dotted(written)  # a site's own hook may go by the dot
         if verdict or (verdict is None and (written in own or is_plain)):
             return written
     return None

@@ -17,9 +17,9 @@ class Entry(NamedTuple):
 
 
 def url_entry(file: Path, written: str, start: str = "/") -> Entry:
-    """`start` is the URL at which the address starts, unless it names a host."""
+    """`start` is put before the address, unless it names a host."""
     is_whole = paths.EXTERNAL.match(written) or written.startswith("#")
-    url = written if is_whole else start.rstrip("/") + "/" + written.lstrip("/")
+    url = written if is_whole else (start + written.removeprefix("/" * start.endswith("/")))
     return Entry(getattr(written, "file", file), written, Reference(url, ""))
 
 

@@ -250,7 +250,10 @@ class Site:
         """Whether the build may make a file: one that a plugin names, or in a folder of its own."""
         if self._made is None:
             return False
-        names = set(paths.stem(self.content.path(id) or id).lower().split("/")) - _COMMON_NAMES
+        names = (
+            set(posixpath.splitext(self.content.path(id) or id)[0].lower().split("/"))
+            - _COMMON_NAMES
+        )
         is_named = bool(self._made & {*names, ANYTHING})
         return is_named or not self.names_in(posixpath.dirname(id))
 

@@ -146,7 +146,11 @@ class Jekyll(Site):
 
     def files_named(self, page: str, link: Reference, url: str, pages: PageList) -> list[str]:
         """As `jekyll-relative-links` has it, which GitHub Pages turns on by itself."""
-        is_off = table(self._settings, "relative_links").get("enabled") is False
+        options = table(self._settings, "relative_links")
+        is_collected = self._rules.locate(self.content.path(page) or "").collection
+        is_off = options.get("enabled") is False or (
+            is_collected and not options.get("collections")
+        )
         return [] if is_off else self.content_file(page, link, url)
 
     def href(self, page: str, link: Reference, url: str) -> str | None:

@@ -156,7 +156,7 @@ class Starlight(Site):
         return None if names_file or (url[0] in "@~$#" and not _ALIAS.match(url)) else url
 
     def navigation(self) -> Iterator[Entry]:
-        start = posixpath.join(self._base, self._default)
+        start = posixpath.join(self._base, self._default, "")
         for link in strings_under(self._options.get("sidebar"), ("", "slug", "link")):
             entry = url_entry(self.config_file(), link, start)
             yield entry._replace(reference=Reference(start, "")) if link == "index" else entry
