@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal
+from unicodedata import normalize
 
 import orjson
 from pydantic import BaseModel, ValidationError
@@ -24,8 +25,9 @@ class _Known(BaseModel):
     target: str | None = None
 
     @property
-    def key(self) -> tuple[str, str, str | None]:
-        return self.kind, self.file, self.text if self.kind == "broken" else self.target
+    def key(self) -> tuple[str, str, str]:
+        name = self.text if self.kind == "broken" else self.target
+        return self.kind, normalize("NFC", self.file), normalize("NFC", name or "")
 
 
 class _File(BaseModel):
