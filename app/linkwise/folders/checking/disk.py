@@ -27,7 +27,7 @@ class Disk:
             return None
         if paths.fold(path) == paths.fold(found.id):
             return path
-        if self._site.has_own_urls or self._listing.first(paths.candidates(link.page, url)):
+        if self._site.has_own_urls or self._listing.near(link.page, url):
             return None
         return paths.missing_page(link.page, path, is_folder=url.endswith("/")) or path
 

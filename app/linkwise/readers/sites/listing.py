@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from linkwise.readers.formats import PAGES
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.note_names import NoteNames, fold_name
 from linkwise.readers.sites.paths import fold
@@ -53,9 +54,17 @@ class PageList:
 
     def at(self, path: str) -> str | None:
         """The page that a path means, with or without its extension."""
-        name = paths.stem(fold(path)).rpartition("/")[2]
-        is_possible = name in self._last_names or name in ("", ".")
-        return self.first(paths.spellings(path)) if is_possible else None
+        whole = fold(path)
+        is_index = (stem := paths.stem(whole)).endswith("index") or stem in ("", ".")
+        is_possible = is_index or stem in self._stems or whole in self._stems
+        # A collection's list holds no ids, and finds each by `first`.
+        return self.first(paths.spellings(path)) if is_possible or not self._ids else None
+
+    def near(self, page: str, url: str) -> str | None:
+        """The page that a URL on another most likely means."""
+        if paths.suffix(url) in PAGES and not url.startswith("/"):
+            return self.at(paths.join(page, url))
+        return self.first(paths.candidates(page, url))
 
     def served_at(self, url: str) -> str | None:
         return self._served.get(_url_key(url))
@@ -81,8 +90,13 @@ class PageList:
         return self._names.all(path)
 
     @cached_property
+    def _stems(self) -> set[str]:
+        """The files, with and without extensions, and their folders. No other path can match."""
+        return {path for id in self._folded for path in (paths.stem(id), id.rpartition("/")[0], id)}
+
+    @cached_property
     def _last_names(self) -> set[str]:
-        """Of the files and their folders. A path that ends in none need not be spelt out."""
+        """The same for a wikilink, which may give only the end of a path."""
         names = {name for id in self._folded for name in id.split("/")[-2:]} | {"index"}
         names |= {fold_name(name) for name in names}
         return names | {*map(paths.stem, names)} | {paths.stem(paths.stem(n)) for n in names}

@@ -101,7 +101,7 @@ class Resolver:
     def _by_role(self, page: str, url: str, role: str) -> Resolution:
         """Hugo's and Jekyll's tags name files, from the site's root or by their name alone."""
         url = f"/{url}" if role == "link" else url
-        found = self._pages.first(paths.candidates(page, url)) if role != "post_url" else None
+        found = self._pages.near(page, url) if role != "post_url" else None
         if found := found or self._pages.note(page, url.strip("/")):
             return Resolution(Leads.TO_PAGE, found)
         return _missing(page, paths.join(page, f"/_posts/{url}" if role == "post_url" else url))
@@ -127,7 +127,7 @@ class Resolver:
                 return Resolution(Leads.TO_GENERATED)
         path = site.content.id(served or "") if is_absolute else paths.join(page, url)
         id = self._file(path) if is_absolute else None
-        if id := id or pages.first(paths.candidates(page, url)):
+        if id := id or pages.near(page, url):
             return Resolution(Leads.TO_PAGE, id)
         if found := self._by_other_name(page, url, path):
             return found
