@@ -1,7 +1,7 @@
 """Stored documents as the store hands them to the index."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
@@ -40,6 +40,8 @@ class Record:
     sections: Sequence[Section] = ()
     accepted: Sequence[str] = ()
     """Those of `links` that came as feedback."""
+    fragments: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For those of `links` that lead to headings: their ids."""
 
     def __reduce__(self) -> tuple[object, ...]:
         """Several times as quick as a dataclass's own."""
@@ -60,10 +62,11 @@ class Record:
             metadata=document.get("metadata", {}),
             sections=[Section(**section) for section in document.get("sections", ())],
             accepted=document.get("accepted", []),
+            fragments=document.get("fragments", {}),
         )
 
 
-_values = attrgetter(*(field.name for field in fields(Record)))
+_values = attrgetter(*(column.name for column in fields(Record)))
 
 
 class Change(NamedTuple):
@@ -118,7 +121,8 @@ def content_of(record: Record) -> int:
     """A fingerprint of everything but the metadata that only filters read."""
     parts = (record.text_hash, record.links, record.anchors, record.aliases, record.rejected)
     return xxhash.xxh3_64_intdigest(
-        orjson.dumps([*parts, stated_names(record.metadata)]) + pack_sections(record.sections)
+        orjson.dumps([*parts, record.fragments, stated_names(record.metadata)])
+        + pack_sections(record.sections)
     )
 
 

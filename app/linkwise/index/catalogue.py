@@ -23,7 +23,7 @@ from linkwise.records import (
     unpack_sections,
 )
 
-_STRINGS = ("titles", "metadatas", "sections")
+_STRINGS = ("titles", "metadatas", "sections", "fragments")
 _FINGERPRINTS = ("text_hashes", "signatures", "contents")
 
 
@@ -35,6 +35,8 @@ class StoredFields:
     metadatas: Strings
     """As JSON."""
     sections: Strings
+    fragments: Strings
+    """As JSON, or empty."""
     text_hashes: Ints
     signatures: Ints
     contents: Ints
@@ -47,6 +49,9 @@ class StoredFields:
             Strings(Strings.pack(record.title.encode() for record in records)),
             Strings(Strings.pack(orjson.dumps(record.metadata) for record in records)),
             Strings(Strings.pack(pack_sections(record.sections) for record in records)),
+            Strings(
+                Strings.pack(orjson.dumps(r.fragments) if r.fragments else b"" for r in records)
+            ),
             np.array([record.text_hash for record in records], np.int64),
             np.array([signature_of(record) for record in records], np.int64),
             np.array([content_of(record) for record in records], np.uint64),
@@ -54,9 +59,11 @@ class StoredFields:
 
     @classmethod
     def restore(cls, arrays: Arrays) -> Self:
-        titles, metadatas, sections = (Strings(section(name, arrays)) for name in _STRINGS)
+        titles, metadatas, sections, fragments = (
+            Strings(section(name, arrays)) for name in _STRINGS
+        )
         text_hashes, signatures, contents = (arrays[name] for name in _FINGERPRINTS)
-        return cls(titles, metadatas, sections, text_hashes, signatures, contents)
+        return cls(titles, metadatas, sections, fragments, text_hashes, signatures, contents)
 
     def export(self) -> dict[str, Array]:
         arrays = {name: getattr(self, name) for name in _FINGERPRINTS}
@@ -165,6 +172,11 @@ class Catalogue:
 
     def sections(self, row: int) -> Sequence[Section]:
         return unpack_sections(self.packed_sections(row))
+
+    def fragments(self, row: int) -> Mapping[str, Sequence[str]]:
+        stored, number = self._entry(row)
+        fragments: dict[str, list[str]] = orjson.loads(stored.fragments.encoded(number) or b"{}")
+        return fragments
 
     def text_hash(self, row: int) -> int:
         stored, number = self._entry(row)

@@ -66,6 +66,7 @@ def read_records(
 
 
 _NO_ANCHORS: dict[str, str] = {}
+_NO_FRAGMENTS: dict[str, list[str]] = {}
 
 
 def as_record(document: Document) -> Record:
@@ -81,6 +82,7 @@ def as_record(document: Document) -> Record:
         document.metadata,
         [Section(**section) for section in document.sections] or (),
         document.accepted or (),
+        document.fragments or _NO_FRAGMENTS,
     )
 
 
