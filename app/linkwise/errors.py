@@ -1,10 +1,14 @@
 """Every error that Linkwise raises on purpose. The API turns each kind into one HTTP status."""
 
+from collections.abc import Mapping
+
 
 class LinkwiseError(Exception):
     """`detail` names the cause for a person; `code` is stable, for programs."""
 
     code = "error"
+    members: Mapping[str, object] = {}
+    """What else its problem document holds."""
 
     def __init__(self, detail: str, *, code: str | None = None) -> None:
         super().__init__(detail)

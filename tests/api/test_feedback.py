@@ -2,6 +2,8 @@ import json
 
 from tests.support.api import assert_problem, exported, fetch, store
 
+FIELDS = ("source", "target", "verdict", "anchor", "written")
+
 
 def judge(client, source, target, verdict="accept", **more):
     body = {"source": source, "target": target, "verdict": verdict, **more}
@@ -14,7 +16,7 @@ def verdicts(client, **params):
     while True:
         page = client.get("/feedback", params=params).raise_for_status().json()
         assert len(page["results"]) <= params.get("limit", 100)
-        found += [tuple(each.values()) for each in page["results"]]
+        found += [tuple(map(each.get, FIELDS)) for each in page["results"]]
         if page["next"] is None:
             return found
         params["after"] = page["next"]

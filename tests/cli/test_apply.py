@@ -234,6 +234,7 @@ def test_from_a_verdict_to_the_file_and_back(linkwise, remote, tmp_path):
             "source": "w/a.md",
             "target": "w/g/kiln.md",
             "anchor": "the kiln",
+            "fragment": None,
             "line": 5,
             "score": None,
         }
@@ -286,3 +287,67 @@ def test_the_recipe_for_a_cms(remote):
     assert '<a href="/kiln">&lt;kiln&gt;</a>' in bodies["g/firing"]
     assert not list(remote.verdicts(verdict="accept", written=False))
     assert remote.get("g/firing")["title"] == "<g/firing>"
+
+
+COOLING = {"g/kiln.md": "# The Kiln\n\n## Slow cooling\n", "g/clay.md": "# Clay\n"}
+SPHINX = {"conf.py": "project = 'P'", "k.rst": "K\n===\n\n{}Slow cooling\n------------\n"}
+
+
+@pytest.mark.parametrize(
+    ("config", "other", "written"),
+    [
+        ("", "", "[cools](g/kiln.md#slow-cooling)"),
+        (".obsidian/app.json", "", "[[kiln#Slow cooling|cools]]"),
+        ("dendron.yml", "", "[[cools|kiln#slow-cooling]]"),
+        ("mkdocs.yml", "[c](../g/clay/)", "[cools](../g/kiln/#slow-cooling)"),
+        ("hugo.toml", "", '[cools]({{< ref "/g/kiln.md#slow-cooling" >}})'),
+        ("_config.yml", "", "[cools]({% link g/kiln.md %}#slow-cooling)"),
+    ],
+)
+def test_a_link_to_a_heading_takes_the_sites_style(tmp_path, config, other, written):
+    files = COOLING | {"a.md": "It cools, and cools.", "other.md": other, config or "x.png": ""}
+    link = ("a.md", "g/kiln.md", "cools", 3, None, "slow-cooling")
+    apply(tmp_path, files, link)
+    assert apply(tmp_path, {}, link).present == 1
+    assert (tmp_path / "a.md").read_text() == f"It {written}, and cools."
+
+
+@pytest.mark.parametrize(
+    ("label", "written"), [(".. _cool:\n\n", ":ref:`cools <cool>`"), ("", ":doc:`cools <k>`")]
+)
+def test_sphinx_reaches_a_heading_by_its_label_or_leads_to_the_top(tmp_path, label, written):
+    files = SPHINX | {"k.rst": SPHINX["k.rst"].format(label), "a.rst": "It cools, and cools."}
+    link = ("a.rst", "k.rst", "cools", 3, None, "slow-cooling")
+    apply(tmp_path, files, link)
+    assert apply(tmp_path, {}, link).present == 1
+    assert (tmp_path / "a.rst").read_text() == f"It {written}, and cools."
+
+
+def test_a_heading_that_is_gone_gives_a_link_to_the_top(tmp_path):
+    outcome = apply(
+        tmp_path, COOLING | {"a.md": "It cools."}, ("a.md", "g/kiln.md", "cools", 3, None, "x")
+    )
+    assert (tmp_path / "a.md").read_text() == "It [cools](g/kiln.md)."
+    assert outcome.applied[0].fragment == ""
+
+
+@pytest.mark.parametrize("imported_again", [False, True])
+def test_what_was_accepted_is_what_is_written(linkwise, remote, tmp_path, imported_again):
+    home, kiln = "Our oven at home bakes bread.\n\n", "The [kiln](g/kiln.md) is an oven for clay.\n"
+    root = write_files(tmp_path, COOLING | {"a.md": home + kiln, "b.md": home + kiln})
+    linkwise("import", root)
+    start = remote.get("a.md")["text"].rindex("oven")
+    for source in ("a.md", "b.md"):
+        remote.feedback(source, "g/kiln.md", "accept", "oven", start=start, fragment="slow-cooling")
+    remote.feedback("a.md", "g/clay.md", "accept", see_also=True)
+    edited = f"An oven is hot. {home}{kiln}"
+    write_files(root, {"a.md": edited, "b.md": home + "[Kilns](g/kiln.md) are hot.\n"})
+    if imported_again:
+        linkwise("import", root)
+
+    assert "no longer in the sentence" in linkwise("apply", root)
+
+    linked = edited.replace("oven for", "[oven](g/kiln.md#slow-cooling) for")
+    assert (root / "a.md").read_text() == linked + "\n## See also\n\n- [Clay](g/clay.md)\n"
+    linkwise("import", root)
+    assert [each["source"] for each in remote.verdicts(written=False)] == ["b.md"]

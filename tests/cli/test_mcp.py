@@ -118,8 +118,9 @@ async def test_writing(pottery):
         kiln = pottery.get("kiln.md")
         assert (kiln["text"], kiln["metadata"]["url"]) == ("Rewritten", "https://example.com/kiln/")
         pair = {"source": "new.md", "target": "kiln.md", "verdict": "accept", "anchor": "Use"}
-        await call(assistant, "review_link", **pair | {"target": "oven#cooling"})
-        assert list(pottery.verdicts()) == [pair | {"written": False}]
+        await call(assistant, "review_link", **pair | {"target": "oven#cooling", "start": 0})
+        [verdict] = pottery.verdicts()
+        assert verdict.items() >= (pair | {"fragment": "cooling", "start": 0}).items()
 
 
 async def test_the_service_s_refusal_says_what_to_do(pottery):

@@ -37,13 +37,12 @@ async def remove_link(
     await run_write(links.remove_link, backend, collection, source, target)
 
 
-@router.post("/feedback", response_model_exclude_none=True)
+@router.post("/feedback", response_model_exclude_unset=True)
 async def record_feedback(
     backend: CurrentBackend, collection: CollectionName, given: feedback.Feedback
-) -> feedback.Feedback:
+) -> feedback.Recorded:
     """Accept or reject a suggested link. The verdict outlasts upserts and retraining."""
-    await run_write(feedback.record_feedback, backend, collection, given)
-    return given
+    return await run_write(feedback.record_feedback, backend, collection, given)
 
 
 @router.get("/feedback")

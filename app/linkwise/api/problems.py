@@ -62,11 +62,17 @@ _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": str(RETRY_
 
 
 def problem(
-    status: int, detail: str, *, code: str, headers: Mapping[str, str] | None = None
+    status: int,
+    detail: str,
+    *,
+    code: str,
+    headers: Mapping[str, str] | None = None,
+    members: Mapping[str, object] | None = None,
 ) -> Response:
     printable = detail.encode(errors="backslashreplace").decode()
     body = Problem(title=HTTPStatus(status).phrase, status=status, detail=printable, code=code)
-    return _ProblemResponse(body.model_dump_json(), status, headers, MEDIA_TYPE)
+    content = orjson.dumps({**body.model_dump(), **(members or {})})
+    return _ProblemResponse(content, status, headers, MEDIA_TYPE)
 
 
 def handle_errors(app: FastAPI) -> None:
@@ -92,7 +98,8 @@ def problem_of(error: Refusal) -> Response:
         raise error
     if status == 503:
         log.warning(error.detail, extra={"code": error.code})
-    return problem(status, error.detail, code=error.code, headers=_HEADERS.get(status))
+    headers = _HEADERS.get(status)
+    return problem(status, error.detail, code=error.code, headers=headers, members=error.members)
 
 
 async def _routing_error(request: Request, error: HTTPException) -> Response:

@@ -21,11 +21,19 @@ class WritingTools:
         target: Page,
         verdict: Literal["accept", "reject", "clear"],
         anchor: Annotated[str | None, Field(description="The source's words to link")] = None,
+        start: Annotated[int | None, Field(description="Their offset, from suggest_links")] = None,
+        fragment: Annotated[str | None, Field(description="The target's heading's id")] = None,
     ) -> str:
         """Accept a link, reject it so that it is not suggested again, or clear either verdict."""
-        source, target = (find_page(self._scope, page)[0]["id"] for page in (source, target))
-        self._client.feedback(source, target, verdict, anchor)
-        return f"Recorded: {verdict} [{source}] -> [{target}]"
+        source, (page, cited) = (
+            find_page(self._scope, source)[0]["id"],
+            find_page(self._scope, target),
+        )
+        fragment = fragment or cited or None
+        self._client.feedback(source, page["id"], verdict, anchor, start=start, fragment=fragment)
+        return (
+            f"Recorded: {verdict} [{source}] -> [{page['id']}{f'#{fragment}' if fragment else ''}]"
+        )
 
     def save_page(
         self,

@@ -182,10 +182,24 @@ class Client:
         target: str,
         verdict: Literal["accept", "reject", "clear"],
         anchor: str | None = None,
-    ) -> None:
-        """`anchor` is the words to link, for an accepted link."""
-        body = {"source": source, "target": target, "verdict": verdict}
-        self.request("POST", "/feedback", body | {"anchor": anchor} if anchor else body)
+        *,
+        start: int | None = None,
+        fragment: str | None = None,
+        see_also: bool | None = None,
+        expected: Literal["accept", "reject", "clear"] | None = None,
+        replaces: str | None = None,
+    ) -> Verdict | None:
+        """Returns the pair's verdict now. A retry never repeats one that was stored.
+
+        For an accepted link, `anchor` is the words to link, `start` their offset in the source's
+        text, and `fragment` the id of the target's heading, or `""` for its top.
+        """
+        body = {"source": source, "target": target, "verdict": verdict, "id": uuid.uuid4().hex}
+        given = {"anchor": anchor or None, "start": start, "fragment": fragment}
+        given |= {"see_also": see_also, "expected": expected, "replaces": replaces}
+        stated = {name: value for name, value in given.items() if value is not None}
+        standing: Verdict | None = self.request("POST", "/feedback", body | stated)["standing"]
+        return standing
 
     def verdicts(
         self,

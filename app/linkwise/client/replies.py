@@ -31,7 +31,12 @@ class Verdict(TypedDict):
     target: str
     verdict: Literal["accept", "reject"]
     anchor: str | None
+    start: int | None
+    fragment: str | None
     written: bool
+    id: str
+    see_also: NotRequired[bool]
+    lost: NotRequired[bool]
     by: NotRequired[str]
 
 

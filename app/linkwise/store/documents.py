@@ -25,6 +25,25 @@ class StoredSection(TypedDict):
     start: int
 
 
+class LinkSpan(TypedDict):
+    target: str
+    fragment: str | None
+    start: int
+    end: int
+
+
+class VerdictDetails(TypedDict, total=False):
+    """As `GET /feedback` describes them."""
+
+    id: str
+    anchor: str
+    """Empty for none. It is absent where `Document.anchors` says all."""
+    start: int
+    fragment: str
+    see_also: bool
+    lost: bool
+
+
 class Document(NamedTuple):
     """A row of `tables.documents`. Every list holds names as they were written."""
 
@@ -45,6 +64,12 @@ class Document(NamedTuple):
     """For names in `links`, the ids of the sections that they point at."""
     reviewers: dict[str, str]
     """For names in `accepted` and `rejected`, the name of the key that gave the verdict."""
+    verdicts: dict[str, VerdictDetails]
+    """For those of the same names that have any."""
+    link_spans: list[LinkSpan]
+    """Each link as it was written, with its place in the text. Empty if that is not known."""
+    unlinkable: list[int]
+    """The stretches of the text that no link may touch, as `records.is_linkable` reads them."""
     metadata_owners: Owners
 
     @property

@@ -75,6 +75,9 @@ documents = sa.Table(
     sa.Column("sections", sa.Text, nullable=False, server_default="[]"),
     sa.Column("fragments", sa.Text, nullable=False, server_default="{}"),
     sa.Column("reviewers", sa.Text, nullable=False, server_default="{}"),
+    sa.Column("verdicts", sa.Text, nullable=False, server_default="{}"),
+    sa.Column("link_spans", sa.Text, nullable=False, server_default="[]"),
+    sa.Column("unlinkable", sa.Text, nullable=False, server_default="[]"),
     sa.Column("metadata_owners", sa.Text, nullable=False, server_default="{}"),
     sa.Index(None, "collection_id", "revision", "id"),
     sa.Index(
@@ -169,6 +172,16 @@ withdrawn_verdicts = sa.Table(
     sa.Column("verdict", sa.Text, nullable=False),
     sa.Column("anchor", sa.Text),
     sa.Column("reviewer", sa.Text),
+    sa.Column("details", sa.Text, nullable=False, server_default="{}"),  # JSON
+)
+
+# Never pruned: a retry may come from a laptop that was shut for a month, and a row is small.
+receipts = sa.Table(
+    "receipts",
+    schema,
+    _collection_id(),
+    sa.Column("digest", Name, primary_key=True),
+    sqlite_with_rowid=False,
 )
 
 CONTENTS = (
@@ -183,6 +196,7 @@ CONTENTS = (
     dismissals,
     withdrawn,
     withdrawn_verdicts,
+    receipts,
 )
 
 access_keys = sa.Table(

@@ -22,6 +22,8 @@ class KeptVerdict(NamedTuple):
     verdict: Literal["accepted", "rejected"]
     anchor: str | None
     reviewer: str | None
+    details: str
+    """As JSON."""
 
 
 def _select(collection_id: int, *columns: sa.Column[Any]) -> sa.Select[*tuple[Any, ...]]:
@@ -29,7 +31,8 @@ def _select(collection_id: int, *columns: sa.Column[Any]) -> sa.Select[*tuple[An
 
 
 def _decode(document: str) -> Document:
-    return Document(**orjson.loads(document))
+    since_0013: dict[str, Any] = {"verdicts": {}, "link_spans": [], "unlinkable": []}
+    return Document(**since_0013 | orjson.loads(document))
 
 
 def withdrawn_among(connection: sa.Connection, collection_id: int, ids: Iterable[str]) -> set[str]:

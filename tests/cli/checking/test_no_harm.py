@@ -197,7 +197,7 @@ def test_no_address_is_made_up_for_a_generator_that_is_not_known(tmp_path):
     ("config", "written"),
     [
         ("-", "[oven](b.md#heat)"),
-        (".obsidian/x", "[[b#heat|oven]]"),
+        (".obsidian/x", "[[b#Heat|oven]]"),
         ("_config.yml", "[oven]({% link b.md %}#heat)"),
     ],
 )

@@ -15,8 +15,8 @@ def as_json(outcome: Outcome, folder: Path, *, dry_run: bool) -> dict[str, Any]:
         "dry_run": dry_run,
         "applied": [
             {"source": link.source, "target": link.target, "anchor": anchor}
-            | {"line": line, "score": link.score}
-            for link, line, anchor in outcome.applied
+            | {"fragment": fragment or None, "line": line, "score": link.score}
+            for link, line, anchor, fragment in outcome.applied
         ],
         "skipped": [
             {"source": link.source, "target": link.target, "anchor": link.anchor, "reason": reason}
@@ -37,9 +37,9 @@ def show(outcome: Outcome, folder: Path, *, dry_run: bool) -> None:
         else:
             sys.stdout.buffer.write(line)
     sys.stdout.flush()
-    for link, number, anchor in () if dry_run else outcome.applied:
+    for link, number, anchor, fragment in () if dry_run else outcome.applied:
         how = f'"{anchor}"' if anchor else "listed"
-        say(f"{link.source}:{number}: {how} -> {link.target}")
+        say(f"{link.source}:{number}: {how} -> {link.target}{fragment and '#'}{fragment}")
     for link, reason in outcome.skipped:
         words = f' at "{link.anchor}"' if link.anchor else ""
         say(f"Skipped {link.source} -> {link.target}{words}: {reason}", aside=dry_run)

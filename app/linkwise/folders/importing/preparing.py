@@ -11,6 +11,7 @@ from linkwise.ids import check_id
 from linkwise.readers.tables.csv import LIST_FIELDS
 
 _ALWAYS_EXPORTED = {"id", "title", "text", "anchors", "metadata", *LIST_FIELDS}
+_BY_TARGET = {"anchors", "fragments", "reviewers", "verdicts"}
 
 
 def prepare(
@@ -34,7 +35,7 @@ def prepare(
     for field in document.keys() & LIST_FIELDS:
         names = _typed(document, field, list, "a list of ids")
         prepared[field] = [prefixed(field, name, prefix) for name in names]
-    for field in document.keys() & {"anchors", "fragments", "reviewers"} if prefix else ():
+    for field in document.keys() & _BY_TARGET if prefix else ():
         by_target = _typed(document, field, dict, "an object")
         prepared[field] = {prefix + name: value for name, value in by_target.items()}
     metadata = _typed(document, "metadata", dict, "an object")

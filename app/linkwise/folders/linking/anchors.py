@@ -11,22 +11,28 @@ _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\ua4cf\uac00-\ud7af\uf
 _JOINERS = "-./_@"
 
 
-def occurrences(text: str, words: str, near: int | None = None) -> list[Span]:
-    """The best first: standing free, in the same case, and at `near` or else early."""
-    forms = dict.fromkeys(unicodedata.normalize(form, words) for form in ("NFC", "NFD"))
-    pattern = "|".join(r"\s".join(map(re.escape, form.split())) for form in forms)
-    found = [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)] if pattern else []
+def occurrences(text: str, words: str) -> list[Span]:
+    """The best first: standing free, in the same case, and early."""
+    found = [match.span() for match in _pattern(words).finditer(text)]
     whole = [(start, end) for start, end in found if _is_edge(text, start) and _is_edge(text, end)]
-    return sorted(
-        whole,
-        key=lambda span: (span[0] != near, _is_joined(text, *span), text[slice(*span)] != words),
-    )
+    return sorted(whole, key=lambda span: (_is_joined(text, *span), text[slice(*span)] != words))
+
+
+def standing_at(text: str, words: str, start: int) -> Span | None:
+    match = _pattern(words).match(text, start)
+    return match.span() if match else None
 
 
 def mentions(text: str, names: list[str]) -> Iterator[Span]:
     """For a link that came without an anchor: where one of its target's names stands free."""
     for name in names:
         yield from (span for span in sorted(occurrences(text, name)) if not _is_joined(text, *span))
+
+
+def _pattern(words: str) -> re.Pattern[str]:
+    forms = dict.fromkeys(unicodedata.normalize(form, words) for form in ("NFC", "NFD"))
+    pattern = "|".join(r"\s+".join(map(re.escape, form.split())) for form in forms)
+    return re.compile(pattern or "(?!)", re.IGNORECASE)
 
 
 def _is_edge(text: str, position: int) -> bool:

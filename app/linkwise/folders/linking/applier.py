@@ -1,7 +1,7 @@
 """Put links into a folder's files, a page at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -9,9 +9,9 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from linkwise.errors import InvalidInputError
-from linkwise.folders.linking.anchors import mentions, occurrences
-from linkwise.folders.linking.link import Link
+from linkwise.folders.linking.link import Link, TargetPage
 from linkwise.folders.linking.page_edit import PageEdit
+from linkwise.folders.linking.placing import place
 from linkwise.folders.linking.styles import Styles, markup_of
 from linkwise.messages import reason_of
 from linkwise.readers.document import is_id
@@ -19,13 +19,8 @@ from linkwise.readers.pages.front_matter import stated_aliases
 from linkwise.readers.sites.editing import FileEdit, plan_edit, why_not_to_edit
 from linkwise.readers.sites.folder import Folder
 
-_SHORTEST_NAME = 3
 _NO_FILE = "its {} is not a page of this folder; if it has moved, import again with --prune"
-_ANCHOR_GONE = "its anchor is no longer in the page"
-_ANCHOR_TAKEN = "its anchor stands only where no link may go, such as in code, a heading or a link"
-_NO_ANCHOR = "it has no anchor, and the page does not name its target"
 _NO_STYLE = "{}, and no link shows that it takes paths of files; --site plain says that it does"
-_NO_ROOM = "a list of links would not show on this page; it may end in an open block of code"
 
 
 class Applied(NamedTuple):
@@ -34,6 +29,7 @@ class Applied(NamedTuple):
     """In the file as it was."""
     anchor: str | None
     """None for one in the list of further reading."""
+    fragment: str
 
 
 @dataclass
@@ -51,7 +47,7 @@ class Applier:
         """`heading` is for the links that have no anchor. `prefix` is the import's."""
         self._folder, self._heading = folder, heading
         self._styles = Styles(folder)
-        self._names = cache(self._names_of)
+        self._target = cache(self._read_target)
         self._learn_inclusions = cache(self._read_inclusions)
         published = (id for id in folder.files if id not in folder.listing.left_out)
         self.pages = {prefix + id: id for id in published if is_id(prefix + id)}
@@ -107,8 +103,12 @@ class Applier:
 
     def _edit(self, id: str, links: list[Link], outcome: Outcome, *, dry_run: bool) -> None:
         edit = PageEdit(self._folder, self._styles, id)
-        missing = [link for link in links if not edit.links_to(self.pages[link.target])]
-        results = list(self._place(edit, missing))
+        missing = [k for k in links if k.fragment or not edit.links_to(self.pages[k.target])]
+        if not edit.has_style:
+            reason = _NO_STYLE.format(self._folder.unknown_rules(id))
+            outcome.skipped += [(link, reason) for link in missing]
+        placed = missing if edit.has_style else ()
+        results = list(place(edit, placed, lambda link: self._target(link.target), self._heading))
         if changes := edit.changes:
             planned = plan_edit(self._folder, self._folder.files[id], edit.original, changes)
             if dry_run:
@@ -117,56 +117,21 @@ class Applier:
                 planned.write()
         outcome.present += len(links) - len(missing)
         for link, result in results:
-            if isinstance(result, str):
+            if result is None:
+                outcome.present += 1
+            elif isinstance(result, str):
                 outcome.skipped.append((link, result))
             else:
-                start, end = result
-                anchor = " ".join(edit.original[start:end].split()) or None
-                outcome.applied.append(
-                    Applied(link, edit.original.count("\n", 0, start) + 1, anchor)
-                )
+                line = edit.original.count("\n", 0, result.start) + 1
+                outcome.applied.append(Applied(link, line, result.anchor, result.fragment))
 
-    def _place(
-        self, edit: PageEdit, links: list[Link]
-    ) -> Iterator[tuple[Link, tuple[int, int] | str]]:
-        unanchored = []
-        for link in sorted(links, key=self._turn):
-            target = self.pages[link.target]
-            if not edit.has_style:
-                yield link, _NO_STYLE.format(self._folder.unknown_rules(self.pages[link.source]))
-                continue
-            if link.anchor:
-                spans = occurrences(edit.text, link.anchor, link.start)
-                yield (
-                    link,
-                    edit.link(target, spans, link.fragment)
-                    or (_ANCHOR_TAKEN if spans else _ANCHOR_GONE),
-                )
-                continue
-            names = [name for name in self._names(target) if len(name.encode()) >= _SHORTEST_NAME]
-            if place := edit.link(target, mentions(edit.text, names), link.fragment):
-                yield link, place
-            else:
-                unanchored.append(link)
-        for link in sorted(unanchored):
-            target = self.pages[link.target]
-            if not self._heading:
-                yield link, _NO_ANCHOR
-            elif (start := edit.list_under(target, self._names(target)[0], self._heading)) is None:
-                yield link, _NO_ROOM
-            else:
-                yield link, (start, start)
-
-    def _turn(self, link: Link) -> tuple[bool, bool, float, int]:
-        """People's choices first, and `kiln shelf` before `kiln` takes a word of it."""
-        words = link.anchor or self._names(self.pages[link.target])[0]
-        return link.score is not None, not link.anchor, -(link.score or 0), -len(words)
-
-    def _names_of(self, id: str) -> list[str]:
-        """Its title first."""
-        folder, name = self._folder, PurePosixPath(id).stem
+    def _read_target(self, name: str) -> TargetPage:
+        folder, id = self._folder, self.pages[name]
+        stem = PurePosixPath(id).stem
         with suppress(InvalidInputError, OSError):
             if markup_of(folder, id):
                 page = folder.parse(id, folder.source(folder.files[id]))
-                return [page.title or name, *stated_aliases(page.metadata)]
-        return [name]
+                names = [page.title or stem, *stated_aliases(page.metadata)]
+                headings = dict.fromkeys(page.fragment_ids, "")
+                return TargetPage(id, names, headings | {s.id: s.title for s in page.sections})
+        return TargetPage(id, [stem], {})

@@ -7,6 +7,7 @@ from itertools import islice
 
 from linkwise.errors import InvalidInputError
 from linkwise.folders.linking import see_also
+from linkwise.folders.linking.link import Destination
 from linkwise.folders.linking.styles import Styles, as_markup, markup_of
 from linkwise.readers.pages.front_matter import split_front_matter
 from linkwise.readers.pages.layout import plain_lines
@@ -41,31 +42,38 @@ class PageEdit:
     def links_to(self, target: str) -> bool:
         return any(found.id == target for found in self._links)
 
-    def link(self, target: str, spans: Iterable[Span], fragment: str = "") -> Span | None:
+    def leads_to(self, to: Destination) -> bool:
+        """Whether a link has that heading already."""
+        fragments = {to.fragment, self._styles.label(to)[1]} - {""}
+        return any(found.id == to.id and found.fragment in fragments for found in self._links)
+
+    def can_name(self, to: Destination) -> bool:
+        return any(self._spellings(to, "words"))
+
+    def link(self, to: Destination, spans: Iterable[Span]) -> Span | None:
         """Around the first span that can take a link. Returns its place in the original source."""
         assert not self._listed
         places = (self._map.span(*span) for span in spans if self._map)
         free = (place for place in places if place and self._is_free(*place))
         for start, end in islice(free, _MOST_PLACES):
             words, in_table = self.original[start:end], self._is_in_table(start)
-            for part in dict.fromkeys((fragment, "")):
-                for link in self._spellings(target, words, part, in_table=in_table):
-                    changes = [*self._anchored, (start, end, link)]
-                    if self._accept(with_changes(self.original, changes), target, [], part):
-                        self._anchored = changes
-                        return start, end
+            for link in self._spellings(to, words, in_table=in_table):
+                changes = [*self._anchored, (start, end, link)]
+                if self._accept(with_changes(self.original, changes), to, []):
+                    self._anchored = changes
+                    return start, end
         return None
 
-    def list_under(self, target: str, title: str, heading: str) -> int | None:
+    def list_under(self, to: Destination, title: str, heading: str) -> int | None:
         """Under a heading, after all anchored links. Returns the place in the original source."""
         titles = (section.title.rstrip(":").casefold() for section in self._page.sections)
         has_heading = heading.casefold() in titles
         added, source = [heading] * (not has_heading) + [title], self._source
         for words in dict.fromkeys((as_markup(title, self._markup), title)):
-            for link in self._spellings(target, words):
+            for link in self._spellings(to, words):
                 for slot in see_also.slots(source, self._markup, heading, has_heading=has_heading):
                     change = slot.position, slot.position, slot.before + link + slot.after
-                    if self._accept(with_changes(source, [change]), target, added):
+                    if self._accept(with_changes(source, [change]), to, added):
                         self._listed.append(change)
                         return self._in_original(slot.position)
         return None
@@ -82,15 +90,13 @@ class PageEdit:
             raise InvalidInputError("its list of links is in several parts")
         return changes
 
-    def _spellings(
-        self, target: str, words: str, fragment: str = "", *, in_table: bool = False
-    ) -> Iterable[str]:
+    def _spellings(self, to: Destination, words: str, *, in_table: bool = False) -> Iterable[str]:
         for style in self._habits:
             yield from self._styles.spellings(
-                self._id, self._page.base, style, target, words, fragment, in_table=in_table
+                self._id, self._page.base, style, to, words, in_table=in_table
             )
 
-    def _accept(self, source: str, target: str, added: Sequence[str], fragment: str = "") -> bool:
+    def _accept(self, source: str, to: Destination, added: Sequence[str]) -> bool:
         """If the text has only the lines added, and the links only the target."""
         try:
             page = self._folder.parse(self._id, source)
@@ -103,10 +109,9 @@ class PageEdit:
             is_same = is_same and lines[-len(added) :] == list(added)
         if not is_same or (page.title, page.metadata) != (old.title, old.metadata):
             return False
-        if (
-            links != self._links + Counter([Resolution(Leads.TO_PAGE, target, fragment)])
-            or page.extras != old.extras
-        ):
+        fragments = {to.fragment, self._styles.label(to)[1] or to.fragment}
+        gains = (Counter([Resolution(Leads.TO_PAGE, to.id, each)]) for each in fragments)
+        if page.extras != old.extras or all(links != self._links + gain for gain in gains):
             return False
         self._source, self._page, self._links = source, page, links
         return True

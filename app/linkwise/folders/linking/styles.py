@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from linkwise.errors import InvalidInputError
+from linkwise.folders.linking.link import Destination
 from linkwise.readers.formats import HTML, MARKDOWN, PAGES, RST
 from linkwise.readers.pages.page import Page, Reference
 from linkwise.readers.pages.rst.roles import DOCUMENT, is_cross_reference
@@ -58,35 +59,56 @@ class Styles:
         return list(dict.fromkeys(usual + plain))
 
     def spellings(
-        self,
-        id: str,
-        base: str,
-        style: Style,
-        target: str,
-        words: str,
-        fragment: str = "",
-        *,
-        in_table: bool = False,
+        self, id: str, base: str, style: Style, to: Destination, words: str, *, in_table: bool
     ) -> Iterator[str]:
         """Ways to write a link around `words`, which are markup already; the plainest first."""
         folder, like = self._folder, style.like
-        written = address(folder, id, target, like, base=base)
-        if written is None:
+        markup = markup_of(folder, id)
+        for role, url in self._addresses(id, base, style, to):
+            if markup == "html":
+                yield f'<a href="{url if any(style.around) else html.escape(url)}">{words}</a>'
+            elif markup == "rst":
+                link = f":{role}:`{words} <{url}>`" if role else f"`{words} <{url}>`__"
+                yield from (link, f"\\ {link}\\ ")  # for scripts that put no space between words
+            elif like.is_wikilink:
+                if paths.fold(words) == paths.fold(url):
+                    yield f"[[{words}]]"
+                sides = (words, url) if folder.wikilink_order.is_text_first else (url, words)
+                yield "[[" + ("\\|" if in_table else "|").join(sides) + "]]"
+            else:
+                yield f"{{{role}}}`{words} <{url}>`" if role else f"[{words}]({url})"
+
+    def label(self, to: Destination) -> tuple[str, str]:
+        """The name by which Sphinx's `ref` finds the heading, and the fragment that it leads to."""
+        if not (
+            to.fragment and (self._folder.site.has_myst or self._folder.site.format(to.id) in RST)
+        ):
+            return "", ""
+        return self._folder.label(*to)
+
+    def _addresses(
+        self, id: str, base: str, style: Style, to: Destination
+    ) -> Iterator[tuple[str, str]]:
+        """Each with the Sphinx role that takes it, if any."""
+        like, part = style.like, f"#{quoted(to.fragment)}" if to.fragment else ""
+        if (written := self._address(id, to.id, like, base)) is None:
             return
-        part = f"#{quoted(fragment)}" if fragment else ""
-        url, markup = written.join(style.around) + part, markup_of(folder, id)
-        if markup == "html":
-            yield f'<a href="{url if any(style.around) else html.escape(url)}">{words}</a>'
-        elif markup == "rst":
-            link = f":doc:`{words} <{url}>`" if like.role else f"`{words} <{url}>`__"
-            yield from (link, f"\\ {link}\\ ")  # for scripts that put no space between words
-        elif like.is_wikilink:
-            if paths.fold(words) == paths.fold(url):
-                yield f"[[{words}]]"
-            sides = (words, url) if folder.wikilink_order.is_text_first else (url, words)
-            yield "[[" + ("\\|" if in_table else "|").join(sides) + "]]"
+        if like.role == DOCUMENT:
+            if not part or (written := self.label(to)[0]):
+                yield "ref" if part else "doc", written
+        elif like.is_wikilink and part:
+            # Obsidian names a heading by its words, and Dendron by its id.
+            names = [to.title, to.fragment][
+                :: -1 if self._folder.wikilink_order.is_text_first else 1
+            ]
+            yield from (("", f"{written}#{name}") for name in names if name)
+        elif like.role == "ref":
+            yield "", (written + part).join(style.around)
         else:
-            yield f"{{doc}}`{words} <{url}>`" if like.role == DOCUMENT else f"[{words}]({url})"
+            yield "", written.join(style.around) + part
+
+    def _address(self, id: str, target: str, like: Reference, base: str) -> str | None:
+        return address(self._folder, id, target, like, base=base)
 
     @cached_property
     def _habits(self) -> dict[str, list[Style]]:

@@ -40,6 +40,7 @@ class CrossReferences:
         self._defined: dict[tuple[str, str], _Found] = {}
         self._by_last_name: dict[str, list[_Found]] = defaultdict(list)
         self._parsed: dict[str, tuple[int, RstDocument]] = {}
+        self._headings: dict[str, list[str]] = {}
         formats = (*RST, *MARKDOWN) if site.has_myst else RST
         ids = [id for id in files if site.format(id) in formats and id not in pages.left_out]
         self._titles = dict.fromkeys(sorted(ids), "")
@@ -65,6 +66,14 @@ class CrossReferences:
 
     def labels(self, role: str) -> dict[str, str]:
         return {name: id for (kind, name), (id, _) in self._defined.items() if kind == role}
+
+    def label(self, page: str, fragment: str, title: str) -> tuple[str, str]:
+        """A label has an id of its own, so it is known by its heading's title, if unique."""
+        own = [each for id, each in self._defined.values() if id == page and each.role == LABEL]
+        found = [each for each in own if each.fragment == fragment]
+        if not found and self._headings.get(page, []).count(title) <= 1:
+            found = [each for each in own if title and each.title == title]
+        return (found[0].name, found[0].fragment) if found else ("", "")
 
     def resolve(self, page: str, reference: Reference) -> Resolution | None:
         """None for a URL that is no label's name, as it may be in MyST."""
@@ -97,6 +106,7 @@ class CrossReferences:
             title = "".join(_TITLE.findall(rewritten.text)[:1]) or str(metadata.get("title", ""))
             self._titles[id], headings = re.sub("[`*]", "", rewritten.as_written(title)), []
             yield from myst.definitions
+        self._headings[id] = [heading.title for heading in headings]
         for heading in headings:
             if label := self._site.section_label(id, heading.title):
                 yield heading._replace(name=label.lower())

@@ -163,6 +163,10 @@ class Folder:
         """From each name that a Sphinx role may take to the page that defines it."""
         return self._cross_references.labels(role)
 
+    def label(self, id: str, fragment: str, title: str) -> tuple[str, str]:
+        """The name by which Sphinx's `ref` finds a heading, and the fragment that it leads to."""
+        return self._cross_references.label(id, fragment, title)
+
     def document(self, id: str, page: Page) -> dict[str, Any]:
         def target(reference: Reference) -> Target | None:
             found = self.resolve(id, reference, page.base)

@@ -67,6 +67,6 @@ def _without(document: Document, hidden: set[str]) -> Document:
         field: {
             name: value for name, value in getattr(document, field).items() if name not in hidden
         }
-        for field in ("anchors", "fragments", "reviewers")
+        for field in ("anchors", "fragments", "reviewers", "verdicts")
     }
     return document._replace(**kept)  # type: ignore[arg-type]

@@ -65,7 +65,9 @@ def _pass_on_verdicts(editor: Editor, deleted: list[Document]) -> None:
             accepted = [name for name in former.accepted if name not in decided]
             anchors = {name: former.anchors[name] for name in accepted if name in former.anchors}
             reviewers = {name: by for name, by in former.reviewers.items() if name not in decided}
+            verdicts = {name: each for name, each in former.verdicts.items() if name not in decided}
             heirs[heir.id] = heir._replace(
+                verdicts=verdicts | heir.verdicts,
                 reviewers=reviewers | heir.reviewers,
                 anchors=anchors | heir.anchors,
                 accepted=heir.accepted + accepted,

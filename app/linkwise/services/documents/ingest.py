@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from linkwise.errors import InvalidInputError, NotFoundError
 from linkwise.folders.importing.marks import OWNER
 from linkwise.services.backend import Backend
+from linkwise.services.documents.anchors import with_anchors_followed
 from linkwise.services.documents.bulk_rows import CheckedRows, ReadRows, in_row
 from linkwise.services.documents.inputs import DocumentInput, validate_document
 from linkwise.services.documents.kept_verdicts import review_kept_verdicts
@@ -55,8 +56,10 @@ def upsert_documents(backend: Backend, collection: str, read: ReadRows) -> Upser
             new = {id: document for id, document in given.items() if id not in stored}
             if new and body.recover(editor, new):
                 stored = editor.load(given)  # verdicts may have returned to the others too
-            edits = body.edits(given, stored, editor.resolve)
-            editor.save(edits, {id: document.text or "" for id, document in given.items()})
+            texts = {id: document.text or "" for id, document in given.items()}
+            edits = with_anchors_followed(editor, body.edits(given, stored), texts)
+            edits = [body.with_removals(edit, given, editor.resolve) for edit in edits]
+            editor.save(edits, texts)
             created += len(new)
             updated += sum(_is_update(*edit) for edit in edits if edit[1].id not in new)
         connect_waiting(editor, body.targets.revision)
@@ -126,23 +129,25 @@ class _Body:
         review_kept_verdicts(editor)
         return True
 
-    def edits(
-        self, given: _Given, stored: Mapping[str, Document], resolve: Resolve | None = None
-    ) -> list[Edit]:
-        """A preview needs no `resolve`: a document that loses a link is updated in any case."""
+    def edits(self, given: _Given, stored: Mapping[str, Document]) -> list[Edit]:
         edits: list[Edit] = []
         for id, document in given.items():
             try:
                 revised = revise(id, stored.get(id, NOTHING_STORED), document, self._settings)
-                is_from_file = document.metadata_owners == OWNER and document.accepted is None
-                if resolve and id in stored and is_from_file:
-                    revised = with_removals(
-                        stored[id], revised, resolve, self._settings, self._last_rows
-                    )
             except InvalidInputError as error:
                 raise in_row(self._last_rows[id], error) from None
             edits.append((stored.get(id), revised))
         return edits
+
+    def with_removals(self, edit: Edit, given: _Given, resolve: Resolve) -> Edit:
+        """A preview does without: a document that loses a link is updated in any case."""
+        old, new = edit
+        if not old or given[new.id].metadata_owners != OWNER or given[new.id].accepted is not None:
+            return edit
+        try:
+            return old, with_removals(old, new, resolve, self._settings, self._last_rows)
+        except InvalidInputError as error:
+            raise in_row(self._last_rows[new.id], error) from None
 
     def counted(self, created: int, updated: int) -> Upserted:
         unchanged = len(self._last_rows) - created - updated
@@ -161,5 +166,5 @@ def _weigh(document: DocumentInput) -> int:
         len(document.title or "")
         + len(document.text or "")
         + _NAME_WEIGHT * sum(map(len, filter(None, lists)))
-        + len(orjson.dumps(nested))
+        + len(orjson.dumps((nested, document.verdicts)))
     )

@@ -16,7 +16,13 @@ from linkwise.services.documents.limits import (
     check_text,
 )
 from linkwise.services.documents.ownership import LONGEST_NAME, check_owners
-from linkwise.services.documents.sections import Fragments, SectionIds, Sections, check_starts
+from linkwise.services.documents.sections import (
+    Fragments,
+    SectionIds,
+    Sections,
+    VerdictFields,
+    check_starts,
+)
 from linkwise.settings import Settings
 from linkwise.validation import describe_errors, shorten
 
@@ -82,6 +88,9 @@ class DocumentInput(DocumentFields):
     reviewers: dict[DocumentId, KeyName] | None = Field(
         None, description="As exported: by target, the name of the key that gave the verdict"
     )
+    verdicts: dict[DocumentId, VerdictFields] | None = Field(
+        None, description="As exported: by target, what else `POST /feedback` was told"
+    )
     metadata_owners: (
         Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)] | dict[str, Any] | None
     ) = Field(
@@ -112,7 +121,16 @@ class ReadDocument(DocumentInput):
 
 
 _FIELDS = frozenset(DocumentInput.model_fields)
-_COUNTED = ("links", "anchors", "aliases", "accepted", "rejected", "sections", "fragments")
+_COUNTED = (
+    "links",
+    "anchors",
+    "aliases",
+    "accepted",
+    "rejected",
+    "sections",
+    "fragments",
+    "verdicts",
+)
 
 
 class DocumentPatch(DocumentFields):
@@ -169,10 +187,9 @@ def validate_document(
         check_metadata_size(document.metadata, settings)
         if isinstance(document.metadata_owners, dict):
             check_owners(document.metadata_owners, document.metadata)
-    if document.sections or document.fragments:
-        for field in ("sections", "fragments"):
-            size = len(orjson.dumps(getattr(document, field)))
-            check_limit(field, size, "bytes", "max_text_bytes", settings)
+    for field in ("sections", "fragments"):
+        if places := getattr(document, field):
+            check_limit(field, len(orjson.dumps(places)), "bytes", "max_text_bytes", settings)
     return document
 
 

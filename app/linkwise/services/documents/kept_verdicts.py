@@ -2,6 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from typing import Literal
+
+import orjson
 
 from linkwise.store.bulk import batches
 from linkwise.store.documents import Document, scan_documents
@@ -60,12 +63,14 @@ def review_kept_verdicts(editor: Editor) -> None:
 
 
 def _verdicts_of(source: Document) -> Iterator[KeptVerdict]:
+    def kept(name: str, verdict: Literal["accepted", "rejected"]) -> KeptVerdict:
+        anchor = source.anchors.get(name) if verdict == "accepted" else None
+        details = orjson.dumps(source.verdicts.get(name, {})).decode()
+        return KeptVerdict(source.id, name, verdict, anchor, source.reviewers.get(name), details)
+
     # In this order, so that an acceptance wins where both name one target, as in `GET /feedback`.
-    for name in source.rejected:
-        yield KeptVerdict(source.id, name, "rejected", None, source.reviewers.get(name))
-    for name in source.accepted:
-        anchor = source.anchors.get(name)
-        yield KeptVerdict(source.id, name, "accepted", anchor, source.reviewers.get(name))
+    yield from (kept(name, "rejected") for name in source.rejected)
+    yield from (kept(name, "accepted") for name in source.accepted)
 
 
 def _without(source: Document, names: set[str]) -> Document:
@@ -76,6 +81,7 @@ def _without(source: Document, names: set[str]) -> Document:
         accepted=[name for name in source.accepted if name not in names],
         rejected=[name for name in source.rejected if name not in names],
         reviewers={name: by for name, by in source.reviewers.items() if name not in names},
+        verdicts={name: each for name, each in source.verdicts.items() if name not in names},
         anchors={name: words for name, words in source.anchors.items() if name not in unlinked},
     )
 
@@ -84,7 +90,9 @@ def _with(source: Document, verdicts: Iterable[KeptVerdict]) -> Document:
     """A verdict that the source was given in the meantime wins."""
     decided = {*source.accepted, *source.rejected}
     new = {each.target: each for each in verdicts if each.target not in decided}.values()
+    details = {each.target: held for each in new if (held := orjson.loads(each.details))}
     return source._replace(
+        verdicts=source.verdicts | details,
         accepted=source.accepted + [each.target for each in new if each.verdict == "accepted"],
         rejected=source.rejected + [each.target for each in new if each.verdict == "rejected"],
         reviewers=source.reviewers | {each.target: each.reviewer for each in new if each.reviewer},

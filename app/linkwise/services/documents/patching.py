@@ -4,6 +4,7 @@ from typing import Any
 
 from linkwise.errors import InvalidInputError
 from linkwise.services.backend import Backend
+from linkwise.services.documents.anchors import with_anchors_followed
 from linkwise.services.documents.inputs import DocumentPatch, validate_document
 from linkwise.services.documents.kept_verdicts import review_kept_verdicts
 from linkwise.services.documents.limits import check_depth, check_text
@@ -12,7 +13,7 @@ from linkwise.services.documents.markup.targets import Targets
 from linkwise.services.documents.markup.waiting import connect_waiting
 from linkwise.services.documents.ownership import still_owned
 from linkwise.services.documents.renaming import rename, require_free
-from linkwise.services.documents.revising import NOTHING_STORED, distinct, revise, with_reviewers_of
+from linkwise.services.documents.revising import NOTHING_STORED, distinct, revise, with_verdicts_of
 from linkwise.services.documents.stored import LinkedDocument, describe, require_document, to_export
 from linkwise.store.collections import get_collection
 from linkwise.store.documents import Document, with_texts
@@ -35,7 +36,7 @@ def patch_document(
         if id != stored.id:
             require_free(editor, id)
         [(_, text)] = with_texts(editor.connection, editor.collection_id, [stored])
-        current = to_export(stored._replace(reviewers={}), text)
+        current = to_export(stored._replace(reviewers={}, verdicts={}), text)
         if read is not None:
             current = _rewritten(current, read, changes)
         elif changes.get("text", text) != text:
@@ -46,9 +47,11 @@ def patch_document(
         stated_aliases = read["aliases"] if read else None
         document = validate_document(_merge(current, changes), settings, stated_aliases)
         text = document.text or ""
-        revised = with_reviewers_of(stored, revise(stored.id, NOTHING_STORED, document, settings))
+        revised = revise(stored.id, NOTHING_STORED, document, settings)
+        revised = with_verdicts_of(stored, revised, document)
         owners = still_owned(stored.metadata_owners, stored.metadata, revised.metadata)
         revised = revised._replace(metadata_owners=owners)
+        [(_, revised)] = with_anchors_followed(editor, [(stored, revised)], {stored.id: text})
         editor.save([(stored, revised)], {stored.id: text})
         if id != stored.id:
             rename(editor, revised, id, settings)

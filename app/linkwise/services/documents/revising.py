@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import orjson
+
 from linkwise.records import Metadata, hash_text
 from linkwise.services.documents.inputs import DocumentInput, ReadDocument
 from linkwise.services.documents.limits import check_count, check_limit, check_metadata_size
@@ -9,7 +11,7 @@ from linkwise.services.documents.ownership import restated, still_owned
 from linkwise.settings import Settings
 from linkwise.store.documents import Document, Owners
 
-NOTHING_STORED = Document("", 0, 0, "", [], {}, [], [], [], {}, [], {}, {}, {})
+NOTHING_STORED = Document("", 0, 0, "", [], {}, [], [], [], {}, [], {}, {}, {}, [], [], {})
 
 
 def revise(id: str, stored: Document, given: DocumentInput, settings: Settings) -> Document:
@@ -40,10 +42,12 @@ def revise(id: str, stored: Document, given: DocumentInput, settings: Settings) 
         sections=sections,
         fragments=stored.fragments if given.fragments is None else given.fragments,
         reviewers=given.reviewers or {},
+        verdicts=given.verdicts or {},
+        link_spans=[],
+        unlinkable=[],
         metadata_owners=owners,
     )
-    if given.reviewers is None:
-        revised = with_reviewers_of(stored, revised)
+    revised = with_verdicts_of(stored, revised, given)
     added = [given.renamed_from] if given.renamed_from else []
     if isinstance(given, ReadDocument):
         added += given.stated_aliases
@@ -57,10 +61,12 @@ def settle(document: Document, settings: Settings) -> Document:
     """Drops what it says of links and verdicts that it lacks. Raises if it is over a limit."""
     check_count("links", document.targets, settings)
     check_count("rejected", document.rejected, settings)
-    if document.reviewers:
+    if document.reviewers or document.verdicts:
         judged = {*document.accepted, *document.rejected}
         reviewers = {name: by for name, by in document.reviewers.items() if name in judged}
-        document = document._replace(reviewers=reviewers)
+        verdicts = {name: each for name, each in document.verdicts.items() if name in judged}
+        check_limit("verdicts", len(orjson.dumps(verdicts)), "bytes", "max_text_bytes", settings)
+        document = document._replace(reviewers=reviewers, verdicts=verdicts)
     if document.fragments:
         own = set(document.links)
         fragments = {name: ids for name, ids in document.fragments.items() if ids and name in own}
@@ -74,12 +80,20 @@ def settle(document: Document, settings: Settings) -> Document:
     return document._replace(anchors=anchors)
 
 
-def with_reviewers_of(stored: Document, revised: Document) -> Document:
-    """A verdict keeps its reviewer for as long as it stays the same."""
-    if not stored.reviewers:
+def with_verdicts_of(stored: Document, revised: Document, given: DocumentInput) -> Document:
+    """A verdict keeps its reviewer and its details for as long as it stays the same."""
+    if not (stored.reviewers or stored.verdicts):
         return revised
     same = {*stored.accepted} & {*revised.accepted} | {*stored.rejected} & {*revised.rejected}
-    return revised._replace(reviewers={n: by for n, by in stored.reviewers.items() if n in same})
+    if given.reviewers is None:
+        reviewers = {name: by for name, by in stored.reviewers.items() if name in same}
+        revised = revised._replace(reviewers=reviewers)
+    if given.verdicts is None:
+        unwritten = same.difference(stored.links, revised.links)
+        same -= {n for n in unwritten if stored.anchors.get(n) != revised.anchors.get(n)}
+        verdicts = {name: each for name, each in stored.verdicts.items() if name in same}
+        revised = revised._replace(verdicts=verdicts)
+    return revised
 
 
 def _metadata(

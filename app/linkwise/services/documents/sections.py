@@ -1,4 +1,4 @@
-"""A document's headings, and those that its links point at, as users write them."""
+"""Places in a document's text, as users write them: its headings, its links and accepted words."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -8,6 +8,10 @@ from typing_extensions import TypedDict  # pydantic refuses the standard one bef
 
 from linkwise.ids import DocumentId
 
+Offset = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
+Fragment = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00-\x1f]*$")]
+VerdictId = Annotated[str, Field(min_length=1, max_length=64)]
+
 
 @with_config(ConfigDict(extra="forbid"))
 class SectionFields(TypedDict):
@@ -15,6 +19,16 @@ class SectionFields(TypedDict):
     title: str
     level: Annotated[int, Field(strict=True, ge=1, le=6)]
     start: Annotated[int, Field(strict=True, ge=0, description="An offset in `text`")]
+
+
+@with_config(ConfigDict(extra="forbid"))
+class VerdictFields(TypedDict, total=False):
+    id: VerdictId
+    anchor: str
+    start: Offset
+    fragment: Fragment
+    see_also: bool
+    lost: bool
 
 
 Sections = Annotated[list[SectionFields], Field(fail_fast=True)]

@@ -31,6 +31,7 @@ from linkwise.validation import shorten
 
 PAGE_BYTES = 32 * 1024 * 1024
 _OWNER = Caller()
+_SELDOM = ("sections", "fragments", "reviewers", "verdicts")
 
 
 class BriefDocument(BaseModel):
@@ -104,13 +105,7 @@ def to_export(document: Document, text: str) -> dict[str, Any]:
         "rejected": document.rejected,
         "metadata": document.metadata,
     }
-    if document.sections:
-        exported["sections"] = document.sections
-    if document.fragments:
-        exported["fragments"] = document.fragments
-    if document.reviewers:
-        exported["reviewers"] = document.reviewers
-    return exported
+    return exported | {name: held for name in _SELDOM if (held := getattr(document, name))}
 
 
 def describe(

@@ -1,11 +1,13 @@
 """Listing verdicts, each with whether its source has the link by now."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from operator import not_
 from typing import Literal
 
+import orjson
 import sqlalchemy as sa
+import xxhash
 from pydantic import BaseModel, Field
 
 from linkwise.ids import DocumentId
@@ -36,7 +38,14 @@ class GivenVerdict(BaseModel):
     target: str = Field(description="Its current id, if it has been renamed since")
     verdict: Decision
     anchor: str | None = Field(description="The words to link")
-    written: bool = Field(description="Whether the source's own `links` hold the target")
+    start: int | None = Field(description="Where they stand in the source's `text`, if known")
+    fragment: str | None = Field(description="The id of the target's heading; null for its top")
+    written: bool = Field(description="Whether the source has that link of its own by now")
+    id: str = Field(description="For `replaces`")
+    see_also: bool = Field(False, exclude_if=not_, description='To be listed under "See also"')
+    lost: bool = Field(
+        False, exclude_if=not_, description="The accepted occurrence of `anchor` was edited away"
+    )
     by: str | None = Field(
         None, exclude_if=not_, description="The name of a scoped key that gave it"
     )
@@ -66,6 +75,29 @@ def list_verdicts(
     page = found[: query.limit]
     cursor = _LISTING.cursor(_place(page[-1])) if len(page) < len(found) else None
     return VerdictPage(results=page, next=cursor)
+
+
+def standing_verdict(
+    connection: sa.Connection, collection_id: int, source: Document, names: set[str]
+) -> GivenVerdict | None:
+    """On the target that has these names."""
+    if names.isdisjoint(source.accepted + source.rejected):
+        return None
+    given = _verdicts(connection, collection_id, [source], None)
+    return next((each for each in given if each.target in names), None)
+
+
+def is_written(source: Document, name: str, ids: Mapping[str, str]) -> bool:
+    """Whether it has the link that was accepted. `ids` has the id for each stored name."""
+    own = {link for link in source.links if ids.get(link, link) == ids.get(name, name)}
+    details = source.verdicts.get(name, {})
+    if "fragment" not in details:
+        return bool(own)
+    # A site may name the heading otherwise, as Sphinx does by a label, or have no way to.
+    start = details.get("start", -1)
+    return any(details["fragment"] in source.fragments.get(link, ()) for link in own) or any(
+        span["target"] in own and span["start"] <= start < span["end"] for span in source.link_spans
+    )
 
 
 def _place(given: GivenVerdict) -> Place:
@@ -100,22 +132,30 @@ def _verdicts(
                 yield given
 
 
-def _verdicts_of(source: Document, ids: dict[str, str]) -> Iterable[GivenVerdict]:
+def _verdicts_of(source: Document, ids: dict[str, str]) -> Iterator[GivenVerdict]:
     """One for each target, though a merge may have left verdicts under several of its names."""
-    written = {ids.get(name, name) for name in source.links}
+    linked = {ids.get(name, name) for name in source.links}
     lists: dict[Decision, list[str]] = {"reject": source.rejected, "accept": source.accepted}
     decided = {
         ids.get(name, name): (verdict, name) for verdict, names in lists.items() for name in names
     }
-    return (
-        GivenVerdict(
+    decided.pop(source.id, None)
+    for target, (verdict, name) in sorted(decided.items()):
+        details, by = source.verdicts.get(name, {}), source.reviewers.get(name)
+        anchor = details.get("anchor", source.anchors.get(name)) if verdict == "accept" else None
+        fragment = details.get("fragment")
+        yield GivenVerdict(
             source=source.id,
             target=target,
             verdict=verdict,
-            anchor=source.anchors.get(name) if verdict == "accept" else None,
-            written=target in written,
-            by=source.reviewers.get(name),
+            anchor=anchor or None,
+            start=details.get("start"),
+            fragment=fragment,
+            written=target in linked and is_written(source, name, ids),
+            # One that came without an id is known by what it says.
+            id=details.get("id")
+            or xxhash.xxh3_64_hexdigest(orjson.dumps([verdict, anchor, by, details])),
+            see_also=details.get("see_also", False),
+            lost=details.get("lost", False),
+            by=by,
         )
-        for target, (verdict, name) in sorted(decided.items())
-        if target != source.id
-    )

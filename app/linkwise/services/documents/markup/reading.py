@@ -92,7 +92,7 @@ def _read_batch(backend: Backend, targets: Targets, batch: Batch, ids: Mapping[i
 def _joined(read: dict[str, Any], given: DocumentInput, id: str) -> dict[str, Any]:
     """What is given beside the markup is added to what it says, and wins over it."""
     file = PurePosixPath(id)
-    passed_on = {"aliases", "accepted", "rejected", "reviewers", "renamed_from"}
+    passed_on = {"aliases", "accepted", "rejected", "reviewers", "verdicts", "renamed_from"}
     return given.model_dump(include=passed_on) | {
         "metadata_owners": given.metadata_owners or _owners(read["metadata"], given.metadata),
         "title": given.title or read["title"] or (file.stem if format_of(file) in PAGES else ""),
