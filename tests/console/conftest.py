@@ -108,5 +108,17 @@ def console(request):
 
 
 @pytest.fixture
+def scratch(server):
+    """Stores documents in a collection of the test's own, and gives its name."""
+
+    def stored(*documents):
+        store(server.client, *documents, collection="scratch")
+        return "scratch"
+
+    yield stored
+    server.client.delete("/collections/scratch")
+
+
+@pytest.fixture
 def phone(phone_tab):
     yield from _for_one_test(phone_tab)

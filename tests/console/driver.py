@@ -118,6 +118,14 @@ class Console:
         where = {"collection": COLLECTION}
         self.server.client.post("/feedback", params=where, json=body).raise_for_status()
 
+    def complaint(self, label):
+        """What the open form says beside a field, once that has the focus."""
+        field = self.page.get_by_role("dialog").get_by_label(label)
+        expect(field).to_have_attribute("aria-invalid", "true")
+        expect(field).to_be_focused()
+        remarks = self.page.locator(f"#{field.get_attribute('aria-describedby')}")
+        return remarks.get_by_role("alert").text_content()
+
     def add_filter(self, field, value, comparison=None):
         self.button("Add a filter").click()
         dialog = self.page.get_by_role("dialog")

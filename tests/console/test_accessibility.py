@@ -14,6 +14,7 @@ VIEWS = [
     ("topics", {}),
     ("topic", {"n": 0}),
     ("models", {}),
+    ("searches", {}),
     ("settings", {}),
     ("search", {"collection": "default"}),
 ]
@@ -24,6 +25,8 @@ THEMES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-bloc
 
 
 def findings(page):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
     found = []
     for theme, options in THEMES.items():
         page.evaluate("(theme) => { document.documentElement.dataset.theme = theme }", theme)
@@ -36,12 +39,13 @@ def test_axe_finds_nothing(new_tab, console):
     console.judge(("sea/1", "sky/1"), "accept")
     page = console.open("draft")
     page.get_by_label("Text", exact=True).fill("Some lighthouse keeping")
-    page.evaluate(Axe().axe_script)
     found = {}
     for view, values in VIEWS:
         console.open(view, **values)
         console.settle()
         found[page.url] = findings(page)
     page.get_by_title("Key").click()
+    console.button("Use this key").click()
+    assert console.complaint("Another key") == "Fill this in."
     found["dialog"] = findings(page)
     assert {where: each for where, each in found.items() if each} == {}

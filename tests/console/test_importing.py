@@ -3,7 +3,6 @@
 import uuid
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.console.test_accessibility import findings
@@ -58,7 +57,6 @@ def test_a_dropped_zip_is_read_as_its_site(new_tab, console, collection, texts):
         "Left out 1 file that the site does not publish, such as site.zip/content/draft.md.",
     ):
         expect(page.get_by_role("dialog")).to_contain_text(line)
-    console.page.evaluate(Axe().axe_script)
     assert findings(console.page) == []
     assert texts() == PAGES
     console.button("Close").click()
@@ -85,12 +83,14 @@ def test_it_asks_before_it_replaces(new_tab, console, collection, texts):
     files = {"a.md": b"New", "rows.csv": "id;text\n1;Déjà vu".encode()}
     dialog = choose(console, collection, files)
     expect(dialog).to_contain_text("This would replace 1 stored page:a.md")
-    console.page.evaluate(Axe().axe_script)
     assert findings(console.page) == []
     console.button("Cancel").click()
     assert texts() == {"a.md": "Old"}
 
-    choose(console, collection, files).get_by_label("prefix").fill("new/")
+    choose(console, collection, files).get_by_label("prefix").fill("x" * 2000)
+    console.button("Import").click()
+    assert console.complaint("prefix").startswith("An id must be 1 to")
+    dialog.get_by_label("prefix").fill("new/")
     console.button("Import").click()
     expect(dialog).to_contain_text("2 created")
     both = {"a.md": "Old", "new/1": "Déjà vu", "new/a.md": "New"}

@@ -11,10 +11,17 @@ COLOURS_AT = """([left, top]) => {
     const drawn = document.querySelector(".stage canvas").getContext("2d");
     const swatch = new OffscreenCanvas(1, 1).getContext("2d");
     const pixel = (context, ...at) => [...context.getImageData(...at, 1, 1).data].slice(0, 3);
-    swatch.fillStyle = getComputedStyle(document.querySelector(".legend i")).backgroundColor;
-    swatch.fillRect(0, 0, 1, 1);
-    return { drawn: pixel(drawn, left, top), legend: pixel(swatch, 0, 0) };
+    const legend = [...document.querySelectorAll(".legend i")].map((key) => {
+        swatch.fillStyle = getComputedStyle(key).backgroundColor;
+        swatch.fillRect(0, 0, 1, 1);
+        return pixel(swatch, 0, 0);
+    });
+    return { drawn: pixel(drawn, left, top), legend };
 }"""
+
+
+def on_white(colour):
+    return pytest.approx([0.85 * part + 0.15 * 255 for part in colour], abs=3)
 
 
 def camera(console):
@@ -92,9 +99,7 @@ def test_colours_and_the_keyboard(console):
     console.until(lambda: camera(console)[2] > 300)
     box = surface.bounding_box()
     colours = page.evaluate(COLOURS_AT, [box["width"] / 2, box["height"] / 2])
-    assert colours["drawn"] == pytest.approx(
-        [0.85 * c + 0.15 * 255 for c in colours["legend"]], abs=3
-    )
+    assert colours["drawn"] == on_white(colours["legend"][0])
     surface.press("Enter")
     expect(console.card("Selected")).to_contain_text(point["id"])
     surface.press("Escape")
@@ -130,3 +135,30 @@ def test_a_found_page_shows_every_neighbour_and_each_can_be_picked(console):
         assert 0 < top - box["y"] < box["height"]
     page.mouse.click(*pixel_of(console, points["sky/5"]))
     expect(selected).to_contain_text("sky/5")
+
+
+def test_a_dot_with_several_values_shows_the_colour_of_each(console):
+    lists = [["red", "blue"], ["blue", "green"], ["red"]]
+
+    def in_a_row(reply):
+        points = zip(reply["results"], lists, (-0.01, 0, 0.01), strict=False)
+        placed = [each | {"x": x, "y": 0, "metadata": {"c": c}} for each, c, x in points]
+        return reply | {"results": placed}
+
+    console.alter("**/map?collection=*", in_a_row)
+    page = console.open("map", colour="metadata.c", at="0_0_40")
+    expect(page.locator(".legend button")).to_have_text(["blue2", "red2", "green1"])
+    box = page.get_by_role("application").bounding_box()
+
+    def values_in(x):
+        left, top = pixel_of(console, {"x": x, "y": 0})
+        found = set()
+        for side in (-3, 3):
+            colours = page.evaluate(COLOURS_AT, [left - box["x"] + side, top - box["y"]])
+            for value, colour in zip(["blue", "red", "green"], colours["legend"], strict=True):
+                if colours["drawn"] == on_white(colour):
+                    found.add(value)
+        return found
+
+    console.until(lambda: values_in(0))
+    assert [values_in(x) for x in (-0.01, 0, 0.01)] == [*map(set, lists)]

@@ -1,6 +1,7 @@
 """The quality chart, and training, cancelling, pinning and rolling back."""
 
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -82,3 +83,24 @@ def test_a_jobs_true_state_is_told_here_and_where_its_result_is_awaited(console)
         reply |= {"results": [done | {"kind": "train"} | state], "workers": workers}
         expect(console.open("models").locator("main")).to_contain_text(on_models)
         expect(console.open("map").locator("main")).to_contain_text(on_map)
+
+
+def test_the_lack_of_a_model_has_its_cause_and_what_to_do(console, scratch):
+    collection = scratch({"id": "only", "title": "The only page"})
+    [done] = console.ask("/jobs", limit=1)["results"]
+    fold = done | {"kind": "fold", "automatic": True}
+    failed = fold | {"state": "failed", "error": "The disk is full"}
+    cause = "Indexing recent changes failed: The disk is full. Remove the cause. The worker tries"
+    reply = {}
+    console.alter(re.compile(r"/jobs\?.*kind=all"), lambda _: reply)
+    for workers, jobs, advice, banners in [
+        (0, [], "The cause stands above", [re.compile("^No worker is running.*linkwise worker$")]),
+        (1, [fold | {"id": 1001}, failed], "Choose Train", []),
+        (1, [failed], "The cause stands above", [re.compile(f"^{cause}")]),
+    ]:
+        reply |= {"results": jobs, "workers": workers}
+        console.leave()
+        page = console.open("models", collection=collection)
+        expect(page.locator(".notice")).to_contain_text(f"No model yet{advice}")
+        expect(page.locator(".banner")).to_have_text(banners)
+    expect(console.open("map", collection=collection).locator("main")).to_contain_text(cause)

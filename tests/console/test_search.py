@@ -2,9 +2,10 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.console.handbook import LIGHTHOUSE, MANUAL
+from tests.console.handbook import LIGHTHOUSE, LOGBOOK, MANUAL
 
 
 def test_a_misspelt_word_is_corrected_and_marked_and_can_be_insisted_on(console):
@@ -58,14 +59,15 @@ def test_a_result_opens_at_its_section_with_the_word_marked(console):
 
 
 def test_back_returns_to_the_place_in_the_list_and_to_what_was_typed(console):
-    page = console.open("search", q="harbour tide", alpha=1)
+    page = console.open("search", q="harbour tide", alpha=0)
     page.get_by_label("Without these words").fill("sea7x")
-    asked = console.ask("/search", q="harbour tide", alpha=1, exclude="sea7x", limit=40)
+    asked = console.ask("/search", q="harbour tide", alpha=0, exclude="sea7x", limit=40)
     expected = [hit["id"] for hit in asked["results"]]
+    assert 25 < asked["total"] < 40
     expect(page.locator(".result .id")).to_have_text(expected[:20])
     console.button("Show more").click()
-    expect(page.locator(".result .id")).to_have_text(expected)
-    link = page.locator(".result .document-link").nth(33)
+    expect(page.locator(".result .id")).to_have_text(expected[: asked["total"]])
+    link = page.locator(".result .document-link").nth(25)
     link.scroll_into_view_if_needed()
     top = link.bounding_box()["y"]
     link.click()
@@ -90,7 +92,7 @@ def test_facets_chips_and_filters_combine_and_keep_the_mode(console):
     expect(total).to_have_text("20 documents")
 
     console.add_filter("year", "recent", "is at most")
-    expect(page.get_by_role("dialog")).to_contain_text("“year” holds numbers")
+    assert console.complaint("Value") == "“year” holds numbers, such as 2.5."
     page.get_by_label("Value").fill("1996")
     console.button("Apply").click()
     expect(total).to_have_text("6 documents")
@@ -104,6 +106,40 @@ def test_facets_chips_and_filters_combine_and_keep_the_mode(console):
 
     console.open("search", filter='{"year": ')
     expect(page.get_by_role("alert")).to_contain_text("A filter is a JSON object")
+
+
+def test_matches_come_before_related_pages_and_tell_what_they_lack_and_score(console):
+    query = {"q": "depths logbook", "alpha": 0.6}
+    hits = console.ask("/search", **query, prefix=True, explain=True, limit=40)["results"]
+    related = [hit["id"] for hit in hits if hit["matched"] == "meaning"]
+    page = console.open("search", **query)
+    expect(page.locator(".total")).to_have_text("2 matches")
+    matches = console.card("Results")
+    found = [hit["id"] for hit in hits if hit["id"] in (MANUAL["id"], LOGBOOK["id"])]
+    expect(matches.locator(".id")).to_have_text(found)
+    expect(console.button("Show more", matches)).to_be_hidden()
+    expect(console.card("Related pages").locator(".id")).to_have_text(related[:18])
+    console.button("Show more", console.card("Related pages")).click()
+    expect(console.card("Related pages").locator(".id")).to_have_text(related)
+
+    expect(matches.locator(".lacking")).to_have_text(["Lacks depths"])
+    matches.get_by_text("Why").first.click()
+    [best] = [hit for hit in hits if hit["id"] == found[0]]
+    for label, value in [("Its meaning", best["signals"]["meaning"]), ("Score", best["score"])]:
+        shown = matches.locator(f"dt:text-is('{label}') + dd").first
+        expect(shown).to_have_text(f"{value:.3g}")
+
+
+def test_a_ticked_facet_stays_where_it_is_in_a_phones_strip(phone):
+    page = phone.open("search")
+    last = page.get_by_role("checkbox", name="short 80")
+    last.evaluate("(box) => box.scrollIntoView({ inline: 'center', block: 'nearest' })")
+    place = last.bounding_box()["x"]
+    assert phone.card("Narrow down").evaluate("(strip) => strip.scrollLeft") > 100
+    last.check()
+    expect(page.locator(".total")).to_have_text("80 documents")
+    expect(last).to_be_in_viewport(ratio=1)
+    assert last.bounding_box()["x"] == pytest.approx(place, abs=1)
 
 
 def test_a_pasted_text_is_searched_and_a_refusal_names_its_cause(console):

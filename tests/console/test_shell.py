@@ -8,7 +8,7 @@ from tests.console.handbook import MARKUP
 from tests.console.prefix_proxy import prefix_proxy
 from tests.support.api import store
 
-VIEWS = ["Search", "Review", "Audit", "Draft", "Map", "Topics", "Models", "Settings"]
+VIEWS = ["Search", "Review", "Audit", "Draft", "Map", "Topics", "Models", "Searches", "Settings"]
 # What takes the press may be a field's label, or all of a name. Links within a text are exempt.
 SMALL_TARGETS = """[...document.querySelectorAll("a, button, input, select, summary")]
     .filter((each) => each.checkVisibility() && !each.closest(".prose, p, .reasons, .skip"))
@@ -20,6 +20,17 @@ SMALL_TARGETS = """[...document.querySelectorAll("a, button, input, select, summ
 def enter_key(console, key):
     console.page.get_by_role("dialog").get_by_label("Key", exact=True).fill(key)
     console.button("Use this key").click()
+
+
+def assert_fits_a_phone(phone):
+    page = phone.page
+    phone.settle()
+    width = page.evaluate("document.documentElement.scrollWidth")
+    if phone.is_firefox:  # its scroll bar takes room, and its pointer cannot be made a finger
+        assert width == page.evaluate("document.documentElement.clientWidth"), page.url
+    else:
+        assert width == 360, page.url
+        assert page.evaluate(SMALL_TARGETS) == [], page.url
 
 
 def test_a_shared_address_asks_for_the_key_and_then_opens(new_tab, console):
@@ -122,13 +133,7 @@ def test_every_view_is_a_key_away_and_fits_a_phone_and_a_finger(phone):
             page.keyboard.press("Escape")  # Search and Draft open with the keyboard in a field
             page.keyboard.press(str(key))
         expect(page.locator("h1")).to_have_text(title)
-        phone.settle()
-        width = page.evaluate("document.documentElement.scrollWidth")
-        if phone.is_firefox:  # its scroll bar takes room, and its pointer cannot be made a finger
-            assert width == page.evaluate("document.documentElement.clientWidth"), title
-        else:
-            assert width == 360, title
-            assert page.evaluate(SMALL_TARGETS) == [], title
+        assert_fits_a_phone(phone)
     page.keyboard.press("?")
     expect(page.get_by_role("dialog")).to_contain_text("Accept the link")
     page.keyboard.press("Escape")

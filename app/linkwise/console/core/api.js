@@ -27,6 +27,8 @@ export function connect(collection, { key = currentKey(), seconds = PATIENCE_SEC
   return {
     get: (path, query, signal) => send("GET", path, { query, signal }),
     post: (path, body, signal) => send("POST", path, { body, signal }),
+    /** The console's searches are no reader's, so they stay out of the query log. */
+    search: (body, signal) => send("POST", "search", { body: { ...body, log: false }, signal }),
     upload: (path, form, query) => send("POST", path, { body: form, query }),
     put: (path, body) => send("PUT", path, { body }),
     patch: (path, body) => send("PATCH", path, { body }),

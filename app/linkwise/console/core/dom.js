@@ -18,18 +18,31 @@ export function el(selector, ...rest) {
   return fill(node, rest);
 }
 
-/** Replaces the children. Keyboard focus moves to the new element of the same `data-key`. */
+/**
+ * Replaces the children. A new element takes over the keyboard focus and the sideways scroll of the
+ * old one with the same `data-key`.
+ */
 export function fill(node, ...children) {
-  const focused = node.contains(document.activeElement) && document.activeElement.dataset.key;
+  const keyed = node.firstChild ? [...node.querySelectorAll("[data-key]")] : [];
+  const focused = keyed.find((each) => each === document.activeElement);
+  const scrolled = keyed.map((each) => [each, each.scrollLeft]).filter(([, left]) => left);
+  const focusedAt = focused?.getBoundingClientRect().left;
   node.replaceChildren();
   for (const child of children.flat(Infinity)) {
     if (child != null && child !== false) node.append(child);
   }
-  if (focused) {
-    node.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
-  }
+  for (const [old, left] of scrolled) successorOf(old, node)?.scrollTo({ left });
+  const heir = focused && successorOf(focused, node);
+  heir?.focus({ preventScroll: true });
+  // What stands before it in a strip may have grown or shrunk.
+  heir?.parentNode
+    .closest("[data-key]")
+    ?.scrollBy(heir.getBoundingClientRect().left - focusedAt, 0);
   return node;
 }
+
+export const successorOf = ({ dataset }, within) =>
+  within.querySelector(`[data-key="${CSS.escape(dataset.key)}"]`);
 
 export function svg(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);

@@ -26,6 +26,7 @@ export function abilitiesOf(caller) {
     write: caller.role === "write",
     manageKeys: caller.manages_keys,
     seeAll: !caller.filter,
+    seeSearchSettings: !caller.filter && !caller.fields,
   };
 }
 

@@ -37,6 +37,19 @@ export function segmented(label, options, chosen, onchoose) {
   return el("div.segmented", { role: "group", "aria-label": label }, buttons);
 }
 
+/** A field that is searched by as it is typed in. */
+export function searchField(label, oninput, properties) {
+  const input = el("input", {
+    type: "search",
+    dir: "auto",
+    autocomplete: "off",
+    "aria-label": label,
+    oninput: () => oninput(input.value.toWellFormed()),
+    ...properties,
+  });
+  return { input, node: el("label.field", icon("search"), input) };
+}
+
 export function optionsOf(pairs, chosen) {
   return pairs.map(([value, label]) => el("option", { value, selected: value === chosen }, label));
 }

@@ -7,6 +7,7 @@ import { metadataText, shortened } from "../core/format.js";
 import { button, iconButton, optionsOf } from "./controls.js";
 import { openDialog } from "./dialog.js";
 import { isWorthShowing } from "./documents.js";
+import { FieldError, labelled } from "./form.js";
 import { icon } from "./icons.js";
 import { attempt } from "./toast.js";
 
@@ -24,7 +25,13 @@ const WRITTEN = { name: "$json", label: "Written as JSON", comparisons: [], valu
 export function filterBar(api, initial, onchange) {
   let filter = initial;
   const chips = el("div.chips.conditions");
-  const open = () => attempt(() => askForCondition(api, filter, set));
+  const submit = async (narrowed) => {
+    // A filter that the server refuses is explained in the dialog, where it can still be mended.
+    await api.search({ filter: narrowed, limit: 1 });
+    set(narrowed);
+  };
+  const dialog = { title: "Add a filter", submitLabel: "Apply", submit };
+  const open = () => attempt(() => askForCondition(api, filter, dialog));
   const add = button([icon("filter"), "Add a filter"], open);
 
   function draw() {
@@ -49,19 +56,25 @@ export function filterBar(api, initial, onchange) {
   return { add, chips, set };
 }
 
-function describe([field, operator, value]) {
+export function describe([field, operator, value]) {
   const text = shortened(metadataText(value), 60) || '""';
   if (field === "$id" && operator === "$prefix") return `In ${text}`;
   return [field, COMPARISONS[operator] ?? operator, text].filter(Boolean).join(" ");
 }
 
-async function askForCondition(api, filter, apply) {
+/** `submit` gets the filter with one more condition. `more` goes under the dialog's fields. */
+export async function askForCondition(api, filter, { title, more, submitLabel, submit }) {
   const choices = await fieldChoices(api);
   const names = choices.map(({ name, label }) => [name, label ?? shortened(name, 60)]);
   const field = el("select", { onchange: draw }, optionsOf(names));
   const comparison = el("select");
-  const comparing = el("label.labelled", "Comparison", comparison);
-  const value = el("input", { list: "known-values", required: true, autocomplete: "off" });
+  const comparing = labelled("Comparison", comparison);
+  const value = el("input", {
+    name: "filter",
+    list: "known-values",
+    required: true,
+    autocomplete: "off",
+  });
   const known = el("datalist", { id: "known-values" });
   const chosen = () => choices[field.selectedIndex];
 
@@ -75,32 +88,22 @@ async function askForCondition(api, filter, apply) {
       chosen() === WRITTEN ? '{"$or": [{"team": "infra"}, {"year": 2025}]}' : example;
   }
 
-  async function submit() {
-    const narrowed =
-      chosen() === WRITTEN
-        ? { ...filter, ...parseFilter(value.value) }
-        : withCondition(
-            filter,
-            field.value,
-            comparison.value,
-            typed(value.value, chosen(), comparison.value),
-          );
-    // A filter that the server refuses is explained here, where it can still be mended.
-    await api.post("search", { filter: narrowed, limit: 1 });
-    apply(narrowed);
+  function narrowed() {
+    try {
+      if (chosen() === WRITTEN) return { ...filter, ...parseFilter(value.value) };
+      const given = typed(value.value, chosen(), comparison.value);
+      return withCondition(filter, field.value, comparison.value, given);
+    } catch (error) {
+      throw new FieldError(value, error.message);
+    }
   }
 
   draw();
   openDialog({
-    title: "Add a filter",
-    content: [
-      el("label.labelled", "Field", field),
-      comparing,
-      el("label.labelled", "Value", value),
-      known,
-    ],
-    submitLabel: "Apply",
-    submit,
+    title,
+    content: [labelled("Field", field), comparing, labelled("Value", value), known, more],
+    submitLabel,
+    submit: () => submit(narrowed()),
   });
 }
 

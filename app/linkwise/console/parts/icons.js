@@ -6,6 +6,7 @@ const circle = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r}
 
 const PATHS = {
   search: `${circle(9, 9, 5.5)}M13 13l4 4`,
+  searches: "M3.5 4h13v9h-7.5l-3.5 3.5v-3.5h-2zM7 7.2h6M7 9.8h3.5",
   review: "M3 5.5l1.5 1.5 3-3M3 13.5l1.5 1.5 3-3M11 6h6M11 14h6",
   audit: "M10 3l7.5 13.5h-15zM10 8.5v3.5M10 14.3v.1",
   settings: `M3 6h7M14 6h3M3 14h3M10 14h7${circle(12, 6, 2)}${circle(8, 14, 2)}`,

@@ -45,6 +45,8 @@ export function explain(error) {
     case "collection_not_allowed":
     case "api_key_required":
       return ["Your key does not allow this", detail, keyButton()];
+    case "field_not_allowed":
+      return ["Your key does not open this field", detail, unfilteredLink()];
     case "model_not_ready":
       return ["This needs a trained model", detail, modelsLink()];
     case "invalid_filter":

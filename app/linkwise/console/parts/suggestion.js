@@ -1,7 +1,7 @@
 // A suggested link: its score, where it could go, and why.
 
 import { el } from "../core/dom.js";
-import { capitalised, chance, modelName, MODELS, percent } from "../core/format.js";
+import { capitalised, chance, MODELS, modelName, percent } from "../core/format.js";
 import { markedContext } from "./anchors.js";
 import { documentLink, documentName, scoreBar } from "./documents.js";
 import { note } from "./layout.js";

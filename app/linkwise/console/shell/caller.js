@@ -18,6 +18,7 @@ export function callerDetails(caller) {
     ["May", `${ROLES[caller.role]}${caller.manages_keys ? ", and manage keys" : ""}`],
     ["Collections", caller.collections?.join(", ") ?? "All"],
     caller.filter && ["Documents", el("code", JSON.stringify(caller.filter))],
+    caller.fields && ["Metadata", caller.fields.join(", ") || "None"],
     caller.expires_at && ["Until", dateAndTime(caller.expires_at)],
   ];
   return el(

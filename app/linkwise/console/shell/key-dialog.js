@@ -5,6 +5,7 @@ import { el } from "../core/dom.js";
 import { currentKey, forgetKey, setKey } from "../core/key.js";
 import { button } from "../parts/controls.js";
 import { openDialog } from "../parts/dialog.js";
+import { FieldError, labelled } from "../parts/form.js";
 import { callerDetails } from "./caller.js";
 
 /** `caller` describes the key in use, if that is known. */
@@ -14,8 +15,14 @@ export function askForKey(caller) {
 
   async function submit() {
     const key = input.value.trim();
-    if (!/^[ -~]+$/.test(key)) throw new Error("A key has only ASCII letters, digits and signs");
-    await connect(null, { key }).get("whoami");
+    if (!/^[ -~]+$/.test(key)) {
+      throw new FieldError(input, "A key has only ASCII letters, digits and signs.");
+    }
+    try {
+      await connect(null, { key }).get("whoami");
+    } catch (error) {
+      throw error.status === 401 ? new FieldError(input, error.message) : error;
+    }
     // After the dialog has closed, so that the view can take the focus.
     setTimeout(() => setKey(key, { remember: remember.checked }));
   }
@@ -25,7 +32,7 @@ export function askForKey(caller) {
     content: [
       caller && callerDetails(caller),
       el("p.muted", "A key is sent only to this server, and is never part of an address."),
-      el("label.labelled", caller ? "Another key" : "Key", input),
+      labelled(caller ? "Another key" : "Key", input),
       el("label.check", remember, "Keep it in this browser after the tab closes"),
     ],
     submitLabel: "Use this key",

@@ -6,7 +6,7 @@ import { openDialog } from "../parts/dialog.js";
 const SHORTCUTS = {
   Anywhere: [
     [["/"], "Search"],
-    [["1", "…", "8"], "Go to a view"],
+    [["1", "…", "9"], "Go to a view"],
     [["Esc"], "Leave a field, so that these keys work"],
     [["?"], "Show this list"],
   ],

@@ -3,6 +3,7 @@
 import { addressOf } from "../core/address.js";
 import { el, fill } from "../core/dom.js";
 import { count } from "../core/format.js";
+import { abilitiesOf } from "../core/key.js";
 import { onKeys } from "../core/shortcuts.js";
 import { optionsOf } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
@@ -72,10 +73,10 @@ export function createSidebar(main) {
       fill(who, caller ? [el("bdi", callerName(caller)), el("small", ROLES[caller.role])] : whose);
     }
     brand.href = addressOf("search");
-    SECTIONS.forEach(([view, { needsAllDocuments }], index) => {
+    SECTIONS.forEach(([view, { needs }], index) => {
       links[index].href = addressOf(view);
       links[index].ariaCurrent = view === section ? "page" : null;
-      links[index].hidden = Boolean(needsAllDocuments && caller?.filter);
+      links[index].hidden = Boolean(needs && caller && !abilitiesOf(caller)[needs]);
     });
   }
 

@@ -1,4 +1,5 @@
-// Every view, by its name in the address. One with a `section` is reached through that one.
+// Every view, by its name in the address. One with a `section` is reached through that one. The
+// sidebar leaves out a view whose `needs` are not among the key's abilities.
 
 import { auditView } from "./audit/view.js";
 import { documentView } from "./document/view.js";
@@ -7,6 +8,8 @@ import { mapView } from "./map/view.js";
 import { modelsView } from "./models/view.js";
 import { reviewView } from "./review/view.js";
 import { searchView } from "./search/view.js";
+import { searchSettingsView } from "./search-settings/view.js";
+import { searchesView } from "./searches/view.js";
 import { settingsView } from "./settings/view.js";
 import { topicsView, topicView } from "./topics.js";
 
@@ -17,11 +20,13 @@ export const VIEWS = new Map([
   ["audit", { label: "Audit", render: auditView }],
   ["draft", { label: "Draft", render: draftView }],
   ["map", { label: "Map", render: mapView }],
-  ["topics", { label: "Topics", render: topicsView, needsAllDocuments: true }],
+  ["topics", { label: "Topics", render: topicsView, needs: "seeAll" }],
   ["topic", { label: "Topic", render: topicView, section: "topics" }],
-  ["models", { label: "Models", render: modelsView, needsAllDocuments: true, suitsEmpty: true }],
+  ["models", { label: "Models", render: modelsView, needs: "seeAll", suitsEmpty: true }],
+  ["searches", { label: "Searches", render: searchesView, needs: "write" }],
   [
-    "settings",
-    { label: "Settings", render: settingsView, needsAllDocuments: true, suitsEmpty: true },
+    "search-settings",
+    { label: "Search settings", render: searchSettingsView, section: "settings", suitsEmpty: true },
   ],
+  ["settings", { label: "Settings", render: settingsView, needs: "seeAll", suitsEmpty: true }],
 ]);

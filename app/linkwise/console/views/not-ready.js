@@ -6,7 +6,15 @@ import { copyable } from "../parts/copying.js";
 import { modelsLink, notice } from "../parts/states.js";
 import { attempt } from "../parts/toast.js";
 import { openTrainDialog } from "./models/dialogs.js";
-import { isUnfinished, jobName, jobState, NO_WORKER, readJobs } from "./models/jobs.js";
+import {
+  failureText,
+  isUnfinished,
+  jobName,
+  jobState,
+  lastingFailures,
+  NO_WORKER,
+  readJobs,
+} from "./models/jobs.js";
 
 const TITLES = {
   map: "There is no map yet",
@@ -44,8 +52,11 @@ export async function whyNotReady({ api, may, signal }, product) {
     return say(NO_WORKER, el("div", copyable("linkwise worker", "Copy the command")));
   }
   if (awaited) return say(`${jobName(awaited)}: ${jobState(awaited)}`, modelsLink());
-  if (last?.state === "failed")
-    return say(`${jobName(last)} failed: ${last.error}`, train("Train again"));
+  // Each of the three is made from the index.
+  const failed =
+    last?.state === "failed" ? last : lastingFailures(jobs).find(({ kind }) => kind === "fold");
+  if (failed)
+    return say(failureText(failed), failed === last ? train("Train again") : modelsLink());
   if (product === "topics" && active) {
     return say(
       `Version ${active} has GELD alone, and topics come from AdjEnc.`,

@@ -1,7 +1,7 @@
 // Links in a draft's text, and the text in other syntaxes.
 
 const ADDRESS = /^[a-z][a-z\d+.-]*:/i;
-const FENCED = /^ {0,3}(?<fence>```+|~~~+).*\n(?<block>[^]*?)(?:^ {0,3}\k<fence>.*|$(?![^]))/
+const FENCED = /^ {0,3}(?<fence>```+|~~~+).*\n(?<block>[\s\S]*?)(?:^ {0,3}\k<fence>.*|$(?![\s\S]))/
   .source;
 const CODE = /(?<ticks>`+)(?<code>.+?)\k<ticks>/.source;
 const LINK = /(?<image>!?)\[(?<words>(?:\\.|[^\\[\]])*)\]\((?<href>[^\s)]+)(?: "[^"]*")?\)/.source;
@@ -94,7 +94,7 @@ export function asHtml(markdown, published) {
       .map((each) => each?.trim())
       .filter(Boolean)
       .map(block);
-  const body = markdown.replace(/^---\n[^]*?\n---\n/, "");
+  const body = markdown.replace(/^---\n[\s\S]*?\n---\n/, "");
   let done = 0;
   const blocks = Array.from(
     body.matchAll(new RegExp(FENCED, "gm")),

@@ -5,6 +5,7 @@ import { el } from "../../core/dom.js";
 import { withFullStop } from "../../core/format.js";
 import { button } from "../../parts/controls.js";
 import { openDialog } from "../../parts/dialog.js";
+import { labelled, showBesideField } from "../../parts/form.js";
 import { note } from "../../parts/layout.js";
 import { explain } from "../../parts/states.js";
 import { inform, warn } from "../../parts/toast.js";
@@ -59,25 +60,34 @@ export function importFiles(collection, given) {
     };
   }
 
-  function ask(prefix, lists) {
-    const field = el("input", { value: prefix, placeholder: "wiki/", spellcheck: "false" });
+  /** `refused` has the `value` and the `error` of a prefix that the server did not take. */
+  function ask(prefix, lists, refused) {
+    const field = el("input", {
+      name: "prefix",
+      value: refused?.value ?? prefix,
+      placeholder: "wiki/",
+      spellcheck: "false",
+    });
     const isNewPrefix = () => field.value.trim() !== prefix;
     const dialog = openDialog({
       title,
-      content: [
-        lists,
-        el("label.labelled", "To keep those, put the new pages under a prefix", field),
-      ],
-      submitLabel: "Replace",
+      content: [lists, labelled("To keep those, put the new pages under a prefix", field)],
+      submitLabel: refused ? "Import" : "Replace",
       submit() {
         dialog.close();
-        const next = isNewPrefix() ? checkAndImport : importNow;
-        step((status) => next(field.value.trim(), status));
+        const [next, value] = [isNewPrefix() ? checkAndImport : importNow, field.value.trim()];
+        const askAgain = (error) => {
+          if (!error.message.startsWith("prefix: ")) throw error;
+          const open = () => ask(prefix, lists, { value, error });
+          return { message: "Its prefix cannot be used.", isFailure: true, open };
+        };
+        step((status) => next(value, status).catch(askAgain));
       },
     });
     field.addEventListener("input", () => {
       dialog.querySelector(".primary").textContent = isNewPrefix() ? "Import" : "Replace";
     });
+    if (refused) showBesideField(field.form, refused.error);
   }
 
   function failure(error) {

@@ -35,11 +35,11 @@ export function groupsOf(points, colouring, topics) {
     return categories(points, ({ topic }) => (topic === null ? [] : [topic]), labelOf, Infinity);
   }
   const field = colouring.replace(/^metadata\./, "");
-  const valueOf = ({ metadata }) => (Object.hasOwn(metadata, field) ? metadata[field] : null);
-  const values = new Set(points.map(valueOf).filter((value) => value != null));
-  if (values.size > 2 * STEPS && [...values].every(Number.isFinite)) return ranges(points, valueOf);
+  const valueAt = ({ metadata }) => (Object.hasOwn(metadata, field) ? metadata[field] : null);
+  const values = new Set(points.map(valueAt).filter((value) => value != null));
+  if (values.size > 2 * STEPS && [...values].every(Number.isFinite)) return ranges(points, valueAt);
   const valuesOf = (point) =>
-    [valueOf(point)].flat().filter((value) => value !== null && isScalar(value));
+    [valueAt(point)].flat().filter((value) => value !== null && isScalar(value));
   const labelOf = (value) => shortened(metadataText(value).trim(), 60) || "Empty text";
   return categories(points, valuesOf, labelOf, MOST_VALUES);
 }
@@ -74,27 +74,27 @@ function categories(points, valuesOf, labelOf, most) {
 }
 
 /** Ranges that hold about as many points each. */
-function ranges(points, valueOf) {
+function ranges(points, valueAt) {
   const known = points
-    .filter((point) => valueOf(point) != null)
-    .sort((a, b) => valueOf(a) - valueOf(b));
+    .filter((point) => valueAt(point) != null)
+    .sort((a, b) => valueAt(a) - valueAt(b));
   const limits = Array.from({ length: STEPS }, (_, step) =>
-    valueOf(known[Math.floor((known.length * step) / STEPS)]),
+    valueAt(known[Math.floor((known.length * step) / STEPS)]),
   );
   const shown = (value) => (Number.isInteger(value) ? String(value) : rounded(value));
   const byStep = Map.groupBy(known, (point) =>
-    limits.findLastIndex((limit) => limit <= valueOf(point)),
+    limits.findLastIndex((limit) => limit <= valueAt(point)),
   );
   const groups = [...byStep].map(([step, members]) => ({
     key: String(step),
-    label: `${shown(valueOf(members[0]))} to ${shown(valueOf(members.at(-1)))}`,
+    label: `${shown(valueAt(members[0]))} to ${shown(valueAt(members.at(-1)))}`,
     colour: `oklch(${0.5 + step * 0.06} 0.15 ${(290 + step * 31) % 360})`,
     points: members,
   }));
   return withLeftovers(
     groups,
     [],
-    points.filter((point) => valueOf(point) == null),
+    points.filter((point) => valueAt(point) == null),
   );
 }
 

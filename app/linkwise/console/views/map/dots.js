@@ -10,6 +10,24 @@ export function pixelOf(colour) {
   return new Uint32Array(swatch.getImageData(0, 0, 1, 1).data.buffer)[0];
 }
 
+/** A dot in several groups has a slice for each. Gives `{group, slice, points}` for all that occur. */
+export function slicesOf(groups) {
+  const [counts, drawn] = [new Map(), new Map()];
+  const tally = (map, point) => map.set(point, (map.get(point) ?? 0) + 1).get(point);
+  for (const { points } of groups) for (const point of points) tally(counts, point);
+  return groups.flatMap((group) => {
+    const alike = Map.groupBy(
+      group.points,
+      (point) => `${tally(drawn, point) - 1} ${counts.get(point)}`,
+    );
+    return Array.from(alike, ([name, points]) => ({
+      group,
+      slice: name.split(" ").map(Number),
+      points,
+    }));
+  });
+}
+
 export class Dots {
   #context;
   #image;
@@ -18,7 +36,7 @@ export class Dots {
     this.#context = canvas.getContext("2d", { alpha: false });
   }
 
-  /** Each layer is `{points, pixel, opacity}`; later ones lie on top. */
+  /** Each layer is `{points, pixel, opacity}`, and may fill one `slice` of its dots. Later ones lie on top. */
   draw(layers, camera, radius, background) {
     const { width, height } = this.#context.canvas;
     if (this.#image?.width !== width || this.#image.height !== height) {
@@ -28,8 +46,8 @@ export class Dots {
     const density = width / camera.width;
     const scale = camera.scale * density;
     const reach = Math.ceil(radius * density);
-    const { offsets, coverage } = disc(radius * density, reach, width);
-    for (const { points, pixel, opacity } of layers) {
+    for (const { points, pixel, opacity, slice = [0, 1] } of layers) {
+      const { offsets, coverage } = disc(radius * density, reach, width, slice);
       const weights = coverage.map((covered) => covered * opacity);
       for (const { x, y } of points) {
         const left = Math.round(width / 2 + (x - camera.x) * scale);
@@ -43,13 +61,14 @@ export class Dots {
   }
 }
 
-/** The pixels of a disc with a soft edge, and how much of each it covers, out of 256. */
-function disc(radius, reach, width) {
+/** The pixels of a slice of a disc with a soft edge, and how much of each it covers, out of 256. */
+function disc(radius, reach, width, [slice, slices]) {
   const [offsets, coverage] = [[], []];
   for (let down = -reach; down <= reach; down++) {
     for (let right = -reach; right <= reach; right++) {
       const covered = Math.min(1, radius + 0.5 - Math.hypot(down, right));
-      if (covered <= 0.05) continue;
+      const turn = (Math.atan2(right, -down) / (2 * Math.PI) + 1) % 1;
+      if (covered <= 0.05 || Math.floor(turn * slices) !== slice) continue;
       offsets.push(down * width + right);
       coverage.push(covered * 256);
     }

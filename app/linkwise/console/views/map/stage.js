@@ -4,7 +4,7 @@ import { el, fill } from "../../core/dom.js";
 import { iconButton } from "../../parts/controls.js";
 import { titleOf } from "../../parts/documents.js";
 import { Camera } from "./camera.js";
-import { Dots, pixelOf } from "./dots.js";
+import { Dots, pixelOf, slicesOf } from "./dots.js";
 import { listenForGestures, ZOOM_STEP } from "./gestures.js";
 import { drawOverlay } from "./overlay.js";
 
@@ -12,6 +12,7 @@ const POINTER_REACH = 12;
 
 export class Stage {
   camera = new Camera();
+  #sliced;
   #scene = { groups: [], lit: [], selection: null, hovered: null };
   #below = el("canvas");
   #above = el("canvas", {
@@ -117,7 +118,12 @@ export class Stage {
       const dimmed = scene.groups
         .filter((group) => !scene.lit.includes(group))
         .map((group) => layer(group, 0.1));
-      const lit = scene.lit.map((group) => layer(group, scene.selection ? 0.4 : 0.85));
+      if (this.#sliced?.lit !== scene.lit)
+        this.#sliced = { lit: scene.lit, slices: slicesOf(scene.lit) };
+      const lit = this.#sliced.slices.map(({ group, ...slice }) => ({
+        ...layer(group, scene.selection ? 0.4 : 0.85),
+        ...slice,
+      }));
       this.#dots.draw([...dimmed, ...lit], camera, scene.radius, this.#background);
       this.#dotsAreStale = false;
     }

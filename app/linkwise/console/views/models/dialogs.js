@@ -4,6 +4,7 @@ import { el } from "../../core/dom.js";
 import { capitalised, modelName } from "../../core/format.js";
 import { optionsOf } from "../../parts/controls.js";
 import { openDialog } from "../../parts/dialog.js";
+import { labelled } from "../../parts/form.js";
 
 const MODEL_USES = {
   geld: "Vectors and variance",
@@ -30,7 +31,7 @@ export async function openTrainDialog(api, { withTopics = false, onqueued } = {}
     name,
     name === "auto" ? "Auto: recognise each document's" : capitalised(name),
   ]);
-  const language = el("select", optionsOf(languages, settings.language));
+  const language = el("select", { name: "language" }, optionsOf(languages, settings.language));
   const choice = (box) =>
     el(
       "label.check",
@@ -47,7 +48,7 @@ export async function openTrainDialog(api, { withTopics = false, onqueued } = {}
         "Answers keep coming while it trains. Automatic training will then use the same choices.",
       ),
       el("fieldset", el("legend", "Models"), boxes.map(choice)),
-      el("label.labelled", "Language", language),
+      labelled("Language", language),
     ],
     submitLabel: "Start training",
     async submit() {

@@ -1,7 +1,7 @@
 // Jobs: the unfinished ones with their progress, and the latest trainings.
 
 import { el } from "../../core/dom.js";
-import { capitalised, dateAndTime, duration, percent } from "../../core/format.js";
+import { capitalised, dateAndTime, duration, percent, withFullStop } from "../../core/format.js";
 import { button } from "../../parts/controls.js";
 import { badge, card, note } from "../../parts/layout.js";
 
@@ -24,6 +24,20 @@ export const NO_WORKER =
 
 export const isUnfinished = (job) => job.state === "queued" || job.state === "running";
 export const jobName = (job) => KINDS[job.kind] ?? job.kind;
+
+/** The latest job of each kind, if it has failed. `jobs` are newest first. */
+export const lastingFailures = (jobs) =>
+  [...Map.groupBy(jobs, (job) => job.kind).values()]
+    .map((alike) => alike.find((job) => job.state !== "cancelled"))
+    .filter((job) => job?.state === "failed");
+
+export function failureText(job) {
+  const isRepeated = job.automatic && job.kind !== "activate";
+  const advice = isRepeated
+    ? "Remove the cause. The worker tries again by itself, within an hour."
+    : "Remove the cause, and start it again.";
+  return `${jobName(job)} failed: ${withFullStop(job.error)} ${advice}`;
+}
 
 export function jobState({ state, waiting_for, stalled, stage, progress }) {
   if (state === "queued") return WAITS[waiting_for];
@@ -52,7 +66,7 @@ export function progressCard(cancel) {
   const list = el("ol.rows");
   const node = card("In progress", null, list);
 
-  function update(jobs, workers) {
+  function update(jobs) {
     for (const [id, row] of rows) {
       if (jobs.some((job) => job.id === id)) continue;
       row.node.remove();
@@ -60,7 +74,7 @@ export function progressCard(cancel) {
     }
     for (const job of jobs.toReversed()) {
       if (!rows.has(job.id)) rows.set(job.id, progressRow(job, cancel, list));
-      rows.get(job.id).update(job, workers);
+      rows.get(job.id).update(job);
     }
     node.hidden = !jobs.length;
   }
@@ -81,12 +95,11 @@ function progressRow(first, cancel, list) {
   );
   list.append(node);
 
-  function update(job, workers) {
+  function update(job) {
     status.textContent = jobState(job);
     progress.value = job.progress;
     remark.textContent = [
       job.error && `The last attempt failed: ${job.error}`,
-      !workers && NO_WORKER,
       job.stalled && "A worker takes it over once its lease has run out.",
     ]
       .filter(Boolean)

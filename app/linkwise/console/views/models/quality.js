@@ -1,7 +1,7 @@
 // The quality report, as bars beside those of its baselines.
 
 import { el } from "../../core/dom.js";
-import { count, modelName, MODELS, number } from "../../core/format.js";
+import { count, MODELS, modelName, number } from "../../core/format.js";
 import { bar, segmented } from "../../parts/controls.js";
 import { card, note } from "../../parts/layout.js";
 import { notice } from "../../parts/states.js";

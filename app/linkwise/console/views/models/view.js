@@ -3,19 +3,28 @@
 import { rememberInAddress } from "../../core/address.js";
 import { el } from "../../core/dom.js";
 import { button } from "../../parts/controls.js";
+import { copyable } from "../../parts/copying.js";
 import { columns, pageHeader } from "../../parts/layout.js";
 import { Region } from "../../parts/region.js";
 import { notice } from "../../parts/states.js";
 import { attempt } from "../../parts/toast.js";
 import { openActivateDialog, openTrainDialog } from "./dialogs.js";
-import { historyCard, isUnfinished, progressCard, readJobs } from "./jobs.js";
+import {
+  failureText,
+  historyCard,
+  isUnfinished,
+  lastingFailures,
+  NO_WORKER,
+  progressCard,
+  readJobs,
+} from "./jobs.js";
 import { METRICS, qualityCard } from "./quality.js";
 import { versionsCard } from "./versions.js";
 
 const BUSY_MILLISECONDS = 700;
 const IDLE_MILLISECONDS = 5000;
 
-export function modelsView({ api, params, may, signal }) {
+export function modelsView({ api, collection, params, may, signal }) {
   const choice = { version: Number(params.get("version")), metric: params.get("metric") };
   const region = new Region(signal, render);
   const change = (request) => request.then(() => void region.load());
@@ -51,21 +60,40 @@ export function modelsView({ api, params, may, signal }) {
     const versions = await api.get("models", {}, current);
     current.throwIfAborted();
     const unfinished = jobs.filter(isUnfinished);
-    progress.update(unfinished, workers);
+    progress.update(unfinished);
     region.loadAgainSoon(unfinished.length ? BUSY_MILLISECONDS : IDLE_MILLISECONDS);
     const finished = trainings.filter((job) => !isUnfinished(job));
-    const state = JSON.stringify([versions, finished, choice]);
-    if (state !== drawn.state) drawn = { state, node: overview(versions, finished) };
+    const standing = {
+      workers,
+      failures: lastingFailures(jobs),
+      isTraining: unfinished.some(({ kind }) => kind === "train"),
+    };
+    const state = JSON.stringify([versions, finished, standing, choice]);
+    if (state !== drawn.state) drawn = { state, node: overview(versions, finished, standing) };
     return drawn.node;
   }
 
-  function overview(versions, finished) {
+  function whyNoModel({ workers, failures, isTraining }) {
+    if (!workers || failures.length) return "The cause stands above.";
+    if (isTraining) return "The first training is under way.";
+    if (!collection.documents) return "Import some documents first.";
+    return may.write ? "Choose Train to make one." : "A key that may write can train one.";
+  }
+
+  function overview(versions, finished, standing) {
     const { results, active } = versions;
     const numbered = (number) => results.find(({ version }) => version === number);
     const shown = numbered(choice.version) ?? numbered(active) ?? results[0];
     const metric = Object.hasOwn(METRICS, choice.metric) ? choice.metric : "recall_at_10";
     return el(
       "div.stack",
+      !standing.workers &&
+        el(
+          "div.banner.trouble",
+          el("p", NO_WORKER),
+          copyable("linkwise worker", "Copy the command"),
+        ),
+      standing.failures.map((job) => el("p.banner", failureText(job))),
       versions.training_paused &&
         el(
           "p.banner",
@@ -77,7 +105,7 @@ export function modelsView({ api, params, may, signal }) {
           ? versionsCard(versions, on, may.write)
           : notice(
               "No model yet",
-              "Search and suggestions work from words and links meanwhile. Choose Train to make the first version.",
+              `${whyNoModel(standing)} Search and suggestions work from words and links meanwhile.`,
             ),
         historyCard(finished),
       ),

@@ -66,7 +66,7 @@ async function finished(api, queue, filter, signal) {
     const advice = "New suggestions come as documents change and after each training.";
     return notice("Nothing left to review", advice, again);
   }
-  const { total } = await api.post("search", { filter, limit: 1 }, signal);
+  const { total } = await api.search({ filter, limit: 1 }, signal);
   if (!total) return notice("No document passes the filter", "Change it, or clear it.");
   return notice(
     "Nothing to review within this filter",

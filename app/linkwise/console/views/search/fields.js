@@ -47,7 +47,9 @@ export async function withFacets(ask, fields, filter) {
       .filter((field) => Object.hasOwn(filter, field))
       .map((field) => counting([field], { filter: withoutField(filter, field), limit: 1 })),
   ]);
-  const facets = wider.reduce((all, each) => ({ ...all, ...each.facets }), reply.facets);
+  const facets = Object.fromEntries(
+    [reply, ...wider].flatMap((each) => Object.entries(each.facets)),
+  );
   return { ...reply, facets };
 }
 
@@ -75,5 +77,8 @@ export function facetsCard(facets, filter, setFilter) {
     const choices = [...counted, ...unlisted].map((entry) => choice(field, entry));
     return choices.length > 0 && el("fieldset.facet", el("legend.label", field), choices);
   });
-  return groups.some(Boolean) && card("Narrow down", null, groups);
+  if (!groups.some(Boolean)) return null;
+  const node = card("Narrow down", null, groups);
+  node.dataset.key = "facets"; // on a phone, it scrolls sideways
+  return node;
 }

@@ -2,12 +2,25 @@
 
 import { addressOf } from "../../core/address.js";
 import { el, fill } from "../../core/dom.js";
-import { count, number, shortened } from "../../core/format.js";
-import { documentName, metadataChips, titleOf } from "../../parts/documents.js";
-import { badge } from "../../parts/layout.js";
+import { count, number, rounded, shortened } from "../../core/format.js";
+import { bar } from "../../parts/controls.js";
+import { documentName, titleOf } from "../../parts/documents.js";
+import { badge, note } from "../../parts/layout.js";
 
-export function result(hit, options, filter) {
-  const { id, metadata, section, highlights, matched } = hit;
+const MOST_LACKING = 8;
+const SIGNALS = {
+  words: "The words in its text and names",
+  name: "The query is one of its names",
+  passage: "Its best passage",
+  title: "The query is spelt as its title",
+  links: "Matches that link to it",
+  subject: "Its likeness to the best matches",
+  meaning: "Its meaning",
+};
+
+/** `beside` goes at the end of the title's line. */
+export function result(hit, beside) {
+  const { id, section, highlights } = hit;
   const title = pieces(hit.title, highlights.title);
   const snippet = pieces(hit.snippet, highlights.snippet);
   const words = [...title.filter(isMatch), ...snippet.filter(isMatch)];
@@ -17,16 +30,47 @@ export function result(hit, options, filter) {
   const href = section && addressOf("document", { id, section: section.id, mark });
   return el(
     "article.result",
-    el(
-      "div.line",
-      name,
-      matched === "meaning" && badge("Related, without these words"),
-      metadataChips(metadata, { most: 2, options, filter }),
-    ),
+    el("div.line", name, hit.pinned && badge("Pinned", "good"), beside),
     section && section.title !== hit.title && el("a.section", { href, dir: "auto" }, section.title),
     el("p.snippet", { dir: "auto" }, stressed(snippet)),
+    !isRelated(hit) && lacking(hit),
+    hit.signals && ranking(hit),
   );
 }
+
+function lacking({ missing }) {
+  const words = missing.slice(0, MOST_LACKING).map((word) => [" ", el("s", el("bdi", word))]);
+  const others = missing.length - words.length;
+  return (
+    words.length > 0 && el("p.note.lacking", "Lacks", words, others > 0 && ` and ${others} more`)
+  );
+}
+
+/** What the score is made of. */
+function ranking({ score, pinned, signals: { boost, ...signals } }) {
+  const parts = Object.entries(signals)
+    .filter(([, value]) => value)
+    .sort(([, a], [, b]) => b - a);
+  const whole = parts.reduce((sum, [, value]) => sum + Math.abs(value), 0);
+  const line = (label, value, share) => [
+    el("dt", label),
+    el("dd", share ? bar(share) : el("span"), value),
+  ];
+  return el(
+    "details.why",
+    el("summary", "Why"),
+    pinned && note("It is pinned to this query, so it comes first whatever its score."),
+    el(
+      "dl.signals",
+      parts.map(([name, value]) => line(SIGNALS[name] ?? name, rounded(value), value / whole)),
+      boost !== 1 && line("Boosts", `× ${rounded(boost)}`),
+      line("Score", rounded(score)),
+    ),
+  );
+}
+
+/** Only its vector brought it, so `total` does not count it. */
+export const isRelated = (hit) => hit.matched === "meaning";
 
 export function totalText({ total, total_exact }, isBrowsing) {
   if (isBrowsing) return count(total, "document");

@@ -5,7 +5,7 @@ import { debounced, el } from "../../core/dom.js";
 import { filterText, isEmpty, parseFilter } from "../../core/filters.js";
 import { count, number } from "../../core/format.js";
 import { optionsOf, segmented } from "../../parts/controls.js";
-import { pendingNote } from "../../parts/documents.js";
+import { metadataChips, pendingNote } from "../../parts/documents.js";
 import { filterBar } from "../../parts/filter-bar.js";
 import { icon } from "../../parts/icons.js";
 import { card, columns, note, pageHeader } from "../../parts/layout.js";
@@ -13,7 +13,7 @@ import { byOffset, pagedList } from "../../parts/paged-list.js";
 import { Region } from "../../parts/region.js";
 import { notice } from "../../parts/states.js";
 import { facetFields, facetsCard, sortOrders, withFacets } from "./fields.js";
-import { correction, result, totalText } from "./results.js";
+import { correction, isRelated, result, totalText } from "./results.js";
 
 const PAGE = 20;
 const READ_CHARACTERS = 10_000;
@@ -109,28 +109,46 @@ async function found(api, options, { fields, setFilter }, kept, signal) {
     alpha: alpha ? Number(alpha) : undefined,
     sort: sort ? [sort] : undefined,
     filter: isEmpty(filter) ? undefined : filter,
+    explain: !isBrowsing,
     limit: PAGE,
   };
-  const ask = (more) => api.post("search", { ...query, ...more }, signal);
+  const ask = (more) => api.search({ ...query, ...more }, signal);
   const reply = await withFacets(ask, fields, filter);
-  const total = sort ? reply.total : Infinity;
-  const list = await pagedList({
-    first: byOffset(reply, 0, PAGE, total),
-    fetchPage: async (offset) => byOffset(await ask({ offset }), offset, PAGE, total),
-    row: (hit) => result(hit, options, filter),
-    kept,
-  });
+  const row = (hit) => result(hit, metadataChips(hit.metadata, { most: 2, options, filter }));
+
+  /** The server ranks matches and related pages together. This lists one of the two kinds. */
+  function listOf(name, isOwn, total) {
+    if (!total) return null;
+    const counts = new Map();
+    const own = (page, offset) => {
+      const results = page.results.filter(isOwn);
+      counts.set(offset, results.length);
+      const isWhole = [...counts.values()].reduce((sum, each) => sum + each) >= total;
+      return { results, next: isWhole ? null : byOffset(page, offset, PAGE).next };
+    };
+    const fetchPage = async (offset) => own(await ask({ offset }), offset);
+    return pagedList({ first: own(reply, 0), fetchPage, row, kept: (kept[name] ??= {}) });
+  }
+
+  const [matches, related] = await Promise.all([
+    listOf("matches", (hit) => !isRelated(hit), reply.total),
+    listOf("related", isRelated, reply.results.some(isRelated) && Infinity),
+  ]);
   const main = card(
     isBrowsing ? "Documents" : "Results",
     el("span.note.total", { role: "status" }, totalText(reply, isBrowsing)),
     q.length >= READ_CHARACTERS &&
       note(`Only the first ${number(READ_CHARACTERS)} characters are searched for.`),
     correction(reply, options),
-    reply.results.length ? list : nothing(isBrowsing, filter),
+    matches ?? (!related && nothing(isBrowsing, filter)),
     pendingNote(reply),
   );
   const facets = facetsCard(reply.facets, filter, setFilter);
-  return facets ? columns(main, facets) : main;
+  const lists = [
+    main,
+    related && card("Related pages", note("Near in meaning, without these words"), related),
+  ];
+  return facets ? columns(lists, facets) : lists;
 }
 
 function nothing(isBrowsing, filter) {

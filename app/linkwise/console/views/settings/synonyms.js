@@ -3,39 +3,49 @@
 import { el } from "../../core/dom.js";
 import { button, iconButton, singleClick } from "../../parts/controls.js";
 import { openDialog } from "../../parts/dialog.js";
+import { FieldError, labelled, listIn } from "../../parts/form.js";
 import { card, note } from "../../parts/layout.js";
 import { Region } from "../../parts/region.js";
 import { attempt, toast } from "../../parts/toast.js";
 
+/** The route replaces all groups, so each change starts from the stored ones, not those on show. */
+async function replaceGroup(api, old, revised) {
+  const { groups } = await api.get("synonyms");
+  const at = groups.findIndex((group) => JSON.stringify(group) === JSON.stringify(old));
+  groups.splice(at < 0 ? groups.length : at, 1, ...(revised ? [revised] : []));
+  await api.put("synonyms", { groups });
+}
+
+/** Changes the stored `group`, or adds one that begins with `terms`. */
+export function editGroup(api, { group = null, terms = group ?? [] }, onsaved) {
+  const properties = { name: "groups", rows: 5, required: true, dir: "auto" };
+  const field = el(
+    "textarea",
+    properties,
+    terms.map((term) => `${term}\n`),
+  );
+  openDialog({
+    title: group ? "Change a group of synonyms" : "Add a group of synonyms",
+    content: labelled(
+      "Words or phrases, one a line",
+      field,
+      "A search for one also finds the others.",
+    ),
+    submitLabel: "Save",
+    async submit() {
+      const given = listIn(field);
+      if (given.length < 2) throw new FieldError(field, "A group needs at least two terms.");
+      await replaceGroup(api, group, given);
+      onsaved();
+    },
+  });
+  field.selectionStart = field.value.length;
+}
+
 export function synonymsCard({ api, may, signal }) {
   const region = new Region(signal, render);
-
-  /** The route replaces all groups, so each change starts from the stored ones, not those on show. */
-  async function replace(old, revised) {
-    const { groups } = await api.get("synonyms");
-    const at = groups.findIndex((group) => JSON.stringify(group) === JSON.stringify(old));
-    groups.splice(at < 0 ? groups.length : at, 1, ...(revised ? [revised] : []));
-    await api.put("synonyms", { groups });
-    region.load();
-  }
-
-  function edit(group) {
-    const terms = el("textarea", { rows: 5, required: true, dir: "auto" }, group?.join("\n"));
-    openDialog({
-      title: group ? "Change a group" : "Add a group",
-      content: el("label.labelled", "Words or phrases, one a line", terms),
-      submitLabel: "Save",
-      submit() {
-        const text = terms.value.trim();
-        const given = text
-          .split(text.includes("\n") ? "\n" : ",")
-          .map((term) => term.trim())
-          .filter(Boolean);
-        if (given.length < 2) throw new Error("A group needs at least two terms");
-        return replace(group, given);
-      },
-    });
-  }
+  const replace = (old, revised) => replaceGroup(api, old, revised).then(() => void region.load());
+  const edit = (group) => editGroup(api, { group }, region.load);
 
   async function remove(group) {
     await replace(group, null);
