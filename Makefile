@@ -30,11 +30,12 @@ test-generators: .venv/.dev .generators/.installed .generators/node_modules/.ins
 test-engines: .venv/.dev .engines/.installed
 	$(BIN)/pytest -m engines tests/engines
 
-lint: .venv/.dev
+lint: .venv/.dev tests/console/node_modules/.installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	tests/console/node_modules/.bin/biome ci --error-on-warnings
 
 benchmark-tools: .venv/.benchmark
 
@@ -59,7 +60,7 @@ benchmark-tools: .venv/.benchmark
 	    opensearch=3.5
 	@touch $@
 
-tests/typescript/node_modules/.installed: tests/typescript/package-lock.json
+tests/%/node_modules/.installed: tests/%/package-lock.json
 	cd $(<D) && npm ci --ignore-scripts --no-audit --no-fund
 	@touch $@
 
