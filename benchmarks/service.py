@@ -83,7 +83,7 @@ class Service:
             with suppress(RuntimeError):  # it has just finished
                 self.call("DELETE", f"/jobs/{digest['id']}")
         while self.is_running(job):
-            time.sleep(0.25)
+            time.sleep(0.1)
         return time.perf_counter() - started
 
     def is_running(self, job: dict[str, Any]) -> bool:

@@ -11,7 +11,7 @@ from unittest import mock
 from benchmarks.corpora import read_corpus
 from benchmarks.quality.exam import Exam, set_exam, shuffled_ids
 from benchmarks.quality.served import recalls, route
-from benchmarks.service import serving
+from benchmarks.service import Service, serving
 from benchmarks.tables import print_table
 
 CORPORA = ("cora-2708", "foldoc", "dblp", "postgresql-doc")
@@ -23,7 +23,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.quality.training", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
     parser.add_argument("corpora", nargs="*", default=CORPORA)
-    parser.add_argument("--against", type=Path, help="a checkout, of which one job is timed")
+    parser.add_argument("--against", type=Path, help="a checkout, whose queue is not waited for")
     arguments = parser.parse_args()
 
     def rows() -> Iterator[list[str]]:
@@ -36,7 +36,7 @@ def main() -> None:
                     yield [f"`{name}`", arguments.against.name, *_run(exam, is_ours=False)]
             yield [f"`{name}`", "This one", *_run(exam, is_ours=True)]
 
-    seconds = ["The job, s", "Then the queue and the map, s", "The next job, s"]
+    seconds = ["The job, s", "Then the queue and the map, s"]
     header = ["Corpus", "Checkout", *seconds, "`/suggest-links`", "`geld`", "`adjenc-x`"]
     print_table("Recall@10, as stored document / unseen text", header, rows())
 
@@ -45,15 +45,15 @@ def _run(exam: Exam, is_ours: bool) -> list[str]:
     with tempfile.TemporaryDirectory() as scratch, serving(Path(scratch)) as service:
         service.call("POST", "/documents", exam.documents)
         service.settle(ignoring="digest")
-        seconds, started = [service.train()], time.perf_counter()
-        if is_ours:
-            while not service.call("GET", "/suggest-links", limit=1)["ready"]:
-                time.sleep(0.1)
-            seconds.append(time.perf_counter() - started)
-        found = [recalls(exam, route(service, path, model)) for model, path in _ASKED.items()]
-        if is_ours:
-            seconds.append(service.train())
-    return [*(f"{taken:.1f}" for taken in seconds), *[""] * (3 - len(seconds)), *found]
+        seconds = _timed(service, is_ours)
+        return [*seconds, *(recalls(exam, route(service, path, m)) for m, path in _ASKED.items())]
+
+
+def _timed(service: Service, with_queue: bool) -> tuple[str, str]:
+    job, started = service.train(), time.perf_counter()
+    while with_queue and not service.call("GET", "/suggest-links", limit=1)["ready"]:
+        time.sleep(0.1)
+    return f"{job:.1f}", f"{time.perf_counter() - started:.1f}" if with_queue else ""
 
 
 if __name__ == "__main__":

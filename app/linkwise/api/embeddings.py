@@ -45,6 +45,9 @@ class Unseen(DraftFields):
     metadata: Metadata | None = None
     sections: Sections | None = None
     fragments: Fragments | None = None
+    link_spans: list[dict[str, Any]] | None = None
+    unlinkable: list[int] | None = None
+    verdicts: dict[str, Any] | None = None
 
     def required_draft(self) -> Draft:
         return replace(super().required_draft(), path=self.path or self.id)

@@ -1,10 +1,11 @@
 """Fit models in a process of their own, since torch and FAISS can crash when they share one."""
 
+import os
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -106,8 +107,8 @@ class Fitter:
 
     def _send(self, message: object) -> None:
         assert self._process.stdin is not None
-        self._process.stdin.write(orjson.dumps(message) + b"\n")
-        self._process.stdin.flush()
+        with suppress(BrokenPipeError):  # the process has ended, which its answers will show
+            os.write(self._process.stdin.fileno(), orjson.dumps(message) + b"\n")
 
     def _run(self, folder: Path, fitting: Fitting) -> None:
         assert self._process.stdout is not None

@@ -18,7 +18,7 @@ from linkwise_worker.fitting.word_vectors.choice import word_vectors
 _USUAL_LINK_WEIGHT = {"paper": 1, "adapted": 1 / 3}
 """`linked` word vectors have done some of the links' work."""
 _LARGE_FROM, _LARGE_STEPS = 30_000, 10
-_SHORT_TEXT = 40
+_SHORT_TEXT = 20
 """Mean distinct words up to which PMI is worth trying. It costs the square of the length."""
 _WORD2VEC_TOKENS = {"skip-gram": 3_000_000, "cbow": 20_000_000}
 """What automatic passes add up to. Skip-gram does much more work for each token."""

@@ -31,6 +31,8 @@ _TRUSTED_LINKS, _MOST_DECAY = 4000, 30
 _SHARES = {0.5: 0.0, 1.0: 0.03, 0.0: 0.03}
 """How much of the networks' say to take, and the merit by which each share must win. Hidden links
 are only like real ones: on sites' later links, half did better than all."""
+_USELESS_PRIOR = 0.5
+"""With under this share of the networks' merit, the prior is not worth leaning towards."""
 
 
 def refine(prior: Ranker, examples: Sequence[Example], seed: int) -> Ranker | None:
@@ -62,7 +64,10 @@ def refine(prior: Ranker, examples: Sequence[Example], seed: int) -> Ranker | No
     def logits(share: float) -> list[Floats]:
         return [known + share * more for known, more in zip(given, added, strict=True)]
 
-    share = max(_SHARES, key=lambda share: _merit(examples, logits(share)) - _SHARES[share])
+    merits = {share: _merit(examples, logits(share)) for share in _SHARES}
+    share = max(_SHARES, key=lambda share: merits[share] - _SHARES[share])
+    if merits[0] < _USELESS_PRIOR * merits[1]:
+        share = 1.0
     if not share or (calibration := calibrate(examples, logits(share)))[:, 0].min() <= 0:
         return None
     network = summed([start.network, summed(networks, share / _NETWORKS)])

@@ -59,15 +59,11 @@ def evaluate(
 
     # The report is on the first split, whose models are fitted as the published ones are.
     draws = np.random.default_rng([seed, 1]).random(base.catalogue.base_documents)
-    reported, taught = [], []
-    for example in first.examples:
-        if (
-            example.case.direction == "in"
-            or draws[example.case.document] >= _REPORTED_SHARE * count
-        ):
-            taught.append(example)
-        elif example.case.is_scored:
-            reported.append(example)
+    is_aside = draws < _REPORTED_SHARE * count
+    taught = [
+        e for e in first.examples if e.case.direction == "in" or not is_aside[e.case.document]
+    ]
+    reported = [e for e in first.examples if e.case.is_scored and is_aside[e.case.document]]
     lessons = [first._replace(examples=taught), *others]
     rankers = _rankers([example for own in lessons for example in own.examples], seed)
     progress(0.9)
@@ -91,13 +87,13 @@ def measure(
         chosen = next(iter(fits.values()))
     whole = fitter.start(material.base, chosen)
 
-    examples = []
-    for done, trial in enumerate(fits):
-        progress(done / count / 2)
+    examples: list[list[Example]] = []
+    for trial in fits:
+        progress(len(examples) / count / 2)
         examples.append([*map(Example.of, trial.cases)])
-    measured = []
-    for done, ((trial, fit), own) in enumerate(zip(fits.items(), examples, strict=True)):
-        fitted = fit.result(lambda share, done=done: progress((1 + (done + share) / count) / 2))  # type: ignore[misc]
+    measured: list[Measured] = []
+    for (trial, fit), own in zip(fits.items(), examples, strict=True):
+        fitted = fit.result(lambda share: progress((1 + (len(measured) + share) / count) / 2))
         positions = Positions(trial.view, fitted.version)
         measured.append(Measured(trial, positions, [*map(positions.completed, own)]))
         own.clear()

@@ -31,7 +31,7 @@ _SAMPLED_COLUMNS = 1024
 _BATCHES = 8
 _BATCH_SIZES = (48, 4096)
 _MOST_EPOCHS = 30
-_EPOCHS_WITH_DETAILS = 6
+_EPOCHS_WITH_DETAILS = 4
 """Details rank the links then, and more epochs improve neither that nor the topics' words."""
 _DOCUMENT_VISITS = 200_000
 """What automatic stopping may spend, and the most that an epoch visits. A large corpus takes many
@@ -130,7 +130,7 @@ def _epochs(settings: AdjEncSettings, plan: Plan) -> int:
     if settings.epochs != "auto":
         return settings.epochs
     half = math.ceil(plan.most_epochs / 2)
-    return min(half, _EPOCHS_WITH_DETAILS) if settings.details else half
+    return min(math.ceil(half / 3), _EPOCHS_WITH_DETAILS) if settings.details else half
 
 
 def _stop_early(

@@ -27,11 +27,10 @@ CENTRING = 0.6
 
 def linked_vectors(network: DocumentNetwork, dimensions: int, context: FitContext) -> Floats:
     """(V, dimensions), to be summed over a text's damped counts."""
-    links = either_way(network.links)
-    key = (linked_vectors, dimensions, links.nnz)  # every trainer hides the same links, or none
+    key = (linked_vectors, dimensions)  # it may lack the few links that the first trainer hid
     if key not in context.shared:
         rng = np.random.default_rng(context.seed)
-        context.shared[key] = _vectors(network.counts, links, dimensions, rng)
+        context.shared[key] = _vectors(network.counts, either_way(network.links), dimensions, rng)
     return context.shared[key].copy()
 
 
