@@ -1,5 +1,7 @@
 """Stored documents as the store hands them to the index."""
 
+from array import array
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
@@ -9,6 +11,7 @@ import orjson
 import xxhash
 
 Metadata = dict[str, Any]
+LONGEST_FRAGMENT = 1000
 STATED_NAMES = ("aliases", "alias")
 """The fields that `stated_names` reads."""
 
@@ -42,6 +45,8 @@ class Record:
     """Those of `links` that came as feedback."""
     fragments: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For those of `links` that lead to headings: their ids."""
+    unlinkable: bytes = b""
+    """As `is_linkable` takes it, in 32-bit integers: a job holds every record."""
 
     def __reduce__(self) -> tuple[object, ...]:
         """Several times as quick as a dataclass's own."""
@@ -63,6 +68,7 @@ class Record:
             sections=[Section(**section) for section in document.get("sections", ())],
             accepted=document.get("accepted", []),
             fragments=document.get("fragments", {}),
+            unlinkable=pack_offsets(document.get("unlinkable", ())),
         )
 
 
@@ -123,7 +129,24 @@ def content_of(record: Record) -> int:
     return xxhash.xxh3_64_intdigest(
         orjson.dumps([*parts, record.fragments, stated_names(record.metadata)])
         + pack_sections(record.sections)
+        + record.unlinkable
     )
+
+
+def is_linkable(text: str, unlinkable: Sequence[int], start: int, end: int) -> bool:
+    """Whether a link may go around a span of a document's text.
+
+    `unlinkable` has the start and the end of each stretch that a link may not touch, in order. An
+    empty stretch is one that a link may not cross, such as the edge of some emphasis.
+    """
+    words, after = text[start:end], bisect_right(unlinkable, start)
+    if not 0 <= start < end <= len(text) or words != words.strip() or "\n" in words:
+        return False
+    return not after % 2 and (after == len(unlinkable) or end <= unlinkable[after])
+
+
+def pack_offsets(offsets: Sequence[int]) -> bytes:
+    return array("i", offsets).tobytes() if offsets else b""
 
 
 def pack_sections(sections: Sequence[Section]) -> bytes:

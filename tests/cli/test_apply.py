@@ -1,6 +1,8 @@
+import html
 import os
 import re
 import subprocess
+from itertools import combinations_with_replacement
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,6 +14,7 @@ from linkwise.folders.linking.applier import Applier
 from linkwise.folders.linking.diff import unified
 from linkwise.folders.linking.link import Link
 from linkwise.readers.pages.layout import plain_lines
+from linkwise.records import is_linkable
 from tests.support.files import write_files
 from tests.support.sites import documents_of, open_site
 
@@ -351,3 +354,30 @@ def test_what_was_accepted_is_what_is_written(linkwise, remote, tmp_path, import
     assert (root / "a.md").read_text() == linked + "\n## See also\n\n- [Clay](g/clay.md)\n"
     linkwise("import", root)
     assert [each["source"] for each in remote.verdicts(written=False)] == ["b.md"]
+
+
+def test_an_import_stores_the_places_of_links(linkwise, remote, tmp_path):
+    files = {"a.md": "[the kiln](kiln.md) and [cooling](kiln.md#cooling)", "kiln.md": "# K"}
+    linkwise("import", write_files(tmp_path, files), "--prefix", "w/")
+    assert remote.get("w/a.md")["link_spans"] == [
+        {"target": "w/kiln.md", "fragment": None, "start": 0, "end": 8},
+        {"target": "w/kiln.md", "fragment": "cooling", "start": 13, "end": 20},
+    ]
+
+
+@pytest.mark.parametrize("suffix", MARKUP)
+@settings(max_examples=80)
+@given(data=st.data())
+def test_what_an_import_stores_as_linkable_is_the_authors_own_words(tmp_path_factory, suffix, data):
+    source = "".join(data.draw(st.lists(st.sampled_from(WORDS * 2 + MARKUP[suffix]), max_size=30)))
+    page, source = "a" + suffix, f"A {source} kiln"
+    folder = open_site(tmp_path_factory.mktemp("site"), {page: source})
+    document, places = documents_of(folder)[page], folder.map(page, source)
+    text, words = document["text"], [*re.finditer(r"\w+", document["text"])]
+    for first, last in combinations_with_replacement(words, 2):
+        start, end = first.start(), last.end()
+        span = places.span(start, end)
+        assert bool(span) == is_linkable(text, document["unlinkable"], start, end)
+        if span:
+            written, shown = html.unescape(source[slice(*span)]), html.unescape(text[start:end])
+            assert written.replace("\\", "").split() == shown.replace("\\", "").split()

@@ -32,10 +32,12 @@ def planted():
         page["links"] += [secret["id"], secret["aliases"][0], "nowhere"]
         page["anchors"] = {secret["id"]: MARK}
         page["fragments"] = {secret["id"]: [MARK]}
+        page["link_spans"] = [{"target": secret["id"], "fragment": MARK, "start": 0, "end": 1}]
     shown[1] |= {
         "accepted": [HIDDEN, "sky/01"],
         "rejected": [hidden[1]["id"], "sky/02"],
         "reviewers": {HIDDEN: MARK},
+        "verdicts": {HIDDEN: {"fragment": MARK}},
     }
     shown.append({"id": "alone", "title": "Alone", "text": SUBJECTS["sea"], "metadata": RULE})
     return shown, hidden

@@ -24,6 +24,12 @@ def test_roles_show_their_targets_titles(tmp_path, config):
         "fragments": {"g/kiln.rst": ["firing"]},
         "sections": [{"id": "care", "title": "Care", "level": 2, "start": 36}],
         "metadata": {"audience": "staff"},
+        "link_spans": [
+            {"target": "g/kiln.rst", "fragment": None, "start": 4, "end": 8},
+            {"target": "g/kiln.rst", "fragment": "firing", "start": 13, "end": 24},
+            {"target": "new.rst", "fragment": None, "start": 29, "end": 33},
+        ],
+        "unlinkable": [3, 8, 9, 25, 28, 33, 34, 42, 47, 49],
     }
 
 

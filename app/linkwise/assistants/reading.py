@@ -135,10 +135,12 @@ def _heading(section: DocumentSection) -> str:
 
 def _backlink(source: Document, target: Document) -> tuple[str, str]:
     names = [target["id"], *target["aliases"]]
+    span = next((each for each in source.get("link_spans", ()) if each["target"] in names), None)
     words = next(filter(None, map(source["anchors"].get, names)), "")
-    # A link's place is not stored, so only words that occur once tell its section.
+    # Where a link's place is not stored, words that occur once tell it.
     is_sure = words and source["text"].count(words) == 1
-    section = section_at(source, source["text"].index(words)) if is_sure else None
+    start = span["start"] if span else source["text"].index(words) if is_sure else None
+    section = None if start is None else section_at(source, start)
     return citation(source, section), words and f'as "{clipped(words, 100)}"'
 
 

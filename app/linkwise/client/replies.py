@@ -10,6 +10,13 @@ class DocumentSection(TypedDict):
     start: int
 
 
+class LinkSpan(TypedDict):
+    target: str
+    fragment: str | None
+    start: int
+    end: int
+
+
 class Document(TypedDict, total=False):
     id: str
     title: str
@@ -22,6 +29,7 @@ class Document(TypedDict, total=False):
     rejected: list[str]
     sections: list[DocumentSection]
     fragments: dict[str, list[str]]
+    link_spans: list[LinkSpan]
     backlinks: list[str]
     metadata_owners: dict[str, Any]
 

@@ -23,7 +23,7 @@ from linkwise.records import (
     unpack_sections,
 )
 
-_STRINGS = ("titles", "metadatas", "sections", "fragments")
+_STRINGS = ("titles", "metadatas", "sections", "fragments", "unlinkable")
 _FINGERPRINTS = ("text_hashes", "signatures", "contents")
 
 
@@ -37,6 +37,7 @@ class StoredFields:
     sections: Strings
     fragments: Strings
     """As JSON, or empty."""
+    unlinkable: Strings
     text_hashes: Ints
     signatures: Ints
     contents: Ints
@@ -52,6 +53,7 @@ class StoredFields:
             Strings(
                 Strings.pack(orjson.dumps(r.fragments) if r.fragments else b"" for r in records)
             ),
+            Strings(Strings.pack(record.unlinkable for record in records)),
             np.array([record.text_hash for record in records], np.int64),
             np.array([signature_of(record) for record in records], np.int64),
             np.array([content_of(record) for record in records], np.uint64),
@@ -59,11 +61,9 @@ class StoredFields:
 
     @classmethod
     def restore(cls, arrays: Arrays) -> Self:
-        titles, metadatas, sections, fragments = (
-            Strings(section(name, arrays)) for name in _STRINGS
-        )
-        text_hashes, signatures, contents = (arrays[name] for name in _FINGERPRINTS)
-        return cls(titles, metadatas, sections, fragments, text_hashes, signatures, contents)
+        fields: dict[str, Any] = {name: Strings(section(name, arrays)) for name in _STRINGS}
+        fields |= {name: arrays[name] for name in _FINGERPRINTS}
+        return cls(**fields)
 
     def export(self) -> dict[str, Array]:
         arrays = {name: getattr(self, name) for name in _FINGERPRINTS}
@@ -177,6 +177,11 @@ class Catalogue:
         stored, number = self._entry(row)
         fragments: dict[str, list[str]] = orjson.loads(stored.fragments.encoded(number) or b"{}")
         return fragments
+
+    def unlinkable(self, row: int) -> Sequence[int]:
+        """For `is_linkable`."""
+        stored, number = self._entry(row)
+        return memoryview(stored.unlinkable.encoded(number)).cast("i")
 
     def text_hash(self, row: int) -> int:
         stored, number = self._entry(row)

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from linkwise.ids import check_id
 from linkwise.readers.pages.page import Page, Reference
+from linkwise.readers.pages.source_map import SourceMap
+from linkwise.records import LONGEST_FRAGMENT
 
 _MAX_ANCHOR_CHARACTERS = 200
 
@@ -21,28 +23,42 @@ def as_document(
     *,
     title: str = "",
     aliases: Iterable[str] = (),
+    places: SourceMap | None = None,
 ) -> dict[str, Any]:
     """`title` is for a page that has none. The key `aliases` is there only if some are given."""
     anchors: dict[str, str] = {}
     fragments: dict[str, dict[str, None]] = {}
-    for reference in page.references:
+    places = None if places and places.is_huge else places
+    spans, link_spans = places.link_spans if places else {}, []
+    for number, reference in enumerate(page.references):
         target = resolve(reference)
         if not target or target.id == id or not (target.id in anchors or is_id(target.id)):
             continue
         anchors[target.id] = anchors.get(target.id) or reference.text[:_MAX_ANCHOR_CHARACTERS]
-        if target.fragment and target.fragment.isprintable():
-            fragments.setdefault(target.id, {})[target.fragment] = None
+        fragment = target.fragment if target.fragment and target.fragment.isprintable() else None
+        if fragment:
+            fragments.setdefault(target.id, {})[fragment] = None
+        if number in spans and len(target.fragment) <= LONGEST_FRAGMENT:
+            start, end = spans[number]
+            link_spans.append(
+                {"target": target.id, "fragment": fragment, "start": start, "end": end}
+            )
     names = [name for name in dict.fromkeys(aliases) if name != id and is_id(name)]
-    return {
-        "id": id,
-        "title": page.title or title,
-        "text": page.text,
-        "links": list(anchors),
-        "anchors": {target: text for target, text in anchors.items() if text},
-        "fragments": {target: list(ids) for target, ids in fragments.items()},
-        "sections": [section._asdict() for section in page.sections],
-        "metadata": page.metadata,
-    } | ({"aliases": names} if names else {})
+    placed = {"link_spans": link_spans, "unlinkable": places.unlinkable} if places else {}
+    return (
+        placed
+        | {
+            "id": id,
+            "title": page.title or title,
+            "text": page.text,
+            "links": list(anchors),
+            "anchors": {target: text for target, text in anchors.items() if text},
+            "fragments": {target: list(ids) for target, ids in fragments.items()},
+            "sections": [section._asdict() for section in page.sections],
+            "metadata": page.metadata,
+        }
+        | ({"aliases": names} if names else {})
+    )
 
 
 def is_id(name: str) -> bool:

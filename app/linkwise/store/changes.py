@@ -5,7 +5,7 @@ from sys import intern
 
 import sqlalchemy as sa
 
-from linkwise.records import Change, Record, Section
+from linkwise.records import Change, Record, Section, pack_offsets
 from linkwise.store.bulk import batches, owned
 from linkwise.store.documents import Document, load_documents, with_texts
 from linkwise.store.tables import collections, deletions, documents
@@ -83,6 +83,7 @@ def as_record(document: Document) -> Record:
         [Section(**section) for section in document.sections] or (),
         document.accepted or (),
         document.fragments or _NO_FRAGMENTS,
+        pack_offsets(document.unlinkable),
     )
 
 

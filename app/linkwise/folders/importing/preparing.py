@@ -38,6 +38,14 @@ def prepare(
     for field in document.keys() & _BY_TARGET if prefix else ():
         by_target = _typed(document, field, dict, "an object")
         prepared[field] = {prefix + name: value for name, value in by_target.items()}
+    if prefix and "link_spans" in document:
+        spans = _typed(document, "link_spans", list, "a list")
+        prepared["link_spans"] = [
+            span | {"target": prefixed("link_spans", span.get("target"), prefix)}
+            if isinstance(span, dict)
+            else span
+            for span in spans
+        ]
     metadata = _typed(document, "metadata", dict, "an object")
     metadata = assigned(metadata, prepared["id"], prefix, assignments)
     if restoring:

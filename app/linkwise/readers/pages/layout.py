@@ -66,11 +66,13 @@ class Layout:
         """The title and the start of each that has words."""
         self._contents(page)
         self.text = str(self._text)
+        self.added = self._text.added
+        """The spans of the marks that it added, such as bullets."""
 
     def own_text(self) -> str:
         """The text with spaces in place of all that the layout added to the pieces."""
         parts, done = list[str](), 0
-        for start, end in self._text.added:
+        for start, end in self.added:
             parts += self.text[done:start], " " * (end - start)
             done = end
         return "".join(parts) + self.text[done:]

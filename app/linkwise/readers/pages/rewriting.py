@@ -1,7 +1,7 @@
 """A page's source as a site's preprocessors change it, with the way back to what was written."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -102,18 +102,10 @@ class Rewritten:
             start, end = _before(edits, start)[0], _before(edits, end - 1)[1]
         return start, end
 
-    def is_original(self, position: int) -> bool:
-        for edits in reversed(self._rounds):
-            index = bisect_right(edits, position, key=lambda edit: edit.start)
-            if index and position < edits[index - 1].end:
-                return False
-            position = _before(edits, position)[0]
-        return True
-
 
 def _before(edits: list[_Edit], position: int) -> Span:
     """What the character at a position was made from."""
-    if index := bisect_right(edits, position, key=lambda edit: edit.start):
+    if index := bisect_left(edits, (position + 1,)):
         edit = edits[index - 1]
         if position < edit.end:
             return edit.old_start, edit.old_end

@@ -36,12 +36,17 @@ class _Heading:
 class PageWriter:
     """A page in the making. Blocks may be left open, as HTML's often are."""
 
+    laid_out: Layout
+    """Once there is a page."""
+
     def __init__(self) -> None:
         self.pieces: list[str] = []
         self.origins: dict[int, Span] = {}
         """By piece: where it stands in the parser's input, if a link may go there."""
         self.references: list[Reference] = []
         self.reference_spans: list[Span | None] = []
+        self.linked: dict[int, Span] = {}
+        """By the number of a reference: its first piece, and the one after its last."""
         self.extras: list[tuple[Reference, Span | None]] = []
         self.ids: set[str] = set()
         self._headings: list[_Heading] = []
@@ -165,12 +170,14 @@ class PageWriter:
         if self._link:
             reference, first, span = self._link
             text = _words("".join(self.pieces[first : first + _MOST_ANCHOR_PIECES]))
+            self.linked[len(self.references)] = first, len(self.pieces)
             self.references.append(reference._replace(text=text))
             self.reference_spans.append((span[0], end) if span and end else span)
             self._link = None
 
     def link(self, reference: Reference, span: Span | None = None) -> None:
         """A whole link, which may stand within another."""
+        self.linked[len(self.references)] = len(self.pieces), len(self.pieces) + 1
         self.pieces.append(reference.text)
         self.references.append(reference._replace(text=_words(reference.text)))
         self.reference_spans.append(span)
@@ -189,7 +196,7 @@ class PageWriter:
         Without `ids`, a heading has only the id that its author gave it.
         """
         self.close_link()
-        layout = self.layout()
+        layout = self.laid_out = self._layout()
         if ids:
             next_id = ids.numbering(h.id for h in self._headings)
             for heading in self._headings:
@@ -207,7 +214,7 @@ class PageWriter:
         extras = [reference for reference, _ in self.extras]
         return Page(title, layout.text, self.references, metadata, "", sections, others, "", extras)
 
-    def layout(self) -> Layout:
+    def _layout(self) -> Layout:
         """Of all that has been written."""
         page = self._open[0]
         if len(self._open) > 1:

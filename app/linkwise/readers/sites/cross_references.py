@@ -15,7 +15,7 @@ from linkwise.errors import InvalidInputError
 from linkwise.readers.formats import MARKDOWN, RST
 from linkwise.readers.pages.front_matter import split_front_matter
 from linkwise.readers.pages.markdown.myst import Myst
-from linkwise.readers.pages.page import Page, Reference
+from linkwise.readers.pages.page import Reference
 from linkwise.readers.pages.rewriting import Rewritten
 from linkwise.readers.pages.rst.dialect import SphinxDialect
 from linkwise.readers.pages.rst.document import RstDocument
@@ -35,7 +35,7 @@ class CrossReferences:
     def __init__(
         self, site: Site, pages: PageList, files: Mapping[str, Path], read: Callable[[Path], str]
     ) -> None:
-        """Parses every page, and keeps each until `read` asks for it."""
+        """Parses every page, and keeps each until `map` asks for it."""
         self._site = site
         self._defined: dict[tuple[str, str], _Found] = {}
         self._by_last_name: dict[str, list[_Found]] = defaultdict(list)
@@ -50,16 +50,11 @@ class CrossReferences:
                     self._defined.setdefault(definition[:2], (id, definition))
                     self._by_last_name[definition.name.rpartition(".")[2]].append((id, definition))
 
-    def read(self, id: str, source: str) -> Page:
+    def map(self, id: str, source: str) -> SourceMap:
         digest, document = self._parsed.pop(id, (0, None))
         if document is None or digest != hash(source):
-            document = RstDocument(Rewritten(source), self._dialect(id))
-        return document.page()
-
-    def map(self, id: str, source: str) -> SourceMap:
-        rewritten = Rewritten(source)
-        document = RstDocument(rewritten, self._dialect(id), with_positions=True)
-        return document.map(source, rewritten)
+            document = self._parse(id, source)
+        return document.map(source)
 
     def myst(self, id: str) -> Myst:
         return Myst(self._dialect(id))
@@ -93,9 +88,12 @@ class CrossReferences:
             return AWAY if paths.is_outside(id) else Resolution(Leads.NOWHERE, id)
         return Resolution(Leads.NOWHERE, "", name) if role in (LABEL, TERM) else AWAY
 
+    def _parse(self, id: str, source: str) -> RstDocument:
+        return RstDocument(Rewritten(source), self._dialect(id), with_positions=True)
+
     def _survey(self, id: str, source: str) -> Iterator[Definition]:
         if self._site.format(id) in RST:
-            document = RstDocument(Rewritten(source), self._dialect(id))
+            document = self._parse(id, source)
             self._parsed[id] = hash(source), document
             self._titles[id], headings = document.title, document.headings
             yield from document.definitions

@@ -99,12 +99,13 @@ class Folder:
         """Raises `InvalidInputError` or `OSError` for a file that cannot be read."""
         id = self.id(path)
         if paths.suffix(id) in PRINTED:
-            source, page = "", read_printed(path)
+            source, places, page = "", None, read_printed(path)
         else:
-            page = self.parse(id, source := self.source(path))
+            places = self.map(id, source := self.source(path))
+            page = places.page if places else self.parse(id, source)
         page.metadata = self.site.completed(id, page.metadata)
         self.site.complete(id, page, source, self.listing)
-        return self.document(id, page)
+        return self.document(id, page, places)
 
     def left_out(self, path: Path) -> str | None:
         """Why a file is no page of the site."""
@@ -129,7 +130,7 @@ class Folder:
 
     def parse(self, id: str, source: str) -> Page:
         if self.site.format(id) in RST:
-            return self._cross_references.read(id, source)
+            return self._cross_references.map(id, source).page
         if paths.suffix(id) in MARKDOWN:
             page = read_markdown(source, self._dialect(id))
             stated = [page.metadata.get(key) for key in self.site.link_keys]
@@ -167,7 +168,7 @@ class Folder:
         """The name by which Sphinx's `ref` finds a heading, and the fragment that it leads to."""
         return self._cross_references.label(id, fragment, title)
 
-    def document(self, id: str, page: Page) -> dict[str, Any]:
+    def document(self, id: str, page: Page, places: SourceMap | None = None) -> dict[str, Any]:
         def target(reference: Reference) -> Target | None:
             found = self.resolve(id, reference, page.base)
             if paths.suffix(found.id) == ".pdf" and found.id in self.files:
@@ -180,7 +181,7 @@ class Folder:
         if url is not None and "://" in self.site.base_url and not has_own:
             page.metadata["url"] = self.site.base_url + quote(url, errors="replace")
         title, aliases = Path(id).stem, self.listing.aliases.get(id, ())
-        return as_document(id, page, target, title=title, aliases=aliases)
+        return as_document(id, page, target, title=title, aliases=aliases, places=places)
 
     def sample(self) -> Iterator[tuple[str, str]]:
         """The ids and sources of a few pages from all over the site, to learn its habits from."""

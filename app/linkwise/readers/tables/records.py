@@ -180,8 +180,8 @@ def _exported_fields(record: dict[str, Any], document: dict[str, Any]) -> Iterat
         judged = {str(name) for names in verdicts if isinstance(names, list) for name in names}
         if all(name in judged and isinstance(by, str) for name, by in reviewers.items()):
             yield "reviewers"
-    if record.get("verdicts") and document.keys() >= {"accepted", "rejected", "anchors"}:
-        yield "verdicts"
+    if document.keys() >= {"accepted", "rejected", "anchors"}:
+        yield from (name for name in ("verdicts", "link_spans", "unlinkable") if record.get(name))
     if isinstance(record.get("metadata_owners"), dict) and "metadata" in document:
         yield "metadata_owners"
 

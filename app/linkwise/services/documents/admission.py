@@ -69,4 +69,5 @@ def _without(document: Document, hidden: set[str]) -> Document:
         }
         for field in ("anchors", "fragments", "reviewers", "verdicts")
     }
-    return document._replace(**kept)  # type: ignore[arg-type]
+    spans = [span for span in document.link_spans if span["target"] not in hidden]
+    return document._replace(**kept, link_spans=spans)  # type: ignore[arg-type]

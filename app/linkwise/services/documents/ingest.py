@@ -28,6 +28,7 @@ from linkwise.store.documents import Document, load_documents, same_content
 from linkwise.store.editing import Edit, Editor, editing
 
 _NAME_WEIGHT = 100
+_OFFSET_WEIGHT = 10
 
 _Given = dict[str, DocumentInput]
 
@@ -166,5 +167,7 @@ def _weigh(document: DocumentInput) -> int:
         len(document.title or "")
         + len(document.text or "")
         + _NAME_WEIGHT * sum(map(len, filter(None, lists)))
+        + _NAME_WEIGHT * len(document.link_spans or ())
+        + _OFFSET_WEIGHT * len(document.unlinkable or ())
         + len(orjson.dumps((nested, document.verdicts)))
     )

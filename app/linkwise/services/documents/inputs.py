@@ -6,6 +6,7 @@ import orjson
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from linkwise.errors import InvalidInputError
+from linkwise.folders.importing.marks import OWNER
 from linkwise.ids import DocumentId, DocumentIds, KeyName
 from linkwise.records import Metadata
 from linkwise.services.documents.limits import (
@@ -18,8 +19,10 @@ from linkwise.services.documents.limits import (
 from linkwise.services.documents.ownership import LONGEST_NAME, check_owners
 from linkwise.services.documents.sections import (
     Fragments,
+    LinkSpans,
     SectionIds,
     Sections,
+    Stretches,
     VerdictFields,
     check_starts,
 )
@@ -34,6 +37,9 @@ Format = Annotated[
     Literal["text", "markdown", "html"] | None,
     Field(description="Of `text`. From markup, the title, text, links and sections are read"),
 ]
+
+PLACES = ("sections", "link_spans", "unlinkable")
+"""The fields that hold offsets into `text`, which markup states."""
 
 EXAMPLE_DOCUMENT: dict[str, Any] = {
     "id": "runbooks/failover",
@@ -85,6 +91,14 @@ class DocumentInput(DocumentFields):
     fragments: Fragments | None = Field(
         None, description="The sections that its links point at, by target. Kept like `anchors`"
     )
+    link_spans: LinkSpans | None = Field(
+        None, description="Each link's place in `text`. Kept like `sections`"
+    )
+    unlinkable: Stretches | None = Field(
+        None,
+        description="`[start, end, start, end, …]`: the stretches of `text`, such as code, where "
+        "no anchor is suggested. Kept like `sections`",
+    )
     reviewers: dict[DocumentId, KeyName] | None = Field(
         None, description="As exported: by target, the name of the key that gave the verdict"
     )
@@ -101,6 +115,11 @@ class DocumentInput(DocumentFields):
     renamed_from: DocumentId | None = Field(
         None, description="If `id` is not stored, the document with this id is first renamed to it"
     )
+
+    @property
+    def is_read(self) -> bool:
+        """Whether its places come straight from markup."""
+        return isinstance(self, ReadDocument) or self.metadata_owners == OWNER
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -5,7 +5,7 @@ from typing import Any
 from linkwise.errors import InvalidInputError
 from linkwise.services.backend import Backend
 from linkwise.services.documents.anchors import with_anchors_followed
-from linkwise.services.documents.inputs import DocumentPatch, validate_document
+from linkwise.services.documents.inputs import PLACES, DocumentPatch, validate_document
 from linkwise.services.documents.kept_verdicts import review_kept_verdicts
 from linkwise.services.documents.limits import check_depth, check_text
 from linkwise.services.documents.markup.reading import parse_document
@@ -40,7 +40,7 @@ def patch_document(
         if read is not None:
             current = _rewritten(current, read, changes)
         elif changes.get("text", text) != text:
-            current.pop("sections", None)
+            current = {name: value for name, value in current.items() if name not in PLACES}
         # A new verdict replaces the opposite one, as in an upsert.
         for field, opposite in (("accepted", "rejected"), ("rejected", "accepted")):
             current[opposite] = distinct(current[opposite], *changes.get(field) or ())
@@ -90,7 +90,7 @@ def _rewritten(
     return current | {
         "title": read["title"] or current["title"],
         "text": read["text"],
-        "sections": read["sections"],
+        **{name: read[name] for name in PLACES},
         "links": read["links"] + (changes.pop("links", None) or []),
         "anchors": of_verdicts | read["anchors"],
         "fragments": read["fragments"],

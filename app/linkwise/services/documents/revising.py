@@ -1,6 +1,7 @@
 """What a write makes of the document that is stored."""
 
 from collections.abc import Iterable
+from operator import itemgetter
 
 import orjson
 
@@ -9,7 +10,7 @@ from linkwise.services.documents.inputs import DocumentInput, ReadDocument
 from linkwise.services.documents.limits import check_count, check_limit, check_metadata_size
 from linkwise.services.documents.ownership import restated, still_owned
 from linkwise.settings import Settings
-from linkwise.store.documents import Document, Owners
+from linkwise.store.documents import Document, LinkSpan, Owners
 
 NOTHING_STORED = Document("", 0, 0, "", [], {}, [], [], [], {}, [], {}, {}, {}, [], [], {})
 
@@ -27,6 +28,7 @@ def revise(id: str, stored: Document, given: DocumentInput, settings: Settings) 
     sections = given.sections
     if sections is None:
         sections = stored.sections if text_hash == stored.text_hash else []
+    link_spans, unlinkable = _places(stored, given, is_same_text=text_hash == stored.text_hash)
     metadata, owners = _metadata(stored, given, settings)
     revised = Document(
         id=id,
@@ -43,8 +45,8 @@ def revise(id: str, stored: Document, given: DocumentInput, settings: Settings) 
         fragments=stored.fragments if given.fragments is None else given.fragments,
         reviewers=given.reviewers or {},
         verdicts=given.verdicts or {},
-        link_spans=[],
-        unlinkable=[],
+        link_spans=link_spans,
+        unlinkable=unlinkable,
         metadata_owners=owners,
     )
     revised = with_verdicts_of(stored, revised, given)
@@ -71,6 +73,10 @@ def settle(document: Document, settings: Settings) -> Document:
         own = set(document.links)
         fragments = {name: ids for name, ids in document.fragments.items() if ids and name in own}
         document = document._replace(fragments=fragments)
+    if document.link_spans:
+        own = set(document.links)
+        spans = [span for span in document.link_spans if span["target"] in own]
+        document = document._replace(link_spans=spans)
     if not document.anchors:
         return document
     targets = set(document.targets)
@@ -94,6 +100,23 @@ def with_verdicts_of(stored: Document, revised: Document, given: DocumentInput) 
         verdicts = {name: each for name, each in stored.verdicts.items() if name in same}
         revised = revised._replace(verdicts=verdicts)
     return revised
+
+
+def _places(
+    stored: Document, given: DocumentInput, *, is_same_text: bool
+) -> tuple[list[LinkSpan], list[int]]:
+    """A program that edits a text and sends all else back sends places that no longer hold."""
+    spans, unlinkable, text = given.link_spans, given.unlinkable, given.text or ""
+    if spans is None:
+        spans = stored.link_spans if is_same_text else []
+    elif spans:
+        spans = sorted(spans, key=itemgetter("start"))
+        is_carried = not is_same_text and spans == stored.link_spans and not given.is_read
+        if is_carried or not all(span["start"] < span["end"] <= len(text) for span in spans):
+            return [], []
+    if unlinkable is None:
+        unlinkable = stored.unlinkable if is_same_text else []
+    return spans, unlinkable if not unlinkable or unlinkable[-1] <= len(text) else []
 
 
 def _metadata(

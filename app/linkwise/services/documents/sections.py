@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from pydantic import ConfigDict, Field, with_config
+from pydantic import AfterValidator, ConfigDict, Field, with_config
 from typing_extensions import TypedDict  # pydantic refuses the standard one before Python 3.12
 
 from linkwise.ids import DocumentId
+from linkwise.records import LONGEST_FRAGMENT
 
 Offset = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
-Fragment = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00-\x1f]*$")]
+Fragment = Annotated[str, Field(max_length=LONGEST_FRAGMENT, pattern=r"^[^\x00-\x1f]*$")]
 VerdictId = Annotated[str, Field(min_length=1, max_length=64)]
 
 
@@ -22,6 +23,14 @@ class SectionFields(TypedDict):
 
 
 @with_config(ConfigDict(extra="forbid"))
+class LinkSpanFields(TypedDict):
+    target: Annotated[DocumentId, Field(description="A name in `links`")]
+    fragment: Annotated[Fragment | None, Field(description="Its heading's id; null for its top")]
+    start: Offset
+    end: Offset
+
+
+@with_config(ConfigDict(extra="forbid"))
 class VerdictFields(TypedDict, total=False):
     id: VerdictId
     anchor: str
@@ -31,7 +40,17 @@ class VerdictFields(TypedDict, total=False):
     lost: bool
 
 
+def _check_stretches(offsets: list[int]) -> list[int]:
+    if len(offsets) % 2 or offsets != sorted(offsets):
+        raise ValueError("must hold each stretch's start and end, in order")
+    return offsets
+
+
 Sections = Annotated[list[SectionFields], Field(fail_fast=True)]
+LinkSpans = Annotated[list[LinkSpanFields], Field(fail_fast=True, max_length=200_000)]
+Stretches = Annotated[
+    list[Offset], Field(fail_fast=True, max_length=4_000_000), AfterValidator(_check_stretches)
+]
 SectionIds = Annotated[list[str], Field(fail_fast=True)]
 Fragments = dict[DocumentId, SectionIds]
 

@@ -15,7 +15,7 @@ from linkwise.services.backend import Backend
 from linkwise.services.caller import Caller
 from linkwise.services.cursors import Next
 from linkwise.services.documents.admission import hidden_names, matching, redacted
-from linkwise.services.documents.sections import SectionFields
+from linkwise.services.documents.sections import LinkSpanFields, SectionFields
 from linkwise.store.collections import get_collection
 from linkwise.store.documents import (
     Document,
@@ -31,7 +31,7 @@ from linkwise.validation import shorten
 
 PAGE_BYTES = 32 * 1024 * 1024
 _OWNER = Caller()
-_SELDOM = ("sections", "fragments", "reviewers", "verdicts")
+_SELDOM = ("sections", "fragments", "reviewers", "verdicts", "link_spans", "unlinkable")
 
 
 class BriefDocument(BaseModel):
@@ -58,6 +58,9 @@ class StoredDocument(PlainDocument):
     accepted: list[str]
     rejected: list[str]
     fragments: dict[str, list[str]] = Field({}, exclude_if=not_, description="If it has any")
+    link_spans: list[LinkSpanFields] = Field(
+        [], exclude_if=not_, description="Each link's place in `text`, in order, if that is known"
+    )
 
 
 class LinkedDocument(StoredDocument):

@@ -30,10 +30,10 @@ def read_html(source: str) -> Page:
 
 
 def map_html(source: str) -> SourceMap:
-    """Reads the page again with positions, which an import has no use for."""
+    """Reads the page with positions."""
     rewritten = Rewritten(source)
     page, walk = _read(rewritten, with_positions=True)
-    return SourceMap(source, rewritten, page.text, walk.writer)
+    return SourceMap(source, rewritten, page, walk.writer)
 
 
 def read_element(content: Element, title: str) -> Page:

@@ -67,6 +67,9 @@ class TreeWalk:
 
     def _open(self, node: Element) -> None:
         tag, start = node.tag, self._pass(node, to_end=False)
+        if tag not in _OF_NOTE and tag not in PARAGRAPHS:
+            self._outside_prose += tag in NOT_PROSE
+            return
         if tag in HEADING_LEVELS:
             self.writer.open_heading(HEADING_LEVELS[tag], heading_id(node, self._root))
         elif tag == "a" and (href := node.attr("href")) is not None:
@@ -89,6 +92,9 @@ class TreeWalk:
 
     def _close(self, node: Element) -> None:
         tag, end = node.tag, self._pass(node, to_end=True)
+        if tag not in _OF_NOTE and tag not in PARAGRAPHS:
+            self._outside_prose -= tag in NOT_PROSE
+            return
         if tag in HEADING_LEVELS:
             self.writer.close_heading()
         elif tag == "a":
@@ -112,6 +118,14 @@ class TreeWalk:
 
     def _text(self, text: str) -> None:
         # Text has no position in the tree, but follows the last tag unless the parser moved it.
+        source, start = self._source or "", self._position
+        end = start + len(text)
+        if (
+            text.isascii() and source.startswith(text + "<", start) and "&" not in text
+        ):  # as most is
+            self._position = end
+            self.writer.write(self._shown(text), None if self._outside_prose else (start, end))
+            return
         written = _WRITTEN_TEXT.match(self._source, self._position) if self._source else None
         if written and self._source and html.unescape(written[1]) == text:
             self._position = written.end()

@@ -52,10 +52,10 @@ def read_markdown(source: str, dialect: Dialect | None = None) -> Page:
 
 
 def map_markdown(source: str, dialect: Dialect | None = None) -> SourceMap:
-    """Reads the page again with positions, which an import has no use for."""
+    """Reads the page with positions."""
     rewritten, writer = Rewritten(source), PageWriter()
-    text = _read(rewritten, dialect or Dialect(), writer, with_positions=True).text
-    return SourceMap(source, rewritten, text, writer)
+    page = _read(rewritten, dialect or Dialect(), writer, with_positions=True)
+    return SourceMap(source, rewritten, page, writer)
 
 
 def _read(source: Rewritten, dialect: Dialect, writer: PageWriter, *, with_positions: bool) -> Page:

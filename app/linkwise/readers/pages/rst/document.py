@@ -27,7 +27,7 @@ class RstDocument:
             raise InvalidInputError("its blocks are nested too deeply") from None
         self.definitions, self.headings = walk.definitions, walk.headings
         self.title = walk.headings[0].title if walk.headings else ""
-        self._title_of = dialect.title_of
+        self._title_of, self._rewritten = dialect.title_of, source
         self._writer, self._metadata, self._untitled = walk.writer, walk.metadata, walk.untitled
 
     def page(self) -> Page:
@@ -38,5 +38,6 @@ class RstDocument:
                 writer.references[number] = writer.references[number]._replace(text=title)
         return writer.page(self.title, dict(self._metadata))
 
-    def map(self, source: str, rewritten: Rewritten) -> SourceMap:
-        return SourceMap(source, rewritten, self.page().text, self._writer)
+    def map(self, source: str) -> SourceMap:
+        """`source` is the one that it was read from."""
+        return SourceMap(source, self._rewritten, self.page(), self._writer)

@@ -14,6 +14,7 @@ from linkwise.records import Metadata
 from linkwise.services.backend import Backend
 from linkwise.services.documents.bulk_rows import in_row
 from linkwise.services.documents.inputs import (
+    PLACES,
     DocumentFields,
     DocumentInput,
     Format,
@@ -97,7 +98,7 @@ def _joined(read: dict[str, Any], given: DocumentInput, id: str) -> dict[str, An
         "metadata_owners": given.metadata_owners or _owners(read["metadata"], given.metadata),
         "title": given.title or read["title"] or (file.stem if format_of(file) in PAGES else ""),
         "text": read["text"],
-        "sections": read["sections"],
+        **{name: read[name] for name in PLACES},
         "links": read["links"] + (given.links or []),
         **{
             field: read[field] | (getattr(given, field) or {})

@@ -54,4 +54,10 @@ def _retargeted(document: Document, targets: Mapping[str, str]) -> Document:
         fragments[target] = list(dict.fromkeys(fragments.get(target, []) + ids))
     anchors.pop(document.id, None)
     fragments.pop(document.id, None)
-    return document._replace(links=list(links), anchors=anchors, fragments=fragments)
+    spans = [span.copy() for span in document.link_spans]
+    for span in spans:
+        span["target"] = targets.get(span["target"], span["target"])
+    spans = [span for span in spans if span["target"] in links]
+    return document._replace(
+        links=list(links), anchors=anchors, fragments=fragments, link_spans=spans
+    )
