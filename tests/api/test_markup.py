@@ -187,7 +187,7 @@ def test_bad_markup_stores_nothing(sqlite_client):
         (markdown("b", half_a_character + "Text"), "invalid_input", "front matter"),
         (markdown("b", "<!-- only this -->"), "invalid_input", "needs a title or a text"),
         (markdown("b", "x", sections=[section]), "invalid_input", "leave them out"),
-        (markdown("b", "x", format="rst"), "invalid_input", "format"),
+        (markdown("b", "x", format="asciidoc"), "invalid_input", "format"),
         (markdown("b", many), "limit_exceeded", "LINKWISE_MAX_LINKS"),
     ]:
         reply = sqlite_client.post("/documents", json=[markdown("a", "Good"), bad])

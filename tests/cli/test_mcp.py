@@ -14,7 +14,7 @@ from linkwise.client import Client
 from linkwise.client.scope import Scope
 from tests.support.pottery import PAGES, PUBLIC
 
-READING = ["search", "read_page", "related_pages", "backlinks", "suggest_links"]
+READING = ["search", "read_page", "related_pages", "backlinks", "suggest_links", "write_links"]
 
 
 @pytest.fixture
@@ -86,6 +86,9 @@ async def test_reading(pottery):
         hints = await call(assistant, "suggest_links", text=draft)
         assert hints.startswith("1. Wood ash [ash.md]") and 'link "wood ash" (15-23)' in hints
         assert "[kiln.md" not in hints
+        links = [{"target": "ash.md", "anchor": "wood ash", "start": 15}]
+        linked = await call(assistant, "write_links", text=draft, links=links)
+        assert linked.endswith("\n`wood ash`, or [[ash|wood ash]]. Then [[kiln]].")
         # It links to the kiln, and not the reverse.
         assert "[glaze.md" in await call(assistant, "suggest_links", page="kiln.md")
 
@@ -101,7 +104,7 @@ async def test_a_filter_covers_every_tool(pottery):
         ]
         assert "secret" not in " ".join(replies).lower().replace("secret kiln", "")
         assert replies[3].splitlines()[0].endswith(": 1")
-        for tool in READING[1:]:
+        for tool in READING[1:-1]:
             hidden, absent = [
                 (await call(assistant, tool, fails=True, page=id)).replace(id, "")
                 for id in ("staff/secret.md", "staff/absent.md")

@@ -95,6 +95,16 @@ HONOURED = {
         ("/suggest-links", MARKUP),
         ("/suggest-links", {"id": "{hidden}", "direction": "in"}),
     ],
+    "POST /write-links": [
+        ("/write-links", {"text": "tide", "format": format, "links": [{"target": target}]})
+        for format in ("markdown", "text")
+        for target in ("{hidden}", "{hidden}-formerly")
+    ]
+    + [
+        ("/write-links", {"text": text, "format": "markdown", "path": "a/b/c"} | more)
+        for text in ("[x]({hidden}) [y](/{hidden}) mast", "[[{hidden}]] [[{hidden}-formerly]]")
+        for more in ({"moved_from": ""}, {"links": [{"target": "sea/02", "see_also": True}]})
+    ],
     "GET /variance": ["/variance?limit=100"],
     "GET /variance/{id}": ["/variance/sea/00", "/variance/{hidden}"],
     "GET /map": ["/map?include=metadata"],

@@ -65,6 +65,8 @@ def ask(client, route, request, headers=None, *, hidden=HIDDEN, word=MARK):
     text = re.sub(rf'("missing":\[[^]]*"){word}"', r'\1"', text)
     if route == "POST /suggest-links":  # it quotes the draft
         text = re.sub(r'"(context|text)":"[^"]*"', '"":0', text)
+    if route == "POST /write-links" and response.is_success:
+        text = text.replace(hidden, "")
     return response.status_code, text
 
 

@@ -12,6 +12,7 @@ from linkwise.ids import DocumentId
 from linkwise.readers.tables.csv import read_csv_links
 from linkwise.services.documents import feedback, links, verdicts
 from linkwise.services.documents.inputs import LinkInput
+from linkwise.services.documents.markup import writing
 
 router = APIRouter(tags=["Links"])
 
@@ -43,6 +44,17 @@ async def record_feedback(
 ) -> feedback.Recorded:
     """Accept or reject a suggested link. The verdict outlasts upserts and retraining."""
     return await run_write(feedback.record_feedback, backend, collection, given)
+
+
+@router.post("/write-links")
+def write_links(
+    backend: CurrentBackend,
+    collection: CollectionName,
+    draft: writing.LinksForDraft,
+    filter: Annotated[FilterText, Query()] = None,
+) -> writing.LinkedDraft:
+    """Write links into a draft, in its own format. Nothing is stored, so a read key may."""
+    return writing.write_links(backend, collection, draft, read_filter(filter, backend))
 
 
 @router.get("/feedback")

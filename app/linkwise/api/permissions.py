@@ -9,6 +9,7 @@ _ASSETS = ("/console/", "/docs/")
 _POST_QUERIES = (
     "/similar",
     "/suggest-links",
+    "/write-links",
     "/search",
     "/passages",
     "/embed",
@@ -44,6 +45,7 @@ FILTERED = {
     ("POST", "/similar"),
     ("GET", "/suggest-links"),
     ("POST", "/suggest-links"),
+    ("POST", "/write-links"),
     ("GET", "/variance"),
     ("GET", "/variance/{id}"),
     ("GET", "/map"),

@@ -2,12 +2,12 @@
 
 import posixpath
 import uuid
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from linkwise.assistants.citing import citation, clipped, numbered, quoted
-from linkwise.client.replies import Document, DocumentSection, Result
+from linkwise.client.replies import Document, DocumentSection, Result, WantedLink
 from linkwise.client.scope import Scope
 from linkwise.client.sections import find_section, section_at, section_text
 from linkwise.errors import InvalidInputError, NotFoundError
@@ -15,11 +15,17 @@ from linkwise.errors import InvalidInputError, NotFoundError
 Page = Annotated[str, Field(description="A page's id, as cited in brackets")]
 Limit = Annotated[int, Field(ge=1, le=50)]
 Offset = Annotated[int, Field(ge=0)]
-Format = Literal["markdown", "html", "text"]
+Format = Literal["markdown", "html", "rst", "text"]
 
 _TEXT_AT_ONCE = 6000
 _SNIPPET = 300
 _MOST_HEADINGS = 60
+
+
+class DraftLink(BaseModel):
+    target: Annotated[str, Field(description="`id`, or `id#section` to lead to a heading")]
+    anchor: Annotated[str | None, Field(description="The draft's words to link")] = None
+    start: Annotated[Offset | None, Field(description="Their offset in the draft")] = None
 
 
 class ReadingTools:
@@ -110,6 +116,27 @@ class ReadingTools:
             subject, explain=True, include_backlinks=True, limit=limit, filter=self._scope.filter
         )["results"]
         return "\n".join(numbered(list(map(_suggestion, results)))) or "No link to suggest."
+
+    def write_links(
+        self,
+        text: Annotated[str, Field(description="A draft. Nothing is stored")],
+        links: list[DraftLink],
+        format: Format = "markdown",
+        page: Annotated[str | None, Field(description="The draft's own id or path")] = None,
+    ) -> str:
+        """The draft with links written into it, in its own format and relative to its path. Give
+        each the words and the offset that suggest_links gave."""
+        wanted: list[WantedLink] = []
+        for link in links:
+            target, fragment = find_page(self._scope, link.target)
+            fields = {"anchor": link.anchor, "start": link.start, "fragment": fragment or None}
+            wanted.append(cast(WantedLink, {"target": target["id"], **fields}))
+        reply = self._client.write_links(
+            text, wanted, format=format, path=page or None, filter=self._scope.filter
+        )
+        notes = [f"Skipped [{each['target']}]: {each['reason']}" for each in reply["skipped"]]
+        notes.append(f"Links written: {len(reply['written'])}. The draft follows this line.")
+        return "\n".join([*notes, reply["text"]])
 
 
 def find_page(scope: Scope, page: str) -> tuple[Document, str]:

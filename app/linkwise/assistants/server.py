@@ -51,6 +51,7 @@ def create_server(
         read.related_pages,
         read.backlinks,
         read.suggest_links,
+        read.write_links,
     ):
         add(tool, read_only_hint=True)
     if allow_writes:

@@ -25,6 +25,7 @@ from linkwise.client.replies import (
     Imported,
     Job,
     Key,
+    LinkedDraft,
     MissingLinks,
     NewKey,
     Passages,
@@ -34,6 +35,7 @@ from linkwise.client.replies import (
     SearchSettings,
     Upserted,
     Verdict,
+    WantedLink,
 )
 from linkwise.client.transport import ApiError, Transport
 from linkwise.client.uploads import Files, as_zip
@@ -318,6 +320,21 @@ class Client:
         options = {"direction": direction, "explain": explain, "include_linked": include_linked}
         options["include_backlinks"] = include_backlinks
         return self._ranked("/suggest-links", document, fields=fields, **options, **paging)
+
+    def write_links(
+        self,
+        text: str,
+        links: Iterable[WantedLink] = (),
+        *,
+        format: Literal["markdown", "html", "rst", "text"] = "markdown",
+        path: str | None = None,
+        moved_from: str | None = None,
+        filter: Json | None = None,
+    ) -> LinkedDraft:
+        """A draft with these links in it, addressed from `path`. Nothing is stored."""
+        body = {"text": text, "format": format, "path": path, "moved_from": moved_from}
+        reply = self.request("POST", "/write-links", body | {"links": [*links]}, filter=filter)
+        return cast(LinkedDraft, reply)
 
     def missing_links(
         self,

@@ -48,6 +48,21 @@ class Verdict(TypedDict):
     by: NotRequired[str]
 
 
+class WantedLink(TypedDict):
+    target: str
+    anchor: NotRequired[str | None]
+    start: NotRequired[int | None]
+    fragment: NotRequired[str | None]
+    see_also: NotRequired[bool]
+
+
+class LinkedDraft(TypedDict):
+    text: str
+    edits: list[dict[str, Any]]
+    written: list[dict[str, Any]]
+    skipped: list[dict[str, Any]]
+
+
 Role = Literal["read", "review", "write"]
 
 

@@ -9,17 +9,11 @@ from urllib.parse import unquote
 from linkwise.folders.checking.faults import Fault, Lack
 from linkwise.folders.checking.pages import Link, Pages
 from linkwise.folders.checking.repairs import Repair
-from linkwise.readers.pages.markdown import parser
+from linkwise.folders.linking.written import address_at
 from linkwise.readers.pages.page import Reference
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.addresses import address, quoted
 
-# What stands before an address, the most telling first.
-_IN_A_LINK = (r"\]\(\s*<?", r"(?i:href|to|src|poster|data)\s*=\s*[\"']?", r"(?<![\w./#-])")
-_IN_A_WIKILINK = (r"\[\[\s*", r"\|\s*", r"(?<![\w.#-])")
-_END = r"(?![\w/%#-]|\.\w)"
-_DEFINITION = r"(?m)^[ \t>]*+(?:\[(?P<label>[^\]]++)\]|\.\. _(?P<name>[^:\n]++)):\s*+<?"
-_LABEL = re.compile(r"\[([^\[\]]+)\](?:\[\])?$|^`?(.+?)`?_$", re.DOTALL)
 _OTHER_WAYS = re.compile(r"\]:|href=|src=|\{[{%]|\]\(<")
 _PLAIN_HEADING = re.compile(r"[^#|\[\]^]+")
 
@@ -45,7 +39,9 @@ def locate(pages: Pages, fault: Fault, repair: Repair | None) -> Written:
         own = new and written[: written.startswith("/")] + new.removeprefix(root)
         return Written(span[0], written, own if (new or "").startswith(root) else None)
     for text, replacement in _forms(old, new):
-        if (start := _find(source, span or (0, len(source)), text, link)) is not None:
+        if (
+            start := address_at(source, span or (0, len(source)), text, link.reference)
+        ) is not None:
             return Written(start, text, replacement)
     return Written(span[0] if span else 0, old, new, is_in_place=False)
 
@@ -122,35 +118,3 @@ def _forms(old: str, new: str | None) -> Iterator[tuple[str, str | None]]:
         yield f"#{fragment}", f"#{new_fragment}"
     if path:
         yield path, new_path if new and fragment == new_fragment else None
-
-
-def _find(source: str, span: tuple[int, int], text: str, link: Link) -> int | None:
-    is_wikilink, own = link.reference.is_wikilink, source[span[0] : span[1]]
-    pattern = f"(?P<address>{re.escape(text)}){_END}"
-    label = None if is_wikilink or link.reference.role else _LABEL.search(own)
-    if label and (start := _defined(source, label[1] or label[2], pattern)) is not None:
-        return start
-    for before in _IN_A_WIKILINK if is_wikilink else _IN_A_LINK:
-        before = "" if text.startswith("#") and before.startswith("(?<!") else before
-        after = r"(?=\s*(?:\\?\||\]\]))" if is_wikilink and not before.startswith("(?<!") else ""
-        if matches := list(re.finditer(before + pattern + after, own)):
-            return span[0] + matches[-1].start("address")
-    if link.reference.role and own.endswith("]"):  # its definition holds a template's tag
-        return _defined(source, "", r"[^\n]*?" + pattern)
-    return None
-
-
-def _defined(source: str, label: str, pattern: str) -> int | None:
-    """The first definition of a label counts."""
-    code = parser.fences(source)
-    for match in re.finditer(_DEFINITION + pattern, source):
-        is_code = any(start <= match.start() < end for start, end in code)
-        if not is_code and (
-            not label or _folded(match["label"] or match["name"]) == _folded(label)
-        ):
-            return match.start("address")
-    return None
-
-
-def _folded(label: str) -> str:
-    return " ".join(label.replace("`", "").replace(">", " ").casefold().split())

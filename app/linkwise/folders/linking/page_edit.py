@@ -1,12 +1,15 @@
 """Links put into one page's source. Each stays only if the page then reads as it should."""
 
+import html
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from linkwise.errors import InvalidInputError
 from linkwise.folders.linking import see_also
+from linkwise.folders.linking.anchors import occurrences
 from linkwise.folders.linking.link import Destination
 from linkwise.folders.linking.styles import Styles, as_markup, markup_of
 from linkwise.readers.pages.front_matter import split_front_matter
@@ -16,8 +19,10 @@ from linkwise.readers.pages.rewriting import Span
 from linkwise.readers.sites.editing import Change, with_changes
 from linkwise.readers.sites.folder import Folder
 from linkwise.readers.sites.resolution import Leads, Resolution
+from linkwise.records import is_linkable
 
 _MOST_PLACES = 5
+_ESCAPE = re.compile(r"\\(\W|_)")
 _TABLE = re.compile(r"^[ \t>]*+(?=.*\|)[|: -]*-[|: -]*$", re.MULTILINE)
 
 
@@ -49,6 +54,17 @@ class PageEdit:
 
     def can_name(self, to: Destination) -> bool:
         return any(self._spellings(to, "words"))
+
+    def span_at(self, words: str, start: int) -> Span | None:
+        """In the text, of the words that are written so at an offset of the source."""
+        if not (places := self._map):
+            return None
+        shown = _ESCAPE.sub(r"\1", html.unescape(words))
+        found = {span for each in {words, shown} for span in occurrences(self.text, each)}
+        free = sorted(span for span in found if is_linkable(self.text, places.unlinkable, *span))
+        at = bisect_left(free, start, key=lambda span: (places.span(*span) or span)[0])
+        is_there = at < len(free) and places.span(*free[at]) == (start, start + len(words))
+        return free[at] if is_there else None
 
     def link(self, to: Destination, spans: Iterable[Span]) -> Span | None:
         """Around the first span that can take a link. Returns its place in the original source."""

@@ -48,15 +48,15 @@ class Styles:
                 if paths.suffix(style.like.target.partition("#")[0]) == paths.suffix(id)
                 or style.like.is_wikilink
             ]
+        return list(dict.fromkeys(usual + self._plain(id, source)))
+
+    def _plain(self, id: str, source: str) -> list[Style]:
+        site, markup = self._folder.site, markup_of(self._folder, id)
         if markup == "markdown":
-            plain = [_style(self._folder.site.usual_link, source), Style(_RELATIVE)]
-        elif markup == "rst":
-            plain = (
-                [Style(_DOC_ROLE)] if self._folder.site.label else [Style(Reference("a.rst", ""))]
-            )
-        else:
-            plain = [Style(Reference("page.html", ""))]
-        return list(dict.fromkeys(usual + plain))
+            return [_style(site.usual_link, source), Style(_RELATIVE)]
+        if markup == "rst":
+            return [Style(_DOC_ROLE if site.label else Reference("a.rst", ""))]
+        return [Style(Reference("page.html", ""))]
 
     def spellings(
         self, id: str, base: str, style: Style, to: Destination, words: str, *, in_table: bool
@@ -91,7 +91,7 @@ class Styles:
     ) -> Iterator[tuple[str, str]]:
         """Each with the Sphinx role that takes it, if any."""
         like, part = style.like, f"#{quoted(to.fragment)}" if to.fragment else ""
-        if (written := self._address(id, to.id, like, base)) is None:
+        if (written := self.address(id, to.id, like, base)) is None:
             return
         if like.role == DOCUMENT:
             if not part or (written := self.label(to)[0]):
@@ -107,7 +107,7 @@ class Styles:
         else:
             yield "", written.join(style.around) + part
 
-    def _address(self, id: str, target: str, like: Reference, base: str) -> str | None:
+    def address(self, id: str, target: str, like: Reference, base: str) -> str | None:
         return address(self._folder, id, target, like, base=base)
 
     @cached_property

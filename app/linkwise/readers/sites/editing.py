@@ -3,7 +3,7 @@
 import io
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,22 +85,29 @@ def plan_edit(folder: Folder, path: Path, source: str, changes: Iterable[Change]
 
 
 def with_changes(source: str, changes: Iterable[Change]) -> str:
-    for start, end, new in sorted(changes, reverse=True):
-        source = source[:start] + new + source[end:]
-    return source
+    parts, done = list[str](), 0
+    for start, end, new in sorted(changes):
+        parts += source[done:start], new
+        done = end
+    return "".join(parts) + source[done:]
+
+
+def with_plain_line_ends(saved: str) -> str:
+    return _LINE_END.sub("\n", saved)
+
+
+def in_saved(saved: str, changes: Iterable[Change]) -> Iterator[Change]:
+    """Changes of a text with plain line ends, as changes of the text that has its own."""
+    pairs = [match.start() - before for before, match in enumerate(re.finditer("\r\n", saved))]
+    for first, last, new in sorted(changes):
+        start, end = (position + bisect_left(pairs, position) for position in (first, last))
+        line_end = _LINE_END.search(saved, start) or _LINE_END.search(saved)
+        yield start, end, new.replace("\n", line_end[0] if line_end else "\n")
 
 
 def _as_saved(saved: str, source: str, changes: Iterable[Change]) -> str:
     mark = "\ufeff" if saved.startswith("\ufeff") else ""
     saved = saved.removeprefix(mark)
-    if _LINE_END.sub("\n", saved).replace("\0", " ") != source:
+    if with_plain_line_ends(saved).replace("\0", " ") != source:
         raise InvalidInputError(CHANGED)
-    pairs = [match.start() - before for before, match in enumerate(re.finditer("\r\n", saved))]
-    parts, done = [mark], 0
-    for first, last, new in sorted(changes):
-        start, end = (position + bisect_left(pairs, position) for position in (first, last))
-        assert done <= start <= end
-        line_end = _LINE_END.search(saved, start) or _LINE_END.search(saved)
-        parts += saved[done:start], new.replace("\n", line_end[0] if line_end else "\n")
-        done = end
-    return "".join(parts) + saved[done:]
+    return mark + with_changes(saved, in_saved(saved, changes))

@@ -34,7 +34,7 @@ Input = TypeVar("Input", bound=BaseModel)
 # PostgreSQL cannot store NUL. A space keeps every offset into the text.
 Text = Annotated[str, AfterValidator(lambda text: text.replace("\0", " "))]
 Format = Annotated[
-    Literal["text", "markdown", "html"] | None,
+    Literal["text", "markdown", "html", "rst"] | None,
     Field(description="Of `text`. From markup, the title, text, links and sections are read"),
 ]
 

@@ -29,10 +29,14 @@ from linkwise.store.documents import Owners
 Batch = list[tuple[int, DocumentInput]]
 
 _IN_MEMORY = 8 * MB
+_LONGEST_RST = 256 * 1024  # docutils is some ten times slower than the other parsers
 
 
 def parse(text: str, format: Format, id: str, settings: Settings) -> Markup:
-    assert format in ("markdown", "html")
+    assert format and format != "text"
+    if format == "rst" and len(text) > _LONGEST_RST:
+        detail = f"text: reStructuredText may have {_LONGEST_RST:,} characters at most here"
+        raise InvalidInputError(detail, code="limit_exceeded")
     try:
         markup = Markup(text, format, id)
     except InvalidInputError as error:

@@ -9,14 +9,18 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from linkwise.errors import NotFoundError
+from linkwise.index.filters import Filter
 from linkwise.readers.document import Target, is_id
 from linkwise.readers.markup import WrittenLink
+from linkwise.readers.pages.page import Reference
+from linkwise.readers.pages.rst.roles import DOCUMENT, is_cross_reference
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.listing import PageList
 from linkwise.readers.sites.note_names import NoteNames
 from linkwise.readers.sites.posted import Posted
-from linkwise.readers.sites.resolution import STORED, Leads
+from linkwise.readers.sites.resolution import AWAY, STORED, Leads, Resolution
 from linkwise.readers.sites.resolver import Resolver
+from linkwise.services.documents.admission import hidden_names
 from linkwise.services.documents.markup.directory import find_named
 from linkwise.services.documents.markup.waiting import waiting_name
 from linkwise.store.collections import get_collection
@@ -56,8 +60,16 @@ class _Excerpt(PageList):
 class Targets:
     """Reads snapshots, and takes no lock."""
 
-    def __init__(self, database: Database, collection: str, arriving: Collection[str] = ()) -> None:
-        """`arriving` has the ids that are about to be stored."""
+    def __init__(
+        self,
+        database: Database,
+        collection: str,
+        arriving: Collection[str] = (),
+        reach: Filter | None = None,
+    ) -> None:
+        """`arriving` has the ids that are about to be stored. None outside `reach` is seen."""
+        self._reach = reach
+        self._known: dict[WrittenLink, Resolution] = {}
         self._database = database
         self._collection = collection
         self._arriving = arriving
@@ -72,7 +84,7 @@ class Targets:
         excerpt = _Excerpt()
         asking = Resolver(_SITE, excerpt, guesses=False)
         for link in links:
-            asking.resolve(*link)
+            self._follow(asking, link)
         self._read_stored(excerpt)
         excerpt.ids |= {id: id for id in excerpt.asked_ids if id in self._arriving}
         for id in {id for name in excerpt.asked_names for id in self._arriving_names.all(name)}:
@@ -81,7 +93,7 @@ class Targets:
 
     def find(self, link: WrittenLink) -> Target | None:
         """The link's target. If there is none yet, the name under which the link waits."""
-        found, reference = self._resolver.resolve(*link), link.reference
+        found, reference = self._follow(self._resolver, link), link.reference
         if found.leads not in STORED or not found.id:
             return None
         if found.leads is Leads.NOWHERE and (reference.is_wikilink or reference.role == "ref"):
@@ -89,6 +101,26 @@ class Targets:
             if not name.startswith(("./", "../")):
                 return Target(waiting_name(posixpath.normpath(name)) or found.id, found.fragment)
         return Target(found.id, found.fragment)
+
+    def learn(self, links: Sequence[WrittenLink]) -> None:
+        """For `resolve`, which otherwise reads the database for each."""
+        self.look_up(links)
+        self._known |= {_bare(link): self._follow(self._resolver, link) for link in links}
+
+    def resolve(self, link: WrittenLink) -> Resolution:
+        """Where any link leads. An alias is as good as an id."""
+        if _bare(link) not in self._known:
+            self.learn([link])
+        found = self._known[_bare(link)]
+        leads = Leads.TO_PAGE if found.leads is Leads.BY_ALIAS else found.leads
+        return Resolution(leads, found.id, paths.split(link.reference, _SITE.heading_ids.slug)[1])
+
+    @staticmethod
+    def _follow(resolver: Resolver, link: WrittenLink) -> Resolution:
+        """Only a Sphinx site knows where its labels and objects are, but `doc` takes a path."""
+        if link.reference.role == DOCUMENT:
+            link = link._replace(reference=link.reference._replace(role=""))
+        return AWAY if is_cross_reference(link.reference) else resolver.resolve(*link)
 
     def _read_stored(self, excerpt: _Excerpt) -> None:
         with self._database.reading() as connection:
@@ -99,10 +131,22 @@ class Targets:
                 return
             if self.revision is None:
                 self.revision = found.revision
-            excerpt.ids = resolve_names(connection, found.id, filter(is_id, excerpt.asked_ids))
-            for document in find_named(self._database, connection, found, excerpt.asked_names):
+            ids = resolve_names(connection, found.id, filter(is_id, excerpt.asked_ids))
+            named = find_named(self._database, connection, found, excerpt.asked_names)
+            seen = [*ids.values(), *(document[0] for document in named)]
+            hidden = hidden_names(connection, found.id, seen, self._reach)
+        excerpt.ids = {name: id for name, id in ids.items() if id not in hidden}
+        for document in named:
+            if document[0] not in hidden:
                 excerpt.names.add(*document)
 
     @cached_property
     def _arriving_names(self) -> NoteNames:
         return NoteNames(self._arriving)
+
+
+def _bare(link: WrittenLink) -> WrittenLink:
+    """Without its words and its fragment, on which its target does not depend."""
+    own = link.reference
+    path = own.target.partition("#")[0]
+    return link._replace(reference=Reference(path, "", own.is_wikilink, own.role))
