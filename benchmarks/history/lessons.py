@@ -1,9 +1,11 @@
 """What one site teaches the prior: its later links, and its own links hidden in several shares."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.history.paragraph_lessons import ParagraphLessons, paragraph_lessons
 from benchmarks.history.sites import Site
 from benchmarks.views import indexed
 from linkwise.index.view import View
@@ -13,14 +15,17 @@ from linkwise_worker.ranker.cases import Case, trial_of
 from linkwise_worker.ranker.examples import Example
 from linkwise_worker.ranker.splits import Folds, Material
 
-Lessons = dict[tuple[Direction, str], list[Example]]
-"""By direction and kind: `later`, `hidden`, or `sparse` for a site with few links or none."""
-
 _SPLITS = 4
 _SPARSE_SHARES = (0.7, 1.0)
 _SPARSE_CUT_SHARE = 0.3
 _SHARE_OF_QUERIES = 0.07
 _QUIET_PAGES = 60
+
+
+class Lessons(NamedTuple):
+    pages: dict[tuple[Direction, str], list[Example]]
+    """By direction and kind: `later`, `hidden`, or `sparse` for a site with few links or none."""
+    paragraphs: ParagraphLessons
 
 
 def lessons_of(site: Site) -> Lessons:
@@ -41,12 +46,12 @@ def lessons_of(site: Site) -> Lessons:
             for case in trial_of(split, _SHARE_OF_QUERIES, random, _SPARSE_CUT_SHARE).cases
         ],
     }
-    lessons: Lessons = {}
+    lessons = Lessons({}, paragraph_lessons(site, base))
     for kind, own in cases.items():
         pages = sum(case.weight for case in own)
         for case in own:  # so that sites and kinds count alike in calibration
             example = Example.of(case._replace(weight=case.weight / pages))
-            lessons.setdefault((case.direction, kind), []).append(example)
+            lessons.pages.setdefault((case.direction, kind), []).append(example)
     return lessons
 
 

@@ -40,7 +40,7 @@ def replay(site: Site, first: Trained) -> dict[str, list[bool]]:
 
 def _edited(site: Site, first: Trained, reviewed: set[str]) -> Iterator[Document]:
     gained: dict[str, set[str]] = {}
-    for source, target, _ in site.later:
+    for source, target, *_ in site.later:
         gained.setdefault(source, set()).add(target)
     for id, document in site.documents.items():
         if id in reviewed and id in gained:

@@ -4,12 +4,13 @@ import json
 import tarfile
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from benchmarks.corpora import Document
+from linkwise.errors import InvalidInputError
 from linkwise.readers.formats import PAGES, format_of
 from linkwise.readers.sites.folder import Folder, walk
 
@@ -24,6 +25,10 @@ class LaterLink(NamedTuple):
     target: str
     named: bool
     """Whether its words already stood in the page."""
+    words: str = ""
+    fragment: str = ""
+    passage: str = ""
+    """The paragraph that it was written in, as plain text."""
 
 
 @dataclass(frozen=True)
@@ -36,8 +41,10 @@ class Site:
     def read(cls, archive: Path) -> Self:
         with unpacked(archive) as root:
             pages = [path for path in walk(root, (), print) if format_of(path) in PAGES]
-            folder = Folder(root, pages)
-            documents = [folder.read(path) for path in pages if not folder.left_out(path)]
+            folder, documents = Folder(root, pages), []
+            for path in pages:
+                with suppress(InvalidInputError):  # an import passes over such a page too
+                    documents += [] if folder.left_out(path) else [folder.read(path)]
         return cls.of(archive, documents)
 
     @classmethod

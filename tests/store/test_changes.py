@@ -79,14 +79,21 @@ def test_a_deleted_collection_leaves_no_row(client, database):
     client.post("/withdraw-documents", json={"ids": ["d"]})
     client.put("/synonyms", json={"groups": [["a", "b"]]})
     client.post("/audit/dismissals", json={"kind": "orphans", "id": "a"})
+    store(client, {"id": "b"})
+    verdict = {"source": "a", "target": "b", "verdict": "accept", "id": "a-random-name"}
+    client.post("/feedback", json=verdict)
+    client.patch("/search-settings", json={"log_days": 1})
+    client.get("/search", params={"q": "kiln"})
+    client.get("/queries")
 
     def counts():
         with database.reading() as connection:
-            return {connection.scalar(sa.select(sa.func.count()).select_from(t)) for t in CONTENTS}
+            count = sa.select(sa.func.count()).select_from
+            return {table.name: connection.scalar(count(table)) for table in CONTENTS}
 
-    assert counts() == {1}
+    assert [name for name, count in counts().items() if not count] == []
     client.delete("/collections/default")
-    assert counts() == {0}
+    assert set(counts().values()) == {0}
 
 
 def test_a_follower_misses_no_concurrent_write(client, database):

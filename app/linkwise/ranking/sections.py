@@ -1,16 +1,19 @@
-"""Choose the section of a stored document that matches some terms best, without its text."""
+"""Match some terms against each section of a stored document, without its text."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import cython
 import numpy as np
 import orjson
 from cython.cimports.linkwise.arrays.native import (
+    F32s,
     I32s,
     I64s,
     OutF32s,
+    OutF32Table,
     OutI32s,
     OutI64s,
     f64,
@@ -19,10 +22,16 @@ from cython.cimports.linkwise.arrays.native import (
 )
 
 from linkwise.arrays import Floats, Ints
+from linkwise.arrays.ragged import NO_ROWS
 from linkwise.arrays.scratch import borrow, give_back
 from linkwise.index.view import View
 from linkwise.text.lexicon import Lexicon
-from linkwise.text.texts import Text
+
+MEASURES = ("fit", "body", "coverage", "heading", "whole", "run", "pairs", "length", "level")
+"""Of a part of a document: how well it matches in all, and by its text alone; the squared weights
+of the terms that it has; the rarity of the heading's words that are among the terms, of all its
+words, and of those that stand together in the phrase; the weight of the pairs of words that follow
+each other in both; its tokens; and its heading's level."""
 
 # A term in a section's text earns less than 1 however often it recurs.
 _HEADING = cython.declare(f64, 1.5)
@@ -39,26 +48,59 @@ class BestSection(NamedTuple):
     """Offsets in the text. It ends where the next heading of any level begins."""
 
 
+class Parts(NamedTuple):
+    """Part 0 of a document is its title and the text above the first heading. Sections follow."""
+
+    sections: list[list[Any]]
+    """The fields of each `Section`."""
+    measures: Floats
+    """(parts, `MEASURES`)"""
+    headings: Ints
+    """Pairs, end to end: a part, and the place among the terms of a word of its heading."""
+
+
 def best_sections(view: View, rows: Ints, terms: Ints, weights: Floats) -> list[BestSection | None]:
     """For each row: None if no section holds a term, or the text above the first heading matches
     better. The `terms` are distinct and at least 0, in any order."""
+    found: list[BestSection | None] = [None] * len(rows)
     packed = [view.catalogue.packed_sections(row) for row in rows.tolist()]
-    if not len(terms) or not any(packed):
-        return [None] * len(rows)
+    if len(terms) and any(packed):
+        with matching(view, terms, weights) as matcher:
+            for at, row in enumerate(rows.tolist()):
+                if packed[at]:
+                    sections, measures, _ = matcher.parts(row)
+                    number = int(measures[:, 0].argmax()) - 1
+                    found[at] = _located(sections, number, view.words.text(row).lines)
+    return found
+
+
+def named_section(view: View, row: int, terms: Ints) -> str | None:
+    """The id of the one heading that has these distinct terms and the fewest others."""
+    with matching(view, terms, view.words.idf.take(terms)) as matcher:
+        sections, measures, _ = matcher.parts(row)
+    held, whole = measures[1:, 3], measures[1:, 4]
+    surplus = np.where(held >= held.max(initial=0), whole - held, np.inf)
+    best = (surplus == surplus.min(initial=np.inf)).nonzero()[0]
+    return fragment_of(sections[best[0]]) if len(best) == 1 and held[best[0]] else None
+
+
+def fragment_of(section: Sequence[Any]) -> str | None:
+    """None for a heading with no id, and for one that opens its page."""
+    id, _, _, start = section
+    return id if id and start else None
+
+
+@contextmanager
+def matching(
+    view: View, terms: Ints, weights: Floats, phrase: Ints = NO_ROWS
+) -> Iterator["Matcher"]:
+    """`phrase` has the words of a short text in order, without stop words: each one's place among
+    the `terms`, or -1 for a word that is not among them and for the end of a sentence."""
     scratch = borrow(len(view.words.lexicon.terms))
     scratch[terms] = np.arange(1, len(terms) + 1)
-    judge = _Judge(view.words.lexicon, scratch, np.ascontiguousarray(weights, np.float32))
-    found: list[BestSection | None] = []
-    for row, written in zip(rows.tolist(), packed, strict=True):
-        if not written:
-            found.append(None)
-            continue
-        sections, text = orjson.loads(written), view.words.text(row)
-        number = judge.best(sections, text, view.words.boilerplate_of(row))
-        found.append(_located(sections, number, text.lines))
+    yield Matcher(view, scratch, terms, weights, phrase)
     scratch[terms] = 0
     give_back(scratch)
-    return found
 
 
 def section_at(view: View, row: int, offset: int) -> BestSection | None:
@@ -98,84 +140,150 @@ def section_tokens(
 
 @cython.final
 @cython.cclass
-class _Judge:
-    """Scores the parts of documents. Part 0 is the text above the first heading."""
+class Matcher:
+    """Measures the parts of one document after another. A *place* is a term's among the terms."""
 
-    _lexicon: Lexicon
+    _view: View
     _form_terms: I32s
+    _idf: F32s
     _numbers: OutF32s
-    """By term: one more than its place among the weights, or 0."""
-    _weights: OutF32s
+    """By term: one more than its place, or 0."""
+    _phrase: I32s
+    _pairs: OutI32s
+    """By two places: 0 unless they follow each other in the phrase, else the last `_turn` that
+    had them."""
+    _turn: i32
     # By place
+    _weights: F32s
+    _rarities: F32s
     _counts: OutI32s
     _in_heading: OutI32s
     _in_title: OutI32s
+    # Of the part in hand
     _held: OutI32s
     _held_count: i64
+    _whole: f64
 
-    def __init__(self, lexicon: Lexicon, numbers: Floats, weights: Floats) -> None:
-        self._lexicon, self._form_terms = lexicon, lexicon.form_terms
-        self._numbers, self._weights = numbers, weights.copy()
-        table = np.zeros((4, len(weights)), np.int32)
+    def __init__(
+        self, view: View, numbers: Floats, terms: Ints, weights: Floats, phrase: Ints
+    ) -> None:
+        self._view, self._form_terms = view, view.words.lexicon.form_terms
+        self._idf, self._rarities = view.words.idf, view.words.idf.take(terms)
+        self._numbers, self._weights = numbers, np.ascontiguousarray(weights, np.float32)
+        table = np.zeros((4, len(terms)), np.int32)
         self._counts, self._in_heading, self._in_title, self._held = table
+        self._phrase, self._turn = np.ascontiguousarray(phrase, np.int32), 1
+        self._pairs = np.zeros(len(terms) ** 2 if len(phrase) else 0, np.int32)
+        at: i64
+        for at in range(1, len(phrase)):
+            if self._phrase[at - 1] >= 0 and self._phrase[at] >= 0:
+                self._pairs[self._phrase[at - 1] * len(self._weights) + self._phrase[at]] = 1
 
-    @cython.cfunc
-    @cython.exceptval(-2)
-    def best(self, sections: list[list[Any]], text: Text, boilerplate: Ints) -> i64:
-        """The number of the best section; -1 for part 0."""
+    def parts(self, row: int) -> Parts:
+        words, packed = self._view.words, self._view.catalogue.packed_sections(row)
+        sections, text = orjson.loads(packed) if packed else [], words.text(row)
         forms: I32s = text.forms
-        spans: I32s = boilerplate
+        spans: I32s = words.boilerplate_of(row)
         firsts: I64s
         heading_ends: I64s
-        firsts, heading_ends = section_tokens(sections, text.forms, text.lines, self._lexicon)
+        firsts, heading_ends = section_tokens(sections, text.forms, text.lines, words.lexicon)
+        count: i64 = len(sections)
+        measures = np.zeros((count + 1, len(MEASURES)), np.float32)
+        out: OutF32Table = measures
+        headings: list[int] = []
         self._in_title[:] = 0
-        best: i64 = -1
-        highest: f64 = 0
         span: i64 = 0
-        start: i64 = 0
-        end: i64 = text.title_length
-        number: i64
+        end: i64 = 0
+        part: i64
         token: i64
         at: i64
-        for number in range(-2, len(sections)):  # the title comes first
-            if number >= -1:
-                start, end = end, firsts[number + 1] if number + 1 < len(sections) else len(forms)
-            heading_end: i64 = heading_ends[number] if number >= 0 else 0
+        for part in range(count + 1):
+            start: i64 = end
+            end = firsts[part] if part < count else len(forms)
+            heading_end: i64 = heading_ends[part - 1] if part else text.title_length
+            self._turn += 1
+            self._whole = 0
+            before: i32 = -1
             for token in range(start, end):
                 while span < len(spans) and spans[span] <= token:
                     span += 1
-                if not span & 1:
-                    self._count(self._form_terms[forms[token]], 1, token < heading_end)
-            if number >= 0 and heading_end == firsts[number]:
-                for term in self._lexicon.read(sections[number][1], "").terms.tolist():
-                    self._count(term, 0, True)
-            saturation: f64 = 0.5 + 0.7 * (end - start) * len(sections) / max(
+                term: i32 = self._form_terms[forms[token]]
+                if span & 1 or not 0 <= term < len(self._idf):
+                    continue
+                place: i32 = self._count(
+                    term, part > 0 or token >= heading_end, token < heading_end
+                )
+                if len(self._pairs) and self._idf[term]:
+                    if before >= 0 and place >= 0:
+                        out[part, 6] += self._pair(before, place)
+                    before = place
+            if part and heading_end == start:
+                for term in words.lexicon.read(sections[part - 1][1], "").terms.tolist():
+                    if 0 <= term < len(self._idf):
+                        self._count(term, 0, True)
+            out[part, 4], out[part, 7] = self._whole, end - start
+            out[part, 8] = sections[part - 1][2] if part else 0
+            saturation: f64 = 0.5 + 0.7 * (end - start) * max(count, 1) / max(
                 len(forms), 1
             )  # BM25's
-            score: f64 = 0
+            self._sum_up(out, part, saturation)
             for at in range(self._held_count):
-                place: i32 = self._held[at]
-                gain: f64 = self._counts[place] / (self._counts[place] + saturation)
-                gain += _HEADING * self._in_heading[place]
-                score += gain * self._weights[place] * (_IN_TITLE if self._in_title[place] else 1)
-                self._in_title[place] |= number == -2
+                place = self._held[at]
+                if self._in_heading[place] and len(self._phrase):
+                    headings += (part, place)
                 self._counts[place] = self._in_heading[place] = 0
             self._held_count = 0
-            if number >= -1 and score > highest:
-                best, highest = number, score
-        return best
+        return Parts(sections, measures, np.array(headings, np.int64))
+
+    @cython.cfunc
+    def _sum_up(self, out: OutF32Table, part: i64, saturation: f64) -> i32:
+        at: i64
+        place: i32
+        for at in range(self._held_count):
+            place = self._held[at]
+            weight: f64 = self._weights[place]
+            gain: f64 = self._counts[place] / (self._counts[place] + saturation)
+            out[part, 1] += gain * weight
+            out[part, 2] += weight * weight
+            out[part, 3] += self._rarities[place] * self._in_heading[place]
+            if part:
+                gain += _HEADING * self._in_heading[place]
+            else:
+                self._in_title[place] = self._in_heading[place]
+            out[part, 0] += gain * weight * (_IN_TITLE if self._in_title[place] else 1)
+        run: f64 = 0
+        for at in range(len(self._phrase) if out[part, 3] else 0):
+            place = self._phrase[at]
+            run = run + self._rarities[place] if place >= 0 and self._in_heading[place] else 0
+            out[part, 5] = max(out[part, 5], min(run, out[part, 3]))
+        return 0
 
     @cython.cfunc
     @cython.inline
+    @cython.exceptval(-2)
     def _count(self, term: i32, times: i32, is_in_heading: cython.bint) -> i32:
-        if 0 <= term < len(self._numbers) and self._numbers[term]:
-            place: i32 = cython.cast(i32, self._numbers[term]) - 1
+        """Returns its place, or -1."""
+        place: i32 = cython.cast(i32, self._numbers[term]) - 1
+        if is_in_heading and (place < 0 or not self._in_heading[place]):
+            self._whole += self._idf[term]
+        if place >= 0:
             if not self._counts[place] and not self._in_heading[place]:
                 self._held[self._held_count] = place
                 self._held_count += 1
             self._counts[place] += times
             self._in_heading[place] |= is_in_heading
-        return 0
+        return place
+
+    @cython.cfunc
+    @cython.inline
+    def _pair(self, first: i32, second: i32) -> f64:
+        """Its weight, if the phrase has it and this part has not had it yet."""
+        cell: i64 = first * len(self._weights) + second
+        if not 0 < self._pairs[cell] < self._turn:
+            return 0
+        self._pairs[cell] = self._turn
+        weight: f64 = min(self._weights[first], self._weights[second])
+        return weight
 
 
 def _place_in_line(title: str, share: float, forms: Ints, lexicon: Lexicon) -> int:

@@ -20,6 +20,7 @@ def test_a_finding_points_at_the_address(tmp_path):
         "file": "a.md",
         "line": 5,
         "column": 11,
+        "fragment": None,
         "text": "old/install.md#on-linux",
         "target": "guide/install.md",
         "replacement": "guide/install.md#on-linux",

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -13,6 +13,15 @@ from linkwise.ranking.suggest.signals import Features, LinkCounts, Signals
 from linkwise_worker.ranker.cases import Case
 
 TOP = 10
+
+
+class Labelled(Protocol):
+    """Candidates, and which of them are right."""
+
+    @property
+    def features(self) -> Features: ...
+    @property
+    def labels(self) -> Mask: ...
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from linkwise.ranking.similar.blend import by_blend
 
 _LIST = 5
 _MOST_SHARE = 0.1
-_FEWEST_DOCUMENTS = 70
-"""With fewer, an average page is in nearly that share of the lists."""
+_TIMES_THE_AVERAGE = 1.6
+"""In a small collection, an average page is in nearly that share of the lists."""
 _MOST_ASKED = 700
 _SAMPLING_MARGIN = 0.7
 _STEP, _ROUNDS = 1.01, 300
@@ -20,7 +20,7 @@ _STEP, _ROUNDS = 1.01, 300
 def hub_powers(base: View, seed: int) -> Floats | None:
     """By document. None if no page needs damping."""
     count = base.catalogue.base_documents
-    if count < _FEWEST_DOCUMENTS:
+    if count <= FIRST_TIER:
         return None
     asked = np.random.default_rng(seed).permutation(count)[:_MOST_ASKED].tolist()
     rows, scores = np.zeros((len(asked), FIRST_TIER), int), np.zeros((len(asked), FIRST_TIER))
@@ -29,6 +29,7 @@ def hub_powers(base: View, seed: int) -> Floats | None:
         selection = base.everything.without(query.own_rows)
         rows[number], scores[number] = rank(by_blend(query), selection, base.catalogue, FIRST_TIER)
     most = _MOST_SHARE * len(asked) * (1 if len(asked) == count else _SAMPLING_MARGIN)
+    most = max(most, _TIMES_THE_AVERAGE * _LIST)
     powers, scores = np.ones(count, np.float32), scores.clip(0)
     for _ in range(_ROUNDS):
         damped = scores ** powers[rows]

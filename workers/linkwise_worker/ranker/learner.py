@@ -18,7 +18,7 @@ from linkwise.ranking.pages import FIRST_TIER
 from linkwise.ranking.suggest.features import standardised
 from linkwise.ranking.suggest.ranker import Ranker, query_terms
 from linkwise_worker.ranker.descent import Lists, fit_network, summed, thinned
-from linkwise_worker.ranker.examples import Example, merit, score_rankings
+from linkwise_worker.ranker.examples import Example, Labelled, merit, score_rankings
 
 _NETWORKS = 3
 _FEWEST_QUERIES = 20
@@ -74,7 +74,7 @@ def refine(prior: Ranker, examples: Sequence[Example], seed: int) -> Ranker | No
     return replace(start, network=network, calibration=calibration)
 
 
-def moments(examples: Sequence[Example]) -> tuple[Floats, Floats]:
+def moments(examples: Sequence[Labelled]) -> tuple[Floats, Floats]:
     """Each feature's mean and scale."""
     sample = examples[:: len(examples) // 250 + 1]
     values = np.concatenate([example.features.values for example in sample], axis=1)
@@ -84,8 +84,8 @@ def moments(examples: Sequence[Example]) -> tuple[Floats, Floats]:
     return means.astype(np.float32), scales.astype(np.float32)
 
 
-def lists_of(examples: Sequence[Example], means: Floats, scales: Floats) -> Lists:
-    offsets, every = offsets_of(np.array([len(e.rows) for e in examples])), np.arange(len(means))
+def lists_of(examples: Sequence[Labelled], means: Floats, scales: Floats) -> Lists:
+    offsets, every = offsets_of(np.array([len(e.labels) for e in examples])), np.arange(len(means))
     inputs = np.empty((offsets[-1], len(means)), np.float32)
     for example, own in zip(examples, np.split(inputs, offsets[1:-1]), strict=True):
         own[:] = standardised(example.features.values, every, means, scales)

@@ -97,7 +97,17 @@ class Split:
         anchors = {records[target].id: written[target] for target in targets if target in written}
         names = stated_names(own.metadata)
         metadata = {"aliases": names} if names else {}
-        return Record(own.id, own.title, own.text_hash, links, anchors, own.aliases, (), metadata)
+        return Record(
+            own.id,
+            own.title,
+            own.text_hash,
+            links,
+            anchors,
+            own.aliases,
+            (),
+            metadata,
+            own.sections,
+        )
 
 
 class Folds:

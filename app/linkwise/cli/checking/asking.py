@@ -23,7 +23,7 @@ def ask(missing: Sequence[Finding], pages: Pages) -> list[Finding]:
         say(aside=True)
         say(f"({number + 1}/{len(missing)}) {pages.root / finding.file}:{finding.line}", aside=True)
         console.print(_in_its_line(finding, pages.source(finding.file)))
-        say(f"  -> {pages.title(finding.target or '')} ({finding.target})", aside=True)
+        say(f"  -> {pages.title(finding.target or '')} ({finding.destination})", aside=True)
         answer = _answer()
         if answer in "aq":
             return chosen + [*missing[number:]] * (answer == "a")

@@ -47,7 +47,7 @@ def text_lines(result: Result, root: Path) -> Iterator[str]:
     folded = set(unwritten) if is_many else set()
     blocks = [
         [line(f, f"fixed: {_short(f.text)} -> {_short(f.replacement)}") for f in result.fixed],
-        [line(f, f'added: "{_short(f.text)}" -> {f.target}') for f in result.added],
+        [line(f, f'added: "{_short(f.text)}" -> {f.destination}') for f in result.added],
         [line(f, describe(f)) for f in result.broken if f not in folded],
         [
             line(
@@ -95,7 +95,7 @@ def summary(result: Result) -> Iterator[str]:
 def describe(finding: Finding) -> str:
     text = _short(finding.text)
     if finding.kind == "missing":
-        return f'missing link: "{text}" could lead to {finding.target}'
+        return f'missing link: "{text}" could lead to {finding.destination}'
     if not finding.target:
         return f"{finding.problem}: {text}" + f" ({finding.reason})" * bool(finding.reason)
     doubt = "" if finding.is_certain else "?"

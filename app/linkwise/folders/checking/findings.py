@@ -33,8 +33,16 @@ class Finding:
     link: Link | None = None
     """The one to write, for a missing link."""
 
+    @property
+    def fragment(self) -> str | None:
+        return (self.link and self.link.fragment) or None
+
+    @property
+    def destination(self) -> str:
+        return f"{self.target}#{self.fragment}" if self.fragment else self.target or ""
+
     def as_json(self) -> dict[str, Any]:
-        names = ("kind", "file", "line", "column", "text", "target", "replacement")
+        names = ("kind", "file", "line", "column", "text", "target", "fragment", "replacement")
         return {name: getattr(self, name) for name in names} | {
             "score": round(self.score, 3),
             "problem": self.problem or None,

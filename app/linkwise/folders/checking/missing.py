@@ -75,9 +75,11 @@ def missing_links(pages: Pages, change: Change | None) -> Iterator[Finding]:
         if len(edition) > 1
     )
 
-    def finding(source: str, target: str, score: float, anchor: Span) -> Finding:
+    def finding(
+        source: str, target: str, score: float, anchor: Span, fragment: str | None
+    ) -> Finding:
         words, start = in_text[source, anchor.start], anchor.start
-        link = Link(source, target, words.text, words.start, score)
+        link = Link(source, target, words.text, words.start, score, fragment or "")
         at = position(pages.source(source), start)
         return Finding("missing", source, start, *at, anchor.text, target, score, link=link)
 

@@ -62,7 +62,7 @@ class NameIndex:
         for block, own in zip(blocks, written, strict=True):
             opening = _base_stream(words, everything[block], marks, OPENING_TOKENS)
             parts += (names_in_openings(opening, everything[block], words.lexicon), own)
-        table = NameTable.of(Names.joined(parts).without_repeats())
+        table = NameTable.of(Names.joined(parts).without_repeats().without_common_headings())
         counted, cues = count_usage(table, _base_blocks(words, marks), graph)
         table = NameTable.of(without_idle(counted, words.lexicon.stop), graph.resolved)
         return cls(SegmentMap.of_base(len(records), len(rows)), (table,), cues, marks)
@@ -95,10 +95,10 @@ class NameIndex:
                 names_in_openings(Stream(*laid_out(texts), marks), rows, words.lexicon),
                 _written(words.lexicon, marks, _with_rows(records, catalogue.name_row)),
             )
-            names = self._counted(Names.joined(parts).without_repeats())
+            names = self._counted(Names.joined(parts).without_repeats().without_common_headings())
             return NameTable.of(names, graph.resolved)
 
-        weight = sum(1 + len(catalogue.record(row).anchors) for row in written)
+        weight = sum(1 + len(r.anchors) + len(r.sections) for r in map(catalogue.record, written))
         segments = self.map.updated(written, deleted, catalogue.size, weight)
         return replace(self, map=segments, tables=segments.pieces(self.tables, build), marks=marks)
 
@@ -111,19 +111,20 @@ class NameIndex:
         return Names.joined([names[entries] for names, _, entries in self._naming(np.array([row]))])
 
     def words_of(self, rows: Ints) -> tuple[Ints, Ints]:
-        """The first and last word of every name of distinct `rows`, each after its position."""
+        """The first and last word of every name of distinct `rows`, each after its position.
+        Headings do not count."""
         found = [
             (owners, terms.take(entries))
-            for names, owners, entries in self._naming(rows)
+            for names, owners, entries in self._naming(rows, with_headings=False)
             for terms in (names.first_terms, names.last_terms)
         ]
         all_owners, terms = map(np.concatenate, zip(*found, strict=True))
         is_word = terms >= 0
         return all_owners[is_word], terms[is_word]
 
-    def _naming(self, rows: Ints) -> Iterator[tuple[Names, Ints, Ints]]:
+    def _naming(self, rows: Ints, with_headings: bool = True) -> Iterator[tuple[Names, Ints, Ints]]:
         for segment, table in enumerate(self.tables):
-            yield table.names, *table.entries_of(rows, self.map.segment_of, segment)
+            yield table.names, *table.entries_of(rows, self.map.segment_of, segment, with_headings)
 
     def names_of_draft(self, tokens: Tokens, row: int, words: Words) -> Names:
         """`row` stands for the draft among the targets."""

@@ -22,6 +22,8 @@ _PATH = re.compile(
     r"(?i)^.*/(?=.)|\.(mdx?|markdown|[sx]?html?|txt|rst|adoc|php|aspx?|pdf|docx?)$|/$"
 )
 _QUALIFIERS = re.compile(r"^(?:[^\W\d]\w+\.)+(?=[^\W\d]\w{2,}$)")  # `scipy.signal.` of a function
+_MOST_HEADINGS, _MOST_SHARING = 500, 3
+_AROUND_HEADING = re.compile(r"^\d[\d.]*\s+|\s*\(.*")  # its number, and a function's arguments
 _WORD = re.compile(r"[^\W_]+")
 _JOINERS = str.maketrans("-_", "  ")
 
@@ -39,7 +41,9 @@ class NameKind(IntEnum):
     INITIALS = 4
     ANCHOR = 5
     """The text of a link to it."""
-    STATED = 6
+    HEADING = 6
+    """Of one of its sections."""
+    STATED = 7
     """One of the `aliases` in its metadata. It counts as a title."""
 
 
@@ -90,6 +94,18 @@ class Names:
         unstated_kinds = np.minimum.reduceat(self.unstated_kinds[order], starts)
         return replace(self[order[starts]], unstated_kinds=unstated_kinds)
 
+    def without_common_headings(self) -> Self:
+        """A heading that many pages have, such as "Examples", names none of them. Nor does one
+        that is a page's title."""
+        is_heading = self.kinds == NameKind.HEADING
+        _, phrases, counts = np.unique(
+            self.keys[is_heading], return_inverse=True, return_counts=True
+        )
+        is_heading[is_heading] = (counts[phrases] > _MOST_SHARING) | np.isin(
+            self.keys[is_heading], self.keys[self.unstated_kinds == NameKind.TITLE]
+        )
+        return self[~is_heading]
+
     def without_stated(self) -> Self:
         kept = self[self.unstated_kinds != NameKind.STATED]
         return replace(kept, kinds=kept.unstated_kinds)
@@ -139,6 +155,9 @@ def written_names(record: Record) -> Iterator[tuple[str, NameKind, str]]:
         yield alias, NameKind.STATED, record.id
     if 3 <= len(words := _WORD.findall(record.title[:_LONGEST_STRING])) <= 6:
         yield "".join([word[0] for word in words]).upper(), NameKind.INITIALS, record.id
+    for section in record.sections[:_MOST_HEADINGS]:
+        if len(section.title) <= _LONGEST_STRING:
+            yield _AROUND_HEADING.sub("", section.title), NameKind.HEADING, record.id
     for target, anchor in record.anchors.items():
         if len(anchor) <= _LONGEST_STRING:
             yield anchor, NameKind.ANCHOR, target
@@ -164,6 +183,8 @@ def names_in_strings(
     # A link's text may take in the end of its sentence, which is no part of the name.
     kept = np.append(-1, (stream.marks != BREAK).nonzero()[0])
     ends = np.maximum(kept[kept.searchsorted(ends) - 1] + 1, starts)
+    longer = ((kinds == NameKind.HEADING) & (ends > starts + 1)).nonzero()[0]
+    starts[longer] += _are_stop_words(stream.terms[starts[longer]], lexicon.stop)
     return _names(stream, starts, ends, kinds, targets, holders, lexicon)
 
 

@@ -6,10 +6,20 @@ from typing import Self
 
 import cython
 import numpy as np
-from cython.cimports.linkwise.arrays.native import I8s, I32s, I64s, OutI64s, OutU8s, U64s, i32, i64
+from cython.cimports.linkwise.arrays.native import (
+    I8s,
+    I32s,
+    I64s,
+    OutI64s,
+    OutU8s,
+    U8s,
+    U64s,
+    i32,
+    i64,
+)
 
 from linkwise.arrays import Array, Arrays, Ints, Mask, prefixed, section
-from linkwise.index.names.sources import Names
+from linkwise.index.names.sources import NameKind, Names
 from linkwise.index.names.stream import Stream
 
 _CELLS_PER_NAME = 24
@@ -26,7 +36,8 @@ class NameTable:
     """As `Stream.find` takes it."""
     named: Ints
     by_named: Ints
-    """The documents that the entries named when the table was built, ascending; and the entries."""
+    """The documents that the entries named when the table was built, ascending; and the entries,
+    a document's headings last."""
 
     @classmethod
     def of(cls, names: Names, resolved: Ints | None = None) -> Self:
@@ -35,7 +46,7 @@ class NameTable:
         for keys in (names.keys, names.heads):
             sieve[keys >> np.uint64(65 - len(sieve).bit_length())] = True
         named = names.targets if resolved is None else resolved[names.targets]
-        order = named.argsort(kind="stable").astype(np.int32)
+        order = np.lexsort((names.kinds == NameKind.HEADING, named)).astype(np.int32)
         return cls(names, sieve, named[order], order)
 
     @classmethod
@@ -90,12 +101,16 @@ class NameTable:
                 count += segment_of is None or segments[holders[entry]] == segment
         return all_starts.take(which[:count]), all_ends.take(which[:count]), entries[:count]
 
-    def entries_of(self, wanted: Ints, segment_of: Ints, segment: i32) -> tuple[Ints, Ints]:
+    def entries_of(
+        self, wanted: Ints, segment_of: Ints, segment: i32, with_headings: cython.bint
+    ) -> tuple[Ints, Ints]:
         """The first current entries that name these rows, each after its row's position."""
         rows: I32s = np.ascontiguousarray(wanted, np.int32)
         named: I32s = self.named
         by_named: I32s = self.by_named
         holders: I32s = self.names.holders
+        kinds: U8s = self.names.kinds
+        unwanted: i32 = -1 if with_headings else NameKind.HEADING
         segments: I8s = segment_of
         owners, entries = np.empty((2, len(rows) * _MOST_TARGETS), np.int64)
         out_owners: OutI64s = owners
@@ -113,7 +128,7 @@ class NameTable:
                 else:
                     high = middle
             for place in range(low, min(low + _MOST_TARGETS, len(named))):
-                if named[place] != rows[at]:
+                if named[place] != rows[at] or kinds[by_named[place]] == unwanted:
                     break
                 out_owners[count], out[count] = at, by_named[place]
                 count += segments[holders[by_named[place]]] == segment

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from linkwise.arrays import Array, Floats, Ints, Mask
-from linkwise.arrays.ragged import Ragged, run_starts
+from linkwise.arrays.ragged import Ragged, offsets_of, run_starts
 from linkwise.index.graph import Graph
 from linkwise.index.names.sources import NameKind, Names
 from linkwise.index.names.stream import Stream
@@ -15,7 +15,7 @@ from linkwise.index.names.table import NameTable, are_covered
 
 _CUE_SAMPLE = 3_000_000
 _CUE_PRIOR = 2.0
-_NAMES_PER_TARGET = 64
+_NAMES_PER_TARGET = 128
 _IDLE_RATIO = 40
 
 
@@ -53,7 +53,9 @@ def count_usage(
     phrase_of = names.keys.searchsorted(names.keys)
     targets = graph.resolved[names.targets]
     named = (targets >= 0).nonzero()[0]
-    entries_of = Ragged.from_pairs(targets[named], named, len(graph.resolved))
+    named = named[np.lexsort((names.kinds[named] == NameKind.HEADING, targets[named]))]
+    counts = np.bincount(targets[named], minlength=len(graph.resolved))
+    entries_of = Ragged(offsets_of(counts), named.astype(np.int32))
     mentions, linked_mentions, links = np.zeros((3, len(names)), np.int32)
     samples: list[tuple[Array, ...]] = [
         (np.empty((3, 0), np.uint64), np.empty(0, np.int64), np.empty(0, bool), np.empty(0))

@@ -1,7 +1,7 @@
 """Where in its source's text a link could go: on some words, or else beside a sentence."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -12,6 +12,7 @@ import numpy as np
 from linkwise.arrays import Floats, Ints
 from linkwise.ranking.query import Query
 from linkwise.ranking.suggest.places import PROSE, places_of
+from linkwise.records import is_linkable
 from linkwise.text.tokens import token_spans
 
 _CONTEXT = 60
@@ -49,19 +50,19 @@ class Anchors:
         self._source, self._text, self._place = source, text, place
         self._tokens = source.tokens
 
-    def anchor(self, mentions: Iterable[tuple[int, int]]) -> Span | None:
-        """The first of these spans of the text's tokens that is in no heading and no address."""
-        for first, end in islice(mentions, _MOST_TRIED if self._text else 0):
-            start, stop = self._token(first)[0], self._token(end - 1)[1]
-            is_code = _CODE_BEFORE.search(self._text[max(start - _CONTEXT, 0) : start])
-            is_code = is_code or _CODE_AFTER.match(self._text, stop)
-            if not (
-                is_code or _STARTS_WITH_STOP.match(self._text, start) or self._is_heading(start)
-            ):
-                span = Span.within(self._text, start, stop)
-                if placed := self._place(span) if self._place else span:
-                    return placed
-        return None
+    def anchor(self, first: int, end: int) -> Span | None:
+        """Of these tokens of the text, unless no link may go there."""
+        if not self._text:
+            return None
+        start, stop = self._token(first)[0], self._token(end - 1)[1]
+        is_code = _CODE_BEFORE.search(self._text[max(start - _CONTEXT, 0) : start])
+        is_code = is_code or _CODE_AFTER.match(self._text, stop)
+        if is_code or _STARTS_WITH_STOP.match(self._text, start) or self._is_heading(start):
+            return None
+        if self._unlinkable and not is_linkable(self._text, self._unlinkable, start, stop):
+            return None
+        span = Span.within(self._text, start, stop)
+        return self._place(span) if self._place else span
 
     def sentence(self, target: Query) -> Span | None:
         """The one that has most of the target's telling words, if any has one."""
@@ -102,6 +103,11 @@ class Anchors:
 
     def _is_heading(self, offset: int) -> bool:
         return any(start <= offset < end for start, end in self._headings)
+
+    @cached_property
+    def _unlinkable(self) -> Sequence[int]:
+        row = self._source.row
+        return () if row is None else self._source.view.catalogue.unlinkable(row)
 
     @cached_property
     def _headings(self) -> list[tuple[int, int]]:

@@ -1,6 +1,6 @@
 """Judge how likely each occurrence of a name is to be meant as a link."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import cython
 import numpy as np
@@ -33,12 +33,13 @@ FEATURES = (
     *("share", "length", "idf", "title", "id", "part", "synonym", "anchor", "count", "position"),
     *("in-title", "spelling", "token-before", "token-after", "links-nearby", "telling", "doubt"),
     *("derived", "prose", "plain", "line-words", "line-punctuation", "line-stop-words", "joined"),
+    *("heading", "best-heading", "best-other"),
     "strength",
 )
 """The rows of `Mentions.features`."""
 
 # By kind: the chance that a mention is a link, until the collection's own links say better.
-_PRIORS = np.array([0.4, 0.3, 0.15, 0.15, 0.1, 0.3], np.float32)
+_PRIORS = np.array([0.4, 0.3, 0.15, 0.15, 0.1, 0.3, 0.15], np.float32)
 _PRIOR_WEIGHT = cython.declare(f64, 2)
 _INEXACT = cython.declare(f64, 0.6)
 _DOUBT = cython.declare(f64, 0.2)
@@ -48,6 +49,7 @@ _PROVING_LINKS = cython.declare(i64, 3)
 # Links prove no name that is less telling: "configuration" has other senses, whoever links it.
 _LEAST_PROVEN = cython.declare(f64, 0.5)
 _SURE = 0.35
+_MOST_PHRASES = 30
 _PLURAL_LETTERS = cython.declare(i64, 1)
 _TELLING_IDF = cython.declare(f64, 4)
 _NEARBY_SYMBOLS = cython.declare(i64, 8)
@@ -56,6 +58,7 @@ _ID = cython.declare(i32, NameKind.ID)
 _PART = cython.declare(i32, NameKind.PART)
 _SYNONYM = cython.declare(i32, NameKind.SYNONYM)
 _ANCHOR = cython.declare(i32, NameKind.ANCHOR)
+_HEADING = cython.declare(i32, NameKind.HEADING)
 
 # What is worked out of each occurrence.
 _LINKS = cython.declare(i32, 0)
@@ -72,6 +75,17 @@ _PLAINNESS = cython.declare(i32, 10)
 _TELLING = cython.declare(i32, 11)
 _SURENESS = cython.declare(i32, 12)
 _MAY_ANCHOR = cython.declare(i32, 13)
+
+
+class Phrase(NamedTuple):
+    """Tokens of a source's text on which a link could be written."""
+
+    first: int
+    end: int
+    is_heading: bool = False
+    """Whether one of the target's headings has these words."""
+    holder: int = -1
+    """A document that links to the target on these words."""
 
 
 @cython.final
@@ -94,7 +108,8 @@ class Mentions:
     """By other: its place in `_strongest` and `_most`."""
     _strongest: OutI64s
     _most: OutF64Table
-    """Of its mentions: their count, the best prior, and whether any is exact, title or anchor."""
+    """Of its mentions: their count, the best prior, whether any is exact, title or anchor, and the
+    greatest strength of a heading and of another name, and whether a heading may be the anchor."""
 
     def __init__(self, view: View, seen: Occurrences) -> None:
         self._view, self._seen, self._places = view, seen, seen.places
@@ -124,19 +139,45 @@ class Mentions:
             return rows
         return rows.take(first_by_score(rows, self._column(_STRENGTH)[chosen[kept]], None, count))
 
+    @property
+    def seen(self) -> Occurrences:
+        return self._seen
+
+    @property
+    def strengths(self) -> Floats:
+        """By occurrence."""
+        return self._column(_STRENGTH)
+
+    def names_heading_of(self, row: int) -> bool:
+        return row in self._numbers and self._most[self._numbers[row], 7] > 0
+
+    def holder_of(self, row: int) -> int:
+        """The `Phrase.holder` of its strongest mention."""
+        if row not in self._numbers or self._kinds[self._strongest[self._numbers[row]]] != _ANCHOR:
+            return -1
+        return int(self._seen.names.holders[self._strongest[self._numbers[row]]])
+
     def share_named(self, rows: Ints) -> float:
         """Of `rows`, and of one more that counts as named."""
         return (len(self._numbers.keys() & rows.tolist()) + 1.0) / (len(rows) + 1)
 
-    def anchor_tokens(self, row: int) -> Iterator[tuple[int, int]]:
+    def phrases(self, row: int) -> list[Phrase]:
         """The spans of the source's text that plainly name the target, the best first."""
         seen = self._seen
         chosen = ((seen.others == row) & self._are_anchors()).nonzero()[0]
         starts, ends = seen.starts[chosen], seen.ends[chosen]
         keys = (-self._column(_STRENGTH)[chosen], starts - ends, -self._column(_PLAINNESS)[chosen])
         order = np.lexsort((starts, *keys, np.asarray(self._covered)[chosen]))
-        firsts, lasts = seen.token_spans(chosen[order])
-        return zip(firsts.tolist(), lasts.tolist(), strict=True)
+        chosen = chosen[order[:_MOST_PHRASES]]
+        firsts, lasts = seen.token_spans(chosen)
+        spans = list(zip(firsts.tolist(), lasts.tolist(), strict=True))
+        is_heading = (seen.names.kinds[chosen] == _HEADING) & ~np.asarray(self._covered, bool)[
+            chosen
+        ]
+        of_headings = {spans[at] for at in is_heading.nonzero()[0].tolist()}
+        held = np.where(seen.names.kinds[chosen] == _ANCHOR, seen.names.holders[chosen], -1)
+        holders = dict(sorted(zip(spans, held.tolist(), strict=True)))
+        return [Phrase(*span, span in of_headings, holders[span]) for span in dict.fromkeys(spans)]
 
     def features(self, rows: Ints) -> Floats:
         """(`FEATURES`, rows), mostly of each row's strongest mention. All are 0 without one."""
@@ -188,7 +229,9 @@ class Mentions:
             out[28, at], out[29, at] = self._places[0, one], sqrt(strength * table[one, _PLAINNESS])
             out[30, at], out[31, at] = log1p(self._places[1, one]), self._places[2, one]
             out[32, at], out[33, at] = self._places[3, one], self._places[4, one]
-            out[34, at] = strength
+            out[34, at] = self._kinds[one] == _HEADING
+            out[35, at], out[36, at] = sqrt(self._most[number, 5]), sqrt(self._most[number, 6])
+            out[37, at] = strength
         return found
 
     @cython.cfunc
@@ -271,8 +314,8 @@ class Mentions:
 
             is_proven: cython.bint = table[at, _LINKS] >= _PROVING_LINKS and rate >= 0.5
             sureness: f64 = 1 if is_proven and telling >= _LEAST_PROVEN else min(telling, 1) ** 4
-            # A lone word that a link was once written on is seldom a name: "deprecated".
-            is_loose: cython.bint = self._kinds[at] == _ANCHOR and is_one_word[at]
+            # A lone word that heads a section, or that a link was once on, is seldom a name.
+            is_loose: cython.bint = self._kinds[at] >= _ANCHOR and is_one_word[at]
             table[at, _SURENESS] = sureness * plainness * doubts * (_LOOSE if is_loose else 1)
             is_plain: cython.bint = self._kinds[at] <= _ID or (rate >= 0.05 and not is_spent)
             is_idle: cython.bint = is_loose and telling < _LEAST_PROVEN and rate < 0.5
@@ -287,7 +330,7 @@ class Mentions:
         numbers: dict[int, int] = {}
         self._numbers = numbers
         self._strongest = np.empty(len(others), np.int64)
-        self._most = np.zeros((len(others), 5))
+        self._most = np.zeros((len(others), 8))
         at: i64
         for at in range(len(others)):
             if others[at] < 0:
@@ -304,7 +347,11 @@ class Mentions:
             self._most[number, 1] = max(
                 self._most[number, 1], table[at, _PRIOR] * table[at, _DOUBTS]
             )
+            column: i64 = 5 if self._kinds[at] == _HEADING else 6
+            self._most[number, column] = max(self._most[number, column], table[at, _STRENGTH])
             if not self._covered[at]:
+                if column == 5 and table[at, _MAY_ANCHOR]:
+                    self._most[number, 7] = 1
                 self._most[number, 2] = max(self._most[number, 2], self._exact[at])
                 if self._kinds[at] == _TITLE:
                     self._most[number, 3] = 1

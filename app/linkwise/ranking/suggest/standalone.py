@@ -10,9 +10,10 @@ import numpy as np
 from linkwise.index.base import build_base
 from linkwise.index.corpus import Corpus
 from linkwise.ranking.query import StoredQuery
-from linkwise.ranking.suggest.anchors import Anchors, Span
-from linkwise.ranking.suggest.mentions import Mentions
+from linkwise.ranking.suggest.anchors import Span
+from linkwise.ranking.suggest.mentions import Mentions, Phrase
 from linkwise.ranking.suggest.occurrences import names_in_query
+from linkwise.ranking.suggest.placing import Placer
 from linkwise.ranking.suggest.suggester import Suggester
 from linkwise.records import Record
 from linkwise.text.analyser import Analyser
@@ -26,6 +27,7 @@ class AnchoredLink(NamedTuple):
     target: str
     score: float
     anchor: Span
+    fragment: str | None
 
 
 class _Scored(NamedTuple):
@@ -33,7 +35,7 @@ class _Scored(NamedTuple):
     source: str
     target: str
     row: int
-    mentions: list[tuple[int, int]]
+    phrases: list[Phrase]
 
 
 def anchored_links(
@@ -71,14 +73,13 @@ def anchored_links(
         scores = Suggester(query, with_backlinks=True, named=named).scores_of(rows)
         for score, target in zip(scores.tolist(), rows.tolist(), strict=True):
             if score >= min_score:
-                mentions = list(named.anchor_tokens(target))
-                yield _Scored(score, source, catalogue.id(target), row, mentions)
+                yield _Scored(score, source, catalogue.id(target), row, named.phrases(target))
 
     found = [link for links in mapper(lambda id: [*scored(id)], [*written]) for link in links]
     taken = defaultdict[str, list[Span]](list)
-    for score, source, target, row, mentions in sorted(found, key=lambda k: (-k.score, k[1:3])):
-        anchors = Anchors(StoredQuery(view, row), written[source][1], partial(place, source))
-        anchor = anchors.anchor(mentions)
+    for score, source, target, row, phrases in sorted(found, key=lambda k: (-k.score, k[1:3])):
+        placer = Placer(StoredQuery(view, row), written[source][1], partial(place, source))
+        anchor, fragment = placer.on_name(phrases, catalogue.row(target))
         if anchor and not any(a.start < anchor.end and anchor.start < a.end for a in taken[source]):
             taken[source].append(anchor)
-            yield AnchoredLink(source, target, score, anchor)
+            yield AnchoredLink(source, target, score, anchor, fragment)

@@ -1,6 +1,6 @@
 """Score and explain the links that one document could gain."""
 
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
@@ -11,9 +11,12 @@ from linkwise.index.view import View
 from linkwise.ranking.pages import Ranked, filled
 from linkwise.ranking.query import Query, StoredQuery
 from linkwise.ranking.similar.blend import encoder_of
-from linkwise.ranking.suggest.anchors import Anchors, Place
+from linkwise.ranking.suggest.anchors import Place
 from linkwise.ranking.suggest.mentions import Mentions
+from linkwise.ranking.suggest.occurrences import names_in_query
+from linkwise.ranking.suggest.paragraph import Paragraph, is_paragraph
 from linkwise.ranking.suggest.paths import Direction
+from linkwise.ranking.suggest.placing import Placement, Placer, linked_heading
 from linkwise.ranking.suggest.prior import prior
 from linkwise.ranking.suggest.ranker import Ranker, query_terms
 from linkwise.ranking.suggest.reasons import Reason, heaviest, shared_words
@@ -34,8 +37,16 @@ class Suggester:
         *,
         with_backlinks: bool = False,
         named: Mentions | None = None,
+        draft: str = "",
+        place: Place | None = None,
     ) -> None:
-        """The options are those of `Signals`. They save time, and change no score."""
+        """`with_backlinks` and `named` are as for `Signals`: they save time, and change no score.
+        `draft` is the query's text, if it is not a stored one."""
+        self._draft, self._place = draft, place
+        self._paragraph = None
+        if direction == "out" and is_paragraph(query):
+            self._paragraph = Paragraph(query.view, query.tokens.forms, query.tokens.terms)
+        self._placers: dict[int | None, Placer] = {}
         self._query, self._view, self._direction = query, query.view, direction
         self._with_backlinks, self._named = with_backlinks, named
 
@@ -54,6 +65,8 @@ class Suggester:
         signals, ranker = self._signals, self._ranker
         terms = query_terms(self._measured_logits[signals.in_pool], signals.link_counts)
         logits = ranker.calibrated(logits, terms, signals.is_unseen)
+        if self._paragraph:
+            logits += prior("paragraph").logits(self._paragraph.features(signals, rows))
         scores = expit(logits + self._feedback_biases(rows))
         if self._query.row is not None:
             is_named = features.named("mention.found") > 0
@@ -61,37 +74,72 @@ class Suggester:
             scores /= 1 + _CAUTION * scores * doubts**2
         return scores.astype(np.float32)
 
-    def explain(
-        self, rows: Ints, selection: Selection, draft: str = "", place: Place | None = None
-    ) -> list[Reason]:
-        """`draft` is the query's text, if it is not a stored one."""
+    def fragments(self, rows: Ints) -> list[str | None]:
+        """The heading that each link should lead to, or None for its target's top."""
+        named = self._mentions(rows)
+
+        def may_have_one(row: int) -> bool:
+            """Far quicker than to place the link."""
+            if self._paragraph or named.names_heading_of(row):
+                return True
+            target = row if self._direction == "out" else self._query.row
+            return target is not None and bool(
+                linked_heading(self._view, named.holder_of(row), target)
+            )
+
+        return [
+            self._placed(row, named).fragment if may_have_one(row) else None
+            for row in rows.tolist()
+        ]
+
+    def explain(self, rows: Ints, selection: Selection) -> list[Reason]:
         query, signals, neighbours = self._query, self._signals, self._view.graph.neighbours
         contributions = self._ranker.contributions(signals.features(rows), signals.pool_features)
+        if self._paragraph:
+            tables = (self._paragraph.features(signals, own) for own in (rows, signals.pool))
+            for signal, rises in prior("paragraph").contributions(*tables).items():
+                contributions[signal] = contributions.get(signal, 0) + rises
         contributions["feedback"] = self._feedback_biases(rows)
-        mentions = signals.mentions(rows)
-        anchors_in = cache(
-            lambda source: Anchors(
-                source, draft if source.row is None else self._view.words.body(source.row), place
-            )
-        )
-        reasons = []
+        named, reasons = self._mentions(rows), []
         for position, row in enumerate(rows.tolist()):
-            other = StoredQuery(self._view, row)
-            source, target = (query, other) if self._direction == "out" else (other, query)
-            anchors = anchors_in(source)
-            anchor = anchors.anchor(mentions.anchor_tokens(row))
+            source, target = self._ends(row)
+            anchor = self._placed(row, named).anchor
             common = np.intersect1d(query.neighbours, neighbours[row], assume_unique=True)
-            rises = {name: float(all_[position]) for name, all_ in contributions.items()}
             reasons.append(
                 Reason(
                     words=shared_words(query, row),
                     neighbours=selection.scope.keep(common),
-                    signals=heaviest(rises),
+                    signals=heaviest(
+                        {k: float(all_[position]) for k, all_ in contributions.items()}
+                    ),
                     anchor=anchor,
-                    sentence=None if anchor else anchors.sentence(target),
+                    sentence=None if anchor else self._placer(source).anchors.sentence(target),
                 )
             )
         return reasons
+
+    def _mentions(self, rows: Ints) -> Mentions:
+        return self._named_by_query if self._direction == "out" else self._signals.mentions(rows)
+
+    @cached_property
+    def _named_by_query(self) -> Mentions:
+        return self._named or Mentions(self._view, names_in_query(self._query))
+
+    def _ends(self, row: int) -> tuple[Query, Query]:
+        other = StoredQuery(self._view, row)
+        return (self._query, other) if self._direction == "out" else (other, self._query)
+
+    def _placed(self, row: int, named: Mentions) -> Placement:
+        source, target = self._ends(row)
+        if self._paragraph:
+            return self._placer(source).in_paragraph(self._paragraph, named, row)
+        return self._placer(source).on_name(named.phrases(row), target.row)
+
+    def _placer(self, source: Query) -> Placer:
+        if source.row not in self._placers:
+            text = self._draft if source.row is None else self._view.words.body(source.row)
+            self._placers[source.row] = Placer(source, text, self._place)
+        return self._placers[source.row]
 
     def _feedback_biases(self, rows: Ints) -> Floats:
         placement = self._view.placement
@@ -102,7 +150,8 @@ class Suggester:
 
     @cached_property
     def _signals(self) -> Signals:
-        return Signals(self._query, self._direction, self._with_backlinks, self._named)
+        named = self._named_by_query if self._direction == "out" else None
+        return Signals(self._query, self._direction, self._with_backlinks, named)
 
     @cached_property
     def _measured_logits(self) -> Floats:

@@ -1,6 +1,6 @@
 """The collection's best missing links, from the worker's digest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice
@@ -16,7 +16,6 @@ from linkwise.ranking.suggest.reasons import Reason
 from linkwise.ranking.suggest.suggester import Suggester
 from linkwise.services.backend import Backend
 from linkwise.services.cursors import Listing, Next, Place, Restarted
-from linkwise.services.live.catch_up import Live
 from linkwise.services.queries.digest import read_digest
 from linkwise.services.queries.ranked import (
     AUTO,
@@ -24,7 +23,7 @@ from linkwise.services.queries.ranked import (
     ResultPage,
     SectionName,
 )
-from linkwise.services.queries.reasons import Explanation, explanation, sections_of
+from linkwise.services.queries.reasons import Explanation, Fragment, explanation, sections_of
 
 
 class MissingLink(TypedDict):
@@ -34,6 +33,7 @@ class MissingLink(TypedDict):
     source_title: str
     target_title: str
     section: Annotated[SectionName | None, Field(description="The target's part that matches best")]
+    fragment: Fragment
 
 
 class ExplainedLink(Explanation, MissingLink):
@@ -90,6 +90,7 @@ def collection_suggestions(
     cursor = None if next(still_missing, None) is None else listing.cursor(place(shown[-1]))
     links = [(sources.item(at), targets.item(at), scores.item(at)) for at in shown]
     query_of = cache(partial(StoredQuery, live.view))
+    suggester_of = cache(lambda source: Suggester(query_of(source), with_backlinks=True))
     found = [
         MissingLink(
             source=catalogue.id(source),
@@ -98,12 +99,13 @@ def collection_suggestions(
             source_title=catalogue.title(source),
             target_title=catalogue.title(target),
             section=sections_of(np.array([target]), query_of(source))[0],
+            fragment=suggester_of(source).fragments(np.array([target]))[0],
         )
         for source, target, score in links
     ]
     results: list[ExplainedLink] | list[MissingLink] = found
     if explain:
-        reasons = _reasons(live, [link[:2] for link in links], selection)
+        reasons = _reasons(suggester_of, [link[:2] for link in links], selection)
         results = [
             ExplainedLink(**link, **explanation(live.view, reasons[source, target]))
             for link, (source, target, _) in zip(found, links, strict=True)
@@ -115,7 +117,7 @@ def collection_suggestions(
 
 
 def _reasons(
-    live: Live, links: Sequence[tuple[int, int]], selection: Selection
+    suggester_of: Callable[[int], Suggester], links: Sequence[tuple[int, int]], selection: Selection
 ) -> dict[tuple[int, int], Reason]:
     targets_of: dict[int, list[int]] = {}
     for source, target in links:
@@ -123,7 +125,6 @@ def _reasons(
 
     reasons: dict[tuple[int, int], Reason] = {}
     for source, targets in targets_of.items():
-        suggester = Suggester(StoredQuery(live.view, source), with_backlinks=True)
-        own = suggester.explain(np.array(targets), selection)
+        own = suggester_of(source).explain(np.array(targets), selection)
         reasons |= {(source, target): r for target, r in zip(targets, own, strict=True)}
     return reasons

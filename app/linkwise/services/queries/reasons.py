@@ -14,6 +14,11 @@ from linkwise.ranking.suggest.anchors import Span
 from linkwise.ranking.suggest.reasons import Reason
 from linkwise.services.queries.ranked import SectionName
 
+Fragment = Annotated[
+    str | None,
+    Field(description="The id of the heading that the link should lead to. Null for the top"),
+]
+
 
 @dataclass
 class Evidence:

@@ -23,7 +23,7 @@ from linkwise.services.queries.ranked import (
     hits,
     page_of,
 )
-from linkwise.services.queries.reasons import Explanation, explanation, sections_of
+from linkwise.services.queries.reasons import Explanation, Fragment, explanation, sections_of
 from linkwise.services.queries.similar import by_model
 from linkwise.services.queries.subjects import Waiting, query_about, read_subject
 
@@ -32,6 +32,7 @@ Direction = Literal["out", "in"]
 
 class SuggestedHit(Hit):
     section: Annotated[SectionName | None, Field(description="Its part that matches best")]
+    fragment: Fragment
 
 
 class ExplainedHit(Explanation, SuggestedHit):
@@ -66,12 +67,23 @@ def suggest_links(
     linked = [] if include_linked else [ahead] if include_backlinks else [ahead, behind]
     selection = live.view.select(page.filter).without(query.own_rows, rejected, *linked)
 
-    suggester = Suggester(query, direction, with_backlinks=include_linked or include_backlinks)
+    suggester = Suggester(
+        query,
+        direction,
+        with_backlinks=include_linked or include_backlinks,
+        draft=subject.text if isinstance(subject, Draft) else "",
+        place=subject.place if isinstance(subject, ReadDraft) and direction == "out" else None,
+    )
     scorer = suggester.score if model == AUTO else by_model(query, model)
     ranked = page_of(scorer, selection, live, page)
     found: list[SuggestedHit] = [
-        {**hit, "section": section}
-        for hit, section in zip(hits(live, ranked), sections_of(ranked.rows, query), strict=True)
+        {**hit, "section": section, "fragment": fragment}
+        for hit, section, fragment in zip(
+            hits(live, ranked),
+            sections_of(ranked.rows, query),
+            suggester.fragments(ranked.rows),
+            strict=True,
+        )
     ]
     results: list[ExplainedHit] | list[SuggestedHit] = found
     if explain:
@@ -101,10 +113,10 @@ def _reasons(
     selection: Selection,
     direction: Direction,
 ) -> list[Reason]:
-    text = subject.text if isinstance(subject, Draft) else ""
+    reasons = suggester.explain(ranked.rows, selection)
     if not isinstance(subject, ReadDraft) or direction == "in":
-        return suggester.explain(ranked.rows, selection, text)
+        return reasons
     return [
         replace(reason, sentence=reason.sentence and subject.locate(reason.sentence))
-        for reason in suggester.explain(ranked.rows, selection, text, subject.place)
+        for reason in reasons
     ]
