@@ -280,16 +280,16 @@ def test_the_recipe_for_a_cms(remote):
     recipe = {}
     page = (Path(__file__).parents[2] / "docs/apply.md").read_text()
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], recipe)
-    bodies = {"g/firing": "<p>Heat it slowly.</p>", "kiln": "<p>An oven.</p>"}
+    bodies = {"/g/firing": "<p>Heat it slowly.</p>", "/kiln": "<p>An oven.</p>"}
     remote.upsert(
         {"id": id, "title": f"<{id}>", "text": body, "format": "html"}
         for id, body in bodies.items()
     )
-    remote.feedback("g/firing", "kiln", "accept")
+    remote.feedback("/g/firing", "/kiln", "accept")
     recipe["write_accepted"](remote, SimpleNamespace(body=bodies.get, save=bodies.__setitem__))
-    assert '<a href="/kiln">&lt;kiln&gt;</a>' in bodies["g/firing"]
+    assert '<a href="/kiln">&lt;/kiln&gt;</a>' in bodies["/g/firing"]
     assert not list(remote.verdicts(verdict="accept", written=False))
-    assert remote.get("g/firing")["title"] == "<g/firing>"
+    assert remote.get("/g/firing")["title"] == "</g/firing>"
 
 
 COOLING = {"g/kiln.md": "# The Kiln\n\n## Slow cooling\n", "g/clay.md": "# Clay\n"}
