@@ -108,13 +108,18 @@ class Console:
     def stored(self, id):
         return fetch(self.server.client, id, COLLECTION)
 
+    def verdict(self, **where):
+        """The only one, once it is stored."""
+        [given] = self.until(lambda: self.ask("/feedback", **where)["results"])
+        return given
+
     def verdicts(self):
         listed = self.ask("/feedback", limit=1000)["results"]
         return {(each["source"], each["target"]): each["verdict"] for each in listed}
 
-    def judge(self, pair, verdict):
+    def judge(self, pair, verdict, **more):
         """As another editor would."""
-        body = {"source": pair[0], "target": pair[1], "verdict": verdict}
+        body = {"source": pair[0], "target": pair[1], "verdict": verdict, **more}
         where = {"collection": COLLECTION}
         self.server.client.post("/feedback", params=where, json=body).raise_for_status()
 

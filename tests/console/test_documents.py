@@ -61,6 +61,7 @@ def test_a_page_shows_its_outline_links_suggestions_neighbours_and_address(conso
     real = page.get_by_role("link", name="Open the page")
     expect(real).to_have_attribute("href", MANUAL["metadata"]["url"])
 
+    console.button("Show more", console.card("Suggested links")).click()
     page.get_by_role("navigation", name="Outline").get_by_text("Anchoring").click()
     expect(page.get_by_role("heading", name="Anchoring")).to_be_in_viewport()
     text.get_by_title("Could link to Logbook").click()
@@ -103,3 +104,28 @@ def test_a_double_click_gives_one_verdict_which_can_be_undone(console):
     console.button("To here").click()
     console.button("Reject Logbook").click()
     assert console.until(console.verdicts) == {(LOGBOOK["id"], LIGHTHOUSE["id"]): "reject"}
+
+
+def test_each_link_stands_where_it_was_written_or_accepted_and_leads_to_its_heading(
+    console, scratch
+):
+    text = "🌊 Cooling aside, see [the kiln](kiln.md) and [cooling](kiln.md#cooling). Glaze, glaze."
+    pages = [
+        {"id": "firing.md", "text": text, "format": "markdown"},
+        {"id": "kiln.md", "text": "# Kiln\n\n## Cooling\n\nWait.", "format": "markdown"},
+        {"id": "glaze.md", "text": "# Glaze\n\n## Mixing\n\nStir.", "format": "markdown"},
+    ]
+    where = {"collection": scratch(*pages)}
+    start = console.ask("/documents/firing.md", **where)["text"].rindex("glaze")
+    accepted = {"source": "firing.md", "target": "glaze.md", "verdict": "accept"}
+    accepted |= {"anchor": "glaze", "start": start, "fragment": "mixing"}
+    console.server.client.post("/feedback", params=where, json=accepted).raise_for_status()
+    links = console.open("document", id="firing.md", **where).locator(".prose a")
+    expect(links).to_have_text(["the kiln", "cooling", "glaze"])
+    assert [link.get_attribute("href").partition("&")[2] for link in links.all()] == [
+        "id=kiln.md",
+        "id=kiln.md&section=cooling",
+        "id=glaze.md&section=mixing",
+    ]
+    console.button("Undo the verdict on Glaze").click()
+    expect(links).to_have_text(["the kiln", "cooling"])

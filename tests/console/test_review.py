@@ -8,6 +8,12 @@ from playwright.sync_api import expect
 from tests.console.handbook import LIGHTHOUSE, LOGBOOK, MANUAL
 
 LISTING = "**/suggest-links?*"
+WRITING = "**/feedback?collection=handbook"
+SELECT_LAST_KILN = """({ lastChild: rest, parentNode }) => {
+    const start = rest.data.indexOf("kiln");
+    getSelection().setBaseAndExtent(rest, start, rest, start + 4);
+    parentNode.dispatchEvent(new PointerEvent("pointerup", { bubbles: true }));
+}"""
 
 
 def best_pairs(console, **options):
@@ -21,6 +27,13 @@ def among(*ids):
 
 def expect_on_desk(console, pair):
     expect(console.card("Suggested link").locator(".side .id")).to_have_text(list(pair))
+
+
+def tries_after(console, fail):
+    """The next write goes to `fail`. Gives a list that will hold its second try."""
+    held = console.hold(WRITING)
+    console.page.route(WRITING, fail, times=1)  # the later route is asked first
+    return held
 
 
 def name_of(console, pair):
@@ -73,6 +86,7 @@ def test_the_anchor_can_be_changed_and_accepted_links_wait_to_be_written(console
 
     verdicts = console.card("Verdicts")
     expect(verdicts.get_by_role("listitem")).to_have_text([f"{' → '.join(pair)}“high tide”"])
+    assert console.verdict()["start"] == LOGBOOK["text"].index("high tide")
     command = f"linkwise apply ./docs --url {console.server.url} --collection handbook"
     assert console.copied(console.button("Copy the command")) == command
     console.button("Rejected").click()
@@ -81,13 +95,22 @@ def test_the_anchor_can_be_changed_and_accepted_links_wait_to_be_written(console
     page.reload()
     verdicts.get_by_role("button", name="Undo").click()
     expect(verdicts).to_contain_text("No link has been accepted")
+    expect_on_desk(console, pair)
+    expect(page.get_by_label("Link text")).to_have_value("lighthouse keeping")
 
 
-def test_the_targets_best_section_is_shown_and_an_empty_queue_says_why(console):
-    pair = {"source": LOGBOOK["id"], "target": MANUAL["id"], "section": MANUAL["sections"][1]}
+def test_the_links_heading_is_shown_and_changed_and_an_empty_queue_says_why(console):
+    pair = {"source": LOGBOOK["id"], "target": MANUAL["id"], "fragment": "anchori"}
     console.alter(LISTING, lambda reply: reply | {"results": [pair]}, times=1)
     page = console.open("review")
     expect(page.locator(".passage").last).to_contain_text("AnchoringDrop the kedge.")
+    expect(page.get_by_label("Heading")).to_have_value("anchori")
+    page.keyboard.press("h")
+    page.keyboard.press("ArrowUp")
+    expect(page.locator(".passage").last).to_contain_text("Setting out🌊 Leave from")
+    page.keyboard.press("Enter")
+    assert console.verdict()["fragment"] == "setting"
+    expect(console.card("Verdicts")).to_contain_text("to #setting")
     console.add_filter("Folder", "sky/")
     expect_on_desk(console, best_pairs(console, filter='{"$id": {"$prefix": "sky/"}}')[0])
     console.add_filter("subject", "sea")
@@ -117,7 +140,7 @@ def test_a_frozen_service_is_shown_waited_for_and_warned_of(new_tab, console):
     pairs = best_pairs(console, limit=3)
     expect_on_desk(console, pairs[0])
     page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 10)
-    held = console.hold("**/feedback?collection=handbook")
+    held = console.hold(WRITING)
     for _ in range(3):
         page.keyboard.down("a")  # held down, it decides once
     page.keyboard.up("a")
@@ -146,20 +169,89 @@ def test_the_desk_stays_when_a_save_fails_late_or_its_reply_is_lost(console):
     page = console.open("review")
     first, second, third = best_pairs(console, limit=3)
     expect_on_desk(console, first)
-    held = console.hold("**/feedback?collection=handbook")
+    held = console.hold(WRITING)
     page.keyboard.press("a")
     page.keyboard.press("r")
     console.until(lambda: held)
     console.lose_next_reply()
     problem = json.dumps({"status": 500, "code": "internal_error", "detail": "It broke"})
     held[0].fulfill(status=500, content_type="application/problem+json", body=problem)
-    expect(page.locator(".saving")).to_have_text("Saved")
-    expect(page.get_by_role("alert")).to_contain_text(f"Not saved: {name_of(console, first)}")
+    expect(page.get_by_role("alert")).to_have_text(
+        re.compile(f"^Not saved: {name_of(console, first)}")
+    )
+    expect(page.locator(".saving")).to_be_empty()
     expect_on_desk(console, third)
     expect(console.card("Queue")).to_contain_text("0 accepted · 1 rejected")
     assert console.verdicts() == {second: "reject"}
     page.keyboard.press("k")
     expect_on_desk(console, first)
+    page.keyboard.press("a")
+    expect(page.locator(".saving")).to_have_text("Saved")
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_retry_does_not_repeat_a_verdict_that_another_editor_has_undone(console):
+    page = console.open("review")
+    first, second = best_pairs(console, limit=2)
+    expect_on_desk(console, first)
+    retries = tries_after(console, lambda route: (route.fetch(), route.abort()))
+    page.keyboard.press("a")
+    [retry] = console.until(lambda: retries)
+    assert console.verdicts() == {first: "accept"}
+    console.judge(first, "clear")
+    retry.continue_()
+    expect(page.get_by_role("alert")).to_contain_text("Someone else has undone it")
+    assert console.verdicts() == {}
+    expect_on_desk(console, second)
+    page.keyboard.press("k")
+    expect_on_desk(console, first)
+
+
+def test_anothers_verdict_of_the_same_kind_is_neither_taken_for_ones_own_nor_undone(console):
+    page = console.open("review")
+    first, second = best_pairs(console, limit=2)
+    expect_on_desk(console, first)
+    page.keyboard.press("r")
+    expect(page.locator(".saving")).to_have_text("Saved")
+    retries = tries_after(console, lambda route: route.abort())
+    page.keyboard.press("a")
+    [retry] = console.until(lambda: retries)
+    console.judge(second, "accept", anchor="their words")
+    retry.continue_()
+    theirs = "Someone else has already accepted it, on the words “their words”"
+    expect(page.get_by_role("alert")).to_contain_text(f"{name_of(console, second)}{theirs}")
+    expect(page.locator(".saving")).to_be_empty()
+
+    console.judge(first, "reject", id="theirs")
+    page.keyboard.press("u")
+    expect(page.get_by_role("alert").last).to_contain_text(f"Not undone: {name_of(console, first)}")
+    expect(console.button("Undo")).to_be_disabled()
+    assert console.verdicts() == {first: "reject", second: "accept"}
+
+
+def test_the_selected_occurrence_is_stored_and_no_words_mean_see_also(console, scratch):
+    text = "🌊 Kiln notes\nThe kiln is hot, so let the kiln cool."
+    heading = {"id": "notes", "title": "Kiln notes", "level": 2, "start": 2}
+    pages = {"id": "firing", "text": text, "sections": [heading]}, {"id": "kiln", "title": "Kiln"}
+    where = {"collection": scratch(*pages)}
+    anchor = {"text": "kiln", "start": text.index("kiln"), "context": text}
+    pair = {"source": "firing", "target": "kiln", "anchor": anchor}
+    console.alter(LISTING, lambda reply: reply | {"results": [pair]})
+    page = console.open("review", **where)
+    page.locator(".sentence").evaluate(SELECT_LAST_KILN)
+    page.keyboard.press("a")
+    given = console.verdict(**where)
+    assert (given["anchor"], given["start"]) == ("kiln", text.rindex("kiln"))
+
+    page.keyboard.press("u")
+    page.get_by_label("Link text").fill("kiln notes")
+    expect(page.locator(".desk")).to_contain_text("stand only in a heading or another link")
+    page.get_by_label("Link text").fill("")
+    expect(page.locator(".desk")).to_contain_text("it is listed under “See also”")
+    page.keyboard.press("Enter")
+    expect(console.card("Verdicts")).to_contain_text("Under “See also”")
+    given = console.verdict(**where)
+    assert (given["anchor"], given["see_also"]) == (None, True)
 
 
 def test_the_second_editor_is_told_that_the_pair_is_decided(console):

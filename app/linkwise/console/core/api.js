@@ -7,9 +7,10 @@ const PATIENCE_SECONDS = 60;
 const SAFE_ADDRESS_LENGTH = 8000;
 
 export class ApiError extends Error {
-  constructor({ status, code, detail }) {
+  /** A refused verdict tells which one is `standing`. */
+  constructor({ status, code, detail, standing }) {
     super(detail);
-    Object.assign(this, { status, code });
+    Object.assign(this, { status, code, standing });
   }
 }
 
@@ -35,6 +36,9 @@ export function connect(collection, { key = currentKey(), seconds = PATIENCE_SEC
     delete: (path, query) => send("DELETE", path, { query }),
   };
 }
+
+/** Not `crypto.randomUUID`, which is absent where the console is served over plain HTTP. */
+export const randomId = () => crypto.getRandomValues(new BigUint64Array(2)).join("-");
 
 /** Slashes are escaped too, or the browser would resolve an id's `..` segments. */
 export function pathTo(route, id) {

@@ -13,6 +13,8 @@ export function unitOffsets(text) {
   return (offset) => offset + wide.findLastIndex((each) => each < offset) + 1;
 }
 
+export const pointOffset = (text, units) => Array.from(text.slice(0, units)).length;
+
 /** The anchor's `[start, end]` in the string, or null if the text has changed under it. */
 export function locate(text, anchor) {
   const start = unitOffsets(text)(anchor.start);

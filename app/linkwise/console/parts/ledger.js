@@ -1,24 +1,14 @@
 // The verdicts given in this tab. Each shows at once, and is sent until the server has answered.
 
-import { connect } from "../core/api.js";
+import { connect, randomId } from "../core/api.js";
 import { el, pause } from "../core/dom.js";
-import { withFullStop } from "../core/format.js";
+import { shortened, withFullStop } from "../core/format.js";
 import { titleOf } from "./documents.js";
 import { explain, isTemporary } from "./states.js";
-import { dismiss, warn } from "./toast.js";
+import { dismiss, isShown, warn } from "./toast.js";
 
 const PATIENCE_SECONDS = 8;
 const RETRY_MILLISECONDS = 2000;
-const ALREADY = {
-  accept: "already_accepted",
-  reject: "already_rejected",
-  clear: "already_cleared",
-};
-const CLOSED_BECAUSE = {
-  already_accepted: "Someone else has already accepted it. Their verdict stands.",
-  already_rejected: "Someone else has already rejected it. Their verdict stands.",
-  document_not_found: "One of the two pages has been deleted.",
-};
 
 const ledgers = new Map();
 /** Requests go one at a time, so that an undo cannot overtake its verdict. */
@@ -43,12 +33,20 @@ export function ledgerOf(collection) {
   return ledgers.get(collection);
 }
 
+function whoseStands({ verdict, anchor, by }) {
+  const did = verdict === "accept" ? "accepted" : "rejected";
+  const words = anchor ? `, on the words “${shortened(anchor, 80)}”` : "";
+  return `${by ?? "Someone else"} has already ${did} it${words}. Their verdict stands.`;
+}
+
 /** It emits `change` whenever there is something new to show, and `answered` after a write. */
 class Ledger extends EventTarget {
   unsaved = 0;
   #api;
   #given = new Map();
   #closed = new Set();
+  #troubled = new Set();
+  #isLastStored = false;
 
   constructor(collection) {
     super();
@@ -58,6 +56,11 @@ class Ledger extends EventTarget {
   /** Each `{pair, verdict}` that can be undone, oldest first. */
   get steps() {
     return [...this.#given.values()];
+  }
+
+  /** Whether all went well: the last write was stored, and no refusal is on show. */
+  get isSaved() {
+    return this.#isLastStored && ![...this.#troubled].some(isShown);
   }
 
   verdictOn(pair) {
@@ -75,34 +78,38 @@ class Ledger extends EventTarget {
     this.#emit("change");
   }
 
-  give(pair, verdict, anchor) {
+  /** `link` has the `anchor`, `start`, `fragment` and `see_also` of an accepted one. */
+  give(pair, verdict, link) {
     if (!this.isOpen(pair)) return;
-    const step = { pair, verdict };
-    this.#given.set(pairKey(pair), step);
+    const step = { pair, verdict, id: randomId() };
+    const key = pairKey(pair);
+    this.#given.set(key, step);
+    dismiss(key);
     this.#inTurn(async () => {
-      try {
-        await this.#send(pair, { verdict, expected: "clear", anchor: anchor || undefined });
-      } catch (error) {
-        step.isRefused = true;
-        if (this.#given.get(pairKey(pair)) === step) this.#given.delete(pairKey(pair));
-        this.#refused(pair, error, "Not saved");
-      }
+      const fields = { verdict, expected: "clear", id: step.id, ...link };
+      const { standing, error } = await this.#send(pair, fields);
+      if (!error && standing?.id === step.id) return;
+      step.isVoid = true;
+      if (this.#given.get(key) === step) this.#given.delete(key);
+      // With no error, an earlier try was stored, and only its reply was lost.
+      this.#tell(pair, error ? "Not saved" : "Saved, but changed since", standing, error);
     });
   }
 
-  /** `verdict` is needed for one that was not given in this tab. */
-  undo(pair, verdict = this.verdictOn(pair)) {
-    const step = this.#given.get(pairKey(pair));
-    this.#given.delete(pairKey(pair));
-    this.#closed.delete(pairKey(pair));
-    this.#inTurn(async () => {
-      try {
-        if (!step?.isRefused) await this.#send(pair, { verdict: "clear", expected: verdict });
-      } catch (error) {
-        if (error.code === ALREADY.clear) return;
-        if (step && !CLOSED_BECAUSE[error.code]) this.#given.set(pairKey(pair), step);
-        this.#refused(pair, error, "Not undone");
-      }
+  /** `given` has the `verdict` and `id` of one that was not given in this tab. */
+  undo(pair, given) {
+    const key = pairKey(pair);
+    const step = this.#given.get(key);
+    const { verdict, id } = given ?? step;
+    this.#given.delete(key);
+    this.#closed.delete(key);
+    return this.#inTurn(async () => {
+      if (step?.isVoid) return;
+      const fields = { verdict: "clear", expected: verdict, replaces: id, id: randomId() };
+      const { standing, error } = await this.#send(pair, fields);
+      if (standing === null) return;
+      if (step && !standing) this.#given.set(key, step);
+      this.#tell(pair, error ? "Not undone" : "Undone, but changed since", standing, error);
     });
   }
 
@@ -116,34 +123,46 @@ class Ledger extends EventTarget {
       this.#emit("change");
       this.#emit("answered");
     });
+    return lastRequest;
   }
 
+  /**
+   * Gives any `error`, and the verdict that is `standing`, if the server tells. The server stores a
+   * write of one `id` once, so it is safe to send again.
+   */
   async #send(pair, fields) {
     const body = { source: pair.source, target: pair.target, ...fields };
-    try {
-      for (let isRetry = false; ; isRetry = true) {
-        try {
-          return await this.#api.post("feedback", body);
-        } catch (error) {
-          // The earlier try was stored, and only its reply was lost.
-          if (isRetry && error.code === ALREADY[fields.verdict]) return;
-          if (!isTemporary(error)) throw error;
-          const advice = `${withFullStop(error.message)} Keep this tab open: it goes on trying.`;
-          warn(["Not saved yet: ", pairName(pair)], advice, { name: Ledger, lasts: true });
-          await pause(RETRY_MILLISECONDS);
-        }
+    for (;;) {
+      const { standing, error } = await this.#api
+        .post("feedback", body)
+        .catch((refusal) => ({ standing: refusal.standing, error: refusal }));
+      if (!error || !isTemporary(error)) {
+        dismiss(Ledger);
+        this.#isLastStored = true;
+        return { standing, error };
       }
-    } finally {
-      dismiss(Ledger);
+      const advice = `${withFullStop(error.message)} Keep this tab open: it goes on trying.`;
+      warn(["Not saved yet: ", pairName(pair)], advice, { name: Ledger, lasts: true });
+      await pause(RETRY_MILLISECONDS);
     }
   }
 
-  #refused(pair, error, outcome) {
-    const closedBecause = CLOSED_BECAUSE[error.code];
-    if (closedBecause) this.#closed.add(pairKey(pair));
-    const [title, advice, action] = closedBecause ? [] : explain(error);
-    const options = { name: pairKey(pair), action, lasts: true };
-    warn([`${outcome}: `, pairName(pair)], closedBecause ?? `${title}. ${advice}`, options);
+  #tell(pair, outcome, standing, error) {
+    const key = pairKey(pair);
+    const isGone = error?.code === "document_not_found";
+    if (standing || isGone) this.#closed.add(key);
+    let [advice, action] = ["Someone else has undone it, so it is open again."];
+    if (standing) advice = whoseStands(standing);
+    else if (isGone) advice = "One of the two pages has been deleted.";
+    else if (error?.code === "anchor_not_at_start")
+      advice = "The page has changed. Choose its words again.";
+    else if (error) {
+      const [title, cause, control] = explain(error);
+      [advice, action] = [`${title}. ${cause}`, control];
+    }
+    this.#isLastStored = false;
+    this.#troubled.add(key);
+    warn([`${outcome}: `, pairName(pair)], advice, { name: key, action, lasts: true });
   }
 
   #emit(type) {

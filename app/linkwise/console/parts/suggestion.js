@@ -56,7 +56,7 @@ export function quotation(anchor, reveal) {
   return el("button.quotation", properties, content);
 }
 
-export function suggestion(hit, { calibrated, titles, reveal, actions }) {
+export function suggestion(hit, { calibrated, titles, reveal, actions, heading }) {
   const spot = hit.anchor ?? hit.sentence;
   return el(
     "article.suggestion",
@@ -67,6 +67,7 @@ export function suggestion(hit, { calibrated, titles, reveal, actions }) {
       actions,
     ),
     spot && quotation(spot, reveal),
+    heading,
     el("details.why", el("summary", "Why"), reasons(hit, titles)),
   );
 }

@@ -15,6 +15,8 @@ addEventListener("hashchange", () => {
   for (const [name, { lasts }] of shown) if (!lasts) dismiss(name);
 });
 
+export const isShown = (name) => shown.has(name);
+
 export function dismiss(name) {
   shown.get(name)?.box.remove();
   shown.delete(name);

@@ -14,6 +14,7 @@ const SHORTCUTS = {
     [["A"], "Accept the link"],
     [["R"], "Reject it"],
     [["E"], "Change its words; Enter accepts"],
+    [["H"], "Change its heading; Enter accepts"],
     [["J", "K"], "Next, previous"],
     [["U"], "Undo"],
   ],

@@ -1,6 +1,7 @@
 // The kinds of finding: how each is shown, named to the server, and put right.
 
 import { addressOf } from "../../core/address.js";
+import { randomId } from "../../core/api.js";
 import { el } from "../../core/dom.js";
 import { percent } from "../../core/format.js";
 import { documentLink, documentName, scoreBar } from "../../parts/documents.js";
@@ -14,8 +15,18 @@ const link = (label, values) =>
 const both = ({ source, source_title, target, target_title }, between) =>
   el("div.twins", documentName(source, source_title), between, documentName(target, target_title));
 
-const verdict = (api, finding, given, expected) =>
-  api.post("feedback", { ...ends(finding), verdict: given, expected });
+function accept(api, finding) {
+  finding.verdictId = randomId();
+  return api.post("feedback", {
+    ...ends(finding),
+    verdict: "accept",
+    expected: "clear",
+    id: finding.verdictId,
+  });
+}
+
+const takeBack = (api, finding) =>
+  api.post("feedback", { ...ends(finding), verdict: "clear", replaces: finding.verdictId });
 
 /** A `remedy` changes the collection from here. A `lead` goes to where that can be done. */
 export const KINDS = {
@@ -48,8 +59,8 @@ export const KINDS = {
     remedy: {
       label: "Link them",
       outcome: "Linked",
-      apply: (api, finding) => verdict(api, finding, "accept", "clear"),
-      revert: (api, finding) => verdict(api, finding, "clear", "accept"),
+      apply: accept,
+      revert: takeBack,
     },
   },
   unfocused: {

@@ -21,10 +21,13 @@ export function linkCards(stored, ledger) {
   const undo = (target) => {
     const title = titles.get(target);
     const pair = { source: stored.id, source_title: stored.title, target, target_title: title };
-    const onclick = singleClick(() =>
-      ledger.undo(pair, accepted.has(target) ? "accept" : "reject"),
+    const given = stored.verdicts.find((each) => each.target === target);
+    const onclick = singleClick(() => ledger.undo(pair, given));
+    return (
+      ledger &&
+      given &&
+      iconButton("undo", `Undo the verdict on ${titleOf(target, title)}`, onclick)
     );
-    return ledger && iconButton("undo", `Undo the verdict on ${titleOf(target, title)}`, onclick);
   };
   const list = (title, ids, ifEmpty, extra) =>
     card(

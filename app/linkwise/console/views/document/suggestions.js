@@ -3,7 +3,8 @@
 import { el, fill } from "../../core/dom.js";
 import { button, iconButton, segmented, singleClick } from "../../parts/controls.js";
 import { pendingNote, titleOf } from "../../parts/documents.js";
-import { badge, card } from "../../parts/layout.js";
+import { headingTitle } from "../../parts/headings.js";
+import { badge, card, note } from "../../parts/layout.js";
 import { byOffset, pagedList } from "../../parts/paged-list.js";
 import { Region } from "../../parts/region.js";
 import { notice } from "../../parts/states.js";
@@ -63,17 +64,21 @@ export function suggestionsCard({ api, ledger, may, params, place, signal }, sto
     };
     const title = titleOf(hit.id, hit.title);
     const actions = el("div.actions.decision");
-    const control = (verdict, label, anchor) =>
+    const control = (verdict, label, link) =>
       iconButton(
         verdict,
         `${label} ${title}`,
-        singleClick(() => ledger.give(pair, verdict, anchor)),
+        singleClick(() => ledger.give(pair, verdict, link)),
         {
           "data-key": verdict,
         },
       );
     const [accept, reject] = [
-      control("accept", "Accept", hit.anchor?.text),
+      control("accept", "Accept", {
+        anchor: hit.anchor?.text,
+        start: hit.anchor?.start,
+        fragment: hit.fragment,
+      }),
       control("reject", "Reject"),
     ];
     let drawn = null;
@@ -96,7 +101,9 @@ export function suggestionsCard({ api, ledger, may, params, place, signal }, sto
 
     update();
     const reveal = direction === "out" && text.reveal;
-    const node = suggestion(hit, { calibrated, titles, actions, reveal });
+    const heading =
+      hit.fragment && note("To the heading “", el("bdi", headingTitle(hit, to.sections)), "”");
+    const node = suggestion(hit, { calibrated, titles, actions, reveal, heading });
     return { hit, pair, node, update, isOut: direction === "out" };
   }
 

@@ -5,13 +5,13 @@ import { el, fill } from "../../core/dom.js";
 import { locate, occurrences, overlap, unitOffsets, wrapped } from "../../parts/anchors.js";
 import { button } from "../../parts/controls.js";
 import { titleOf } from "../../parts/documents.js";
+import { headingsOf } from "../../parts/headings.js";
 import { card, note } from "../../parts/layout.js";
 
 const LONG_CHARACTERS = 1500;
 const LONG_LINES = 24;
 const MOST_LINKS = 500;
-/** How far after a section's start its heading's words may begin, as after a number. */
-const HEADING_SLACK = 10;
+const MOST_WRITTEN = 5000;
 
 /** It opens at the address's `section`, or else at the first of the words to `mark`. */
 export function textCard(initial, params, place) {
@@ -21,7 +21,7 @@ export function textCard(initial, params, place) {
   const body = el("div.prose", { dir: "auto" });
   const frame = el("div.reader", { onfocusin: unfoldForKeyboard }, outline(sections, goTo), body);
   const toggle = button("", () => unfold(!place.isUnfolded), ".quiet.small", { hidden: !isLong });
-  const headings = headingSpans(text, sections);
+  const headings = headingSpans(initial);
   let links = linkSpans(initial, headings);
   let suggested = [];
 
@@ -73,7 +73,7 @@ export function textCard(initial, params, place) {
     open,
 
     showLinks(stored) {
-      links = linkSpans({ ...stored, text }, headings);
+      links = linkSpans(stored.text === text ? stored : initial, headings);
       draw();
     },
 
@@ -113,37 +113,51 @@ function outline(sections, goTo) {
   return el("nav.outline", { "aria-label": "Outline" }, el("ol", sections.map(entry)));
 }
 
-function headingSpans(text, sections) {
-  const toUnits = unitOffsets(text);
-  return sections.map(({ id, title, level, start: offset }) => {
-    const start = toUnits(offset);
-    const at = text.slice(start, start + HEADING_SLACK + title.length).indexOf(title);
-    const end = at < 0 ? start : start + at + title.length;
+function headingSpans(page) {
+  return headingsOf(page).map(({ id, level, start, end }) => {
     const role = end > start ? { role: "heading", "aria-level": 3 } : {};
     const properties = { "data-section": id, "--level": level, ...role };
     return { start, end, wrap: (content) => el("span.heading", properties, content) };
   });
 }
 
-/** A link is stored with its words but not its place, so it goes where they first stand free. */
-function linkSpans({ text, anchors, fragments = {}, accepted, titles }, headings) {
+/** Each link where it was written or accepted. One with no known place goes on its first words. */
+function linkSpans(page, headings) {
+  const { text, link_spans: written = [], anchors, fragments = {}, titles } = page;
+  const toUnits = unitOffsets(text);
+  const accepted = page.verdicts.filter((each) => each.verdict === "accept" && !each.written);
   const spans = [];
-  const longestFirst = Object.entries(anchors).sort(([, a], [, b]) => b.length - a.length);
-  for (const [id, words] of longestFirst.slice(0, MOST_LINKS)) {
-    const free = Array.from(occurrences(text, [words]), ([start, end]) => ({ start, end })).filter(
-      (span) => ![headings, spans].some((taken) => taken.some((other) => overlap(span, other))),
-    );
-    const span = free.find(({ start, end }) => text.slice(start, end) === words) ?? free[0];
-    const section = Object.hasOwn(fragments, id) ? fragments[id][0] : null;
+
+  function add(start, end, { target: id, fragment: section, verdict }) {
     const wrap = (content) =>
       Object.hasOwn(titles, id)
         ? el(
-            accepted.includes(id) ? "a.accepted" : "a",
+            verdict ? "a.accepted" : "a",
             { href: addressOf("document", { id, section }), title: titleOf(id, titles[id]) },
             content,
           )
         : el("span.dangling", { title: `Links to ${id}, which is not stored` }, content);
-    if (span) spans.push({ ...span, wrap });
+    spans.push({ start, end, id, wrap });
+  }
+
+  for (const link of written.slice(0, MOST_WRITTEN))
+    add(toUnits(link.start), toUnits(link.end), link);
+  for (const link of accepted) {
+    const span = link.start !== null && locate(text, { text: link.anchor, start: link.start });
+    if (span) add(...span, link);
+  }
+  const placed = new Set(spans.map(({ id }) => id));
+  const longestFirst = Object.entries(anchors)
+    .filter(([id]) => !placed.has(id))
+    .sort(([, a], [, b]) => b.length - a.length);
+  for (const [target, words] of longestFirst.slice(0, MOST_LINKS)) {
+    const free = Array.from(occurrences(text, [words]), ([start, end]) => ({ start, end })).filter(
+      (span) => ![headings, spans].some((taken) => taken.some((other) => overlap(span, other))),
+    );
+    const span = free.find(({ start, end }) => text.slice(start, end) === words) ?? free[0];
+    const fragment = Object.hasOwn(fragments, target) ? fragments[target][0] : null;
+    const link = accepted.find((each) => each.target === target) ?? { target, fragment };
+    if (span && !link.lost) add(span.start, span.end, link);
   }
   return spans;
 }

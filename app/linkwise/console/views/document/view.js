@@ -20,7 +20,14 @@ export async function documentView(context) {
   const { api, collection, params, place, may, signal, setTitle } = context;
   if (!params.get("id"))
     return notice("The address names no document", "Search for one.", homeLink());
-  const read = () => api.get(pathTo("documents", params.get("id")), { include: "titles" }, signal);
+  async function read() {
+    const [page, { results: verdicts }] = await Promise.all([
+      api.get(pathTo("documents", params.get("id")), { include: "titles" }, signal),
+      api.get("feedback", { source: params.get("id"), limit: 1000 }, signal),
+    ]);
+    return { ...page, verdicts };
+  }
+
   const stored = await read();
   const { id } = stored;
   setTitle(titleOf(id, stored.title));

@@ -9,7 +9,7 @@ import { pairName } from "../../parts/ledger.js";
 import { loaded } from "../../parts/region.js";
 import { explain, failure, skeleton } from "../../parts/states.js";
 import { scoreNote, suggestionScore } from "../../parts/suggestion.js";
-import { linkText, pairSheet } from "./pair.js";
+import { pairSheet } from "./pair.js";
 import { queueList } from "./queue-list.js";
 
 const PASSING_MILLISECONDS = 80;
@@ -25,6 +25,7 @@ export function reviewDesk({ api, queue, mayReview, whyEmpty, signal }) {
     k: () => queue.moveBy(-1),
     u: () => queue.undo(),
     e: () => sheet?.input.select(),
+    h: () => sheet?.heading.focus(),
   };
   onKeys(actions, { signal, repeating: ["j", "k"] });
   const control = (key, label, kind, onclick = oncePerPress(actions[key])) =>
@@ -47,11 +48,13 @@ export function reviewDesk({ api, queue, mayReview, whyEmpty, signal }) {
     if (!queue.current || !mayReview) return;
     if (verdict === "reject") return ledger.give(queue.current, verdict);
     if (sheet.input.ariaInvalid === "true") return sheet.input.select();
-    ledger.give(queue.current, verdict, linkText(queue.current));
+    ledger.give(queue.current, verdict, sheet.link());
   }
 
   function acceptOnEnter(event) {
-    if (event.key !== "Enter" || event.target !== sheet?.input || event.isComposing) return;
+    if (event.key !== "Enter" || event.isComposing) return;
+    if (![sheet?.input, sheet?.heading].includes(event.target)) return;
+    event.preventDefault();
     decide("accept");
   }
 
@@ -99,7 +102,12 @@ export function reviewDesk({ api, queue, mayReview, whyEmpty, signal }) {
     undo.disabled = !steps.length;
     fill(outcome, steps.length > 0 && lastOutcome(steps.at(-1)));
     saving.classList.toggle("busy", unsaved > 0);
-    fill(saving, unsaved ? `Saving ${count(unsaved, "verdict")}…` : steps.length > 0 && "Saved");
+    fill(
+      saving,
+      unsaved
+        ? `Saving ${count(unsaved, "verdict")}…`
+        : steps.length > 0 && ledger.isSaved && "Saved",
+    );
     const accepted = steps.filter((step) => step.verdict === "accept").length;
     fill(tally, `${number(accepted)} accepted · ${number(steps.length - accepted)} rejected`);
     fill(trouble, current && problem && `The next pairs did not load. ${explain(problem)[1]}`);

@@ -3,8 +3,9 @@
 import { pathTo } from "../../core/api.js";
 import { el, fill } from "../../core/dom.js";
 import { shortened } from "../../core/format.js";
-import { locate, occurrences, unitOffsets } from "../../parts/anchors.js";
+import { locate, occurrences, overlap, pointOffset, unitOffsets } from "../../parts/anchors.js";
 import { documentName } from "../../parts/documents.js";
+import { headingChooser, headingsOf } from "../../parts/headings.js";
 import { icon } from "../../parts/icons.js";
 import { note } from "../../parts/layout.js";
 import { quotation, reasons } from "../../parts/suggestion.js";
@@ -13,18 +14,23 @@ const SECTION_LENGTH = 700;
 const REACH = 260;
 const SENTENCE_ENDS = /[.!?](?=\s)|[。！？\n]/g;
 
-/** The words that accepting would link. `typed` is what the editor has made of them. */
-export const linkText = (pair) => (pair.typed ?? pair.anchor?.text ?? "").trim();
-
-/** What the list itself tells shows at once. `complete` adds what needs the two documents. */
+/**
+ * What the list itself tells shows at once, and `complete` adds what needs the two documents. The
+ * pair keeps the editor's changes: the words `typed`, the place `selected`, and the `fragment`.
+ */
 export function pairSheet(pair) {
   const spot = pair.anchor ?? pair.sentence;
+  const words = () => (pair.typed ?? pair.anchor?.text ?? "").trim();
   const passage = el("div.passage", { onpointerup: takeSelection }, spot && quotation(spot));
-  const input = el("input", { value: linkText(pair), dir: "auto", autocomplete: "off", oninput });
+  const input = el("input", { value: words(), dir: "auto", autocomplete: "off", oninput });
   const remark = el("p.note", { role: "status" });
   const section = el("div.passage");
-  const why = el("div", pair.evidence && reasons({ evidence: pair.evidence }));
-  let text;
+  const heading = headingChooser(pair, (fragment) => {
+    pair.fragment = fragment;
+    fill(section, target && sectionOf(target, fragment));
+  });
+  const why = el("div", pair.evidence && reasons(pair));
+  let source, target, found;
 
   function oninput() {
     pair.typed = input.value.toWellFormed();
@@ -36,40 +42,65 @@ export function pairSheet(pair) {
     const isWithin = [selection.anchorNode, selection.focusNode].every((at) =>
       passage.contains(at),
     );
-    const words = String(selection).replace(/^…|…$/g, "").trim();
-    if (!isWithin || !words) return;
-    input.value = words;
+    const selected = String(selection).replace(/^…|…$/g, "").trim();
+    if (!isWithin || !selected) return;
+    const { startContainer, startOffset } = selection.getRangeAt(0);
+    const quoted = passage.querySelector("[data-start]");
+    if (quoted) {
+      const before = new Range();
+      before.setStart(quoted, 0);
+      before.setEnd(startContainer, startOffset);
+      pair.selected = Number(quoted.dataset.start) + String(before).length;
+    }
+    input.value = selected;
     oninput();
   }
 
   function draw() {
-    if (text === undefined) return;
-    const near = (spot && locate(text, spot)) ?? [0, 0];
-    const [found] = [...occurrences(text, [linkText(pair)])].sort(
-      ([a], [b]) => Math.abs(a - near[0]) - Math.abs(b - near[0]),
-    );
-    const isAbsent = Boolean(linkText(pair)) && !found;
+    if (!source) return;
+    const { text } = source;
+    const suggested = spot && locate(text, spot);
+    const near = pair.selected ?? suggested?.[0] ?? 0;
+    const places = [...occurrences(text, [words()])];
+    const taken = takenIn(source);
+    const isAsSuggested = pair.typed === undefined && pair.anchor && suggested;
+    [found] = isAsSuggested
+      ? [suggested]
+      : places
+          .filter(([start, end]) => !taken.some((span) => overlap(span, { start, end })))
+          .sort(([a], [b]) => Math.abs(a - near) - Math.abs(b - near));
+    const isAbsent = Boolean(words()) && !found;
     input.ariaInvalid = String(isAbsent);
     remark.className = isAbsent ? "problem" : "note";
-    if (isAbsent) fill(remark, "The page does not have these words.");
-    else if (found) fill(remark, "Select other words above to link those.");
+    if (found) fill(remark, "Select other words above to link those.");
+    else if (places.length) fill(remark, "These words stand only in a heading or another link.");
+    else if (isAbsent) fill(remark, "The page does not have these words.");
     else fill(remark, "Select words above, or it is listed under “See also”.");
-    fill(
-      passage,
-      el("blockquote.quotation", { dir: "auto" }, sentenceAt(text, found ?? near, found)),
-    );
+    fill(passage, sentenceAt(text, found ?? (suggested || [0, 0]), found));
+  }
+
+  /** The link as it is shown, in the terms of `POST /feedback`. */
+  function link() {
+    const fragment = heading.chosen();
+    if (!words()) return { see_also: true, fragment };
+    if (!found)
+      return { anchor: words(), start: pair.typed ? undefined : pair.anchor.start, fragment };
+    return {
+      anchor: source.text.slice(...found),
+      start: pointOffset(source.text, found[0]),
+      fragment,
+    };
   }
 
   async function complete(api, signal) {
-    const [source, target] = await Promise.all([
+    [source, target] = await Promise.all([
       api.get(pathTo("documents", pair.source), { include: "titles" }, signal),
       api.get(pathTo("documents", pair.target), {}, signal),
     ]);
-    text = source.text;
     draw();
-    fill(section, sectionOf(target, pair.section));
-    const titles = new Map(Object.entries(source.titles));
-    fill(why, pair.evidence && reasons({ evidence: pair.evidence }, titles));
+    heading.offer(target.sections);
+    fill(section, sectionOf(target, heading.chosen()));
+    fill(why, pair.evidence && reasons(pair, new Map(Object.entries(source.titles))));
   }
 
   const side = (label, name, ...content) => el("div.side", el("span.label", label), name, content);
@@ -87,13 +118,24 @@ export function pairSheet(pair) {
       icon("arrow"),
       side(
         "Should link to",
-        documentName(pair.target, pair.target_title, { section: pair.section?.id }),
+        documentName(pair.target, pair.target_title, { section: pair.fragment }),
         section,
+        heading.node,
       ),
     ),
     why,
   );
-  return { node, input, complete };
+  return { node, input, heading: heading.select, link, complete };
+}
+
+/** The stretches of a page on which no new link can go. */
+function takenIn(page) {
+  const toUnits = unitOffsets(page.text);
+  const links = (page.link_spans ?? []).map(({ start, end }) => ({
+    start: toUnits(start),
+    end: toUnits(end),
+  }));
+  return [...headingsOf(page), ...links];
 }
 
 /** The sentence around a span and, more faintly, a little of what stands on either side. */
@@ -107,8 +149,11 @@ function sentenceAt(text, [start, end], isMarked) {
   const before = text.slice(Math.max(from - room, 0), from);
   const after = text.slice(to, to + room);
   const words = text.slice(start, end);
-  return [
-    el("span.muted", from > room ? `…${before.replace(/^\S*\s?/, "")}` : before),
+  const lead = from > room ? `…${before.replace(/^\S*\s?/, "")}` : before;
+  return el(
+    "blockquote.quotation",
+    { dir: "auto", "data-start": from - lead.length },
+    el("span.muted", lead),
     el(
       "span.sentence",
       text.slice(from, start),
@@ -116,11 +161,11 @@ function sentenceAt(text, [start, end], isMarked) {
       text.slice(end, to),
     ),
     el("span.muted", to + room < text.length ? `${after.replace(/\s?\S*$/, "")}…` : after),
-  ];
+  );
 }
 
-function sectionOf({ text, title, sections = [] }, best) {
-  const section = sections.find(({ id }) => id === best?.id);
+function sectionOf({ text, title, sections = [] }, fragment) {
+  const section = sections.find(({ id }) => id === fragment);
   const heading = section?.title ?? title;
   const rest = text.slice(unitOffsets(text)(section?.start ?? 0)).trimStart();
   const body = rest.startsWith(`${heading}\n`) ? rest.slice(heading.length).trimStart() : rest;

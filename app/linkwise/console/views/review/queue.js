@@ -1,6 +1,7 @@
 // The review queue: the pairs that were listed, in the order they came, and the one on the desk.
 // Only the editor moves the desk. A pair whose verdict is refused comes back at its old place.
 
+import { pathTo } from "../../core/api.js";
 import { pairKey } from "../../parts/ledger.js";
 import { isTemporary } from "../../parts/states.js";
 import { EXPLAINED } from "../../parts/suggestion.js";
@@ -50,10 +51,7 @@ export class Queue {
   }
 
   moveTo(pair) {
-    if (!this.#known.has(pairKey(pair))) {
-      this.#known.add(pairKey(pair));
-      this.#listed.splice(this.#position, 0, pair);
-    }
+    this.#list(pair, this.#position);
     this.#position = this.#listed.findIndex((each) => pairKey(each) === pairKey(pair));
     this.#update();
   }
@@ -71,10 +69,40 @@ export class Queue {
     this.moveTo(last.pair);
   }
 
+  /** Undoes a stored verdict. Its pair comes to the desk, unless the editor has gone on meanwhile. */
+  async takeBack(given) {
+    const undone = this.ledger.undo(given, given);
+    const listed = this.#listed.find((each) => pairKey(each) === pairKey(given));
+    if (listed) return this.moveTo(listed);
+    const { current } = this;
+    await undone;
+    const pair = await this.#suggested(given);
+    if (!pair) return;
+    if (this.current === current) return this.moveTo(pair);
+    this.#list(pair, this.#position + 1);
+    this.#update();
+  }
+
   lookAgain() {
     this.isExhausted = false;
     this.problem = null;
     this.#update();
+  }
+
+  #list(pair, place) {
+    if (!this.#known.has(pairKey(pair))) this.#listed.splice(place, 0, pair);
+    this.#known.add(pairKey(pair));
+  }
+
+  /** The worker's list may have been made while the pair had its verdict, so its page is asked. */
+  async #suggested({ source, target }) {
+    const query = { id: source, filter: JSON.stringify({ $id: target }), limit: 1, ...EXPLAINED };
+    const [{ results }, page] = await Promise.all([
+      this.#api.get("suggest-links", query),
+      this.#api.get(pathTo("documents", source)),
+    ]);
+    const [hit] = results;
+    return hit && { ...hit, source, source_title: page.title, target, target_title: hit.title };
   }
 
   #update() {
@@ -98,10 +126,7 @@ export class Queue {
     try {
       const query = { filter: this.#filter, after, limit: PAGE, ...EXPLAINED };
       const { results, next, ready, calibrated } = await this.#api.get("suggest-links", query);
-      for (const pair of results) {
-        if (!this.#known.has(pairKey(pair))) this.#listed.push(pair);
-        this.#known.add(pairKey(pair));
-      }
+      for (const pair of results) this.#list(pair, this.#listed.length);
       Object.assign(this, { ready, calibrated, problem: null });
       this.#after = next;
       this.isExhausted = next === null && this.#known.size === this.#knownAtTop;

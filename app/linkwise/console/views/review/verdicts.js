@@ -8,6 +8,7 @@ import { documentLink } from "../../parts/documents.js";
 import { badge, card, note } from "../../parts/layout.js";
 import { pagedList } from "../../parts/paged-list.js";
 import { Region } from "../../parts/region.js";
+import { attempt } from "../../parts/toast.js";
 
 const PAGE = 10;
 const LISTS = {
@@ -26,6 +27,7 @@ export function verdictsCard({
   params,
   place,
   ledger,
+  queue,
   filter,
   mayReview,
   signal,
@@ -41,16 +43,28 @@ export function verdictsCard({
     region.load();
   }
 
-  function row({ source, target, verdict, anchor, written, by }) {
-    const undo = singleClick(() => ledger.undo({ source, target }, verdict));
-    const remarks = [anchor && `“${anchor}”`, by && `by ${by}`].filter(Boolean);
+  function row(given) {
+    const { source, target, verdict, anchor, fragment, see_also, written, lost, by } = given;
+    const undo = singleClick(() => attempt(() => queue.takeBack(given)));
+    const remarks = [
+      anchor && `“${anchor}”`,
+      see_also && "Under “See also”",
+      fragment && `to #${fragment}`,
+      by && `by ${by}`,
+    ].filter(Boolean);
     return el(
       "div.line",
       el(
         "div.name",
-        el("span.ends", documentLink(source), " → ", documentLink(target)),
+        el(
+          "span.ends",
+          documentLink(source),
+          " → ",
+          documentLink(target, null, { section: fragment }),
+        ),
         el("bdi.note", remarks.join(" ")),
       ),
+      lost && !written && badge("Words edited away", "warning"),
       written && verdict === "accept" && badge("Written", "good"),
       mayReview && iconButton("undo", `Undo the verdict on ${source} → ${target}`, undo),
     );

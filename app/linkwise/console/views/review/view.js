@@ -35,8 +35,8 @@ export function reviewView(context) {
       queue.ready
         ? loaded(until, (current) => finished(api, queue, filter && conditions, current))
         : awaitingList(context, until);
-    const shared = { ...context, ledger, filter, mayReview: may.review, signal };
-    const { desk, list } = reviewDesk({ ...shared, queue, whyEmpty });
+    const shared = { ...context, ledger, queue, filter, mayReview: may.review, signal };
+    const { desk, list } = reviewDesk({ ...shared, whyEmpty });
     fill(body, desk, el("div.halves", list, verdictsCard(shared)));
   }
 
