@@ -2,12 +2,14 @@
 
 import json
 import math
+import os
 
 import pytest
 
 from linkwise.cli.evaluating.judgements import read_judgements
 from linkwise.client.evaluation import Comparison, Judgement, Outcome
 from linkwise.errors import InvalidInputError
+from tests.support.processes import run_command, serving
 
 PAGES = [
     {"id": "kiln", "title": "Kiln", "text": "Fire it.", "metadata": {"sku": "zentrix", "v": 1}},
@@ -144,3 +146,23 @@ def test_search_takes_the_options_that_steer_it(linkwise, remote):
     ):
         reply = linkwise(*command, "--fields", "sku", "--json")
         assert reply["results"][0]["metadata"] == {"sku": "zentrix"}, command
+
+
+def test_it_gives_no_score_for_a_collection_that_is_partly_indexed(
+    sqlite_settings, linkwise, remote, monkeypatch, tmp_path
+):
+    written(tmp_path, {"a": lines(ROWS)})
+    monkeypatch.setattr("linkwise.cli.evaluating.command._PATIENCE_SECONDS", 0)
+    settings = sqlite_settings.model_copy(update={"backlog_documents": 1})
+    with serving(settings, "--no-worker") as server:
+        server.client.post("/documents", json=PAGES, params={"collection": remote.collection})
+        refusal = linkwise("evaluate", tmp_path / "a", "--url", server.url, code=1)
+    assert refusal.startswith("Still not indexed")
+
+
+def test_a_terminal_that_cannot_spell_an_id_gets_it_escaped(sqlite_settings, remote):
+    remote.upsert(PAGES)
+    environment = {"PYTHONIOENCODING": "ascii", "LINKWISE_API_KEY": os.environ["LINKWISE_API_KEY"]}
+    where = ["--url", os.environ["LINKWISE_URL"], "--collection", remote.collection]
+    done = run_command(sqlite_settings, "search", "glaze", *where, environment=environment)
+    assert r"caf\xe9 1" in done.stdout

@@ -1,6 +1,7 @@
 """The `linkwise` command. Commands import what they need when they run, so `--help` is instant."""
 
 import sys
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -92,6 +93,8 @@ app.add_typer(keys.app, name="keys", rich_help_panel="Use a running service")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a title that the locale cannot spell is no fault
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="linkwise")
     except LinkwiseError as error:

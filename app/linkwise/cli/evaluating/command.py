@@ -1,5 +1,6 @@
 """The options and the report of `linkwise evaluate`."""
 
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,10 +11,12 @@ from linkwise.cli.remote import AsJson, Collection, Url, connect, parse_object
 from linkwise.cli.results import Filter
 
 if TYPE_CHECKING:
+    from linkwise.client import Client
     from linkwise.client.evaluation import Outcome
 
 _MEASURES = ("ndcg", "mrr", "first")
 _SURE = 0.05
+_PATIENCE_SECONDS = 600
 
 
 def evaluate(
@@ -55,6 +58,7 @@ def evaluate(
     with connect(url, collection) as client, progress_bar() as bar:
         if not (judged := judged or evaluation.clicked(client)):
             raise InvalidInputError("The query log holds no clicks. Is `log_days` set?")
+        _wait_until_indexed(client)
         # The trial first, so that bad settings are refused at once.
         runs = [
             list(
@@ -66,7 +70,6 @@ def evaluate(
         ]
         report = _report(runs[-1], worst)
         report["unknown_ids"] = evaluation.unknown_ids(client, judged)
-        report["pending"] = client.search(filter={}, limit=1)["pending"]
     if trial is not None:
         comparison = evaluation.Comparison.of(runs[1], runs[0])._asdict()
         report["compared"] = _report(runs[0], worst) | comparison
@@ -74,6 +77,23 @@ def evaluate(
         print_json(report)
     else:
         _show(report)
+
+
+def _wait_until_indexed(client: "Client") -> None:
+    """Straight after a large import, the scores would be those of a part of the collection."""
+    from linkwise.cli.output import say
+    from linkwise.errors import UnavailableError
+    from linkwise.messages import counted
+
+    deadline = None
+    while pending := client.search(filter={}, limit=1)["pending"]:
+        documents = counted(pending, "document")
+        if deadline is None:
+            say(f"Waiting for the worker to index {documents}.", aside=True)
+            deadline = time.monotonic() + _PATIENCE_SECONDS
+        elif time.monotonic() > deadline:
+            raise UnavailableError(f"Still not indexed: {documents}. Is a worker running?")
+        time.sleep(0.5)
 
 
 def _report(outcomes: Sequence["Outcome"], count: int) -> dict[str, Any]:
@@ -119,5 +139,3 @@ def _show(report: dict[str, Any]) -> None:
     if unknown := report["unknown_ids"]:
         count = counted(len(unknown), "relevant id")
         say(f"Not in the collection: {count}, such as {unknown[0]!r}.", aside=True)
-    if report["pending"]:
-        say(f"Not indexed yet: {counted(report['pending'], 'document')}.", aside=True)
