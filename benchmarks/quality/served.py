@@ -40,10 +40,16 @@ def _linkwise(folder: Path, exam: Exam, encoder: str | None) -> Iterator[tuple[s
     yield "Queries", " / ".join(f"{len(task):,}" for task in exam.tasks)
     with serving(folder, encoder=encoder) as service:
         service.call("POST", "/documents", exam.documents)
+        if encoder:
+            service.await_job("encode")
         service.settle()
         if not encoder:
             yield "TF-IDF cosine", recalls(exam, route(service, "/similar"))
             yield "`/suggest-links`, untrained", recalls(exam, route(service, "/suggest-links"))
+        else:
+            for model in ("encoder", "geld-encoder"):
+                yield f"`/similar`, `{model}`", recalls(exam, route(service, "/similar", model))
+            yield "`/similar`, untrained", recalls(exam, route(service, "/similar"))
         service.train()
         for model in ("adjenc-x", "geld", "auto"):
             yield f"`/similar`, `{model}`", recalls(exam, route(service, "/similar", model))

@@ -108,7 +108,7 @@ def _run(
     features = input_features(network.counts, visible if reads_links else None)
     plan = plan_for(features, visible)
     rng = np.random.default_rng(context.seed)
-    start = starting_weights(network.counts, features, settings, rng)
+    start = starting_weights(network.counts, features, int(settings.topics), rng)
     # Starting the decoder at each feature's log-odds saves the hundreds of epochs they take.
     means = feature_means(features, visible, plan.neighbours)
     weights = Weights(start, np.log(means / (1 - means)), settings, device, context.seed)

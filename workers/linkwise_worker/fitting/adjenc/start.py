@@ -7,24 +7,19 @@ words read as noise. From rotated LSA, each keeps to one subject, and links are 
 import numpy as np
 
 from linkwise.arrays import Floats, Sparse
-from linkwise.models.settings import AdjEncSettings
 from linkwise_worker.fitting.matrices import row_blocks
 from linkwise_worker.fitting.word_vectors.spectral import centred, inverse_frequency, lsa_directions
 
 _NOISE = 0.01
-_SCALES = {"adapted": 1.0, "paper": 0.15}
-"""At full size, all of LSA's subjects stay equally strong, which suits a short training. From a
-small start the broad ones grow first, and documents then cluster as in the paper."""
 NEIGHBOUR_SHARE = 0.2
 _ROTATIONS = 20
 _MOST_DOCUMENTS = 200_000
 
 
 def starting_weights(
-    counts: Sparse, features: Sparse, settings: AdjEncSettings, rng: np.random.Generator
+    counts: Sparse, features: Sparse, topics: int, rng: np.random.Generator
 ) -> Floats:
     """(features, topics). For the X variant, a link starts by adding some of that page's text."""
-    topics = int(settings.topics)
     weights = _NOISE * rng.standard_normal((features.shape[1], topics), np.float32)
     if not counts.nnz:
         return weights
@@ -39,7 +34,6 @@ def starting_weights(
     if len(weights) > words:
         for rows, block in row_blocks(features):
             weights[words:][rows] += NEIGHBOUR_SHARE * (block[:, :words] @ of_words)
-    weights *= _SCALES[settings.form]
     return weights
 
 

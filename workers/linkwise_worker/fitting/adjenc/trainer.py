@@ -23,7 +23,7 @@ def fit_adjenc(
     links = either_way(network.links) if name == "adjenc-x" else None
     if context.is_rough and details:  # beside details, trained topics hardly change a cosine
         features, rng = input_features(counts, links), np.random.default_rng(context.seed)
-        tied, bias = starting_weights(counts, features, settings, rng), np.zeros(topics, np.float32)
+        tied, bias = starting_weights(counts, features, topics, rng), np.zeros(topics, np.float32)
     else:
         from linkwise_worker.fitting.adjenc.descent import learn_weights  # it imports torch
 
