@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
 from typing import Any, NamedTuple, Self
@@ -143,6 +143,17 @@ def is_linkable(text: str, unlinkable: Sequence[int], start: int, end: int) -> b
     if not 0 <= start < end <= len(text) or words != words.strip() or "\n" in words:
         return False
     return not after % 2 and (after == len(unlinkable) or end <= unlinkable[after])
+
+
+def stretches(spans: Iterable[tuple[int, int]]) -> list[int]:
+    """The starts and ends of what the spans cover, in order."""
+    edges: list[int] = []
+    for start, end in sorted(spans):
+        if not edges or start > edges[-1]:
+            edges += start, end
+        elif end > edges[-1]:
+            edges[-1] = end
+    return edges
 
 
 def pack_offsets(offsets: Sequence[int]) -> bytes:

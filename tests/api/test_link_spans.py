@@ -58,3 +58,24 @@ def test_the_places_last_as_long_as_the_text_and_the_links(client):
         assert not exported(client, collection)[0].keys() & {"link_spans", "unlinkable"}
     bad = client.post("/documents", json={"text": "Text", "unlinkable": [3, 1]})
     assert_problem(bad, 422, "invalid_input", "unlinkable")
+
+
+def test_no_anchor_is_offered_where_no_link_may_go(sqlite_client):
+    client = sqlite_client
+    text = "Use `wood ash`, [wood ash](https://x.example), *wood* ash, or plain wood ash."
+    store(
+        client,
+        {"id": "a.md", "text": text, "format": "markdown"},
+        {"id": "ash.md", "title": "Wood ash", "text": "A flux."},
+        {"id": "wood.md", "title": "Timber", "text": "A fuel."},
+    )
+
+    def anchor():
+        hits = client.get("/suggest-links?id=a.md&explain=true").json()["results"]
+        return next(hit["anchor"] for hit in hits if hit["id"] == "ash.md")
+
+    start = fetch(client, "a.md")["text"].rindex("wood ash")
+    assert anchor()["start"] == start
+    verdict = {"source": "a.md", "target": "wood.md", "verdict": "accept"}
+    client.post("/feedback", json=verdict | {"anchor": "wood ash", "start": start})
+    assert anchor() is None or anchor()["start"] < start

@@ -86,7 +86,7 @@ def test_a_page_that_links_to_the_top_may_lack_the_link_to_a_section(sqlite_clie
 def test_a_start_that_misses_its_words_is_refused_unless_they_occur_once(sqlite_client):
     client = sqlite_client
     store(client, {"id": "a", "text": f"{HOME} {KILN}"}, {"id": "b"})
-    for anchor, start in (("oven", 5), ("oven", 2**31 - 1), ("glaze", 0)):
+    for anchor, start in (("oven", 5), ("oven", 2**30), ("glaze", 0)):
         assert_problem(post(client, anchor=anchor, start=start), 422, "anchor_not_at_start", anchor)
     for more in ({"start": 0}, {"anchor": "oven", "see_also": True}, {"fragment": "a\0"}):
         assert_problem(post(client, **more), 422, "invalid_input")

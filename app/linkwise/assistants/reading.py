@@ -180,4 +180,8 @@ def _suggestion(hit: Result) -> tuple[str, str]:
     else:
         shared = ", ".join(hit["evidence"]["words"])
         reason = "not mentioned" + (f"; shares {shared}" if shared else "")
-    return f"{citation(hit, hit['section'])} score {hit['score']:.2f}", reason
+    # The citation is what the other tools take as the link's target.
+    section, fragment = hit["section"], hit["fragment"]
+    title = section["title"] if section and section["id"] == fragment else fragment
+    heading = {"id": fragment, "title": title} if fragment else None
+    return f"{citation(hit, heading)} score {hit['score']:.2f}", reason

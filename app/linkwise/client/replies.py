@@ -170,6 +170,7 @@ class Result(TypedDict):
     metadata: dict[str, Any]
     snippet: NotRequired[str]
     section: NotRequired[SectionName | None]
+    fragment: NotRequired[str | None]
     anchor: NotRequired[Anchor | None]
     sentence: NotRequired[Anchor | None]
     evidence: NotRequired[dict[str, Any]]
@@ -277,6 +278,7 @@ class MissingLink(TypedDict):
     target: str
     score: float
     section: dict[str, str] | None
+    fragment: str | None
     anchor: NotRequired[Anchor | None]
     sentence: NotRequired[Anchor | None]
     evidence: NotRequired[dict[str, Any]]

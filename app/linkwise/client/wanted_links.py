@@ -46,4 +46,4 @@ def suggested(client: Client, sources: Iterable[str], min_score: float) -> Itera
             if anchor := result.get("anchor"):
                 text = text or client.get(source)["text"]
                 words, fragment = (anchor["text"], anchor["start"]), result.get("fragment")
-                yield Link(source, result["id"], *words, result["score"], str(fragment or ""), text)
+                yield Link(source, result["id"], *words, result["score"], fragment or "", text)

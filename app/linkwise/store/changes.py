@@ -5,7 +5,7 @@ from sys import intern
 
 import sqlalchemy as sa
 
-from linkwise.records import Change, Record, Section, pack_offsets
+from linkwise.records import Change, Record, Section, pack_offsets, stretches
 from linkwise.store.bulk import batches, owned
 from linkwise.store.documents import Document, load_documents, with_texts
 from linkwise.store.tables import collections, deletions, documents
@@ -83,8 +83,19 @@ def as_record(document: Document) -> Record:
         [Section(**section) for section in document.sections] or (),
         document.accepted or (),
         document.fragments or _NO_FRAGMENTS,
-        pack_offsets(document.unlinkable),
+        pack_offsets(_taken(document)),
     )
+
+
+def _taken(document: Document) -> list[int]:
+    """Words that were accepted for one link are offered for no other."""
+    edges = document.unlinkable
+    accepted = [
+        (each["start"], each["start"] + len(each.get("anchor", "")))
+        for each in document.verdicts.values()
+        if "start" in each
+    ]
+    return stretches([*zip(edges[::2], edges[1::2], strict=True), *accepted]) if accepted else edges
 
 
 def read_texts(

@@ -7,7 +7,6 @@ writer of links asks it again.
 import html
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate, chain, islice
 
@@ -15,7 +14,7 @@ from linkwise.readers.pages.fragile import fragile_in_source, fragile_in_text
 from linkwise.readers.pages.page import Page
 from linkwise.readers.pages.rewriting import Rewritten, Span
 from linkwise.readers.pages.writer import PageWriter
-from linkwise.records import is_linkable
+from linkwise.records import is_linkable, stretches
 
 _MOST_PIECES = 200_000
 _VISIBLE = re.compile(r"\S")
@@ -50,7 +49,7 @@ class SourceMap:
         edges = [0, *chain.from_iterable(span for span, _ in self._prose), len(text)]
         gaps = [*zip(edges[::2], edges[1::2], strict=True)]
         marks = ((max(a - cut, 0), b - cut) for a, b in self._writer.laid_out.added if b > cut)
-        closed = _merged([*gaps, *marks, *fragile_in_text(text)])
+        closed = stretches([*gaps, *marks, *fragile_in_text(text)])
         return closed[2 * (closed[1] == 0) : -2 if closed[-2] == len(text) else None]
 
     def span(self, start: int, end: int) -> Span | None:
@@ -189,22 +188,11 @@ class SourceMap:
 
     @cached_property
     def _fragile(self) -> list[int]:
-        return _merged(fragile_in_source(self._source))
+        return stretches(fragile_in_source(self._source))
 
 
 def _start(run: tuple[Span, int]) -> int:
     return run[0][0]
-
-
-def _merged(spans: Iterable[Span]) -> list[int]:
-    """The starts and ends of what the spans cover, in order."""
-    edges: list[int] = []
-    for start, end in sorted(spans):
-        if not edges or start > edges[-1]:
-            edges += start, end
-        elif end > edges[-1]:
-            edges[-1] = end
-    return edges
 
 
 def _count(text: str) -> int:

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict  # pydantic refuses the standard one bef
 from linkwise.ids import DocumentId
 from linkwise.records import LONGEST_FRAGMENT
 
-Offset = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
+Offset = Annotated[int, Field(strict=True, ge=0, le=2**30)]
 Fragment = Annotated[str, Field(max_length=LONGEST_FRAGMENT, pattern=r"^[^\x00-\x1f]*$")]
 VerdictId = Annotated[str, Field(min_length=1, max_length=64)]
 
