@@ -42,7 +42,6 @@ def main() -> None:
 
 def _scale(folder: Path, corpus: Generated) -> Iterator[tuple[str, object]]:
     yield from _load_and_train(folder, corpus)
-    yield "Job after 1% was rewritten and indexed, s", f"{_retrain(folder, corpus):,.0f}"
     started = time.perf_counter()
     with serving(folder, "--no-worker") as service:
         yield "Replica ready, s", f"{time.perf_counter() - started:.1f}"
@@ -87,14 +86,6 @@ def _load_and_train(folder: Path, corpus: Generated) -> Iterator[tuple[str, obje
         yield "Of which the first index, s", f"{job_seconds(service.await_job('fold')):,.0f}"
         yield "Worker's peak, MB", f"{memory.resident:,.0f}"
         yield "Its largest process's private memory, MB", f"{memory.private:,.0f}"
-
-
-def _retrain(folder: Path, corpus: Generated) -> float:
-    with serving(folder) as service:
-        numbers = np.random.default_rng(1).permutation(corpus.size)[: corpus.size // 100]
-        service.call("POST", "/documents", corpus.documents(numbers, seed=corpus.size))
-        service.settle(ignoring="digest")
-        return service.train()
 
 
 def _asked(corpus: Generated) -> list[str]:
