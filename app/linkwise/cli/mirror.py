@@ -27,7 +27,9 @@ def mirror(
         int, typer.Option(min=0, max=100, help="Related pages for each document.")
     ] = 10,
     analyzer: Annotated[str, typer.Option(help="OpenSearch's, for the texts.")] = "english",
-    shards: Annotated[int | None, typer.Option(min=1, show_default="the cluster's")] = None,
+    shards: Annotated[
+        int | None, typer.Option(min=1, help="Of each index.", show_default="the cluster's")
+    ] = None,
     ca_cert: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="To trust, for https.")
     ] = None,
