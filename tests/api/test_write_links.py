@@ -127,5 +127,8 @@ def test_refusals(write, sqlite_client):
 
     assert_problem(post(links=[{"target": "gone"}]), 404, "document_not_found")
     assert_problem(post(links=[KILN], moved_from=""), 422, "invalid_input")
+    many = {"text": "(x) (glaze.md) " * 501, "format": "text", "path": "a/b", "moved_from": ""}
+    assert_problem(post(**many), 422, "limit_exceeded", "501")
+    assert_problem(post(text="x" * 100_001), 422, "limit_exceeded", "100,000")
     assert_problem(post(text="x" * 300_000), 422, "invalid_input", "text")
     assert_problem(post(text="x" * 100_000, links=[KILN] * 3), 422, "limit_exceeded", "2 at a time")

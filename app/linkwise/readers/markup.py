@@ -34,8 +34,8 @@ def map_markup(source: str, format: str) -> SourceMap:
 class Markup:
     def __init__(self, source: str, format: str, id: str) -> None:
         """`id` may be empty, for a draft. Raises `InvalidInputError`."""
-        self._map, self._id = map_markup(source, format), id
-        self._page = self._map.page
+        self.places, self._id = map_markup(source, format), id
+        self._page = self.places.page
         # Links that differ only in their words or their fragment want the same document.
         wanted = {(r.target.partition("#")[0], r.is_wikilink, r.role): r for r in self._references}
         self.wanted = [self._link(reference) for (path, *_), reference in wanted.items() if path]
@@ -44,13 +44,15 @@ class Markup:
         """Every field that markup can state, and so no `id`."""
         targets = {reference: find(self._link(reference)) for reference in self._references}
         aliases = stated_aliases(self._page.metadata)
-        document = as_document(self._id, self._page, targets.get, aliases=aliases, places=self._map)
+        document = as_document(
+            self._id, self._page, targets.get, aliases=aliases, places=self.places
+        )
         del document["id"]
         return {"aliases": [], "link_spans": [], "unlinkable": []} | document
 
     def span(self, start: int, end: int) -> Span | None:
         """Where a span of the text stands in the markup, if a link may be put around it there."""
-        return self._map.span(start, end)
+        return self.places.span(start, end)
 
     @cached_property
     def _references(self) -> set[Reference]:

@@ -33,8 +33,15 @@ class DraftFolder(Folder):
     """It reads no file."""
 
     def __init__(
-        self, id: str, text: str, format: str, resolve: Callable[[WrittenLink], Resolution]
+        self,
+        id: str,
+        text: str,
+        format: str,
+        places: SourceMap | None,
+        resolve: Callable[[WrittenLink], Resolution],
     ) -> None:
+        """`places` is of the text, if that is markup."""
+        self._places = places
         site = _Site(format)
         super().__init__(site.root, (), site=site)
         self.files, self.listing = {id: Path(id)}, PageList(())
@@ -47,7 +54,7 @@ class DraftFolder(Folder):
         return self.map(id, source).page
 
     def map(self, id: str, source: str) -> SourceMap:
-        return map_markup(source, self._format)
+        return (source == self._text and self._places) or map_markup(source, self._format)
 
     def resolve(self, id: str, reference: Reference, base: str = "") -> Resolution:
         return self._resolve(WrittenLink(id, reference, base))

@@ -1,36 +1,53 @@
 """A page's relative links, addressed anew for another path."""
 
-from collections.abc import Iterator
+from functools import cache
 
+from linkwise.errors import InvalidInputError
 from linkwise.folders.linking.plain_edit import ADDRESS
 from linkwise.folders.linking.styles import Styles, markup_of
 from linkwise.folders.linking.written import address_at
 from linkwise.readers.pages.page import Reference
+from linkwise.readers.pages.rewriting import Span
 from linkwise.readers.sites.editing import Change
 from linkwise.readers.sites.folder import Folder
 from linkwise.readers.sites.resolution import Leads
 
+_MOST_MOVED = 500
+
 
 def readdressed(folder: Folder, styles: Styles, id: str, former: str) -> list[Change]:
     """The changes by which its links to pages lead from `id` where they led from `former`."""
-    changes = set()  # links by one label share an address
-    for reference, base, start in _addresses(folder, id):
-        old, path = folder.resolve(former, reference, base), reference.target.partition("#")[0]
-        is_moved = old.leads is Leads.TO_PAGE and folder.resolve(id, reference, base) != old
-        if path and is_moved and (new := styles.address(id, old.id, reference, base)):
-            changes.add((start, start + len(path), new + "".join(path.partition("?")[1:])))
-    return sorted(changes)
-
-
-def _addresses(folder: Folder, id: str) -> Iterator[tuple[Reference, str, int]]:
-    """Each link, with the page's `<base href>` and the start of its address in the source."""
     source = folder.source(folder.files[id])
     places = folder.map(id, source) if markup_of(folder, id) else None
-    if not places:
-        yield from (
-            (Reference(match[0], ""), "", match.start()) for match in ADDRESS.finditer(source)
-        )
-        return
-    for reference, span in zip(places.page.references, places.references, strict=False):
-        if span and (start := address_at(source, span, reference.target, reference)) is not None:
-            yield reference, places.page.base, start
+    links: list[tuple[Reference, Span | None]] = (
+        [*zip(places.page.references, places.references, strict=False)]
+        if places
+        else [(Reference(match[0], ""), match.span()) for match in ADDRESS.finditer(source)]
+    )
+    base = places.page.base if places else ""
+
+    @cache
+    def new_path(link: Reference) -> str | None:
+        old = folder.resolve(former, link, base)
+        if (
+            not link.target
+            or old.leads is not Leads.TO_PAGE
+            or folder.resolve(id, link, base) == old
+        ):
+            return None
+        new = styles.address(id, old.id, link, base)
+        return new and new + "".join(link.target.partition("?")[1:])
+
+    moved = []
+    for link, span in links:
+        path = link.target.partition("#")[0]
+        if span and (new := new_path(link._replace(target=path, text=""))):
+            moved.append((link, span, path, new))
+    if len(moved) > _MOST_MOVED:
+        detail = f"text: has {len(moved):,} links to address anew, over the limit of {_MOST_MOVED}"
+        raise InvalidInputError(detail, code="limit_exceeded")
+    changes = set()  # links by one label share an address
+    for link, span, path, new in moved:
+        if (start := address_at(source, span, link.target, link)) is not None:
+            changes.add((start, start + len(path), new))
+    return sorted(changes)

@@ -29,7 +29,7 @@ from linkwise.store.documents import Owners
 Batch = list[tuple[int, DocumentInput]]
 
 _IN_MEMORY = 8 * MB
-_LONGEST_RST = 256 * 1024  # docutils is some ten times slower than the other parsers
+_LONGEST_RST = 100_000  # docutils is some ten times slower than the other parsers
 
 
 def parse(text: str, format: Format, id: str, settings: Settings) -> Markup:

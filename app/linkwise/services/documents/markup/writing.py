@@ -16,11 +16,12 @@ from linkwise.ids import DocumentId
 from linkwise.index.filters import Filter
 from linkwise.readers.markup import WrittenLink
 from linkwise.readers.pages.page import Reference
+from linkwise.readers.pages.source_map import SourceMap
 from linkwise.readers.sites.editing import Change, in_saved, with_changes, with_plain_line_ends
 from linkwise.records import stated_names
 from linkwise.services.backend import Backend
 from linkwise.services.documents.admission import redacted
-from linkwise.services.documents.inputs import Text
+from linkwise.services.documents.inputs import Format, Text
 from linkwise.services.documents.limits import check_count
 from linkwise.services.documents.markup.reading import parse
 from linkwise.services.documents.markup.targets import Targets
@@ -117,9 +118,10 @@ def write_links(
     pages = _target_pages(backend, collection, draft.links, reach)
     id, former = (draft.path or "").lstrip("/"), (draft.moved_from or "").lstrip("/")
     targets = Targets(backend.database, collection, reach=reach)
-    own = _links_in(backend, draft)
+    text = with_plain_line_ends(draft.text)
+    places, own = _read(backend, text, draft.format)
     targets.learn([link._replace(page=page) for link in own for page in {id, former}])
-    folder = DraftFolder(id, with_plain_line_ends(draft.text), draft.format, targets.resolve)
+    folder = DraftFolder(id, text, draft.format, places, targets.resolve)
     styles = DraftStyles(folder)
     if draft.moved_from is not None:
         return _changed(draft.text, readdressed(folder, styles, id, former))
@@ -150,12 +152,15 @@ def write_links(
     return reply
 
 
-def _links_in(backend: Backend, draft: LinksForDraft) -> list[WrittenLink]:
-    if draft.format != "text":
-        return parse(draft.text, draft.format, "", backend.settings).wanted
-    links = [WrittenLink("", Reference(url, ""), "") for url in set(ADDRESS.findall(draft.text))]
+def _read(
+    backend: Backend, text: str, format: Format
+) -> tuple[SourceMap | None, list[WrittenLink]]:
+    if format != "text":
+        markup = parse(text, format, "", backend.settings)
+        return markup.places, markup.wanted
+    links = [WrittenLink("", Reference(url, ""), "") for url in set(ADDRESS.findall(text))]
     check_count("links", links, backend.settings)
-    return links
+    return None, links
 
 
 def _target_pages(
