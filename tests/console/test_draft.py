@@ -15,13 +15,15 @@ def row_of(console, document):
     return console.page.locator(".suggestion").filter(has=id)
 
 
-def test_links_are_inserted_at_their_phrases_and_copied_in_each_syntax(console):
+def test_links_are_written_at_their_phrases_and_lead_to_the_chosen_heading(console):
     page = console.open("draft")
     page.get_by_label("Path").fill("sea/trips/new.md")
     text = text_of(console)
     text.fill("🌊🌊 Learn lighthouse keeping & read the ")
     text.press_sequentially("sailing manual.")
     expect(page.locator(".backdrop mark")).to_have_text(["lighthouse keeping", "sailing manual"])
+    expect(page.get_by_label(f"Heading of {LIGHTHOUSE['title']}")).to_be_hidden()
+    page.get_by_label(f"Heading of {MANUAL['title']}").select_option(label="Anchoring")
     for document in (LIGHTHOUSE, MANUAL):
         console.double_click(
             console.button(f"Link to {document['title']} at “{document['title'].lower()}”")
@@ -30,16 +32,11 @@ def test_links_are_inserted_at_their_phrases_and_copied_in_each_syntax(console):
 
     page.reload()
     sentence = "🌊🌊 Learn {} & read the {}."
-    markdown = sentence.format("[lighthouse keeping](../lighthouse)", "[sailing manual](../manual)")
+    markdown = sentence.format(
+        "[lighthouse keeping](../lighthouse)", "[sailing manual](../manual#anchori)"
+    )
     expect(text).to_have_value(markdown)
-    assert console.copied(console.button("Markdown")) == markdown
-    assert console.copied(console.button("Wikilinks")) == sentence.format(
-        "[[sea/lighthouse|lighthouse keeping]]", "[[sea/manual|sailing manual]]"
-    )
-    assert console.copied(console.button("HTML")) == (
-        '<p>🌊🌊 Learn <a href="../lighthouse">lighthouse keeping</a> &amp; read the '
-        '<a href="https://example.org/manual/">sailing manual</a>.</p>'
-    )
+    assert console.copied(console.button("Copy")) == markdown
 
     console.button("Clear").click()
     expect(text).to_have_value("")
@@ -51,8 +48,13 @@ def test_links_are_inserted_at_their_phrases_and_copied_in_each_syntax(console):
 def test_existing_links_count_and_more_come_on_request(console):
     page = console.open("draft")
     text = text_of(console)
-    for linked in ["[x](sea/manual)", "[[Sailing manual]]", '<p><a href="/sea/manual">x</a></p>']:
+    for format, linked in [
+        ("markdown", "[x](sea/manual)"),
+        ("markdown", "[[Sailing manual]]"),
+        ("html", '<a href="sea/manual">x</a>'),
+    ]:
         text.fill("")
+        page.get_by_label("Format").select_option(format)
         expect(page.locator(".suggestion")).to_have_count(0)
         text.fill(f"{linked} The sailing manual covers lighthouse keeping, harbour and tide.")
         expect(row_of(console, LIGHTHOUSE)).to_be_visible()
@@ -82,20 +84,39 @@ def test_in_a_long_text_the_suggestions_stay_near_and_lead_to_their_phrase(reque
     assert selected == "lighthouse keeping"
 
 
-def test_copies_leave_code_and_outside_links_alone(console):
-    console.open("draft")
-    text_of(console).fill(
-        "# A *plan*\nSee `[a](b)`, [**c**](d%20e.md#f) and [g](https://example.org/).\n\n"
-        "- one\n- 1 < 2\n\n```\n[h](i)\n\n<j>\n```\n"
+def test_a_draft_keeps_its_format_and_its_added_links_follow_its_path(console, scratch):
+    pages = [{"id": "tools/kiln.md", "title": "Kiln"}, {"id": "index.md", "title": "Home"}]
+    page = console.open("draft", collection=scratch(*pages))
+    draft = (
+        "<kbd>Ctrl</kbd> starts the {}. 🌊 _Soft_ [home](index.md), [a guide][g].\n\n"
+        "[g]: https://example.org/a*b*c_(oven)\n"
     )
-    wikilinks = console.copied(console.button("Wikilinks"))
-    assert wikilinks == text_of(console).input_value().replace(
-        "[**c**](d%20e.md#f)", "[[d e#f|**c**]]"
-    )
-    assert console.copied(console.button("HTML")) == (
-        "<h1>A <em>plan</em></h1>\n"
-        '<p>See <code>[a](b)</code>, <a href="d%20e.md#f"><strong>c</strong></a> and '
-        '<a href="https://example.org/">g</a>.</p>\n'
-        "<ul><li>one</li><li>1 &lt; 2</li></ul>\n"
-        "<pre><code>[h](i)\n\n&lt;j&gt;\n</code></pre>"
+    text, path = text_of(console), page.get_by_label("Path")
+    text.fill(draft.format("kiln"))
+    console.button("Link to Kiln at “kiln”").click()
+    expect(text).to_have_value(draft.format("[kiln](tools/kiln.md)"))
+    for typed, address in [
+        ("guides/new.md", "../tools/kiln.md"),
+        ("a/b/c.md", "../../tools/kiln.md"),
+    ]:
+        path.fill(typed)
+        expect(text).to_have_value(draft.format(f"[kiln]({address})"))
+        expect(path).to_be_focused()
+        page.reload()
+    assert console.copied(console.button("Copy")) == draft.format(f"[kiln]({address})")
+
+
+def test_a_link_lands_on_its_words_though_the_writer_types_on(console):
+    page = console.open("draft")
+    text = text_of(console)
+    text.fill("Learn lighthouse keeping. Love lighthouse keeping.")
+    held = console.hold("**/write-links?*")
+    row_of(console, LIGHTHOUSE).get_by_role("button", name="Link to").click()
+    console.until(lambda: held)
+    expect(console.button("Copy")).to_be_disabled()
+    text.press("ControlOrMeta+Home")
+    page.keyboard.insert_text("🌊 Now: ")
+    held[0].continue_()
+    expect(text).to_have_value(
+        "🌊 Now: Learn [lighthouse keeping](sea/lighthouse). Love lighthouse keeping."
     )

@@ -283,3 +283,18 @@ def test_the_queue_recovers_from_a_failed_page_and_from_deleted_documents(consol
     expect_on_desk(console, best_pairs(console, offset=20)[0])
     expect(console.card("Queue")).not_to_contain_text("did not load")
     expect(console.card("Queue")).not_to_contain_text("deleted")
+
+
+def test_two_links_are_not_promised_the_same_words(console, scratch):
+    text = "Fire the kiln. Clean the kiln."
+    where = {"collection": scratch({"id": "firing", "text": text}, *({"id": id} for id in "abc"))}
+    anchor = {"text": "kiln", "start": 9, "context": text}
+    pairs = [{"source": "firing", "target": id, "anchor": anchor} for id in "abc"]
+    console.alter(LISTING, lambda reply: reply | {"results": pairs})
+    page = console.open("review", **where)
+    for sentence in ("Fire the kiln.", "Clean the kiln."):
+        expect(page.locator(".sentence")).to_have_text(sentence)
+        page.keyboard.press("a")
+    expect(page.locator(".desk")).to_contain_text("stand only in a heading or another link")
+    expect(page.locator(".saving")).to_have_text("Saved")
+    assert [each["start"] for each in console.ask("/feedback", **where)["results"]] == [9, 25]

@@ -53,7 +53,7 @@ class Ledger extends EventTarget {
     this.#api = connect(collection, { seconds: PATIENCE_SECONDS });
   }
 
-  /** Each `{pair, verdict}` that can be undone, oldest first. */
+  /** Each `{pair, verdict, link}` that can be undone, oldest first. */
   get steps() {
     return [...this.#given.values()];
   }
@@ -81,7 +81,7 @@ class Ledger extends EventTarget {
   /** `link` has the `anchor`, `start`, `fragment` and `see_also` of an accepted one. */
   give(pair, verdict, link) {
     if (!this.isOpen(pair)) return;
-    const step = { pair, verdict, id: randomId() };
+    const step = { pair, verdict, link, id: randomId() };
     const key = pairKey(pair);
     this.#given.set(key, step);
     dismiss(key);

@@ -2,6 +2,14 @@
 
 import { el, fill } from "../../core/dom.js";
 import { locate, wrapped } from "../../parts/anchors.js";
+import { optionsOf } from "../../parts/controls.js";
+
+const FORMATS = [
+  ["markdown", "Markdown"],
+  ["html", "HTML"],
+  ["rst", "reStructuredText"],
+  ["text", "Plain text"],
+];
 
 export function draftEditor(initial, onchange) {
   const title = el("input.draft-title", {
@@ -14,11 +22,12 @@ export function draftEditor(initial, onchange) {
     dir: "auto",
     "aria-label": "Text",
     "data-first-focus": true,
-    placeholder: "Write or paste text, Markdown or HTML…",
+    placeholder: "Write or paste a text…",
   });
+  const format = el("select", { "aria-label": "Format" }, optionsOf(FORMATS));
   // A textarea cannot hold marks, so a copy of its text lies behind it, and gives it its height.
   const backdrop = el("div.backdrop", { dir: "auto", "aria-hidden": "true" });
-  const fields = Object.entries({ title, path, text });
+  const fields = Object.entries({ title, path, text, format });
   let anchors = [];
 
   function draw(first = []) {
@@ -43,6 +52,7 @@ export function draftEditor(initial, onchange) {
 
   function set(values) {
     for (const [name, field] of fields) field.value = values[name] ?? "";
+    format.value ||= "markdown";
     draw();
   }
 
@@ -52,7 +62,15 @@ export function draftEditor(initial, onchange) {
   }
 
   set(initial);
-  const footer = el("label.draft-path", el("span.note", "Path, where relative links start"), path);
+  const footer = el(
+    "div.draft-footer",
+    format,
+    el(
+      "label.draft-path",
+      el("span.note", "Path", el("span", ", where relative links start")),
+      path,
+    ),
+  );
   return {
     node: el(
       "div.card.editor",
@@ -80,9 +98,15 @@ export function draftEditor(initial, onchange) {
     },
 
     /** As if it were typed, so that the browser's own undo takes it back. */
-    replace(start, end, replacement) {
+    type(start, end, replacement) {
       select(start, end);
       document.execCommand("insertText", false, replacement);
+    },
+
+    /** It leaves the keyboard where it is. */
+    rewrite(start, end, replacement) {
+      text.setRangeText(replacement, start, end);
+      oninput();
     },
   };
 }

@@ -64,7 +64,7 @@ export function reviewDesk({ api, queue, mayReview, whyEmpty, signal }) {
       // Someone running down the queue needs no more of the pairs that they pass.
       await pause(PASSING_MILLISECONDS);
       try {
-        await own.complete(api, attempt);
+        await own.complete(api, ledger, attempt);
       } catch (error) {
         if (error.code !== "document_not_found") throw error;
         const remove = button("Remove from the queue", () => ledger.close(pair), ".small");

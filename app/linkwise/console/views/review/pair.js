@@ -30,7 +30,7 @@ export function pairSheet(pair) {
     fill(section, target && sectionOf(target, fragment));
   });
   const why = el("div", pair.evidence && reasons(pair));
-  let source, target, found;
+  let source, target, taken, found;
 
   function oninput() {
     pair.typed = input.value.toWellFormed();
@@ -62,13 +62,11 @@ export function pairSheet(pair) {
     const suggested = spot && locate(text, spot);
     const near = pair.selected ?? suggested?.[0] ?? 0;
     const places = [...occurrences(text, [words()])];
-    const taken = takenIn(source);
-    const isAsSuggested = pair.typed === undefined && pair.anchor && suggested;
+    const isFree = ([start, end]) => !taken.some((span) => overlap(span, { start, end }));
+    const isAsSuggested = pair.typed === undefined && pair.anchor && suggested && isFree(suggested);
     [found] = isAsSuggested
       ? [suggested]
-      : places
-          .filter(([start, end]) => !taken.some((span) => overlap(span, { start, end })))
-          .sort(([a], [b]) => Math.abs(a - near) - Math.abs(b - near));
+      : places.filter(isFree).sort(([a], [b]) => Math.abs(a - near) - Math.abs(b - near));
     const isAbsent = Boolean(words()) && !found;
     input.ariaInvalid = String(isAbsent);
     remark.className = isAbsent ? "problem" : "note";
@@ -92,11 +90,20 @@ export function pairSheet(pair) {
     };
   }
 
-  async function complete(api, signal) {
-    [source, target] = await Promise.all([
+  async function complete(api, ledger, signal) {
+    const replies = await Promise.all([
       api.get(pathTo("documents", pair.source), { include: "titles" }, signal),
       api.get(pathTo("documents", pair.target), {}, signal),
+      api.get(
+        "feedback",
+        { source: pair.source, verdict: "accept", written: false, limit: 1000 },
+        signal,
+      ),
     ]);
+    [source, target] = replies;
+    const stored = replies[2].results.filter((given) => given.target !== pair.target);
+    const own = ledger.steps.filter((step) => step.pair.source === pair.source);
+    taken = takenIn(source, [...stored, ...own.flatMap((step) => step.link ?? [])]);
     draw();
     heading.offer(target.sections);
     fill(section, sectionOf(target, heading.chosen()));
@@ -128,14 +135,17 @@ export function pairSheet(pair) {
   return { node, input, heading: heading.select, link, complete };
 }
 
-/** The stretches of a page on which no new link can go. */
-function takenIn(page) {
+/** The stretches of a page on which no new link can go. `accepted` links are yet to be written. */
+function takenIn(page, accepted) {
   const toUnits = unitOffsets(page.text);
   const links = (page.link_spans ?? []).map(({ start, end }) => ({
     start: toUnits(start),
     end: toUnits(end),
   }));
-  return [...headingsOf(page), ...links];
+  const promised = accepted
+    .filter(({ start }) => start != null)
+    .map(({ anchor, start }) => ({ start: toUnits(start), end: toUnits(start) + anchor.length }));
+  return [...headingsOf(page), ...links, ...promised];
 }
 
 /** The sentence around a span and, more faintly, a little of what stands on either side. */
