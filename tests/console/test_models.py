@@ -88,7 +88,7 @@ def test_a_jobs_true_state_is_told_here_and_where_its_result_is_awaited(console)
 def test_the_lack_of_a_model_has_its_cause_and_what_to_do(console, scratch):
     collection = scratch({"id": "only", "title": "The only page"})
     [done] = console.ask("/jobs", limit=1)["results"]
-    fold = done | {"kind": "fold", "automatic": True}
+    fold = done | {"kind": "fold", "automatic": True, "state": "succeeded"}
     failed = fold | {"state": "failed", "error": "The disk is full"}
     cause = "Indexing recent changes failed: The disk is full. Remove the cause. The worker tries"
     reply = {}

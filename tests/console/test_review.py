@@ -29,10 +29,10 @@ def expect_on_desk(console, pair):
     expect(console.card("Suggested link").locator(".side .id")).to_have_text(list(pair))
 
 
-def tries_after(console, fail):
-    """The next write goes to `fail`. Gives a list that will hold its second try."""
+def tries_after(console, first):
+    """The next write goes to `first`. Gives a list that will hold its second try."""
     held = console.hold(WRITING)
-    console.page.route(WRITING, fail, times=1)  # the later route is asked first
+    console.page.route(WRITING, first, times=1)  # the later route is asked first
     return held
 
 
@@ -194,7 +194,8 @@ def test_a_retry_does_not_repeat_a_verdict_that_another_editor_has_undone(consol
     page = console.open("review")
     first, second = best_pairs(console, limit=2)
     expect_on_desk(console, first)
-    retries = tries_after(console, lambda route: (route.fetch(), route.abort()))
+    console.lose_next_reply()
+    retries = tries_after(console, lambda route: route.continue_())
     page.keyboard.press("a")
     [retry] = console.until(lambda: retries)
     assert console.verdicts() == {first: "accept"}

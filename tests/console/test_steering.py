@@ -27,6 +27,12 @@ def steer(console, where, **patch):
     console.server.client.patch("/search-settings", params=where, json=patch).raise_for_status()
 
 
+def retype(field, number):
+    """In Firefox, `fill` adds to what a field for numbers holds."""
+    field.press("ControlOrMeta+a")
+    field.press_sequentially(number)
+
+
 def found(console, where, q):
     return [hit["id"] for hit in console.ask("/search", q=q, log=False, **where)["results"]]
 
@@ -36,10 +42,10 @@ def test_the_log_is_turned_on_and_an_unanswered_query_gets_a_synonym_and_a_pin(c
     asked, answers = console.card("What readers ask"), console.card("What it finds")
     expect(asked).to_contain_text("""linkwise search-settings '{"log_days": 30}'""")
     console.button("Turn the log on").click()
-    page.get_by_label("Days to keep").fill("400")
+    retype(page.get_by_label("Days to keep"), "400")
     console.button("Save").click()
     assert console.complaint("Days to keep") == "Give at most 365."
-    page.get_by_label("Days to keep").fill("7")
+    retype(page.get_by_label("Days to keep"), "7")
     console.button("Save").click()
     expect(console.button("Kept for 7 days")).to_be_focused()
 
@@ -94,7 +100,7 @@ def test_settings_are_compared_side_by_side_and_stored_only_on_saving(console, w
     console.button("Boost by a value").click()
     page.get_by_role("dialog").get_by_label("Field").select_option("v")
     page.get_by_label("Value").fill("2")
-    page.get_by_label("Factor").fill("100")
+    retype(page.get_by_label("Factor"), "100")
     console.button("Try it").click()
     expect(console.button("Boost by a value")).to_be_focused()
     console.button("Add a field").click()
