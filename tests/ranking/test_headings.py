@@ -79,15 +79,23 @@ def test_a_heading_that_is_common_or_is_a_pages_title_names_nothing(studio, word
     assert placed(post(studio, "/suggest-links", draft, explain=True, limit=50)) == (None, None)
 
 
-@pytest.mark.parametrize(("written", "fragment"), [(SHOCK, SHOCK), ("gone", None)])
+@pytest.mark.parametrize(
+    ("written", "fragment"),
+    [
+        (f"[thermal bucket ordeal](kiln.md#{SHOCK})", SHOCK),
+        ("[thermal bucket ordeal](kiln.md#gone)", None),
+        ("[thermal bucket ordeal](kiln.md), and [stack it](kiln.md#stacking-shelves)", None),
+    ],
+)
 def test_a_link_leads_where_others_on_the_same_words_do(studio, written, fragment):
-    text = f"Give it the [ice bucket ordeal](kiln.md#{written}) first."
+    text = f"Give it the {written} first."
     post(studio, "/documents", [{"id": "old.md", "format": "markdown", "text": text}])
-    draft = {"title": "Shop", "text": "All that we sell has been through the ice bucket ordeal."}
-    assert placed(post(studio, "/suggest-links", draft, explain=True)) == (
-        "ice bucket ordeal",
-        fragment,
-    )
+    draft = {
+        "title": "Shop",
+        "text": "All that we sell has been through the thermal bucket ordeal.",
+    }
+    reply = post(studio, "/suggest-links", draft, explain=True)
+    assert placed(reply) == ("thermal bucket ordeal", fragment)
 
 
 def test_an_anchor_stands_only_where_a_link_can_be_written(studio):

@@ -52,7 +52,7 @@ class Paging(BaseModel):
 
 
 class RankingOptions(Paging):
-    min_score: FiniteFloat | None = None
+    min_score: FiniteFloat | None = Field(None, description="Leaves out lower scores")
 
 
 class ShownFields(BaseModel):

@@ -14,6 +14,7 @@ from linkwise.ranking.suggest.mentions import Mentions, Phrase
 from linkwise.ranking.suggest.paragraph import Paragraph
 from linkwise.ranking.suggest.prior import prior
 from linkwise.ranking.suggest.wording import Phrases
+from linkwise.records import Section
 
 _MOST_TRIED = 20
 _LEAST_WORDING = -3.0
@@ -45,10 +46,15 @@ class Placer:
         view, tokens = self._source.view, self._source.tokens
         if target is None or phrase is None:
             return Placement(anchor, None)
-        if not phrase.is_heading:
-            return Placement(anchor, linked_heading(view, phrase.holder, target))
         terms = np.unique(tokens.terms[tokens.title_length :][phrase.first : phrase.end])
-        return Placement(anchor, named_section(view, target, terms[terms >= 0]))
+        terms = terms[terms >= 0]
+        if phrase.is_heading:
+            return Placement(anchor, named_section(view, target, terms))
+        # The holder's link on these words may be another, which leads to the top.
+        if section := linked_section(view, phrase.holder, target):
+            shared = np.intersect1d(view.words.read(section.title, "").terms, terms)
+            return Placement(anchor, fragment_of(section) if view.words.idf[shared].any() else None)
+        return Placement(anchor, None)
 
     def in_paragraph(self, paragraph: Paragraph, named: Mentions, target: int) -> Placement:
         """Any few words may take the link, as editors would choose them."""
@@ -72,12 +78,12 @@ class Placer:
         return None, None
 
 
-def linked_heading(view: View, source: int, target: int) -> str | None:
+def linked_section(view: View, source: int, target: int) -> Section | None:
     """The one heading of the target that a stored document links to, if it is still there."""
     catalogue = view.catalogue
     fragments = catalogue.fragments(source).get(catalogue.id(target), ()) if source >= 0 else ()
     sections = catalogue.sections(target) if len(fragments) == 1 else ()
-    return next((fragment_of(own) for own in sections if own.id == fragments[0]), None)
+    return next((own for own in sections if own.id == fragments[0]), None)
 
 
 def _likely_heading(paragraph: Paragraph, target: int, anchor: Phrase | None) -> str | None:

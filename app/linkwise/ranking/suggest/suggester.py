@@ -16,7 +16,7 @@ from linkwise.ranking.suggest.mentions import Mentions
 from linkwise.ranking.suggest.occurrences import names_in_query
 from linkwise.ranking.suggest.paragraph import Paragraph, is_paragraph
 from linkwise.ranking.suggest.paths import Direction
-from linkwise.ranking.suggest.placing import Placement, Placer, linked_heading
+from linkwise.ranking.suggest.placing import Placement, Placer, linked_section
 from linkwise.ranking.suggest.prior import prior
 from linkwise.ranking.suggest.ranker import Ranker, query_terms
 from linkwise.ranking.suggest.reasons import Reason, heaviest, shared_words
@@ -84,7 +84,7 @@ class Suggester:
                 return True
             target = row if self._direction == "out" else self._query.row
             return target is not None and bool(
-                linked_heading(self._view, named.holder_of(row), target)
+                linked_section(self._view, named.holder_of(row), target)
             )
 
         return [
