@@ -237,8 +237,9 @@ def test_a_write_keeps_the_files_owner_and_attributes(tmp_path, monkeypatch, has
 def test_an_interrupted_write_leaves_a_whole_file_and_no_other(tmp_path, step, number, left):
     (file := tmp_path / "a.md").write_bytes(b"old")
     program = f"""
-import os, pathlib
+import os, pathlib, signal
 from linkwise.readers.sites.saving import save
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
 real = os.{step}
 os.{step} = lambda *given: (os.kill(os.getpid(), {int(number)}), real(*given))
 save(pathlib.Path({str(file)!r}), b"old", b"new")
