@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 from linkwise.folders.git import repository_top
@@ -84,7 +85,7 @@ def build(site: Site, out: Path, tools: Path, *, own_theme: bool = False) -> Pat
     `tools` holds `python`, `hugo` and `mdbook`, and `node_modules` lies beside it. With
     `own_theme`, Hugo takes the project's templates. Such a build is made from a copy in `out`.
     """
-    home, built = site.home.folder, out / "built"
+    home, built, copies = site.home.folder, out / "built", out / "project"
     out.mkdir(parents=True, exist_ok=True)
     if site.label == "MkDocs":
         command = ["python", "-c", _MKDOCS, site.config_file(), built]
@@ -100,9 +101,9 @@ def build(site: Site, out: Path, tools: Path, *, own_theme: bool = False) -> Pat
         home = _copy(site, out)
         command = ["jekyll", "build", "--destination", built, *_bare_jekyll(site, home)]
     elif site.label in _WRAPPERS:
-        home = _copy(site, out)
-        (out / "node_modules").unlink(missing_ok=True)
-        (out / "node_modules").symlink_to((tools.parent / "node_modules").resolve())
+        # Below `node_modules`'s own folder: Astro cannot load its parts through a link from afar.
+        copies = Path(tempfile.mkdtemp(prefix="build-", dir=tools.parent.resolve()))
+        home = _copy(site, copies)
         if not (home / "package.json").exists():
             shutil.copy(tools.parent / "package.json", home)
         command = [*_wrapped(site, home).split(), built]
@@ -112,7 +113,7 @@ def build(site: Site, out: Path, tools: Path, *, own_theme: bool = False) -> Pat
     environment = os.environ | _OFFLINE | {"PATH": os.pathsep.join(map(str, folders))}
     done = subprocess.run(command, cwd=home, env=environment, capture_output=True, text=True)
     (out / "log.txt").write_text(log := done.stdout + done.stderr)
-    shutil.rmtree(out / "project", ignore_errors=True)
+    shutil.rmtree(copies, ignore_errors=True)
     is_whole = own_theme and re.search(r"error building site: logged \d+ error", log)  # offline
     if done.returncode and not is_whole:
         shutil.rmtree(built, ignore_errors=True)
