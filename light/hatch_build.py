@@ -6,7 +6,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-LEFT_OUT = {"api", "console", "services", "store"}
+LEFT_OUT = ("api", "console", "ranking/audit", "ranking/search", "services", "store")
 
 
 class SharedPackage(BuildHookInterface):
@@ -17,5 +17,5 @@ class SharedPackage(BuildHookInterface):
         sources = (p for p in package.rglob("*") if p.suffix in {".py", ".json", ".typed"})
         for path in (*sources, *compiled):
             name = path.relative_to(package)
-            if name.parts[0] not in LEFT_OUT:
+            if not any(map(name.is_relative_to, LEFT_OUT)):
                 build_data["force_include"][str(path)] = f"linkwise/{name}"

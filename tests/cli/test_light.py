@@ -47,7 +47,7 @@ def light(tmp_path_factory):
         and module not in {"linkwise", *sys.stdlib_module_names}
     ]
     left_out = re.search(r"LEFT_OUT = (.*)", (ROOT / "light/hatch_build.py").read_text())[1]
-    hidden += [f"linkwise.{name}" for name in re.findall(r"\w+", left_out)]
+    hidden += [f"linkwise.{name}" for name in re.findall(r"[\w.]+", left_out.replace("/", "."))]
     metadata = f"Name: linkwise-light\nVersion: {LIGHT['version']}\n"
     folder = tmp_path_factory.mktemp("light")
     write_files(folder, {"linkwise_light-0.dist-info/METADATA": metadata})
