@@ -69,7 +69,7 @@ def best_sections(view: View, rows: Ints, terms: Ints, weights: Floats) -> list[
             for at, row in enumerate(rows.tolist()):
                 if packed[at]:
                     sections, measures, _ = matcher.parts(row)
-                    number = int(measures[:, 0].argmax()) - 1
+                    number = int(measures[:, MEASURES.index("fit")].argmax()) - 1
                     found[at] = _located(sections, number, view.words.text(row).lines)
     return found
 
@@ -78,7 +78,7 @@ def named_section(view: View, row: int, terms: Ints) -> str | None:
     """The id of the one heading that has these distinct terms and the fewest others."""
     with matching(view, terms, view.words.idf.take(terms)) as matcher:
         sections, measures, _ = matcher.parts(row)
-    held, whole = measures[1:, 3], measures[1:, 4]
+    held, whole = (measures[1:, MEASURES.index(name)] for name in ("heading", "whole"))
     surplus = np.where(held >= held.max(initial=0), whole - held, np.inf)
     best = (surplus == surplus.min(initial=np.inf)).nonzero()[0]
     return fragment_of(sections[best[0]]) if len(best) == 1 and held[best[0]] else None

@@ -37,7 +37,6 @@ class Placer:
         self._source, self._text = source, text
         self.anchors = Anchors(source, text, place)
         self._phrases: Phrases | None = None
-        self._placed: dict[int, Placement] = {}
 
     def on_name(self, phrases: Sequence[Phrase], target: int | None) -> Placement:
         """In a whole page, a link goes on a name. It leads where another link on those words does,
@@ -58,18 +57,16 @@ class Placer:
 
     def in_paragraph(self, paragraph: Paragraph, named: Mentions, target: int) -> Placement:
         """Any few words may take the link, as editors would choose them."""
-        if target not in self._placed:
-            self._phrases = self._phrases or Phrases(paragraph, self._text, named)
-            features = self._phrases.features(target)
-            logits = prior("wording").logits(features)
-            # Wording is learnt from right targets alone, which need not leave another its name.
-            is_taken = features.named("wording.names-other") > _SURE_NAME
-            logits[is_taken & (features.named("wording.named") == 0)] = -np.inf
-            best = (-logits).argsort(kind="stable")[:_MOST_TRIED]
-            likely = self._phrases.tokens(best[logits[best] >= _LEAST_WORDING])
-            phrase, anchor = self._first_allowed([*likely, *named.phrases(target)])
-            self._placed[target] = Placement(anchor, _likely_heading(paragraph, target, phrase))
-        return self._placed[target]
+        self._phrases = self._phrases or Phrases(paragraph, self._text, named)
+        features = self._phrases.features(target)
+        logits = prior("wording").logits(features)
+        # Wording is learnt from right targets alone, which need not leave another its name.
+        is_taken = features.named("wording.names-other") > _SURE_NAME
+        logits[is_taken & (features.named("wording.named") == 0)] = -np.inf
+        best = (-logits).argsort(kind="stable")[:_MOST_TRIED]
+        likely = self._phrases.tokens(best[logits[best] >= _LEAST_WORDING])
+        phrase, anchor = self._first_allowed([*likely, *named.phrases(target)])
+        return Placement(anchor, _likely_heading(paragraph, target, phrase))
 
     def _first_allowed(self, phrases: Sequence[Phrase]) -> tuple[Phrase | None, Span | None]:
         for phrase in phrases:

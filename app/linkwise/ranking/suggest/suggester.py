@@ -47,6 +47,7 @@ class Suggester:
         if direction == "out" and is_paragraph(query):
             self._paragraph = Paragraph(query.view, query.tokens.forms, query.tokens.terms)
         self._placers: dict[int | None, Placer] = {}
+        self._placements: dict[int, Placement] = {}
         self._query, self._view, self._direction = query, query.view, direction
         self._with_backlinks, self._named = with_backlinks, named
 
@@ -130,10 +131,15 @@ class Suggester:
         return (self._query, other) if self._direction == "out" else (other, self._query)
 
     def _placed(self, row: int, named: Mentions) -> Placement:
-        source, target = self._ends(row)
-        if self._paragraph:
-            return self._placer(source).in_paragraph(self._paragraph, named, row)
-        return self._placer(source).on_name(named.phrases(row), target.row)
+        if row not in self._placements:
+            source, target = self._ends(row)
+            placer = self._placer(source)
+            self._placements[row] = (
+                placer.in_paragraph(self._paragraph, named, row)
+                if self._paragraph
+                else placer.on_name(named.phrases(row), target.row)
+            )
+        return self._placements[row]
 
     def _placer(self, source: Query) -> Placer:
         if source.row not in self._placers:
