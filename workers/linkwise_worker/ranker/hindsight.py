@@ -48,10 +48,6 @@ def remember(served: View, later: Ints, seed: int) -> dict[str, Array]:
     return prefixed(_MEMORY, arrays | {"asked": fitted_rows[asked]})
 
 
-def remembered_links(version: Version) -> Ints:
-    return section(_MEMORY, version.ranking_arrays)["links"]
-
-
 def rows_in(version: Version, base: View) -> Ints:
     """By document: its row in the version, or -1."""
     ids = map(base.catalogue.id, range(base.catalogue.base_documents))
