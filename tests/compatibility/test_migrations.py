@@ -46,14 +46,20 @@ def write_as_released(settings):
             connection.execute(sa.text(statement))
 
 
-@pytest.mark.parametrize("kind", ["sqlite", "postgres"])
-def test_the_released_schema_migrates_and_a_backup_keeps_what_is_new(kind, tmp_path, request):
+def as_released(kind, tmp_path, request):
+    """The settings of a database in the first released schema."""
     url = None
     if kind == "postgres":
         server = request.getfixturevalue("postgres")
         url = server.url(server.create_database())
     settings = Settings(data_dir=tmp_path / "old", database_url=url, auto_train=False)
     write_as_released(settings)
+    return settings
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgres"])
+def test_the_released_schema_migrates_and_a_backup_keeps_what_is_new(kind, tmp_path, request):
+    settings = as_released(kind, tmp_path, request)
     with closing(Database(settings)) as database:
         database.migrate()
     with open_client(settings) as client:

@@ -10,7 +10,7 @@ from linkwise.services.documents.backup import back_up, restore_from
 from linkwise.settings import Settings
 from linkwise.store import revisions
 from linkwise.store.database import Database
-from tests.compatibility.test_migrations import write_as_released
+from tests.compatibility.test_migrations import as_released
 from tests.support.api import fetch, open_client, store
 
 WITHDRAWN = {"id": "w", "text_hash": 1, "size": 1, "title": "W", "links": ["a"], "sections": []}
@@ -20,12 +20,7 @@ WITHDRAWN |= {name: {} for name in ("anchors", "metadata", "fragments", "reviewe
 
 @pytest.mark.parametrize("kind", ["sqlite", "postgres"])
 def test_old_rows_open_and_a_backup_keeps_places_and_receipts(kind, tmp_path, request):
-    url = None
-    if kind == "postgres":
-        server = request.getfixturevalue("postgres")
-        url = server.url(server.create_database())
-    settings = Settings(data_dir=tmp_path / "old", database_url=url, auto_train=False)
-    write_as_released(settings)
+    settings = as_released(kind, tmp_path, request)
     with closing(Database(settings)) as database:
         with database.writing() as connection:
             revisions.upgrade(connection, "0012")
