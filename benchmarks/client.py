@@ -14,7 +14,6 @@ import numpy as np
 import orjson
 
 Call = Callable[["Connection"], object]
-_START_SECONDS = 300
 
 
 class Connection:
@@ -81,20 +80,13 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
-def await_server(
-    port: int, path: str | None = None, check: Callable[[], None] = lambda: None
-) -> None:
-    """Until it answers `path` or, without one, accepts a connection. `check` may end the wait by
-    raising."""
-    deadline = time.monotonic() + _START_SECONDS
-    while time.monotonic() < deadline:
-        check()
-        with suppress(OSError, RuntimeError), closing(Connection(port)) as connection:
-            if path:
-                connection.call("GET", path)
-            return
-        time.sleep(0.05)
-    raise SystemExit(f"The server on port {port} did not answer within {_START_SECONDS} s")
+def answers(port: int, path: str | None = None) -> bool:
+    """Whether the server answers `path` or, without one, accepts a connection."""
+    with suppress(OSError, RuntimeError), closing(Connection(port)) as connection:
+        if path:
+            connection.call("GET", path)
+        return True
+    return False
 
 
 def latency(port: int, calls: Iterable[Call]) -> Latency:

@@ -12,7 +12,8 @@ from unittest import mock
 
 import psutil
 
-from benchmarks.client import await_server, free_port
+from benchmarks.client import answers, free_port
+from benchmarks.processes import wait_for
 
 # Ray reads these once in a process, and every process that connects inherits them.
 _VARIABLES = {
@@ -40,7 +41,7 @@ class Cluster:
     @cached_property
     def client_address(self) -> str:
         """The head listens for `ray://` clients some seconds after it has started."""
-        await_server(self._client_port)
+        wait_for(lambda: answers(self._client_port), "the head")
         return f"ray://127.0.0.1:{self._client_port}"
 
     def add_node(self, core: int | None = None) -> Any:

@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -15,51 +14,39 @@ from urllib.parse import quote
 
 import psutil
 
-from benchmarks.client import Call, await_server, call_once, free_port
+from benchmarks.client import Call, call_once, free_port
+from benchmarks.processes import descendants, memory_bytes, started, wait_for
+from linkwise.processes import python_command
 
 MB = 1024 * 1024
-
-
-@contextmanager
-def running(command: Sequence[object], log: Path, **options: Any) -> Iterator[psutil.Process]:
-    with log.open("a") as output:
-        arguments = [str(part) for part in command]
-        process = subprocess.Popen(arguments, stdout=output, stderr=output, **options)
-        try:
-            yield psutil.Process(process.pid)
-        finally:
-            process.terminate()
-            process.wait()
 
 
 @contextmanager
 def answering(
     command: Sequence[object], log: Path, port: int, path: str, **options: Any
 ) -> Iterator[psutil.Process]:
-    """A server, from its first answer to `path`."""
-    with running(command, log, **options) as process:
-
-        def check() -> None:
-            if process.status() == psutil.STATUS_ZOMBIE:
-                last_words = log.read_text(errors="replace")[-2000:]
-                raise RuntimeError(f"{command[0]} ended as it started:\n{last_words}")
-
-        await_server(port, path, check)
-        yield process
+    """A server, from its first answer to `path`. It stops in good order, so that another can
+    start on its files with nothing to recover."""
+    with started(command, log, **options) as server:
+        wait_for(lambda: server.is_answering(port, path), "the server")
+        yield server.process
+        with suppress(psutil.NoSuchProcess):
+            server.process.terminate()
+        server.process.wait()
 
 
 @dataclass
 class PeakMemory:
     """In MB."""
 
-    resident: float = 0
+    total: float = 0
     """Of all the processes together, with the pages of files that they have mapped."""
     private: float = 0
     """Of the largest process, without what it has mapped."""
 
     def note(self, processes: Sequence[psutil.Process]) -> None:
+        self.total = max(self.total, memory_bytes(processes) / MB)
         usage = [process.memory_info() for process in processes]
-        self.resident = max(self.resident, sum(own.rss for own in usage) / MB)
         self.private = max([self.private, *((own.rss - own.shared) / MB for own in usage)])
 
 
@@ -77,14 +64,14 @@ class Service:
 
     def train(self, settings: dict[str, Any] | None = None) -> float:
         """Seconds from the request until reads use the new version."""
-        started = time.perf_counter()
+        asked = time.perf_counter()
         job = self.call("POST", "/train", settings or {})
         for digest in self._unfinished("digest"):  # it would take a core; no other starts meanwhile
             with suppress(RuntimeError):  # it has just finished
                 self.call("DELETE", f"/jobs/{digest['id']}")
         while self.is_running(job):
             time.sleep(0.1)
-        return time.perf_counter() - started
+        return time.perf_counter() - asked
 
     def is_running(self, job: dict[str, Any]) -> bool:
         job = self.call("GET", f"/jobs/{job['id']}")
@@ -122,7 +109,7 @@ class Service:
         return [job for job in jobs if job["finished_at"] is None]
 
     def apis(self) -> list[psutil.Process]:
-        return self._below("linkwise.cli.api_process")
+        return descendants(self.process, "linkwise.cli.api_process")
 
     def api_memory(self) -> tuple[float, float]:
         """The largest API process, in MB: resident, and of that what is not mapped from files."""
@@ -137,19 +124,16 @@ class Service:
         peak, done = PeakMemory(), threading.Event()
 
         def sample() -> None:
-            while not done.wait(0.25):
+            while not done.wait(0.5):  # reading a large process's PSS takes tens of milliseconds
                 with suppress(psutil.NoSuchProcess):
-                    peak.note([*self._below("linkwise_worker"), *others()])
+                    for worker in descendants(self.process, "linkwise_worker"):
+                        peak.note([worker, *descendants(worker), *others()])
 
         threading.Thread(target=sample, daemon=True).start()
         try:
             yield peak
         finally:
             done.set()
-
-    def _below(self, module: str) -> list[psutil.Process]:
-        children = self.process.children(recursive=True)
-        return [c for c in children if any(part.startswith(module) for part in c.cmdline())]
 
 
 @contextmanager
@@ -158,7 +142,7 @@ def serving(folder: Path, *options: str, **given: str | None) -> Iterator[Servic
     port = free_port()
     settings = {"LINKWISE_DATA_DIR": str(folder / "linkwise"), "LINKWISE_AUTO_TRAIN": "false"}
     settings |= {f"LINKWISE_{name.upper()}": value for name, value in given.items() if value}
-    command = [sys.executable, "-m", "linkwise", "serve", "--port", port, *options]
+    command = python_command("linkwise", "serve", "--port", port, *options)
     log = folder / "linkwise.log"
     with answering(command, log, port, "/readyz", env=os.environ | settings) as process:
         yield Service(port, process)
@@ -166,16 +150,15 @@ def serving(folder: Path, *options: str, **given: str | None) -> Iterator[Servic
 
 def run_command(*arguments: object) -> str:
     """What `linkwise ARGUMENTS` printed. It may end with status 1, as for a skipped file."""
-    command = [sys.executable, "-m", "linkwise", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = subprocess.run(python_command("linkwise", *arguments), capture_output=True, text=True)
     if done.returncode and not done.stdout:
         raise SystemExit(f"linkwise {arguments[0]} failed:\n{done.stderr[-2000:]}")
     return done.stdout
 
 
 def job_seconds(job: dict[str, Any]) -> float:
-    started, finished = (datetime.fromisoformat(job[end]) for end in ("started_at", "finished_at"))
-    return (finished - started).total_seconds()
+    start, finish = (datetime.fromisoformat(job[end]) for end in ("started_at", "finished_at"))
+    return (finish - start).total_seconds()
 
 
 def similar(id: str, **options: object) -> Call:

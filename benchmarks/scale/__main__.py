@@ -84,7 +84,7 @@ def _load_and_train(folder: Path, corpus: Generated) -> Iterator[tuple[str, obje
         service.await_job("train")
         yield "Default job, s", f"{time.perf_counter() - started:,.0f}"
         yield "Of which the first index, s", f"{job_seconds(service.await_job('fold')):,.0f}"
-        yield "Worker's peak, MB", f"{memory.resident:,.0f}"
+        yield "Worker's peak, MB", f"{memory.total:,.0f}"
         yield "Its largest process's private memory, MB", f"{memory.private:,.0f}"
 
 
