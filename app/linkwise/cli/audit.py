@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from linkwise.cli.output import print_table, say
 from linkwise.cli.remote import AsJson, Collection, Url, connect
 from linkwise.cli.results import Columns, Filter, Limit, Offset, columns, read_paging, show
 
@@ -44,8 +45,6 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """List the pages and links that an editor should look at."""
-    from linkwise.cli.output import print_table, say
-
     paging = read_paging(filter, limit, offset)
     paging["min_score"] = min_score
     with connect(url, collection) as client:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from linkwise.cli.output import print_json, say
 from linkwise.cli.remote import AsJson, Collection, Url, connect
 
 
@@ -15,8 +16,6 @@ def rename(
     as_json: AsJson = False,
 ) -> None:
     """Give a document a new id. Links and verdicts follow it."""
-    from linkwise.cli.output import print_json, say
-
     with connect(url, collection) as client:
         document = client.rename(id, new_id)
     if as_json:
@@ -32,8 +31,6 @@ def withdraw(
     as_json: AsJson = False,
 ) -> None:
     """Take documents out of every reply, until they are stored again."""
-    from linkwise.cli.output import print_json, say
-
     with connect(url, collection) as client:
         count = client.withdraw(ids)
     if as_json:

@@ -7,8 +7,10 @@ from typing import Annotated
 
 import typer
 
+from linkwise.cli.output import json_line, print_json, say
 from linkwise.cli.remote import Collection, Url, connect
 from linkwise.errors import LinkwiseError
+from linkwise.messages import counted
 
 
 def export(
@@ -26,9 +28,6 @@ def export(
     ] = False,
 ) -> None:
     """Write the documents as NDJSON, which `linkwise import` takes back."""
-    from linkwise.cli.output import json_line, print_json, say
-    from linkwise.messages import counted
-
     with connect(url, collection) as client:
         lines = map(json_line, client.export(vectors=vectors))
         if output is None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from linkwise.cli.output import print_json, print_table, say
 from linkwise.cli.remote import AsJson, Url, connect, parse_object
 
 if TYPE_CHECKING:
@@ -66,8 +67,6 @@ def create(
     as_json: AsJson = False,
 ) -> None:
     """Make a key, and print it. It cannot be shown again."""
-    from linkwise.cli.output import print_json, say
-
     admitted, end = parse_object("--filter", filter), None if expires is None else _time(expires)
     opened = [name.strip() for given in fields or () for name in given.split(",") if name.strip()]
     with connect(url, "default") as client:
@@ -89,8 +88,6 @@ def create(
 @app.command("list")
 def list_keys(url: Url = None, as_json: AsJson = False) -> None:
     """Show the keys, newest first."""
-    from linkwise.cli.output import print_json, print_table, say
-
     with connect(url, "default") as client:
         keys = client.keys()
     if as_json:
@@ -118,8 +115,6 @@ def suspend(id: KeyId, url: Url = None, as_json: AsJson = False) -> None:
 @app.command()
 def revoke(id: KeyId, url: Url = None, as_json: AsJson = False) -> None:
     """End a key at once."""
-    from linkwise.cli.output import print_json, say
-
     with connect(url, "default") as client:
         client.revoke_key(id)
     if as_json:
@@ -130,8 +125,6 @@ def revoke(id: KeyId, url: Url = None, as_json: AsJson = False) -> None:
 
 def whoami(url: Url = None, as_json: AsJson = False) -> None:
     """Show which key the commands send, and what it is limited to."""
-    from linkwise.cli.output import print_json, print_table, say
-
     with connect(url, "default") as client:
         identity = client.whoami()
     if as_json:
@@ -143,7 +136,6 @@ def whoami(url: Url = None, as_json: AsJson = False) -> None:
 
 
 def _confirm(key: "Key", *, as_json: bool) -> None:
-    from linkwise.cli.output import print_json, say
 
     if as_json:
         print_json(key)

@@ -8,7 +8,9 @@ from typing import Annotated
 
 import typer
 
+from linkwise.cli.output import print_json, say
 from linkwise.cli.remote import AsJson, Collection, Url, connect
+from linkwise.messages import counted
 from linkwise.models.registry import MODELS
 
 
@@ -38,8 +40,6 @@ def mirror(
     as_json: AsJson = False,
 ) -> None:
     """Copy the collection to OpenSearch, or bring its copy up to date."""
-    from linkwise.cli.output import print_json, say
-    from linkwise.messages import counted
     from linkwise.mirror import Layout, Mirror, connect_opensearch
 
     if model not in ("auto", *MODELS):

@@ -1,27 +1,30 @@
-"""Tables, JSON and progress bars. Documents' text never acts as markup or as a terminal escape."""
+"""Tables, JSON and progress bars. Documents' text never acts as markup or as a terminal escape.
+
+`rich` is imported where it is used, so that a command which draws no table starts sooner.
+"""
 
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import orjson
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-from rich.table import Table
-from rich.text import Text
 
 from linkwise.messages import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+    from rich.text import Text
 
 _UNSAFE_IN_JSON = re.compile(rb"\x7f|\xc2[\x80-\x9f]")  # JSON itself escapes the rest
 _LONGEST_TEXT = 300
 _UNWRAPPED = 10_000
 
-Cell: TypeAlias = str | float | Text
+Cell: TypeAlias = "str | float | Text"
 
 
 def say(text: str = "", *, aside: bool = False) -> None:
-    """An aside goes to standard error, so that it stays out of a pipe."""
+    """Print one line. An aside goes to standard error, so that it stays out of a pipe."""
     print(printable(text), file=sys.stderr if aside else sys.stdout, flush=True)
 
 
@@ -37,6 +40,10 @@ def print_json(value: Any) -> None:
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     """In a pipe, each row stays on one line. On a terminal, a snippet goes under its title."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     console = Console(width=None if sys.stdout.isatty() else _UNWRAPPED)
     cells = [[_cell(value) for value in row] for row in rows]
     if headers[-1] == "Snippet" and sys.stdout.isatty():
@@ -57,8 +64,11 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     print("\n".join(line.rstrip() for line in capture.get().splitlines()), flush=True)
 
 
-def progress_bar() -> Progress:
-    """Shown only on a terminal, and gone when it ends."""
+def progress_bar() -> "Progress":
+    """A bar that shows only on a terminal, and is gone when it ends."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
     return Progress(
         BarColumn(),
         TaskProgressColumn(),
@@ -71,8 +81,10 @@ def progress_bar() -> Progress:
     )
 
 
-def marked(text: str, spans: Iterable[Sequence[int]]) -> Text:
+def marked(text: str, spans: Iterable[Sequence[int]]) -> "Text":
     """A cell with these spans, which are in order, in bold."""
+    from rich.text import Text
+
     shown, cell, done = text[:_LONGEST_TEXT], Text(), 0
     for start, end in spans:
         cell.append(printable(shown[done:start]))
@@ -81,7 +93,6 @@ def marked(text: str, spans: Iterable[Sequence[int]]) -> Text:
     return cell.append(printable(shown[done:]) + "…" * (shown != text))
 
 
-def _cell(value: Cell) -> Text:
-    if isinstance(value, Text):
-        return value
-    return marked(value, ()) if isinstance(value, str) else Text(f"{value:.3f}")
+def _cell(value: Cell) -> "Text":
+    value = f"{value:.3f}" if isinstance(value, int | float) else value
+    return marked(value, ()) if isinstance(value, str) else value

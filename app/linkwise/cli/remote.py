@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
 
+import orjson
 import typer
 
 from linkwise.errors import LinkwiseError
+from linkwise.messages import printable
 
 if TYPE_CHECKING:
     from linkwise.client import Client
@@ -46,8 +48,6 @@ def connect(url: str | None, collection: str) -> Iterator["Client"]:
 
 
 def describe_error(error: LinkwiseError) -> str:
-    from linkwise.messages import printable
-
     advice = _ADVICE.get(error.code) or _ADVICE.get(getattr(error, "status", 0))
     return "\n".join(filter(None, [printable(error.detail), advice]))
 
@@ -60,8 +60,6 @@ def parse_object(option: str, text: str | None) -> dict[str, Any] | None:
 
 
 def parse_json(option: str, text: str | None) -> Any:
-    import orjson
-
     try:
         return None if text is None else orjson.loads(text)
     except orjson.JSONDecodeError as error:
@@ -69,10 +67,6 @@ def parse_json(option: str, text: str | None) -> Any:
 
 
 def read_stdin() -> str:
-    from io import BytesIO
+    from linkwise.readers.decoding import decode
 
-    from linkwise.readers.decoding import detect_encoding, open_text
-
-    piped = BytesIO(typer.get_binary_stream("stdin").read())
-    with open_text(piped, detect_encoding(piped)) as stream:
-        return stream.read()
+    return decode(typer.get_binary_stream("stdin").read())

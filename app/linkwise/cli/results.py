@@ -1,14 +1,16 @@
 """What the commands that list results share: their options and their table."""
 
 from collections.abc import Callable, Mapping
+from operator import itemgetter
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from linkwise.cli.output import Cell, print_json, print_table, say
 from linkwise.cli.remote import parse_object
+from linkwise.messages import counted
 
 if TYPE_CHECKING:
-    from linkwise.cli.output import Cell
     from linkwise.client.client import Paging
 
 Limit = Annotated[int, typer.Option("--limit", "-n", min=1, help="How many results.")]
@@ -21,14 +23,11 @@ Fields = Annotated[
     typer.Option("--fields", metavar="FIELDS", show_default="all", help="The metadata to return."),
 ]
 Model = Annotated[str | None, typer.Option(help="auto, or a model such as geld or encoder.")]
-Columns = Mapping[str, Callable[[Any], "Cell"]]
+Columns = Mapping[str, Callable[[Any], Cell]]
 
 
 def columns(*fields: str) -> Columns:
-    def getter(field: str) -> Callable[[Any], Any]:
-        return lambda result: result[field]
-
-    return {field.capitalize(): getter(field) for field in fields}
+    return {field.capitalize(): itemgetter(field) for field in fields}
 
 
 DOCUMENT_COLUMNS = columns("score", "id", "title")
@@ -36,8 +35,6 @@ LINK_COLUMNS = columns("score", "source", "target")
 
 
 def show(reply: Mapping[str, Any], columns: Columns, *, as_json: bool = False) -> None:
-    from linkwise.cli.output import print_json, print_table
-
     if as_json:
         print_json(reply)
         return
@@ -47,10 +44,7 @@ def show(reply: Mapping[str, Any], columns: Columns, *, as_json: bool = False) -
 
 
 def show_gaps(reply: Mapping[str, Any]) -> None:
-    """Says if a reply is empty, or lacks what the service has yet to work through."""
-    from linkwise.cli.output import say
-    from linkwise.messages import counted
-
+    """Say if a reply is empty, or lacks what the service has yet to work through."""
     if not reply["results"]:
         say("No results.", aside=True)
     if reply.get("ready") is False:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from linkwise.cli.output import marked, print_json, print_table, say
 from linkwise.cli.remote import AsJson, Collection, Url, connect, parse_json, parse_object
 from linkwise.cli.results import (
     Columns,
@@ -19,6 +20,7 @@ from linkwise.cli.results import (
     show,
     show_gaps,
 )
+from linkwise.messages import counted, printable
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -99,7 +101,7 @@ def search(
             **paging,
         )
     if as_json:
-        show(reply, {}, as_json=True)
+        print_json(reply)
     else:
         _show_found(reply)
 
@@ -131,7 +133,7 @@ def passages(
             fields=read_fields(fields),
         )
     if as_json:
-        show(reply, {}, as_json=True)
+        print_json(reply)
     else:
         _show_passages(reply)
 
@@ -143,8 +145,6 @@ def fields(
     as_json: AsJson = False,
 ) -> None:
     """List the metadata fields, with their types and commonest values."""
-    from linkwise.cli.output import print_json, print_table, say
-
     condition = parse_object("--filter", filter)
     with connect(url, collection) as client:
         found = list(client.fields(filter=condition))
@@ -177,8 +177,6 @@ def synonyms(
     as_json: AsJson = False,
 ) -> None:
     """List the groups of words that stand for each other in a search, or change them."""
-    from linkwise.cli.output import print_json, say
-
     added = [[term.strip() for term in group.split(",")] for group in add or ()]
     if any(len(group) < 2 for group in added):
         raise typer.BadParameter("--add needs two terms or more, with commas between them")
@@ -213,13 +211,7 @@ def _stored_groups(client: "Client", *, may_create: bool) -> list[list[str]]:
 
 
 def _show_found(reply: "Found") -> None:
-    from linkwise.cli.output import marked, say
-    from linkwise.messages import counted
-
-    for note in reply.get("notes", ()):
-        say(note, aside=True)
-    if reply["corrected"]:
-        say(f"Understood as: {reply['corrected']}", aside=True)
+    _show_notes(reply)
     is_explained = any("signals" in result for result in reply["results"])
     columns: Columns = {
         "Score": lambda result: result["score"],
@@ -234,18 +226,13 @@ def _show_found(reply: "Found") -> None:
             say()
         say(f"{field}: {_counts(values) or 'no values'}")
     if reply["total"] > len(reply["results"]) or (reply["results"] and sys.stdout.isatty()):
-        about = "" if reply["total_exact"] else "About "
-        say(f"{about}{counted(reply['total'], 'matching document')}.", aside=True)
+        say(f"{counted(reply['total'], 'matching document')}.", aside=True)
 
 
 def _show_passages(reply: "Passages") -> None:
-    from linkwise.cli.output import say
     from linkwise.client.sections import trail_of
 
-    for note in reply.get("notes", ()):
-        say(note, aside=True)
-    if reply["corrected"]:
-        say(f"Understood as: {reply['corrected']}", aside=True)
+    _show_notes(reply)
     for number, passage in enumerate(reply["results"]):
         if number:
             say()
@@ -258,10 +245,14 @@ def _show_passages(reply: "Passages") -> None:
     show_gaps(reply)
 
 
-def _title(result: "SearchResult") -> "Text":
-    from linkwise.cli.output import marked
-    from linkwise.messages import printable
+def _show_notes(reply: "Found | Passages") -> None:
+    for note in reply["notes"]:
+        say(note, aside=True)
+    if reply["corrected"]:
+        say(f"Understood as: {reply['corrected']}", aside=True)
 
+
+def _title(result: "SearchResult") -> "Text":
     title = marked(result["title"], result["highlights"]["title"])
     if (section := result["section"]) and section["title"] != result["title"]:
         title.append(printable(f" › {section['title']}"))

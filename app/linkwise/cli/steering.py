@@ -6,8 +6,10 @@ from typing import Annotated
 
 import typer
 
+from linkwise.cli.output import print_json, say
 from linkwise.cli.remote import AsJson, Collection, Url, connect, parse_object, read_stdin
 from linkwise.cli.results import Columns, Limit, show
+from linkwise.messages import counted
 
 _COLUMNS: Columns = {
     "Searches": lambda row: f"{row['searches']:,}",
@@ -29,9 +31,6 @@ def search_settings(
     as_json: AsJson = False,
 ) -> None:
     """Show the language, searchable fields, boosts, pins and log days, or change some."""
-    from linkwise.cli.output import print_json, say
-    from linkwise.messages import counted
-
     changes = parse_object("PATCH", read_stdin() if patch == "-" else patch)
     with connect(url, collection) as client:
         current = (
@@ -58,8 +57,6 @@ def queries(
     as_json: AsJson = False,
 ) -> None:
     """List what readers searched for, commonest first."""
-    from linkwise.cli.output import say
-
     with connect(url, collection) as client:
         found = list(islice(client.queries(days=days, unanswered=unanswered or None), limit))
         is_off = not found and not client.search_settings()["log_days"]

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from linkwise.cli.output import print_json, progress_bar, say
 from linkwise.cli.remote import AsJson, Collection, Url, connect, parse_object
+from linkwise.messages import printable
 from linkwise.models.registry import MODELS
 
 if TYPE_CHECKING:
@@ -39,8 +41,6 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a new version of the collection's models. Settings keep their last values."""
-    from linkwise.cli.output import print_json, say
-
     body: dict[str, Any] = parse_object("--settings", settings) or {}
     if model:
         if "models" in body:
@@ -66,9 +66,6 @@ def train(
 
 def follow(client: "Client", job: "Job") -> "Job":
     """Wait for a training, and for a small collection's review queue, with a progress bar."""
-    from linkwise.cli.output import progress_bar, say
-    from linkwise.messages import printable
-
     with progress_bar() as bar:
         task = bar.add_task(_status(job), total=1)
 

@@ -80,10 +80,10 @@ def evaluate(client: Client, judgements: Iterable[Judgement], **options: Any) ->
         yield Outcome(judgement, [result["id"] for result in reply["results"]])
 
 
-def clicked(client: Client, days: int | None = None) -> list[Judgement]:
+def clicked(client: Client) -> list[Judgement]:
     """From the query log. A result's grade is its clicks as a share of the favourite's."""
     found = []
-    for query in client.queries(days=days, include="opened"):
+    for query in client.queries(include="opened"):
         if opened := query["opened"]:
             most = max(opened.values())
             found.append(Judgement(query["q"], {id: n / most for id, n in opened.items()}))

@@ -64,6 +64,13 @@ def open_text(stream: IO[bytes], encoding: str, errors: str = "strict") -> Itera
             text.detach()  # the caller owns the stream
 
 
+def decode(content: bytes, encoding: str | None = None, errors: str = "strict") -> str:
+    """The whole text, as `open_text` reads it. Without an encoding, that is detected."""
+    stream = io.BytesIO(content)
+    with open_text(stream, encoding or detect_encoding(stream), errors) as text:
+        return text.read()
+
+
 def _excerpt(error: UnicodeError) -> str:
     if not isinstance(error, UnicodeDecodeError):
         return ""

@@ -6,10 +6,9 @@ from typing import Annotated
 import typer
 
 from linkwise.cli.importing.command import INCOMPLETE
+from linkwise.cli.output import print_json, progress_bar
 from linkwise.cli.remote import AsJson, Collection, Url, connect
-from linkwise.readers.sites.names import SiteName
-
-_AS_IMPORTED = "As given to `import`"
+from linkwise.cli.site_options import BaseUrl, Encoding, Exclude, Prefix, Site
 
 
 def apply(
@@ -36,31 +35,20 @@ def apply(
     no_see_also: Annotated[
         bool, typer.Option("--no-see-also", help="Skip the links that have no anchor.")
     ] = False,
-    site: Annotated[
-        SiteName | None,
-        typer.Option(metavar="NAME", help="The generator.", rich_help_panel=_AS_IMPORTED),
-    ] = None,
-    base_url: Annotated[
-        str | None,
-        typer.Option(metavar="URL", help="The site's address.", rich_help_panel=_AS_IMPORTED),
-    ] = None,
-    exclude: Annotated[
-        list[str] | None,
-        typer.Option(metavar="GLOB", help="Files to leave out.", rich_help_panel=_AS_IMPORTED),
-    ] = None,
-    encoding: Annotated[
-        str | None, typer.Option(help="Such as cp1251.", rich_help_panel=_AS_IMPORTED)
-    ] = None,
-    prefix: Annotated[
-        str, typer.Option(help="What stands before every id.", rich_help_panel=_AS_IMPORTED)
-    ] = "",
+    site: Site = None,
+    base_url: BaseUrl = None,
+    exclude: Exclude = None,
+    encoding: Encoding = None,
+    prefix: Prefix = "",
     url: Url = None,
     collection: Collection = "default",
     as_json: AsJson = False,
 ) -> None:
-    """Write the accepted links into the pages' files. A second run changes nothing."""
+    """Write the accepted links into the pages' files. A second run changes nothing.
+
+    Give the options for reading files as you gave them to `import`.
+    """
     from linkwise.cli.applying import report
-    from linkwise.cli.output import print_json, progress_bar
     from linkwise.client import wanted_links
     from linkwise.folders.linking.applier import Applier
     from linkwise.readers.sites.folder import open_folder

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from linkwise.cli.operate import read_settings
+from linkwise.cli.output import say
 from linkwise.cli.results import DOCUMENT_COLUMNS, LINK_COLUMNS, show
 from linkwise.cli.train import follow
 from linkwise.errors import ConflictError
@@ -27,7 +28,6 @@ def demo(
     ] = Path("linkwise-demo"),
 ) -> None:
     """Serve NumPy's and SciPy's documentation, trained and ready to try. Downloads nothing."""
-    from linkwise.cli.output import say
     from linkwise.cli.supervisor import running_service
     from linkwise.client import Client
 
@@ -67,7 +67,6 @@ def _claim(folder: Path) -> None:
 
 def _load_and_train(client: "Client") -> None:
     from linkwise.cli.demo.docstrings import read_docstrings
-    from linkwise.cli.output import say
 
     if client.request("GET", "/models")["active"] is not None:
         say("Using the documents and the models of the last run.")
@@ -81,7 +80,6 @@ def _load_and_train(client: "Client") -> None:
 
 
 def _tour(client: "Client", url: str) -> None:
-    from linkwise.cli.output import say
     from linkwise.client import ApiError
 
     with suppress(ApiError):  # whoever tried the demo before may have deleted the example

@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from linkwise.cli.output import Cell, print_json, print_table, progress_bar, say
 from linkwise.cli.remote import AsJson, Collection, Url, connect, parse_object
 from linkwise.cli.results import Filter
+from linkwise.errors import InvalidInputError, UnavailableError
+from linkwise.messages import counted
 
 if TYPE_CHECKING:
     from linkwise.client import Client
@@ -46,9 +49,7 @@ def evaluate(
 ) -> None:
     """Score the search on your own questions, by its first ten results."""
     from linkwise.cli.evaluating.judgements import read_judgements, read_text
-    from linkwise.cli.output import print_json, progress_bar
     from linkwise.client import evaluation
-    from linkwise.errors import InvalidInputError
 
     if clicks == bool(file):
         raise typer.BadParameter("give either a FILE or --clicks")
@@ -81,10 +82,6 @@ def evaluate(
 
 def _wait_until_indexed(client: "Client") -> None:
     """Straight after a large import, the scores would be those of a part of the collection."""
-    from linkwise.cli.output import say
-    from linkwise.errors import UnavailableError
-    from linkwise.messages import counted
-
     deadline = None
     while pending := client.search(filter={}, limit=1)["pending"]:
         documents = counted(pending, "document")
@@ -109,9 +106,6 @@ def _report(outcomes: Sequence["Outcome"], count: int) -> dict[str, Any]:
 
 
 def _show(report: dict[str, Any]) -> None:
-    from linkwise.cli.output import Cell, print_table, say
-    from linkwise.messages import counted
-
     runs = {"Stored settings": report}
     if compared := report.get("compared"):
         runs["Your settings"] = compared

@@ -12,7 +12,7 @@ import orjson
 from linkwise.client.evaluation import Judgement
 from linkwise.errors import InvalidInputError
 from linkwise.ids import check_id
-from linkwise.readers.decoding import detect_encoding, open_text
+from linkwise.readers.decoding import decode
 
 # TREC's older topics are SGML, whose fields are never closed.
 _TOPIC = re.compile(r"(?is)<top(?:ic)?\b([^>]*)>(.*?)</top(?:ic)?>")
@@ -46,8 +46,7 @@ def read_judgements(path: Path, qrels: Path | None = None) -> list[Judgement]:
 
 def read_text(path: Path) -> str:
     try:
-        with path.open("rb") as file, open_text(file, detect_encoding(file)) as stream:
-            return stream.read()
+        return decode(path.read_bytes())
     except OSError as error:
         raise InvalidInputError(f"{path}: {error.strerror}") from None
 

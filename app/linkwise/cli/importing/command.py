@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
+from linkwise.cli.output import print_json, progress_bar, say
 from linkwise.cli.remote import AsJson, Collection, Url, connect
-from linkwise.readers.sites.names import SiteName
+from linkwise.cli.site_options import READING, BaseUrl, Encoding, Exclude, Prefix, Site
+from linkwise.cli.train import follow
 
 INCOMPLETE = 3
 """The exit code when something was skipped, or pruning was refused."""
 
-_READING = "Reading files"
 _SYNCING = "Keeping in step"
 
 
@@ -32,29 +33,15 @@ def import_files(
             "- for stdin.",
         ),
     ] = None,
-    site: Annotated[
-        SiteName | None,
-        typer.Option(
-            metavar="NAME",
-            help=f"The generator, if no config file tells it: {', '.join(SiteName)}.",
-            rich_help_panel=_READING,
-        ),
-    ] = None,
-    base_url: Annotated[
-        str | None,
-        typer.Option(
-            metavar="URL",
-            help="Where the site is published. Links to there count, and pages get a `url`.",
-            rich_help_panel=_READING,
-        ),
-    ] = None,
+    site: Site = None,
+    base_url: BaseUrl = None,
     settings: Annotated[
         list[str] | None,
         typer.Option(
             "--set",
             metavar="GLOB:FIELD=VALUE",
             help="Metadata for the matching pages, over their own, as in 'hr/*:team=hr'.",
-            rich_help_panel=_READING,
+            rich_help_panel=READING,
         ),
     ] = None,
     links: Annotated[
@@ -63,7 +50,7 @@ def import_files(
             exists=True,
             dir_okay=False,
             help="An edge list, with or without a header.",
-            rich_help_panel=_READING,
+            rich_help_panel=READING,
         ),
     ] = None,
     column: Annotated[
@@ -71,28 +58,16 @@ def import_files(
         typer.Option(
             metavar="FIELD=NAME",
             help="The column that holds a field, as in text=Body.",
-            rich_help_panel=_READING,
+            rich_help_panel=READING,
         ),
     ] = None,
-    exclude: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="GLOB", help="Files or folders to leave out.", rich_help_panel=_READING
-        ),
-    ] = None,
-    encoding: Annotated[
-        str | None, typer.Option(help="Such as cp1251 or shift_jis.", rich_help_panel=_READING)
-    ] = None,
+    exclude: Exclude = None,
+    encoding: Encoding = None,
     decimal: Annotated[
         DecimalMark | None,
-        typer.Option(
-            help="The decimal mark, where a table leaves doubt.", rich_help_panel=_READING
-        ),
+        typer.Option(help="The decimal mark, where a table leaves doubt.", rich_help_panel=READING),
     ] = None,
-    prefix: Annotated[
-        str,
-        typer.Option(help="Put before every id and link, as in wiki/.", rich_help_panel=_READING),
-    ] = "",
+    prefix: Prefix = "",
     prune: Annotated[
         bool,
         typer.Option(
@@ -120,8 +95,6 @@ def import_files(
 ) -> None:
     """Load pages, tables or edge lists. A second run changes only what changed."""
     from linkwise.cli.importing import summary
-    from linkwise.cli.output import print_json, progress_bar, say
-    from linkwise.cli.train import follow
     from linkwise.client.destination import RemoteDestination
     from linkwise.folders.importing.assignments import Assignment
     from linkwise.folders.importing.importer import run_import

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from linkwise.errors import InvalidInputError
 from linkwise.folders.checking.findings import Finding, as_text
 from linkwise.messages import reason_of
-from linkwise.readers.decoding import detect_encoding, open_text
+from linkwise.readers.decoding import decode
 from linkwise.validation import describe_errors
 
 
@@ -77,8 +77,7 @@ def _known(finding: Finding) -> _Known:
 
 def _read(file: Path) -> list[_Known]:
     try:
-        with file.open("rb") as stream, open_text(stream, detect_encoding(stream)) as text:
-            return _File.model_validate_json(text.read()).findings
+        return _File.model_validate_json(decode(file.read_bytes())).findings
     except FileNotFoundError:
         raise InvalidInputError(
             f"{file}: there is no such baseline; --write-baseline makes it"

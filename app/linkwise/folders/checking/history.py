@@ -1,6 +1,5 @@
 """What git remembers of a folder: where its files went, and what they once said."""
 
-import io
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,7 +9,7 @@ from linkwise.errors import InvalidInputError
 from linkwise.folders.checking.pages import Pages
 from linkwise.folders.git import Entry, GitError, Repository
 from linkwise.folders.importing.renames import same_texts, similar_texts
-from linkwise.readers.decoding import detect_encoding, open_text
+from linkwise.readers.decoding import decode
 from linkwise.readers.formats import PAGES
 from linkwise.readers.pages.page import Reference
 from linkwise.readers.sites import paths
@@ -123,10 +122,7 @@ class History:
 
     def _texts(self, blobs: Sequence[str]) -> Iterator[str]:
         for content in self._repository.contents(blobs) if self._repository and blobs else ():
-            stream = io.BytesIO(content)
-            encoding = self._pages.config.encoding or detect_encoding(stream)
             try:
-                with open_text(stream, encoding, "replace") as text:
-                    yield text.read()
+                yield decode(content, self._pages.config.encoding, "replace")
             except InvalidInputError:
                 yield ""

@@ -8,7 +8,7 @@ import orjson
 import yaml
 
 from linkwise.errors import InvalidInputError
-from linkwise.readers.decoding import detect_encoding, open_text
+from linkwise.readers.decoding import decode
 from linkwise.readers.pages.front_matter import read_yaml
 
 _MAX_BYTES = 4 * 1024 * 1024
@@ -20,8 +20,7 @@ def read_text(path: Path) -> str:
         return ""
     if path.stat().st_size > _MAX_BYTES:
         raise InvalidInputError(f"it may have {_MAX_BYTES >> 20} MB at most")
-    with path.open("rb") as stream, open_text(stream, detect_encoding(stream)) as text:
-        return text.read()
+    return decode(path.read_bytes())
 
 
 def read_settings(path: Path) -> dict[str, Any]:
