@@ -3,7 +3,7 @@
 import pytest
 
 from linkwise.errors import InvalidInputError
-from linkwise.readers.sites.site import OUTSIDE, UNLISTED, UNPUBLISHED
+from linkwise.readers.sites.listing import OUTSIDE, UNLISTED, UNPUBLISHED
 from tests.support.sites import documents_of, open_site
 from tests.support.unpublished import BUILT, OUT, UNBUILT, cases, hugo, kept, numbered, out
 

@@ -5,6 +5,8 @@ from pathlib import PurePath
 MARKDOWN = (".md", ".markdown", ".mdx")
 HTML = (".html", ".htm", ".xhtml")
 RST = (".rst",)
+SOURCES = (*MARKDOWN, *RST)
+"""What a generator turns into pages, and never serves as it is."""
 PAGES = (*MARKDOWN, *HTML, *RST, ".txt")
 UNREAD = (".adoc", ".asciidoc", ".astro", ".ipynb", ".mdoc", ".njk", ".org", ".qmd", ".textile")
 """Pages that some generators build, and that no reader here takes."""

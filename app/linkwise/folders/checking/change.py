@@ -63,7 +63,7 @@ class Change:
         around = [site.home.folder / name for name in site.markers]
         around += [file for file in site.home.folder.glob("*") if file.suffix in _READ_TOO]
         around += [place.folder for place in (*site.static, *site.templates, *site.trees)]
-        around += [*site.inclusions, *site.scripts]
+        around += [*site.project.inclusions, *site.project.scripts]
         around += [Path(os.path.normpath(site.root / id)) for id in self._pages.menus]
         wanted = [repository.folder, *around, *linked]
         wanted = [path for path in wanted if path.is_relative_to(repository.top)]

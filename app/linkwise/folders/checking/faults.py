@@ -10,19 +10,15 @@ from typing import NamedTuple
 
 from linkwise.folders.checking.disk import Disk
 from linkwise.folders.checking.pages import Link, Pages
-from linkwise.folders.checking.standing import (
-    SOURCES,
-    Standing,
-    Standings,
-)
+from linkwise.folders.checking.standing import Standing, Standings
 from linkwise.folders.checking.surroundings import Surroundings
-from linkwise.readers.formats import HTML, UNREAD
+from linkwise.readers.formats import HTML, SOURCES, UNREAD
 from linkwise.readers.pages.page import UNDEFINED
 from linkwise.readers.pages.rst.roles import LABEL, TERM
 from linkwise.readers.sites import paths
+from linkwise.readers.sites.listing import OUTSIDE, UNLISTED, UNPUBLISHED
 from linkwise.readers.sites.resolution import Leads
 from linkwise.readers.sites.resolver import TEMPLATE
-from linkwise.readers.sites.site import OUTSIDE, UNLISTED, UNPUBLISHED
 
 _NO_ID = re.compile(
     r"top$|[/!]|.*[={}$]|L\d+(?:-L?\d+)?$"

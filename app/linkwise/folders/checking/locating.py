@@ -49,7 +49,7 @@ def locate(pages: Pages, fault: Fault, repair: Repair | None) -> Written:
 def _plainly_at(pages: Pages, link: Link) -> int | None:
     """Without a second reading of the page: if the address stands nowhere but in its links."""
     source, reference = pages.source(link.page), link.reference
-    if link.page in pages.menus or pages.folder.site.inclusions or not reference.target:
+    if link.page in pages.menus or pages.folder.site.project.inclusions or not reference.target:
         return None
     twins = [each for each in pages.links(link.page) if each.reference.target == reference.target]
     opener, closers = ("[[", ("]]", "|")) if reference.is_wikilink else ("](", (")",))

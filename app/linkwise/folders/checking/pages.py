@@ -19,8 +19,8 @@ from linkwise.readers.pages.source_map import SourceMap
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.detection import find_site
 from linkwise.readers.sites.folder import Folder, walk
+from linkwise.readers.sites.listing import NAVIGATION, OUTSIDE, UNLISTED
 from linkwise.readers.sites.resolution import Resolution
-from linkwise.readers.sites.site import NAVIGATION, OUTSIDE, UNLISTED
 
 _CHECKED = (None, OUTSIDE, UNLISTED)
 """A README is worth checking, and a chapter that has moved is not listed until it is repaired."""
@@ -125,17 +125,17 @@ class Pages:
         site = self.folder.site
 
         def read(id: str) -> tuple[Page | None, list[Link], str | None, set[Path]]:
-            site.inclusions = set()
-            return self.page(id), self.links(id), self.skipped.get(id), site.inclusions
+            site.project.inclusions = set()
+            return self.page(id), self.links(id), self.skipped.get(id), site.project.inclusions
 
         ids = [id for id in self.checked if site.format(id) not in RST and not site.has_myst]
-        included = site.inclusions
+        included = site.project.inclusions
         results = forked_map(read, ids, meanwhile)
         for id, (page, links, why, files) in zip(ids, results, strict=True):
             self._parsed[id], self._links[id] = page, links
             self.skipped |= {id: why} if why else {}
             included |= files
-        site.inclusions = included
+        site.project.inclusions = included
 
     def title(self, id: str) -> str:
         page = self.page(id)

@@ -6,11 +6,10 @@ from enum import IntEnum
 from functools import cached_property
 
 from linkwise.folders.checking.pages import NO_PATH, Link, Pages
-from linkwise.readers.formats import HTML, MARKDOWN, RST, UNREAD
+from linkwise.readers.formats import HTML, SOURCES, UNREAD
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.resolution import Leads
 
-SOURCES = (*MARKDOWN, *RST)
 _FEWEST_FOR_A_HABIT = 10
 
 
@@ -34,7 +33,9 @@ class Standings:
     def of_page(self, page: str) -> Standing:
         """The most that can be said of a link, where its file is also shown from another place."""
         is_twin = self._folder.files.get(page) in self._folder.symbolic and not self.is_built(page)
-        return Standing.UNKNOWN if is_twin or self._site.is_part(page) else Standing.SURE
+        return (
+            Standing.UNKNOWN if is_twin or self._site.project.is_included(page) else Standing.SURE
+        )
 
     def of_lack(self, link: Link, id: str) -> Standing:
         """For a link that reaches nothing. `id` is the file that it asks for."""
@@ -103,7 +104,7 @@ class Standings:
         is_inside = is_inside and not paths.is_outside(id)
         if not self.is_built(link.page) or is_inside or link.reference.is_embed:
             return False
-        return link.found.leads is Leads.AWAY or not site.names_in(posixpath.dirname(id))
+        return link.found.leads is Leads.AWAY or not site.project.names_in(posixpath.dirname(id))
 
     def _has_other_source(self, id: str, url: str) -> bool:
         """Whether a page that is not read, for its format or its place, would be served there."""

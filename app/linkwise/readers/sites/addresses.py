@@ -10,7 +10,7 @@ from linkwise.readers.pages.page import ENTRY, Reference
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.folder import Folder
 from linkwise.readers.sites.resolution import Leads
-from linkwise.readers.sites.site import Site, as_folder, is_index
+from linkwise.readers.sites.site import Site
 
 # What would end a URL in Markdown, HTML or a table's cell. Other scripts' letters stay readable.
 _UNSAFE_IN_URL = re.compile(r"""[\0- "#%&'():<>?\[\\\]`{|}]""")
@@ -83,7 +83,7 @@ def _names(folder: Folder, page: str, target: str, like: Reference) -> Iterator[
         forms = [form for form in forms if not form.startswith("..")]
     for form in forms:
         if paths.suffix(sample) not in PAGES:
-            if like.role == "ref" and is_index(form):
+            if like.role == "ref" and paths.is_index(form):
                 yield from filter(None, [posixpath.dirname(form).removesuffix(".")])
                 continue
             yield paths.stem(form)
@@ -135,7 +135,7 @@ def _endings(path: str, sample: str, *, is_url: bool) -> Iterator[str]:
             yield path.rstrip("/").removesuffix(".html")
     elif paths.stem(path) != path:
         if sample.endswith("/"):
-            yield as_folder(path)
+            yield paths.as_folder(path)
         elif suffix not in PAGES:
             yield paths.stem(path)
         elif suffix in HTML and paths.suffix(path) not in HTML:
@@ -144,7 +144,7 @@ def _endings(path: str, sample: str, *, is_url: bool) -> Iterator[str]:
 
 
 def _relative(path: str, page: str) -> str:
-    relative = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{page}"))
+    relative = paths.relative(path, page)
     return relative + "/" if path.endswith("/") or not path else relative
 
 

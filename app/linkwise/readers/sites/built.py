@@ -7,12 +7,12 @@ import unicodedata
 from functools import cache
 from pathlib import Path
 
-from linkwise.readers.formats import HTML, MARKDOWN, RST
+from linkwise.readers.formats import HTML, SOURCES
 from linkwise.readers.pages.page import Reference
 from linkwise.readers.sites import paths
-from linkwise.readers.sites.listing import PageList
+from linkwise.readers.sites.listing import REDIRECTS, PageList
 from linkwise.readers.sites.resolver import TEMPLATE, Resolver
-from linkwise.readers.sites.site import REDIRECTS, Site
+from linkwise.readers.sites.site import Site
 
 _FOLDER = re.compile(r"(?:^|/)(?:\.{0,2}|index\.html)$")
 
@@ -69,7 +69,7 @@ class Built:
         return self._names(self._site.root, folder).get(name, False)
 
     def _is_published(self, id: str) -> bool:
-        is_source = paths.suffix(id) in (*MARKDOWN, *RST)
+        is_source = paths.suffix(id) in SOURCES
         if id in self._pages.redirects or (is_source and id in self._pages):
             return id in self._pages.redirects or self.has_page(id)
         return self.is_file(id)

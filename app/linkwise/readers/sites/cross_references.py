@@ -1,7 +1,6 @@
 """Sphinx's links to labels, terms and objects, which any page of the site may define."""
 
 import builtins
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -122,7 +121,7 @@ class CrossReferences:
         for id in self._titles:
             is_level = "**" in glob or id.count("/") == pattern.count("/")
             if is_level and id != page and fnmatchcase(paths.stem(id), pattern):
-                yield posixpath.relpath(f"/{paths.stem(id)}", posixpath.dirname(f"/{page}"))
+                yield paths.relative(paths.stem(id), page)
 
     def _document(self, page: str, name: str) -> str:
         return self._site.content.id(name) if name.startswith("/") else paths.join(page, name)

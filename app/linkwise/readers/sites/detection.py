@@ -99,7 +99,7 @@ def unknown_rules(site: Site, ids: Collection[str]) -> dict[str, str]:
     def reason(folder: str) -> str:
         if site.label and site.home.path(f"{folder}/".lstrip("/")) == "":
             return ""
-        path, names = site.root / folder, site.names_in(folder)
+        path, names = site.root / folder, site.project.names_in(folder)
         kinds = _SITES.values() if folder and not _MARKERS.isdisjoint(names) else ()
         if known := next((k.label for k in kinds if k.has_own_urls and _is_at(k, path)), None):
             return f"{folder} is a {known} site, which needs a check of its own"

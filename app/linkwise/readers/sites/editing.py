@@ -47,7 +47,7 @@ def why_not_to_edit(folder: Folder, id: str) -> str | None:
         link.parent != path.parent or link.is_dir() for link in twins
     ):
         return "the file is also linked from another place, so its text stands in two"
-    if folder.site.is_part(id):
+    if folder.site.project.is_included(id):
         return "the file is shown within another page, from where a link would lead astray"
     return "the file says that it is generated" if _is_generated(folder.source(path)) else None
 

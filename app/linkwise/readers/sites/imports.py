@@ -31,7 +31,7 @@ def may_import_id(
         text = None
         with suppress(InvalidInputError, OSError, StopIteration):
             file = next(f for end in _ENDINGS if (f := Path(f"{stem}{end}")).is_file())
-            text = read_text(file) if site.may_read(file) else None
+            text = read_text(file) if site.project.may_read(file) else None
         if text is None or _COMPUTES_IDS.search(text) or (wanted and wanted in _letters(text)):
             return True
         waiting += _imports(file, text, aliases)

@@ -10,6 +10,14 @@ from linkwise.readers.sites import paths
 from linkwise.readers.sites.note_names import NoteNames, fold_name
 from linkwise.readers.sites.paths import fold
 
+# Why a file is no page. Each ends a phrase that begins with a number of files.
+BUILD_OUTPUT = "of build output or templates"
+UNPUBLISHED = "that the site does not publish"
+OUTSIDE = "outside the site's content"
+UNLISTED = "that SUMMARY.md does not list"
+NAVIGATION = "of the site's navigation"
+REDIRECTS = "that only redirect"
+
 _SERVED_WITHOUT = re.compile(r"(?:(?:^|/)index)?(?:\.html?)?$")
 
 

@@ -23,6 +23,7 @@ _ATTACHMENT = re.compile(
     r"\.(png|jpe?g|gif|svg|webp|avif|bmp|pdf|mp[34]|m4a|wav|ogg|webm|mov|canvas|base|csv|zip"
     r"|docx?|xlsx?|pptx?)"
 )
+_INDEX = re.compile(r"(?:^|/)(?:_?index|readme)(?:\.\w+)?$", re.IGNORECASE)
 _DEEPEST_ROOT = 4
 
 
@@ -43,6 +44,30 @@ def stem(path: str) -> str:
 
 def join(page: str, url: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(page), url).lstrip("/"))
+
+
+def relative(path: str, page: str) -> str:
+    """The way from a page to a path."""
+    return posixpath.relpath(f"/{path}", posixpath.dirname(f"/{page}"))
+
+
+def folders_above(path: str) -> list[str]:
+    """The empty path, `a/` and `a/b/`, for `a/b/c.md`."""
+    return [path[: slash.end()] for slash in re.finditer("^|/", path)]
+
+
+def is_index(path: str) -> bool:
+    return bool(_INDEX.search(path))
+
+
+def as_folder(path: str) -> str:
+    """`a/b.md` and `a/b/index.md` as `a/b/`."""
+    return ((_INDEX.sub("", path) if is_index(path) else stem(path)) + "/").lstrip("/")
+
+
+def as_html(path: str) -> str:
+    """`a/b.md` as `a/b.html`, and `a/README.md` as `a/index.html`."""
+    return as_folder(path) + "index.html" if is_index(path) else stem(path) + ".html"
 
 
 def is_outside(path: str) -> bool:

@@ -1,45 +1,41 @@
-"""A folder of pages with no generator. Each generator changes what it does otherwise."""
+"""The rules by which a generator turns a folder of pages into a site."""
 
-import os
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
-from linkwise.errors import InvalidInputError
-from linkwise.readers.formats import HTML, MARKDOWN, RST
+from linkwise.readers.formats import HTML, MARKDOWN, SOURCES
 from linkwise.readers.pages.heading_ids import HeadingIds
 from linkwise.readers.pages.markdown import ANY_SYNTAX, Rewrite, parser
 from linkwise.readers.pages.page import Page, Reference
 from linkwise.readers.pages.rst.dialect import SphinxDialect
 from linkwise.readers.sites import paths
-from linkwise.readers.sites.bounds import SEAL, bounded, is_top
-from linkwise.readers.sites.config import read_text, table, unreadable
+from linkwise.readers.sites.bounds import bounded
+from linkwise.readers.sites.config import table, unreadable
 from linkwise.readers.sites.contents import summary_entries
+from linkwise.readers.sites.listing import BUILD_OUTPUT, OUTSIDE, UNPUBLISHED, PageList
 from linkwise.readers.sites.navigation import Entry
+from linkwise.readers.sites.paths import is_index as is_index  # for benchmarks.check.upheaval
 from linkwise.readers.sites.place import Place
+from linkwise.readers.sites.plugins import PagePlugins
+from linkwise.readers.sites.project import Project
 from linkwise.readers.sites.publishing.inheritance import merged
 from linkwise.readers.sites.publishing.patterns import PatternError
 from linkwise.readers.sites.resolution import Resolution
-from linkwise.readers.sites.scripts import is_computed, is_partial, read_script
-
-if TYPE_CHECKING:
-    from linkwise.readers.sites.listing import PageList
-
-Metadata = dict[str, Any]
-
-BUILD_OUTPUT = "of build output or templates"
-UNPUBLISHED = "that the site does not publish"
-OUTSIDE = "outside the site's content"
-UNLISTED = "that SUMMARY.md does not list"
-NAVIGATION = "of the site's navigation"
-REDIRECTS = "that only redirect"
+from linkwise.readers.sites.scripts import is_computed, is_partial
+from linkwise.records import Metadata
 
 
 class Site:
+    """The rules for a folder with no generator. Each generator overrides what it does otherwise.
+
+    A page's *id* is its path from `root`, the folder that is read. `home` holds the config file,
+    and `content` the pages.
+    """
+
     label: ClassVar[str] = ""
     markers: ClassVar[Sequence[str]] = ()
     """The names of its config file."""
@@ -103,12 +99,8 @@ class Site:
         """False if `files_named` rests on a hook or a plugin whose effect is only presumed."""
         self.adds_labels = False
         """Whether a plugin or a setting may define a link's label."""
-        self.names_in = cache(self._names_in)
-        self._made: set[str] | None = None
-        self.scripts: set[Path] = set()
-        """The files that its config has drawn on."""
-        self.inclusions: set[Path] = set()
-        """The files that the pages read so far include."""
+        self.project = Project(home, root)
+        self.page_plugins = PagePlugins()
         try:
             self.configure()
         except (PatternError, OSError) as error:
@@ -149,7 +141,7 @@ class Site:
         path = self.content.path(id)
         if path is None or paths.suffix(path) in HTML or paths.stem(path) == path:
             return path
-        return as_folder(path) if is_index(path) else paths.stem(path)
+        return paths.as_folder(path) if paths.is_index(path) else paths.stem(path)
 
     def former_urls(self, metadata: Metadata) -> Iterable[str]:
         return ()
@@ -215,7 +207,7 @@ class Site:
     def navigation(self) -> Iterable[Entry]:
         return ()
 
-    def files_named(self, page: str, link: Reference, url: str, pages: "PageList") -> list[str]:
+    def files_named(self, page: str, link: Reference, url: str, pages: PageList) -> list[str]:
         """The files that the generator tries for an address, before it leaves it to the browser."""
         return []
 
@@ -231,16 +223,12 @@ class Site:
         """
         return url
 
-    def files_at(self, url: str, pages: "PageList") -> Iterator[str]:
+    def files_at(self, url: str, pages: PageList) -> Iterator[str]:
         """The files that would be served as they are at a URL."""
         yield from (place.id(url) for place in self.static)
-        is_copied = self.copies_content and paths.suffix(url) not in (*MARKDOWN, *RST)
+        is_copied = self.copies_content and paths.suffix(url) not in SOURCES
         if is_copied and self.publishes(id := self.content.id(url), {}):
             yield id
-
-    def add_maker(self, *settings: str) -> None:
-        """Notes a plugin that may make pages, by the texts of its options and scripts."""
-        self._made = (self._made or set()) | {w for t in settings for w in _WORD.findall(t.lower())}
 
     def may_serve(self, id: str) -> bool:
         """Whether the build may serve something at the URL that such a file would have."""
@@ -248,14 +236,10 @@ class Site:
 
     def may_make(self, id: str) -> bool:
         """Whether the build may make a file: one that a plugin names, or in a folder of its own."""
-        if self._made is None:
-            return False
-        names = (
-            set(posixpath.splitext(self.content.path(id) or id)[0].lower().split("/"))
-            - _COMMON_NAMES
+        plugins, folder = self.page_plugins, posixpath.dirname(id)
+        return plugins.are_used and (
+            plugins.name(self.content.path(id) or id) or not self.project.names_in(folder)
         )
-        is_named = bool(self._made & {*names, ANYTHING})
-        return is_named or not self.names_in(posixpath.dirname(id))
 
     def has_id(self, fragment: str, ids: Collection[str]) -> bool:
         return fragment in ids or bool(re.fullmatch(self.made_ids, fragment))
@@ -268,10 +252,6 @@ class Site:
         found = re.finditer(self.expands, source)
         return not all(any(a <= match.start() < b for a, b in code) for match in found)
 
-    def is_part(self, id: str) -> bool:
-        """Whether a file is shown within other pages, from where its links then start."""
-        return bool(self.inclusions) and (self.root / id).resolve() in self.inclusions
-
     def name_of(self, id: str) -> str:
         """The path by which the generator's own tags name a file."""
         return self.content.path(id) or id
@@ -280,11 +260,11 @@ class Site:
         """The id, less its extension, of a page that would be served there."""
         return self.content.id(paths.stem(url.rstrip("/")) or "index")
 
-    def follow(self, page: str, reference: Reference, pages: "PageList") -> Resolution | None:
+    def follow(self, page: str, reference: Reference, pages: PageList) -> Resolution | None:
         """A link in the generator's own terms. None leaves it to the common rules."""
         return None
 
-    def complete(self, id: str, page: Page, source: str, pages: "PageList") -> None:
+    def complete(self, id: str, page: Page, source: str, pages: PageList) -> None:
         """Adds what the site knows of a page that has just been read."""
 
     def place(self, *parts: str) -> Place:
@@ -293,11 +273,6 @@ class Site:
     def config_file(self) -> Path:
         files = [self.home.folder / name for name in self.markers]
         return next(filter(Path.is_file, files), files[0])
-
-    def script(self, file: Path) -> dict[str, Any]:
-        """The settings of a config in JavaScript or TypeScript."""
-        settings = read_script(file, self.may_read)
-        return {"...": settings} if is_computed(settings) else table(settings)
 
     def needs(self, settings: Any, *keys: str) -> None:
         """Notes which of a script's settings are computed, or may be."""
@@ -308,47 +283,3 @@ class Site:
             if is_computed(stated.get(k)) or (k not in stated and is_partial(settings))
         )
         self.unknown += (f"`{key}` in {self.config_file().name}" for key in list(unseen)[:1])
-
-    def included(self, file: Path) -> str:
-        """Empty unless it is a visible file of this project: a page must not publish any other."""
-        with suppress(InvalidInputError, OSError):
-            if (parts := self._within_project(file)) and not any(p[0] == "." for p in parts):
-                self.inclusions.add(file.resolve())
-                return read_text(file)
-        return ""
-
-    def may_read(self, file: Path) -> bool:
-        """Whether a config may draw on a file."""
-        self.scripts.add(file)
-        return bool(self._within_project(file))
-
-    def _within_project(self, file: Path) -> Sequence[str]:
-        home = self.home.folder
-        tops = (top for top in home.parents[:2] if any((top / n).exists() for n in _PROJECT_FILES))
-        with suppress(OSError, ValueError, RuntimeError):
-            project = home if is_top(home) else next(tops, home)
-            return bounded(file, self.root).resolve().relative_to(project).parts
-        return ()
-
-    def _names_in(self, folder: str) -> list[str]:
-        """What a folder holds. It is named as a page is, from the folder that is read."""
-        with suppress(OSError, ValueError):
-            return os.listdir(bounded(self.root / os.path.normpath(folder), self.root))  # noqa: PTH208
-        return []
-
-
-ANYTHING = "anything-at-all"
-"""For `add_maker`, of a plugin whose script cannot be read."""
-_WORD = re.compile(r"[\w-]+")
-_COMMON_NAMES = {"..", "docs", "src", "content", "pages", "index"}
-_PROJECT_FILES = (".git", SEAL, "pyproject.toml", "setup.py", "Cargo.toml")
-_INDEX = re.compile(r"(?:^|/)(?:_?index|readme)(?:\.\w+)?$", re.IGNORECASE)
-
-
-def is_index(path: str) -> bool:
-    return bool(_INDEX.search(path))
-
-
-def as_folder(path: str) -> str:
-    """`a/b.md` and `a/b/index.md` as `a/b/`."""
-    return ((_INDEX.sub("", path) if is_index(path) else paths.stem(path)) + "/").lstrip("/")

@@ -11,10 +11,11 @@ from linkwise.readers.pages.front_matter import mentions_key, split_front_matter
 from linkwise.readers.pages.html import read_html
 from linkwise.readers.pages.page import Reference
 from linkwise.readers.sites import paths
-from linkwise.readers.sites.listing import PageList
+from linkwise.readers.sites.listing import BUILD_OUTPUT, REDIRECTS, PageList
 from linkwise.readers.sites.resolution import Leads
 from linkwise.readers.sites.resolver import Resolver
-from linkwise.readers.sites.site import BUILD_OUTPUT, REDIRECTS, Metadata, Site
+from linkwise.readers.sites.site import Site
+from linkwise.records import Metadata
 
 _REFRESH = re.compile(r"http-equiv\s*=\s*[\"']?refresh", re.IGNORECASE)
 _LARGEST_REDIRECT = 64 * 1024

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from linkwise.errors import DamagedArtefactError, InvalidInputError, UnavailableError
+from linkwise.messages import counted
 from linkwise.settings import Settings
 from linkwise.store import copying, keys
 from linkwise.store.artefacts import ArtefactStore
@@ -36,7 +37,7 @@ class Copied:
             "document": self.documents,
             "version": self.versions,
         }
-        return ", ".join(f"{n:,} {noun}{'' if n == 1 else 's'}" for noun, n in counts.items())
+        return ", ".join(counted(n, noun) for noun, n in counts.items())
 
 
 def back_up(settings: Settings, folder: Path) -> Copied:

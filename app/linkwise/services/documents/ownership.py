@@ -3,9 +3,8 @@
 `Owners` has the shape of the metadata, with an owner's name in place of each value that has one.
 """
 
-from typing import Any
-
 from linkwise.errors import InvalidInputError
+from linkwise.readers.sites.publishing.inheritance import merged
 from linkwise.records import Metadata
 from linkwise.store.documents import Owners, same_json
 from linkwise.validation import shorten
@@ -27,9 +26,9 @@ def restated(
 ) -> tuple[Metadata, Owners]:
     """The metadata and its owners, once `owner` has replaced the keys that it had by `stated`."""
     others = _without(metadata, owners, owner)
-    merged = _overlaid(others, stated)
-    kept = still_owned(still_owned(owners, metadata, others), others, merged)
-    return merged, _overlaid(kept, all_owned(stated, owner))
+    whole = merged(others, stated) if others else stated
+    kept = still_owned(still_owned(owners, metadata, others), others, whole)
+    return whole, merged(kept, all_owned(stated, owner))
 
 
 def still_owned(owners: Owners, old: Metadata, new: Metadata) -> Owners:
@@ -69,17 +68,6 @@ def _without(metadata: Metadata, owners: Owners, owner: str) -> Metadata:
         elif inner := _without(value, held_by if isinstance(held_by, dict) else {}, owner):
             kept[key] = inner
     return kept
-
-
-def _overlaid(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
-    if not below:
-        return above
-    return below | {
-        key: _overlaid(below[key], value)
-        if isinstance(value, dict) and isinstance(below.get(key), dict)
-        else value
-        for key, value in above.items()
-    }
 
 
 def _has_keys(value: object) -> bool:

@@ -16,7 +16,6 @@ from linkwise.folders.checking.repairs import likeness
 from linkwise.folders.checking.repairs.likeness import Vocabulary, bare, words
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.resolution import Leads
-from linkwise.readers.sites.site import as_folder
 
 _BY_SPELLING = 5
 _BY_WORDS = 12
@@ -35,7 +34,7 @@ class Name(NamedTuple):
 
     @classmethod
     def of(cls, id: str) -> "Name":
-        path = as_folder(id).rstrip("/") if paths.stem(id) != id else id
+        path = paths.as_folder(id).rstrip("/") if paths.stem(id) != id else id
         return cls(*posixpath.split(path or paths.stem(id)))
 
 

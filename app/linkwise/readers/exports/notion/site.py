@@ -22,9 +22,10 @@ from linkwise.readers.exports.sampling import topmost
 from linkwise.readers.pages.markdown import Rewrite
 from linkwise.readers.pages.page import Page, Reference
 from linkwise.readers.sites import paths
-from linkwise.readers.sites.listing import PageList
+from linkwise.readers.sites.listing import NAVIGATION, PageList
 from linkwise.readers.sites.resolution import Leads, Resolution
-from linkwise.readers.sites.site import NAVIGATION, Metadata, Site
+from linkwise.readers.sites.site import Site
+from linkwise.records import Metadata
 
 _REPEATED = "that repeat a database's rows"
 

@@ -28,7 +28,8 @@ from linkwise.readers.sites.publishing.docusaurus import CURRENT, DocusaurusRule
 from linkwise.readers.sites.publishing.inheritance import front_matter_above
 from linkwise.readers.sites.resolution import Leads, Resolution
 from linkwise.readers.sites.scripts import ENDINGS, texts_in
-from linkwise.readers.sites.site import Metadata, Site, as_folder, is_index
+from linkwise.readers.sites.site import Site
+from linkwise.records import Metadata
 
 _NUMBER_PREFIX = re.compile(r"(?<![^/])(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s/])")
 _POST = re.compile(r"(\d{4}-\d\d-\d\d)[-/](.*)")
@@ -52,7 +53,7 @@ class Docusaurus(Site):
     usual_link = Reference("./page.md", "")
 
     def configure(self) -> None:
-        self._settings = settings = self.script(self.config_file())
+        self._settings = settings = self.project.script(self.config_file())
         self._rules = rules = DocusaurusRules(settings, self.place)
         self.needs(settings, "baseUrl", "presets", "trailingSlash")
         for plugin in rules.plugins:
@@ -73,9 +74,9 @@ class Docusaurus(Site):
         self._locate, self._by_id = cache(rules.locate), cache(self._docs_by_id)
         for name, options in rules.others:
             if "redirects" in name and "createRedirects" in table(options):
-                self.add_maker(*texts_in(options["createRedirects"]))
+                self.page_plugins.add(*texts_in(options["createRedirects"]))
             elif "redirects" not in name and not _ADDS_NO_PAGES.search(name):
-                self.add_maker(name, *texts_in(options))
+                self.page_plugins.add(name, *texts_in(options))
         self._writes_docs = any(_WRITES_DOCS.search(name) for name, _ in rules.others)
 
     def rewrites(self, id: str) -> Sequence[Rewrite]:
@@ -87,12 +88,14 @@ class Docusaurus(Site):
         plugin, slug = located.plugin, text_of(metadata, "slug")
         if plugin.kind == "docs":
             folder, name = posixpath.split(_doc_path(plugin, located.path))
-            is_folder = is_index(located.path) or name.lower() == posixpath.basename(folder).lower()
+            is_folder = (
+                paths.is_index(located.path) or name.lower() == posixpath.basename(folder).lower()
+            )
             own = posixpath.join(
                 folder, slug or ("" if is_folder else text_of(metadata, "id", name))
             )
         else:
-            own = as_folder(located.path).rstrip("/")
+            own = paths.as_folder(located.path).rstrip("/")
             if plugin.kind == "blog" and (post := _POST.fullmatch(own)):
                 own = fill(":year/:month/:day/", date_parts(post[1])) + post[2]
             own = slug or own
@@ -150,7 +153,7 @@ class Docusaurus(Site):
                     files = {
                         f"{name}.{end}" for end in endings[: 6 if paths.is_outside(path) else 4]
                     }
-                    if not files.isdisjoint(self.names_in(folder)):
+                    if not files.isdisjoint(self.project.names_in(folder)):
                         return True
         return False
 
@@ -224,8 +227,8 @@ class Docusaurus(Site):
             for version in plugin.versions if plugin.kind == "docs" and plugin.is_on else ():
                 older = f"{plugin.prefix}versioned_sidebars/version-{version}-sidebars.json"
                 name = text_of(plugin.options, "sidebarPath") if version == CURRENT else older
-                if name and self.may_read(file := self.place(name).folder):
-                    found.append((plugin, version, file, self.script(file)))
+                if name and self.project.may_read(file := self.place(name).folder):
+                    found.append((plugin, version, file, self.project.script(file)))
         return found
 
     @cached_property

@@ -22,7 +22,8 @@ from linkwise.readers.sites.publishing.hugo import Content, HugoRules, lowered
 from linkwise.readers.sites.publishing.inheritance import merged
 from linkwise.readers.sites.publishing.patterns import rules_in
 from linkwise.readers.sites.resolution import Leads, Resolution
-from linkwise.readers.sites.site import Metadata, Site
+from linkwise.readers.sites.site import Site
+from linkwise.records import Metadata
 
 _FORMATS = ("toml", "yaml", "yml", "json")
 _SETTINGS = (
@@ -239,8 +240,8 @@ class Hugo(Site):
 
     def may_make(self, id: str) -> bool:
         """A content adapter makes pages in its folder, and a module brings styles and scripts."""
-        folders = (id[: slash.end()] for slash in re.finditer("^|/", id))
-        is_adapted = any(n.endswith(".gotmpl") for f in folders for n in self.names_in(f))
+        folders = paths.folders_above(id)
+        is_adapted = any(n.endswith(".gotmpl") for f in folders for n in self.project.names_in(f))
         return is_adapted or (self._has_modules and paths.suffix(id) in (".css", ".js"))
 
     def navigation(self) -> Iterator[Entry]:

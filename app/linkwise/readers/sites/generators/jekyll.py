@@ -14,14 +14,15 @@ from linkwise.readers.pages.rewriting import Rewritten
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.config import read_data, read_settings, read_text, table, text_of
 from linkwise.readers.sites.includes import expand_includes
-from linkwise.readers.sites.listing import PageList
+from linkwise.readers.sites.listing import UNPUBLISHED, PageList
 from linkwise.readers.sites.navigation import Entry, strings_under, url_entry
 from linkwise.readers.sites.permalinks import date_parts, fill
 from linkwise.readers.sites.publishing.jekyll import POST_NAME, JekyllRules
 from linkwise.readers.sites.resolution import AWAY, Leads, Resolution
 from linkwise.readers.sites.resolver import TEMPLATE
 from linkwise.readers.sites.scripts import texts_in
-from linkwise.readers.sites.site import UNPUBLISHED, Metadata, Site, as_folder, is_index
+from linkwise.readers.sites.site import Site
+from linkwise.records import Metadata
 
 _STYLES = {
     "date": "/:categories/:year/:month/:day/:title:output_ext",
@@ -73,10 +74,10 @@ class Jekyll(Site):
         self.surely_finds_files = "jekyll-relative-links" in plugins
         for name in plugins:
             if not _ADD_NO_PAGES.fullmatch(name):
-                self.add_maker(*texts_in(settings.get(name)))
-        for file in filter(self.may_read, self.place("_plugins").folder.glob("*.rb")):
+                self.page_plugins.add(*texts_in(settings.get(name)))
+        for file in filter(self.project.may_read, self.place("_plugins").folder.glob("*.rb")):
             if "Generator" in (script := read_text(file)):
-                self.add_maker(script)
+                self.page_plugins.add(script)
 
     def rewrites(self, id: str) -> Sequence[Rewrite]:
         kramdown = blocks.definitions, components.components, blocks.markers
@@ -103,8 +104,8 @@ class Jekyll(Site):
             values |= {"collection": collection, "path": paths.stem(within)}
             pattern = text_of(table(collections, collection), "permalink")
             pattern = pattern or "/:collection/:path" + self._ending
-        elif not own and is_index(path):
-            return as_folder(path)
+        elif not own and paths.is_index(path):
+            return paths.as_folder(path)
         else:
             pattern = "/:path" + self._ending if paths.suffix(path) in MARKDOWN else path
         title = text_of(metadata, "slug", name).replace(" ", "-")
@@ -177,7 +178,7 @@ class Jekyll(Site):
 
         def harmless(include: re.Match[str]) -> str:
             file = self.place(str(self.content.folder), "_includes", include[1]).folder
-            text = read_text(file) if self.may_read(file) else ""
+            text = read_text(file) if self.project.may_read(file) else ""
             return include[0] if not text or _WRITES_IDS.search(text) else ""
 
         return super().adds_ids(id, _NAMED_INCLUDE.sub(harmless, source))
@@ -192,7 +193,9 @@ class Jekyll(Site):
     def _includes(self, id: str, source: Rewritten) -> None:
         if "include_relative" in source.text and "raw" not in source.text:
             folder = (self.root / id).parent
-            expand_includes(source, _INCLUDE, lambda match: self.included(folder / match["file"]))
+            expand_includes(
+                source, _INCLUDE, lambda match: self.project.included(folder / match["file"])
+            )
 
     @property
     def _ending(self) -> str:

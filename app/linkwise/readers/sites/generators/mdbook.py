@@ -14,8 +14,9 @@ from linkwise.readers.sites import paths
 from linkwise.readers.sites.config import is_off, read_settings, table, text_of
 from linkwise.readers.sites.contents import summary_paths
 from linkwise.readers.sites.includes import expand_includes, marked_part
-from linkwise.readers.sites.listing import PageList
-from linkwise.readers.sites.site import NAVIGATION, UNLISTED, Metadata, Site, as_folder, is_index
+from linkwise.readers.sites.listing import NAVIGATION, UNLISTED, PageList
+from linkwise.readers.sites.site import Site
+from linkwise.records import Metadata
 
 _INCLUDE = re.compile(
     r"(?<!\\)\{\{\s*#(?P<kind>\w+)\s+(?P<file>[^\s{}:]+):?(?P<part>[^\s{}]*)[^{}]*\}\}"
@@ -62,7 +63,7 @@ class MdBook(Site):
         path = self.content.path(id)
         if path is None or paths.suffix(path) != ".md":
             return path
-        return as_folder(path) + "index.html" if is_index(path) else paths.stem(path) + ".html"
+        return paths.as_html(path)
 
     def redirects(self) -> Iterator[tuple[str, str]]:
         moves = table(self._html, "redirect")
@@ -93,7 +94,7 @@ class MdBook(Site):
         def read(match: re.Match[str]) -> str:
             if match["kind"] not in ("include", "rustdoc_include"):
                 return ""
-            text = self.included(self.root / posixpath.dirname(id) / match["file"])
+            text = self.project.included(self.root / posixpath.dirname(id) / match["file"])
             return marked_part(text, match["part"], _MARK)
 
         if "{{" in source.text:

@@ -24,13 +24,15 @@ from linkwise.readers.sites import paths
 from linkwise.readers.sites.config import is_off, read_settings, read_text, table, text_of
 from linkwise.readers.sites.contents import nav_entries
 from linkwise.readers.sites.includes import expand_includes, marked_part
-from linkwise.readers.sites.listing import PageList
+from linkwise.readers.sites.listing import UNPUBLISHED, PageList
 from linkwise.readers.sites.navigation import Entry, page_entry, pairs_under
+from linkwise.readers.sites.plugins import ANYTHING
 from linkwise.readers.sites.publishing.inheritance import merged
 from linkwise.readers.sites.publishing.mkdocs import MkDocsRules
 from linkwise.readers.sites.resolution import Leads, Resolution
 from linkwise.readers.sites.scripts import texts_in
-from linkwise.readers.sites.site import ANYTHING, UNPUBLISHED, Metadata, Site, as_folder, is_index
+from linkwise.readers.sites.site import Site
+from linkwise.records import Metadata
 
 _SNIPPET = re.compile(
     r"""^[ \t>]*+-+8<-+(?: +["'](?P<one>[^\n]+)["'] *$"""
@@ -122,16 +124,16 @@ class MkDocs(Site):
             self.expands += r"|\{%|^ *\{\{"
         for name, options in plugins.items():
             if not _ADD_NO_PAGES.fullmatch(name):
-                self.add_maker(name, *texts_in(options))
+                self.page_plugins.add(name, *texts_in(options))
         for name in listed(table(plugins, "gen-files").get("scripts")):
-            self.add_maker(self._script(name) or ANYTHING)
+            self.page_plugins.add(self._script(name) or ANYTHING)
         for hook in map(self._script, listed(self._settings.get("hooks"))):
             if not hook or _WRITES_FILES.search(hook):
-                self.add_maker(hook or ANYTHING)
+                self.page_plugins.add(hook or ANYTHING)
 
     def _script(self, name: str) -> str:
         file = self.place(name).folder
-        return read_text(file) if self.may_read(file) else ""
+        return read_text(file) if self.project.may_read(file) else ""
 
     def rewrites(self, id: str) -> Sequence[Rewrite]:
         has_macros = "macros" in table(self._settings, "plugins")
@@ -159,8 +161,8 @@ class MkDocs(Site):
         if path is None or paths.suffix(path) not in MARKDOWN:
             return path
         if not is_off(self._settings.get("use_directory_urls")):
-            return as_folder(path)
-        return as_folder(path) + "index.html" if is_index(path) else paths.stem(path) + ".html"
+            return paths.as_folder(path)
+        return paths.as_html(path)
 
     def adds_ids(self, id: str, source: str, fragment: str = "") -> bool:
         has_slugs = any("slugify" in table(self._extensions, name) for name in _TABS)
@@ -206,9 +208,13 @@ class MkDocs(Site):
         if "i18n" not in self._plugins:
             return super().may_make(id)
         _, _, rest = (self.content.path(folder + "/") or "").partition("/")
-        twins = [self.content.id(f"{top}/{rest}") for top in self.names_in(self.content.id(""))]
+        twins = [
+            self.content.id(f"{top}/{rest}") for top in self.project.names_in(self.content.id(""))
+        ]
         start = name.partition(".")[0] + "."
-        return any(each.startswith(start) for f in (folder, *twins) for each in self.names_in(f))
+        return any(
+            each.startswith(start) for f in (folder, *twins) for each in self.project.names_in(f)
+        )
 
     def generates(self, url: str) -> bool:
         blog = text_of(table(self._plugins, "blog"), "blog_dir", "blog").strip("./")
@@ -219,7 +225,7 @@ class MkDocs(Site):
         moves = table(self._settings, "plugins", "redirects", "redirect_maps")
         for old, new in ((old, text_of(moves, old)) for old in moves):
             if new and not paths.EXTERNAL.match(new):
-                new = posixpath.relpath(f"/{new}", posixpath.dirname(f"/{old}"))
+                new = paths.relative(new, old)
             yield self.content.id(old), new
 
     def inherited(self, id: str, own: Metadata) -> Metadata:
@@ -245,7 +251,9 @@ class MkDocs(Site):
         def snippet(name: str) -> str:
             name, _, part = name.strip().partition(":")
             files = (self.home.folder / str(base) / name for base in (*bases, "."))
-            return marked_part(next(filter(None, map(self.included, files)), ""), part, _MARK)
+            return marked_part(
+                next(filter(None, map(self.project.included, files)), ""), part, _MARK
+            )
 
         def read(match: re.Match[str]) -> str:
             return "\n".join(map(snippet, (match["one"] or match["many"]).splitlines()))

@@ -1,7 +1,6 @@
 """Sphinx's sources. Of `conf.py`, only the settings that are plain values are read."""
 
 import ast
-import posixpath
 import re
 import warnings
 from collections.abc import Iterator, Sequence
@@ -24,7 +23,8 @@ from linkwise.readers.sites.generators.sphinx_html import GENERATED
 from linkwise.readers.sites.includes import expand_includes
 from linkwise.readers.sites.listing import PageList
 from linkwise.readers.sites.publishing.sphinx import SphinxRules
-from linkwise.readers.sites.site import Metadata, Site
+from linkwise.readers.sites.site import Site
+from linkwise.records import Metadata
 
 _INCLUDE = re.compile(
     r"^ *+\.\. (?P<literal>literal)?include:: ++(?P<path>\S.*+)"
@@ -74,7 +74,9 @@ class Sphinx(Site):
             n in written and n not in settings for n in ("rst_prolog", "rst_epilog")
         )
         if _ADD_PAGES.search(written):
-            self.add_maker(*(line for line in written.splitlines() if _ADD_PAGES.search(line)))
+            self.page_plugins.add(
+                *(line for line in written.splitlines() if _ADD_PAGES.search(line))
+            )
         self._labels_sections = "autosectionlabel" in written
         suffixes = settings.get("source_suffix")
         self._reads_text = ".txt" in (suffixes if isinstance(suffixes, dict) else listed(suffixes))
@@ -107,8 +109,7 @@ class Sphinx(Site):
             yield self.content.id(f"{old}.rst"), text_of(moves, old)
         moves = table(self._settings, "rediraffe_redirects")
         for old in (old for old in moves if isinstance(old, str)):
-            new = posixpath.relpath(f"/{text_of(moves, old)}", posixpath.dirname(f"/{old}"))
-            yield self.content.id(old), new
+            yield self.content.id(old), paths.relative(text_of(moves, old), old)
 
     def publishes(self, id: str, metadata: Metadata) -> bool:
         is_copied = any(place.path(id + "/") is not None for place in self.static)
@@ -154,7 +155,7 @@ class Sphinx(Site):
     def _included(self, id: str, path: str, options: dict[str, str], by_lines: bool) -> str:
         """`by_lines` is for `literalinclude`, whose marks take their whole lines with them."""
         folder = self.content.folder if path.startswith("/") else (self.root / id).parent
-        text = self.included(folder / path.lstrip("/"))
+        text = self.project.included(folder / path.lstrip("/"))
         with suppress(ValueError):
             first, last = (options.get(key) for key in ("start-line", "end-line"))
             text = "\n".join(text.split("\n")[int(first or 0) : int(last) if last else None])

@@ -3,7 +3,9 @@
 import re
 from pathlib import Path
 
-from linkwise.readers.sites.site import BUILD_OUTPUT, Metadata, Site
+from linkwise.readers.sites.listing import BUILD_OUTPUT
+from linkwise.readers.sites.site import Site
+from linkwise.records import Metadata
 
 GENERATED = re.compile(
     r"(?:genindex(?:-\w+)?|search|\w+-modindex)(?:\.html|/index\.html|/)?"

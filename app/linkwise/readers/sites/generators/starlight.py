@@ -15,7 +15,8 @@ from linkwise.readers.sites.imports import may_import_id
 from linkwise.readers.sites.listing import PageList
 from linkwise.readers.sites.navigation import Entry, strings_under, url_entry
 from linkwise.readers.sites.scripts import ENDINGS, Computed, is_computed, texts_in
-from linkwise.readers.sites.site import Metadata, Site
+from linkwise.readers.sites.site import Site
+from linkwise.records import Metadata
 
 _ALIAS = re.compile(r"[~@]/|/?src/")
 _ADDS_NO_PAGES = re.compile("validator|theme|zoom|docsearch|sidebar|topics|heading|videos|kbd")
@@ -36,7 +37,7 @@ class Starlight(Site):
         return any("@astrojs/starlight" in read_text(folder / name) for name in cls.markers)
 
     def configure(self) -> None:
-        self._settings = settings = self.script(self.config_file())
+        self._settings = settings = self.project.script(self.config_file())
         stated = settings.get("integrations")
         calls = (
             (each for each in stated if isinstance(each, Computed)) if type(stated) is list else ()
@@ -70,7 +71,7 @@ class Starlight(Site):
             if source.startswith("starlight-blog "):
                 self._blog = text_of(table([*getattr(plugin, "arguments", ())]), "prefix", "blog")
             elif not _ADDS_NO_PAGES.search(source):
-                self.add_maker(*texts_in(plugin))
+                self.page_plugins.add(*texts_in(plugin))
 
     def rewrites(self, id: str) -> Sequence[Rewrite]:
         own = [components.mdx] if id.endswith(".mdx") else []
@@ -118,7 +119,10 @@ class Starlight(Site):
     def generates(self, url: str) -> bool:
         path = self._pages.id(url.strip("/") or "index")
         folder, name = posixpath.split(path)
-        names = [*self.names_in(folder), *(f"{name}.{each}" for each in self.names_in(path))]
+        names = [
+            *self.project.names_in(folder),
+            *(f"{name}.{each}" for each in self.project.names_in(path)),
+        ]
         is_own = re.compile(rf"{re.escape(name)}(?:\.index)?\.(?:astro|html|[jt]s)").fullmatch
         lists = rf"(?:[\w-]+/)?{re.escape(self._blog)}(?:/(?:\d+|rss\.xml|(?:tags|authors)/.*))?/?"
         is_list = self._blog and re.fullmatch(lists, url)
@@ -126,16 +130,15 @@ class Starlight(Site):
 
     def may_make(self, id: str) -> bool:
         """A page or a redirect with `[brackets]` in its path stands for many."""
-        path = self.content.path(id) or ""
-        starts = [path[: slash.end()] for slash in re.finditer("^|/", path)]
-        names = (name for start in starts for name in self.names_in(self._pages.id(start)))
+        starts = paths.folders_above(self.content.path(id) or "")
+        names = (name for start in starts for name in self.project.names_in(self._pages.id(start)))
         moves = (old.lstrip("/") for old in table(self._settings, "redirects") if "[" in old)
         return (
             any(re.fullmatch(r"\[.*\](?:\.astro)?", name) for name in names)
             or any(old.partition("[")[0] in starts for old in moves)
             or (
                 self._may_name_files
-                and f"{posixpath.basename(id)}x" in self.names_in(posixpath.dirname(id))
+                and f"{posixpath.basename(id)}x" in self.project.names_in(posixpath.dirname(id))
             )
             or super().may_make(id)
         )

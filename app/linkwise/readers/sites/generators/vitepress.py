@@ -21,7 +21,8 @@ from linkwise.readers.sites.listing import PageList
 from linkwise.readers.sites.navigation import Entry, pairs_under, url_entry
 from linkwise.readers.sites.publishing.patterns import any_glob, rules_in
 from linkwise.readers.sites.scripts import ENDINGS, is_computed, texts_in, unwrapped
-from linkwise.readers.sites.site import Metadata, Site
+from linkwise.readers.sites.site import Site
+from linkwise.records import Metadata
 
 _INCLUDE = re.compile(
     r"<!--\s*+@include:\s*+(?P<file>[^\s#{]++)(?:#(?P<region>[^\s{]++))?"
@@ -45,7 +46,7 @@ class VitePress(Site):
     usual_link = Reference("/page", "")
 
     def configure(self) -> None:
-        self._settings = settings = self.script(self.config_file())
+        self._settings = settings = self.project.script(self.config_file())
         self.needs(settings, "srcDir", "base", "rewrites", "cleanUrls")
         self.content = self.place(text_of(settings, "srcDir"))
         self.static = [self.place(str(self.content.folder), "public")]
@@ -122,13 +123,13 @@ class VitePress(Site):
 
     def may_make(self, id: str) -> bool:
         """A page with `[brackets]` in its path is made for each value of them."""
-        folders = [id[: slash.end()] for slash in re.finditer("^|/", id)]
-        return any(name[0] == "[" for each in folders for name in self.names_in(each))
+        folders = paths.folders_above(id)
+        return any(name[0] == "[" for each in folders for name in self.project.names_in(each))
 
     def navigation(self) -> Iterator[Entry]:
         file, locales = self.config_file(), table(self._settings, "locales").values()
         beside = (self.content.folder / name / "config.ts" for name in ("", *self._locales))
-        more = (self.script(each) for each in beside if each.is_file())
+        more = (self.project.script(each) for each in beside if each.is_file())
         for settings in (self._settings, *locales, *more):
             theme = table(unwrapped(settings), "themeConfig")
             for menu in ("nav", "sidebar"):
@@ -138,7 +139,7 @@ class VitePress(Site):
         def read(match: re.Match[str]) -> str:
             name = match["file"]
             folder = self.content.folder if name[0] == "@" else (self.root / id).parent
-            text = self.included(folder / re.sub("^@/?", "", name))
+            text = self.project.included(folder / re.sub("^@/?", "", name))
             if part := match["region"] or (match["lines"] or "").replace(",", ":"):
                 return marked_part(text, part, _REGION) or text
             return split_front_matter(text)[1]

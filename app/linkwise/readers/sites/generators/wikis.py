@@ -9,10 +9,11 @@ from linkwise.readers.pages.markdown import NOTE_SYNTAX, Rewrite
 from linkwise.readers.pages.page import Reference
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.config import is_off, read_settings, table, text_of
-from linkwise.readers.sites.listing import PageList
+from linkwise.readers.sites.listing import NAVIGATION, PageList
 from linkwise.readers.sites.publishing.dendron import DendronRules
 from linkwise.readers.sites.resolution import AWAY, Leads, Resolution
-from linkwise.readers.sites.site import NAVIGATION, Metadata, Site
+from linkwise.readers.sites.site import Site
+from linkwise.records import Metadata
 
 _WIKILINK = Reference("Page", "", is_wikilink=True)
 

@@ -11,7 +11,7 @@ from linkwise.readers.sites.config import table, text_of
 from linkwise.readers.sites.place import Place
 from linkwise.readers.sites.publishing.inheritance import front_matter_above
 from linkwise.readers.sites.publishing.patterns import rules_in
-from linkwise.readers.sites.site import Metadata
+from linkwise.records import Metadata
 
 
 class DendronRules:

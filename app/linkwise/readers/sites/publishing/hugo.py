@@ -20,7 +20,7 @@ from linkwise.readers.sites.publishing.patterns import (
     rules_in,
     with_folders,
 )
-from linkwise.readers.sites.site import Metadata
+from linkwise.records import Metadata
 
 _DATE_KEYS = {
     "publishdate": ["publishdate", "pubdate", "published", "date"],

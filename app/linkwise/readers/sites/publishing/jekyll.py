@@ -11,7 +11,7 @@ from linkwise.readers.sites.config import is_off, table, text_of
 from linkwise.readers.sites.publishing.dates import moment, time_zone
 from linkwise.readers.sites.publishing.inheritance import merged
 from linkwise.readers.sites.publishing.patterns import Matcher, any_glob, rules_in, with_folders
-from linkwise.readers.sites.site import Metadata
+from linkwise.records import Metadata
 
 POST_NAME = re.compile(r"(\d{2,4}-\d\d?-\d\d?)-(.*)\.\w+")
 _IN_POSTS = re.compile(r"(?:(.*?)/)??_(posts|drafts)/(.*)")

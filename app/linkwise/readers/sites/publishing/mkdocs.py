@@ -18,7 +18,7 @@ from linkwise.readers.sites.publishing.patterns import (
     rules_in,
     with_folders,
 )
-from linkwise.readers.sites.site import Metadata
+from linkwise.records import Metadata
 
 
 class MkDocsRules:
