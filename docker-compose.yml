@@ -1,8 +1,8 @@
 # PostgreSQL, the API and a worker. See docs/operations.md.
 #   echo "LINKWISE_API_KEY=$(openssl rand -hex 24)" > .env
 #   docker compose up --build --wait
-# `--profile opensearch` adds OpenSearch and a mirror. See docs/opensearch.md.
-# `--profile ray` adds a Ray cluster to train on. See docs/ray.md.
+# `--profile opensearch` adds OpenSearch and a mirror. See docs/mirror.md.
+# `--profile ray` adds a Ray cluster to train on. See docs/training.md.
 name: linkwise
 
 x-linkwise: &linkwise
@@ -35,7 +35,7 @@ x-ray: &ray
     RAY_AUTH_MODE: token
     RAY_AUTH_TOKEN: ${RAY_AUTH_TOKEN:-}
     RAY_USAGE_STATS_REPORT_URL: nowhere
-    GRPC_ENABLE_FORK_SUPPORT: "0" # see docs/ray.md
+    GRPC_ENABLE_FORK_SUPPORT: "0" # see https://github.com/ray-project/ray/issues/63202
   networks: [ray]
   healthcheck:
     disable: true # the image's is the API's

@@ -19,62 +19,99 @@ MB = 1024 * 1024
 
 
 class Settings(BaseSettings):
-    """Each field is read from `LINKWISE_<NAME>`."""
+    """Each field is read from `LINKWISE_<NAME>`, and `serve --help` prints its docstring."""
 
     model_config = SettingsConfigDict(
-        env_prefix="LINKWISE_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
+        env_prefix="LINKWISE_",
+        env_ignore_empty=True,
+        frozen=True,
+        hide_input_in_errors=True,
+        use_attribute_docstrings=True,
     )
 
-    # Storage
     data_dir: Path = Path("linkwise-data")
+    """The SQLite file, the artefacts and the caches. SQLite needs a local disk."""
     database_url: str | None = Field(default=None, repr=False)
+    """postgresql://USER:PASSWORD@HOST/NAME, with any libpq options. It must be in UTF-8."""
     database_timeout_seconds: PositiveFloat = 30
+    """How long a request waits for a lock or a connection before it gets a 503."""
     artifact_url: str | None = None
-    keep_deletions: NonNegativeInt = 100_000  # for readers of the change feed
+    """Another folder for the artefacts, or s3://bucket/prefix."""
+    keep_deletions: NonNegativeInt = 100_000
+    """How many deleted ids each collection keeps for readers of the change feed."""
 
-    # Access
     api_key: SecretStr | None = None
+    """The key that opens every route."""
     read_key: SecretStr | None = None
+    """The key that opens the queries and exports of every collection."""
     allow_anonymous: bool = False
+    """Serve other machines without a key."""
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    """The sites whose pages may call the API, between commas. * needs a key."""
 
-    # Logs
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    """debug also logs probes. warning and error log no line for each request."""
 
-    # Training
     auto_train: bool = True
+    """Whether the worker trains by itself. It indexes either way."""
     word_vectors: Path | None = None
+    """Pretrained word vectors for GELD, in word2vec's, GloVe's or fastText's .vec format."""
     encoder: str | None = None
+    """A sentence encoder: a folder, a name on Hugging Face, or a server's model."""
     encoder_url: str | None = Field(default=None, repr=False)
+    """A server that speaks OpenAI's /v1/embeddings, such as http://localhost:8080/v1."""
     encoder_key: SecretStr | None = None
+    """That server's key."""
     encoder_query_prefix: str = ""
+    """Put before each search and each input of /v1/embeddings, for models such as E5."""
     encoder_text_prefix: str = ""
+    """Put before the text of each document and draft."""
     device: str = "auto"
+    """Where torch trains, such as cpu or cuda:1. auto tries CUDA and then the CPU."""
     ray_address: str | None = None
-    quiet_seconds: PositiveFloat = 5  # how long writes must pause before automatic jobs start
+    """A Ray cluster to train on, as HOST:PORT or ray://HOST:PORT."""
+    quiet_seconds: PositiveFloat = 5
+    """How long writes must pause before automatic jobs start."""
     max_model_age_seconds: PositiveFloat = 86_400
+    """Once a version is this old, any change is enough to train again."""
     keep_versions: PositiveInt = 3
-    lease_seconds: PositiveFloat = 60  # must outlast the longest write
+    """How many of the newest versions are kept, besides the active and the pinned ones."""
+    lease_seconds: PositiveFloat = 60
+    """A silent worker loses its job after this long. It must outlast the longest write."""
 
-    # The live view
     backlog_documents: PositiveInt = 5000
+    """How many documents an API process indexes by itself. Further ones are pending."""
     backlog_bytes: PositiveInt = 10 * MB
+    """The same limit, on their texts and links."""
     max_views: PositiveInt = 32
+    """How many collections an API process keeps loaded."""
     view_idle_seconds: PositiveFloat = 900
+    """A collection that is not queried for this long is unloaded."""
 
-    # Limits
     max_body_bytes: PositiveInt = 64 * MB
+    """The largest request. One over 4 MB waits in the system's temporary folder."""
     max_rows: PositiveInt = 1_000_000
+    """The most documents or links in one request."""
     max_upload_files: PositiveInt = 50_000
+    """The most files and folders in an upload."""
     max_upload_bytes: PositiveInt = 512 * MB
+    """The most that an upload may unpack to."""
     max_upload_seconds: PositiveInt = 600
+    """The most processor time that importing an upload may take."""
     max_text_bytes: PositiveInt = 2 * MB
+    """The limit on each of a document's text, its title, and its anchors together."""
     max_metadata_bytes: PositiveInt = 64 * 1024
+    """The limit on a document's metadata, as compact JSON."""
     max_metadata_depth: int = Field(default=16, ge=1, le=64)
+    """The most levels of objects and arrays in metadata, up to 64."""
     max_links: PositiveInt = 10_000
+    """The limit on each of a document's links, aliases and rejected links."""
     max_embed_documents: PositiveInt = 256
+    """The most documents in one call of /embed. /v1/embeddings takes at least 2,048."""
     max_filter_bytes: PositiveInt = 1 * MB
+    """The limit on a request's filter, as JSON."""
     max_filter_depth: int = Field(default=16, ge=1, le=64)
+    """The most levels in a filter, up to 64."""
 
     @property
     def has_key(self) -> bool:

@@ -278,8 +278,8 @@ def test_a_link_that_an_editor_takes_out_is_not_written_again(linkwise, remote, 
 
 def test_the_recipe_for_a_cms(remote):
     recipe = {}
-    page = (Path(__file__).parents[2] / "docs/apply.md").read_text()
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], recipe)
+    page = (Path(__file__).parents[2] / "docs/recipes.md").read_text()
+    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[-1], recipe)
     bodies = {"/g/firing": "<p>Heat it slowly.</p>", "/kiln": "<p>An oven.</p>"}
     remote.upsert(
         {"id": id, "title": f"<{id}>", "text": body, "format": "html"}

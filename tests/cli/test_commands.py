@@ -133,7 +133,7 @@ def test_the_demo_serves_what_it_prints(tmp_path):
 def test_the_recipes_that_need_no_other_software(remote):
     page = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text()
     recipes = {"client": remote}
-    for block in re.findall(r"```python\n(.*?)```", page, re.DOTALL)[1:4]:
+    for block in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(block, recipes)
     entries = [
         {"slug": d["id"], "title": d["title"], "body": d["text"], "teams": ["ops"]}

@@ -36,6 +36,9 @@ def audit_collection(
     """How many findings there are of each kind, and a page of one kind.
 
     `unfocused` and `odd-links` need GELD. Their `min_score` is 0.5 unless it is given.
+    Above 100,000 documents and links together, they are counted only when you ask for one of them,
+    and above a million they are refused. `duplicates` misses about one borderline pair in a
+    hundred.
     """
     choices = options.model_dump(include={"after", "dismissed", "include_linked"})
     return json_reply(audit(backend, collection, options.kind, options.page(backend), **choices))

@@ -76,7 +76,11 @@ class Withdrawn(BaseModel):
 async def upsert_documents(
     request: Request, backend: CurrentBackend, collection: CollectionName
 ) -> ingest.Upserted:
-    """Store one document or many: all of them or none. Of rows with one id, the last wins."""
+    """Store one document or many: all of them or none. Of rows with one id, the last wins.
+
+    A table may be `text/csv` or `text/tab-separated-values`. With a `format`, HTML includes
+    Confluence's storage format, and reStructuredText may have 100,000 characters.
+    """
     async with read_rows(request, read_csv_documents) as rows:
         return await run_write(ingest.upsert_documents, backend, collection, rows)
 

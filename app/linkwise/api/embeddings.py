@@ -131,6 +131,7 @@ def embed_as_openai(
     """`/embed` for OpenAI's clients. A trained `model` must name a version, as in `geld@7`.
 
     A text in which the model knows no word has no vector, so it gets a 422 that names it.
+    Arrays of tokens are refused, so in LangChain set `check_embedding_ctx_length=False`.
     """
     if "@" not in body.model and body.model not in ENCODED:
         raise InvalidInputError(

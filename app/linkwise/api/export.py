@@ -67,5 +67,9 @@ def export_collection(
         Query(description="A model: stream `id`, `vector`, `model` and `version` instead"),
     ] = None,
 ) -> RowStream:
-    """Every document with its feedback, one a line, as `POST /documents` takes them back."""
+    """Every document with its feedback, one a line, as `POST /documents` takes them back.
+
+    `links` leaves out the accepted links. If an export fails midway, the connection is dropped. A
+    process serves eight at once. Synonyms, settings and dismissals are only in a backup.
+    """
     return RowStream(export_rows(backend, collection, vectors))

@@ -90,7 +90,12 @@ async def import_files(
     collection: CollectionName,
     options: Annotated[ImportOptions, Query()],
 ) -> Response:
-    """Read a zip, or files, as `linkwise import` does. A file that cannot be read is skipped."""
+    """Read a zip, or files, as `linkwise import` does. A file that cannot be read is skipped.
+
+    Ids start inside a lone top folder, so `docs/a.md` becomes `a.md`. An upload with no `source`
+    continues an earlier one if most of its pages came from there. A request that fails midway may
+    have stored some pages, and is safe to send again. On Linux it may use 2 GB of memory.
+    """
     async with saved_upload(request, BODY) as (folder, boundary), import_turn(backend, collection):
         upload = Upload(collection, Options(**dict(options), is_upload=True), boundary)
         summary = await to_thread.run_sync(import_upload, backend.settings, upload, folder)

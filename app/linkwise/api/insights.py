@@ -56,7 +56,11 @@ class MapOptions(BaseModel):
 def nearest_words(
     backend: CurrentBackend, collection: CollectionName, options: Annotated[WordOptions, Query()]
 ) -> Response:
-    """The words nearest to one of: a `word`, a document's `id`, a `text`, or a `filter`'s group."""
+    """The words nearest to one of: a `word`, a document's `id`, a `text`, or a `filter`'s group.
+
+    `auto` uses a thesaurus that each training learns, so it does not know newer words. A named
+    `model` gives the plain cosine in that model's space.
+    """
     page = options.page(backend)
     subject = the_one(
         word=None if options.word is None else words.Word(options.word),

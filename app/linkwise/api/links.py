@@ -53,7 +53,11 @@ def write_links(
     draft: writing.LinksForDraft,
     filter: Annotated[FilterText, Query()] = None,
 ) -> writing.LinkedDraft:
-    """Write links into a draft, in its own format. Nothing is stored, so a read key may."""
+    """Write links into a draft, in its own format. Nothing is stored, so a read key may.
+
+    A request takes 262,144 characters and 50 links, and their product may not pass 2,000,000. For
+    reStructuredText, the limits are 100,000 characters and a product of 250,000.
+    """
     return writing.write_links(backend, collection, draft, read_filter(filter, backend))
 
 

@@ -1,5 +1,6 @@
 """The OpenAPI document: FastAPI's, plus what holds for every route."""
 
+from importlib.resources import files
 from typing import Any
 
 from fastapi import FastAPI
@@ -24,8 +25,10 @@ _ERRORS = {
 
 
 def describe_api(app: FastAPI) -> dict[str, Any]:
+    reference = files("linkwise.api").joinpath("reference.md").read_text(encoding="utf-8")
+    description = f"{app.description}\n\n{reference}"
     document = get_openapi(
-        title=app.title, version=app.version, description=app.description, routes=app.routes
+        title=app.title, version=app.version, description=description, routes=app.routes
     )
     components = document.setdefault("components", {})
     components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}

@@ -35,5 +35,11 @@ def check_ready(backend: CurrentBackend) -> Health:
 
 @router.get("/metrics", response_class=PlainTextResponse)
 def get_metrics(request: Request) -> Response:
-    """Prometheus metrics, for all of this server's processes and every collection."""
+    """Prometheus metrics, for all of this server's processes and every collection.
+
+    Each name starts with `linkwise_`: `request_duration_seconds`, `database_up`, `jobs`, and for
+    each collection `searches_total`, `searches_without_match_total`, `documents`, `links`,
+    `pending_documents`, `untrained_documents`, `model_version`, `model_age_seconds`,
+    `last_training_failed` and `oldest_queued_job_seconds`.
+    """
     return Response(request.app.state.metrics.render(), media_type=CONTENT_TYPE_PLAIN_0_0_4)

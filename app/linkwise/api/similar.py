@@ -68,7 +68,10 @@ def similar_to_query(
     options: Annotated[SimilarOptions, Query()],
     body: SimilarQuery,
 ) -> bytes:
-    """The documents nearest to a stored one, to an unsaved text, or to some examples."""
+    """The documents nearest to a stored one, to an unsaved text, or to some examples.
+
+    With examples, it looks near the mean of `positive`, less half the mean of `negative`.
+    """
     if body.negative and not body.positive:
         raise InvalidInputError("negative: needs at least one `positive` example beside it")
     examples = Examples(body.positive, body.negative or ()) if body.positive else None

@@ -48,7 +48,11 @@ def count_click(backend: CurrentBackend, collection: CollectionName, click: quer
 def list_queries(
     backend: CurrentBackend, collection: CollectionName, options: Annotated[LogOptions, Query()]
 ) -> Response:
-    """What readers searched for. It needs a key that may write."""
+    """What readers searched for. It needs a key that may write.
+
+    The log counts `/passages` and the first page of `/search`, and keeps each day's 5,000 commonest
+    queries. One that is typed letter by letter counts once, if one process answers it.
+    """
     rows = slice(options.offset, options.offset + options.limit)
     choices = {"unanswered": options.unanswered, "opened": bool(options.include)}
     return json_reply(queries.list_queries(backend, collection, options.days, rows, **choices))

@@ -65,7 +65,11 @@ def suggest_stored_links(
     collection: CollectionName,
     options: Annotated[StoredSuggestOptions, Query()],
 ) -> bytes:
-    """The links that a document lacks. Without `id`, the whole collection's best missing links."""
+    """The links that a document lacks. Without `id`, the whole collection's best missing links.
+
+    That list holds each document's five best, for a sample of at most 50,000 documents. An edited
+    document is left out until the worker makes it again. Verdicts shorten it, so page with `after`.
+    """
     if options.id is not None:
         if options.after:
             raise InvalidInputError("after: applies to the collection's list, so it takes no `id`")

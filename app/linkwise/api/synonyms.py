@@ -20,6 +20,9 @@ def get_synonyms(backend: CurrentBackend, collection: CollectionName) -> Synonym
 async def set_synonyms(
     backend: CurrentBackend, collection: CollectionName, given: SynonymGroups
 ) -> SynonymGroups:
-    """Replace every group. The next search uses them, with no training."""
+    """Replace every group. The next search uses them, with no training.
+
+    A group holds 2 to 50 terms of up to 100 characters, and a collection holds 20,000 terms.
+    """
     await run_write(synonyms.set_synonyms, backend, collection, given)
     return given

@@ -105,6 +105,7 @@ def train(
     """Queue a training. What the body leaves out keeps its last value; null restores the default.
 
     Once it has succeeded, automatic retraining uses the same settings.
+    `language` changes the search setting at once. Your request cancels an automatic training.
     """
     changes: object = {} if settings is None else settings
     job = training.request_training(backend.database, collection, changes)

@@ -30,6 +30,8 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    epilog="The exit code is 1 if the service refused or did not answer, or a job failed; 2 if the "
+    "command line is wrong; and 3 if `import` or `apply` had to skip a file or a row.",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
@@ -55,8 +57,8 @@ def _options(
 app.command(rich_help_panel="With no service")(check)
 
 app.command(rich_help_panel="Run the service")(demo)
+app.command(rich_help_panel="Run the service", cls=operate.HelpWithSettings)(operate.serve)
 for command in (
-    operate.serve,
     operate.worker,
     operate.migrate,
     operate.backup,

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from linkwise.errors import DamagedArtefactError, InvalidInputError
 
@@ -27,6 +28,19 @@ def read_settings(**overrides: Any) -> "Settings":
             for problem in error.errors()
         ]
         raise InvalidInputError("; ".join(problems)) from None
+
+
+class HelpWithSettings(TyperCommand):
+    """Its help lists the settings, which are too slow to import for every command."""
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        super().format_help(ctx, formatter)
+        from linkwise.settings import Settings
+
+        typer.echo("These variables are read at the start. Give every process the same values.\n")
+        for name, field in Settings.model_fields.items():
+            default = "" if field.default in (None, ()) else str(field.default).lower()
+            typer.echo(f"LINKWISE_{name.upper()}={default}\n    {field.description}")
 
 
 def serve(

@@ -86,7 +86,7 @@ def check(
     ] = None,
     min_score: Annotated[
         float | None,
-        typer.Option(help="The lowest score of a missing link.", rich_help_panel=_REPORTING),
+        typer.Option(help="The lowest score of a missing link: 0.03.", rich_help_panel=_REPORTING),
     ] = None,
     allow_unwritten: Annotated[
         bool,
