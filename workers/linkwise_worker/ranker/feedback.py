@@ -15,14 +15,14 @@ from scipy import sparse
 from scipy.special import expit
 
 from linkwise.arrays import Floats, Ints, Mask
-from linkwise.arrays.ragged import distinct
+from linkwise.arrays.ragged import distinct, pair_keys
 from linkwise.ranking.query import StoredQuery
 from linkwise.ranking.suggest.occurrences import are_among
 from linkwise.ranking.suggest.ranker import Ranker, query_terms
 from linkwise.ranking.suggest.signals import Signals
 from linkwise.records import Record
 from linkwise_worker.ranker.cases import CUT_SHARE, part_size
-from linkwise_worker.ranker.hindsight import links_of, packed, unpacked
+from linkwise_worker.ranker.hindsight import links_of, unpacked
 from linkwise_worker.ranker.splits import Folds, Material, linked_part
 
 _MOST_SOURCES = 1500
@@ -33,7 +33,7 @@ _VERDICT_LEVEL = 1.5
 
 
 class Feedback(NamedTuple):
-    """Links as `hindsight` packs them."""
+    """The links that editors have judged or written, each as its `pair_keys`."""
 
     accepted: Ints
     rejected: Ints
@@ -115,7 +115,7 @@ def _asked_again(feedback: Feedback, ranker: Ranker, material: Material, seed: i
     made, judged = distinct(accepted, later), distinct(accepted, rejected)
     part = linked_part(material.base, min(part_size(material.base), _PART_DOCUMENTS), seed)
     folds = Folds(material, distinct(part, *unpacked(distinct(made, judged))), seed)
-    split = folds.hiding(np.isin(packed(folds.sources, folds.targets), made))
+    split = folds.hiding(np.isin(pair_keys(folds.sources, folds.targets), made))
     # An accepted link came with no new words; whether a written one did is not known.
     cut = later[random.random(len(later)) < CUT_SHARE]
     view = split.view({row: _ends(cut, row).tolist() for row in distinct(cut >> 32).tolist()})

@@ -1,6 +1,6 @@
 """What a version saw and suggested, and how the links that were added since compare with that.
 
-A link is one number here: its source's row, shifted by 32 bits, and its target's.
+A link is one number here, as `pair_keys` makes it of its source's row and its target's.
 """
 
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkwise.arrays import Array, Ints, prefixed, section
-from linkwise.arrays.ragged import NO_ROWS, distinct
+from linkwise.arrays.ragged import NO_ROWS, distinct, pair_keys
 from linkwise.index.view import View
 from linkwise.models.summary import LinksSince
 from linkwise.models.version import Version
@@ -25,16 +25,12 @@ class Hindsight(NamedTuple):
     report: LinksSince | None
 
 
-def packed(sources: Ints, targets: Ints) -> Ints:
-    return sources.astype(np.int64) << 32 | targets
-
-
 def unpacked(links: Ints) -> tuple[Ints, Ints]:
     return links >> 32, links & 0xFFFFFFFF
 
 
 def links_of(base: View) -> Ints:
-    return packed(*base.graph.outgoing.gather(np.arange(base.catalogue.base_documents)))
+    return pair_keys(*base.graph.outgoing.gather(np.arange(base.catalogue.base_documents)))
 
 
 def remember(served: View, later: Ints, seed: int) -> dict[str, Array]:
@@ -42,7 +38,7 @@ def remember(served: View, later: Ints, seed: int) -> dict[str, Array]:
     assert served.placement is not None
     count, fitted_rows = served.catalogue.base_documents, served.placement.fitted_rows
     asked = np.random.default_rng(seed).permutation(count)[:_MOST_ASKED]
-    best = [packed(source, best_targets(served, int(source), TOP).rows) for source in asked]
+    best = [pair_keys(source, best_targets(served, int(source), TOP).rows) for source in asked]
     links = {"links": links_of(served), "later": later, "suggested": np.concatenate(best)}
     arrays = {name: _renumbered(some, fitted_rows) for name, some in links.items()}
     return prefixed(_MEMORY, arrays | {"asked": fitted_rows[asked]})
@@ -62,7 +58,7 @@ def look_back(earlier: Version | None, base: View, accepted: Ints) -> Hindsight:
     links = np.setdiff1d(links_of(base), accepted)
     sources, targets = (old_rows[ends] for ends in unpacked(links))
     was_possible = (sources >= 0) & (targets >= 0)
-    links, then = links[was_possible], packed(sources, targets)[was_possible]
+    links, then = links[was_possible], pair_keys(sources, targets)[was_possible]
     is_new = ~np.isin(then, memory["links"])
     checked = then[is_new & np.isin(then >> 32, memory["asked"])]
     report = LinksSince(
@@ -75,4 +71,4 @@ def look_back(earlier: Version | None, base: View, accepted: Ints) -> Hindsight:
 
 def _renumbered(links: Ints, rows: Ints) -> Ints:
     sources, targets = (rows[ends] for ends in unpacked(links))
-    return packed(sources, targets)[(sources >= 0) & (targets >= 0)]
+    return pair_keys(sources, targets)[(sources >= 0) & (targets >= 0)]

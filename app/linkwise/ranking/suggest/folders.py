@@ -9,8 +9,9 @@ import numpy as np
 from linkwise.arrays.ragged import NO_ROWS
 from linkwise.index.catalogue import Catalogue
 from linkwise.ranking.query import Query
+from linkwise.text.file_names import PAGE_EXTENSION
 
-_PATH = re.compile(r"(?s)(.*?)(?:/(?:_?index|README))?(\.(?:mdx?|markdown|x?html?|rst|txt))?")
+_PATH = re.compile(rf"(?s)(.*?)(?:/(?:_?index|README))?({PAGE_EXTENSION})?")
 _SEPARATOR = re.compile(r"[/.]")
 _FOLDER_PAGES = ("", "/index", "/_index", "/README")
 _LEVELS = 3

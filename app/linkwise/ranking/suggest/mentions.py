@@ -75,6 +75,15 @@ _PLAINNESS = cython.declare(i32, 10)
 _TELLING = cython.declare(i32, 11)
 _SURENESS = cython.declare(i32, 12)
 _MAY_ANCHOR = cython.declare(i32, 13)
+# What is gathered of all the mentions of one other.
+_COUNT = cython.declare(i32, 0)
+_BEST_PRIOR = cython.declare(i32, 1)
+_ANY_EXACT = cython.declare(i32, 2)
+_ANY_TITLE = cython.declare(i32, 3)
+_ANY_ANCHOR = cython.declare(i32, 4)
+_BEST_HEADING = cython.declare(i32, 5)
+_BEST_OTHER = cython.declare(i32, 6)
+_HEADING_MAY_ANCHOR = cython.declare(i32, 7)
 
 
 class Phrase(NamedTuple):
@@ -108,8 +117,6 @@ class Mentions:
     """By other: its place in `_strongest` and `_most`."""
     _strongest: OutI64s
     _most: OutF64Table
-    """Of its mentions: their count, the best prior, whether any is exact, title or anchor, and the
-    greatest strength of a heading and of another name, and whether a heading may be the anchor."""
 
     def __init__(self, view: View, seen: Occurrences) -> None:
         self._view, self._seen, self._places = view, seen, seen.places
@@ -149,7 +156,7 @@ class Mentions:
         return self._column(_STRENGTH)
 
     def names_heading_of(self, row: int) -> bool:
-        return row in self._numbers and self._most[self._numbers[row], 7] > 0
+        return row in self._numbers and self._most[self._numbers[row], _HEADING_MAY_ANCHOR] > 0
 
     def holder_of(self, row: int) -> int:
         """The `Phrase.holder` of its strongest mention."""
@@ -214,14 +221,17 @@ class Mentions:
             nearby: i64 = links_before[min(start + _NEARBY_SYMBOLS, size)]
             nearby -= links_before[max(start - _NEARBY_SYMBOLS, 0)]
             out[0, at], out[1, at], out[2, at] = 1, log1p(strength * 1e4), table[one, _RATE]
-            out[3, at], out[4, at] = self._most[number, 1], log1p(table[one, _USES])
-            out[5, at], out[6, at] = log1p(table[one, _LINKS]), self._most[number, 2]
+            out[3, at], out[4, at] = self._most[number, _BEST_PRIOR], log1p(table[one, _USES])
+            out[5, at], out[6, at] = log1p(table[one, _LINKS]), self._most[number, _ANY_EXACT]
             out[7, at], out[8, at] = self._covered[one], table[one, _SPENT]
             out[9, at], out[10, at] = table[one, _OWN], strength / rivals[start]
             out[11, at], out[12, at] = log(self._ends[one] - start), table[one, _IDF]
-            out[13, at], out[14, at] = self._most[number, 3], self._kinds[one] == _ID
+            out[13, at], out[14, at] = self._most[number, _ANY_TITLE], self._kinds[one] == _ID
             out[15, at], out[16, at] = self._kinds[one] == _PART, self._kinds[one] == _SYNONYM
-            out[17, at], out[18, at] = self._most[number, 4], log(self._most[number, 0])
+            out[17, at], out[18, at] = (
+                self._most[number, _ANY_ANCHOR],
+                log(self._most[number, _COUNT]),
+            )
             out[19, at], out[20, at] = log1p(max(first_tokens[place], 0)), first_tokens[place] < 0
             out[21, at], out[22, at], out[23, at] = cues[0, place], cues[1, place], cues[2, place]
             out[24, at], out[25, at] = log1p(nearby), table[one, _TELLING]
@@ -230,7 +240,10 @@ class Mentions:
             out[30, at], out[31, at] = log1p(self._places[1, one]), self._places[2, one]
             out[32, at], out[33, at] = self._places[3, one], self._places[4, one]
             out[34, at] = self._kinds[one] == _HEADING
-            out[35, at], out[36, at] = sqrt(self._most[number, 5]), sqrt(self._most[number, 6])
+            out[35, at], out[36, at] = (
+                sqrt(self._most[number, _BEST_HEADING]),
+                sqrt(self._most[number, _BEST_OTHER]),
+            )
             out[37, at] = strength
         return found
 
@@ -336,27 +349,29 @@ class Mentions:
             if others[at] < 0:
                 continue
             number: i64 = numbers.setdefault(others[at], len(numbers))
-            best: i64 = self._strongest[number] if self._most[number, 0] else at
+            best: i64 = self._strongest[number] if self._most[number, _COUNT] else at
             lead: f64 = table[at, _STRENGTH] * table[at, _PLAINNESS]
             lead -= table[best, _STRENGTH] * table[best, _PLAINNESS]
             is_better: cython.bint = lead > 0 or (
                 not lead and self._starts[at] < self._starts[best]
             )
             self._strongest[number] = at if is_better else best
-            self._most[number, 0] += 1
-            self._most[number, 1] = max(
-                self._most[number, 1], table[at, _PRIOR] * table[at, _DOUBTS]
+            self._most[number, _COUNT] += 1
+            self._most[number, _BEST_PRIOR] = max(
+                self._most[number, _BEST_PRIOR], table[at, _PRIOR] * table[at, _DOUBTS]
             )
-            column: i64 = 5 if self._kinds[at] == _HEADING else 6
+            column: i64 = _BEST_HEADING if self._kinds[at] == _HEADING else _BEST_OTHER
             self._most[number, column] = max(self._most[number, column], table[at, _STRENGTH])
             if not self._covered[at]:
-                if column == 5 and table[at, _MAY_ANCHOR]:
-                    self._most[number, 7] = 1
-                self._most[number, 2] = max(self._most[number, 2], self._exact[at])
+                if column == _BEST_HEADING and table[at, _MAY_ANCHOR]:
+                    self._most[number, _HEADING_MAY_ANCHOR] = 1
+                self._most[number, _ANY_EXACT] = max(
+                    self._most[number, _ANY_EXACT], self._exact[at]
+                )
                 if self._kinds[at] == _TITLE:
-                    self._most[number, 3] = 1
+                    self._most[number, _ANY_TITLE] = 1
                 if self._kinds[at] == _ANCHOR:
-                    self._most[number, 4] = 1
+                    self._most[number, _ANY_ANCHOR] = 1
         return 0
 
     @cython.cfunc

@@ -48,6 +48,7 @@ class Suggester:
             self._paragraph = Paragraph(query.view, query.tokens.forms, query.tokens.terms)
         self._placers: dict[int | None, Placer] = {}
         self._placements: dict[int, Placement] = {}
+        self._named_in: dict[bytes, Mentions] = {}
         self._query, self._view, self._direction = query, query.view, direction
         self._with_backlinks, self._named = with_backlinks, named
 
@@ -120,7 +121,11 @@ class Suggester:
         return reasons
 
     def _mentions(self, rows: Ints) -> Mentions:
-        return self._named_by_query if self._direction == "out" else self._signals.mentions(rows)
+        if self._direction == "out":
+            return self._named_by_query
+        if (key := rows.tobytes()) not in self._named_in:  # `fragments` and `explain` both ask
+            self._named_in[key] = self._signals.mentions(rows)
+        return self._named_in[key]
 
     @cached_property
     def _named_by_query(self) -> Mentions:
