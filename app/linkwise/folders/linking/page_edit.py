@@ -66,6 +66,14 @@ class PageEdit:
         is_there = at < len(free) and places.span(*free[at]) == (start, start + len(words))
         return free[at] if is_there else None
 
+    def is_linked(self, span: Span) -> bool:
+        """Whether a link, old or new, has some of these words of the text."""
+        if not (places := self._map):
+            return False
+        if place := places.span(*span):
+            return not self._is_free(*place)
+        return any(start < span[1] and span[0] < end for start, end in places.link_spans.values())
+
     def link(self, to: Destination, spans: Iterable[Span]) -> Span | None:
         """Around the first span that can take a link. Returns its place in the original source."""
         assert not self._listed

@@ -18,7 +18,7 @@ _LIKE = Reference("page.md", "")
 
 
 class PlainEdit:
-    """As `PageEdit`."""
+    """The links that go into one text. Its methods do what those of `PageEdit` do."""
 
     def __init__(self, folder: Folder, styles: Styles, id: str) -> None:
         self._styles, self._id = styles, id
@@ -41,9 +41,12 @@ class PlainEdit:
     def span_at(self, words: str, start: int) -> Span | None:
         return (start, start + len(words)) if self.text.startswith(words, start) else None
 
+    def is_linked(self, span: Span) -> bool:
+        return any(start < span[1] and span[0] < end for start, end in self._taken)
+
     def link(self, to: Destination, spans: Iterable[Span]) -> Span | None:
         for start, end in spans:
-            if all(end <= a or b <= start for a, b in self._taken):
+            if not self.is_linked((start, end)):
                 self._taken.append((start, end))
                 self._anchored.append((end, end, self._bracketed(to)))
                 return start, end
