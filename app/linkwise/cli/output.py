@@ -39,7 +39,7 @@ def print_json(value: Any) -> None:
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    """In a pipe, each row stays on one line. On a terminal, a snippet goes under its title."""
+    """Print rows: one a line in a pipe, and on a terminal with a snippet under its title."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text

@@ -13,6 +13,8 @@ TOP = 10
 
 
 class Judgement(NamedTuple):
+    """A query, with the documents that it should find."""
+
     q: str
     relevant: Mapping[str, float]
     """By id, a grade above 0. A higher one should come earlier."""
@@ -23,6 +25,8 @@ class Judgement(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """What the search found for one judged query."""
+
     judgement: Judgement
     found: Sequence[str]
     """Ids, the best first."""
@@ -42,6 +46,8 @@ class Outcome(NamedTuple):
 
 
 class Scores(NamedTuple):
+    """The means over some queries' outcomes."""
+
     ndcg: float
     mrr: float
     first: float
@@ -74,14 +80,14 @@ class Comparison(NamedTuple):
 
 
 def evaluate(client: Client, judgements: Iterable[Judgement], **options: Any) -> Iterator[Outcome]:
-    """`options` are those of `Client.search`, such as `settings`. The query log is left alone."""
+    """Search for each query, unlogged. `options` are those of `Client.search`."""
     for judgement in judgements:
         reply = client.search(judgement.q, limit=TOP, fields=[], log=False, **options)
         yield Outcome(judgement, [result["id"] for result in reply["results"]])
 
 
 def clicked(client: Client) -> list[Judgement]:
-    """From the query log. A result's grade is its clicks as a share of the favourite's."""
+    """Judgements from the query log. A grade is a result's clicks as a share of the most."""
     found = []
     for query in client.queries(include="opened"):
         if opened := query["opened"]:
@@ -91,7 +97,7 @@ def clicked(client: Client) -> list[Judgement]:
 
 
 def unknown_ids(client: Client, judgements: Iterable[Judgement]) -> list[str]:
-    """Those that are judged relevant, and that no search could return."""
+    """The ids that are judged relevant, and that no search could return."""
     wanted = {id for judgement in judgements for id in judgement.relevant}
     for ids in batches(sorted(wanted), lambda id: 16 * len(id)):
         reply = client.search(filter={"$id": {"$in": ids}}, limit=len(ids), fields=[])

@@ -22,7 +22,7 @@ def section_at(document: Document, offset: int) -> DocumentSection | None:
 
 
 def section_text(document: Document, section: DocumentSection | None) -> str:
-    """With its subsections. The whole text for None."""
+    """A section's text, with its subsections. For None, the whole text."""
     if section is None:
         return document["text"]
     start, level = section["start"], section["level"]

@@ -10,7 +10,7 @@ _MOST_SUGGESTIONS = 20
 
 
 def accepted(client: Client, is_here: set[str]) -> Iterator[Link]:
-    """Also those that were in the pages at the last import, since this may be another copy."""
+    """The accepted links. Those already written count too, since this may be another copy."""
     text_of = lru_cache(1)(lambda id: client.get(id)["text"])
     for verdict in client.verdicts(verdict="accept"):
         source, start = verdict["source"], verdict["start"]

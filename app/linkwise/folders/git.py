@@ -116,7 +116,7 @@ class Repository:
 
 
 def repository_top(folder: Path) -> Path | None:
-    """By its `.git`, so that git need not be installed. `folder` is resolved."""
+    """The repository around a resolved folder, by its `.git`, so that git is not needed."""
     return next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)
 
 

@@ -17,7 +17,7 @@ from linkwise.index.view import View
 
 
 class MissingLinks(NamedTuple):
-    """Best first."""
+    """The collection's suggested links as pairs of rows, best first."""
 
     sources: Ints
     targets: Ints
@@ -26,6 +26,8 @@ class MissingLinks(NamedTuple):
 
 
 class Points(NamedTuple):
+    """The documents on the map, with their positions."""
+
     rows: Ints
     positions: Floats
     """(n, 2)"""

@@ -17,7 +17,7 @@ _NEGATIVE_SHARE = 0.5  # at 1, examples on one subject would cancel out to noise
 
 
 class Query:
-    """Each part is worked out when first asked for."""
+    """A document's words, links and vectors. Each is worked out when first asked for."""
 
     view: View
     row: int | None

@@ -12,6 +12,8 @@ _MAX_ANCHOR_CHARACTERS = 200
 
 
 class Target(NamedTuple):
+    """The document that a link leads to, and any heading in it."""
+
     id: str
     fragment: str = ""
 
@@ -25,7 +27,10 @@ def as_document(
     aliases: Iterable[str] = (),
     places: SourceMap | None = None,
 ) -> dict[str, Any]:
-    """`title` is for a page that has none. The key `aliases` is there only if some are given."""
+    """The page as `POST /documents` takes it.
+
+    `title` is for a page that has none. The key `aliases` is there only if some are given.
+    """
     anchors: dict[str, str] = {}
     fragments: dict[str, dict[str, None]] = {}
     places = None if places and places.is_huge else places

@@ -23,7 +23,7 @@ class WrittenLink(NamedTuple):
 
 
 def map_markup(source: str, format: str) -> SourceMap:
-    """`format` is `markdown`, `html` or `rst`. No other file is read."""
+    """Read `markdown`, `html` or `rst`, with positions. No other file is read."""
     if format != "rst":
         return map_html(source) if format == "html" else map_markdown(source)
     from linkwise.readers.pages.rst.document import RstDocument  # loads docutils

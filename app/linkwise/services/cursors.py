@@ -22,7 +22,7 @@ Restarted = Annotated[
 
 
 class Place(NamedTuple):
-    """Lists ascend by it."""
+    """An entry's key in a list's order. Lists ascend by it."""
 
     rank: float
     """Minus the score, or 0 in a list without scores."""
@@ -36,6 +36,8 @@ _CURSOR = TypeAdapter(tuple[str, int, float, _Name, _Name])
 
 @dataclass(frozen=True)
 class Listing:
+    """One kind of list, which writes and reads its own cursors."""
+
     name: str
     edition: str | None = None
     """What gave the scores. A place means nothing among another edition's."""

@@ -25,6 +25,8 @@ _KEY_COLUMNS = (
 
 
 class Kept(NamedTuple):
+    """An artefact that a copy takes along."""
+
     collection_id: int
     kind: str
     key: str

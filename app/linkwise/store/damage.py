@@ -56,7 +56,9 @@ def _in_use(database: Database) -> dict[str, int]:
 
 
 def report_damage(database: Database, collection_id: int, key: str) -> bool:
-    """Does nothing, and returns False, for a key that is out of use already.
+    """Take a missing or corrupt artefact out of use.
+
+    Does nothing, and returns False, for a key that is out of use already.
 
     A lost base leaves `base_revision` as it was, which tells it from one that was never built.
     """

@@ -88,7 +88,7 @@ def get_job(
     collection: str | None = None,
     allowed: Sequence[str] | None = None,
 ) -> JobRow:
-    """`allowed` has the only collections to look in."""
+    """The job, if it belongs to `collection` and to one of `allowed`, where those are given."""
     job = connection.execute(_JOBS.where(jobs.c.id == job_id)).first()
     is_allowed = job is not None and (allowed is None or job.collection in allowed)
     if job is None or not is_allowed or collection not in (None, job.collection):

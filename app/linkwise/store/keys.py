@@ -29,7 +29,7 @@ _STANDING = sa.select(access_keys.c.expires_at - now(), access_keys.c.suspended)
 
 
 def key_state(database: Database, digest: str) -> Literal["valid", "expired", "suspended"] | None:
-    """None if there is no such key. Cheap enough to precede every request."""
+    """A key's state, or None if there is no such key. Cheap enough to precede every request."""
     for seconds_left, suspended in database.fetch_rows(_STANDING, digest=digest):
         if seconds_left is not None and seconds_left <= 0:
             return "expired"

@@ -99,7 +99,7 @@ def fail_attempt(connection: sa.Connection, lease: str, error: str, *, retry: bo
 
 
 def hand_back(connection: sa.Connection, lease: str) -> None:
-    """For a worker that is shutting down. The attempt does not count."""
+    """Queue the job again, for a worker that is shutting down. The attempt does not count."""
     _requeue(connection, lease, attempts=jobs.c.attempts - 1, held_until=0)
 
 

@@ -28,7 +28,7 @@ def today() -> int:
 
 
 def add_counts(database: Database, collection_id: int, changes: Changes) -> None:
-    """Does nothing if the log has been turned off meanwhile."""
+    """Add to the log, unless it has been turned off meanwhile."""
     rows = [
         {"collection_id": collection_id, "day": day, "q": q, "id": id}
         | dict(zip(_COUNTS, amounts, strict=True))
@@ -54,7 +54,7 @@ def forget(connection: sa.Connection, collection_id: int, kept_days: int) -> Non
 
 
 def forget_expired(database: Database) -> None:
-    """For the collections that nobody searches any more."""
+    """Drop old counts, for the collections that nobody searches any more."""
     own = counts.c.collection_id == search_settings.c.collection_id
     oldest = sa.select(sa.func.min(counts.c.day)).where(own).scalar_subquery()
     with database.reading() as connection:
@@ -71,7 +71,7 @@ def forget_expired(database: Database) -> None:
 def commonest_queries(
     connection: sa.Connection, collection_id: int, days: int, rows: slice, *, unanswered: bool
 ) -> Sequence[sa.Row[*tuple[Any, ...]]]:
-    """Each with its three counts over the last `days`."""
+    """The commonest queries, each with its three counts over the last `days`."""
     sums = [sa.cast(sa.func.sum(counts.c[name]), sa.BigInteger) for name in _COUNTS]
     query = sa.select(counts.c.q, *sums).where(*_recent(collection_id, days)).group_by(counts.c.q)
     query = query.having(sums[1] > 0) if unanswered else query

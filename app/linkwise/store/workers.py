@@ -17,5 +17,5 @@ def sign_in(connection: sa.Connection, worker: str) -> None:
 
 
 def sign_out(connection: sa.Connection, worker: str) -> None:
-    """Also forgets those that died."""
+    """Remove a worker from the live ones, and also those that died."""
     connection.execute(workers.delete().where((workers.c.id == worker) | _IS_GONE))

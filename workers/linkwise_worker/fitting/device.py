@@ -14,7 +14,7 @@ _FAULTS = (RuntimeError, AssertionError, ImportError, torch.cuda.DeferredCudaCal
 
 
 def on_device(fit: Callable[[torch.device], Result], context: FitContext) -> Result:
-    """`auto` is the GPU where CUDA has one that lasts the fit, and otherwise the CPU."""
+    """Run a fit on its device. `auto` is a CUDA GPU if one lasts the fit, and else the CPU."""
     if context.device == "auto" and torch.cuda.is_available():
         try:
             return fit(torch.device("cuda"))

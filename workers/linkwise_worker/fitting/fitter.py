@@ -137,7 +137,7 @@ def _reads_tokens(training: TrainingSettings) -> bool:
 
 @contextmanager
 def start_fitter(settings: Settings, scratch: Path) -> Iterator[Fitter]:
-    """One process serves every fit of a job, so that torch is imported once."""
+    """Start the process that serves every fit of a job, so that torch is imported once."""
     command = python_command("linkwise_worker.fitting.process")
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         fitter = Fitter(process, settings, scratch)

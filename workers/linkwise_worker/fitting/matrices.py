@@ -14,7 +14,7 @@ _BLOCK_ENTRIES = 2_000_000
 
 
 def row_blocks(matrix: Sparse) -> Iterator[tuple[slice, Sparse]]:
-    """At least one. Each is small enough to be a shard, and to take temporary copies of."""
+    """One block of rows or more, each small enough to be a shard, and to be copied."""
     return ((rows, matrix[rows]) for rows in runs_of(matrix.indptr, _BLOCK_ENTRIES))
 
 

@@ -97,19 +97,19 @@ class _Instalment:
     def __init__(self, task: Task, encoder: TextEncoder, pool: Executor, cached: Encodings) -> None:
         self._task, self._encoder, self._pool, self._cached = task, encoder, pool, cached
         self._texts = texts = OwnTexts(task)
-        _, numbers, slots = np.intersect1d(texts.hashes, cached.text_hashes, return_indices=True)
-        is_current = texts.omissions[numbers] == cached.omissions[slots]
-        numbers, slots = numbers[is_current], slots[is_current]
+        _, numbers, places = np.intersect1d(texts.hashes, cached.text_hashes, return_indices=True)
+        is_current = texts.omissions[numbers] == cached.omissions[places]
+        numbers, places = numbers[is_current], places[is_current]
         self._vectors = np.zeros((len(texts.hashes), encoder.dimensions), np.float16)
         self._is_encoded, self._is_divided = np.zeros((2, len(texts.hashes)), bool)
-        self._vectors[numbers], self._is_encoded[numbers] = cached.vectors[slots], True
-        self._is_divided[numbers] = cached.is_divided[slots]
+        self._vectors[numbers], self._is_encoded[numbers] = cached.vectors[places], True
+        self._is_divided[numbers] = cached.is_divided[places]
         kept = np.isin(cached.passages.text_hashes, texts.hashes[self._is_divided])
         self._passages = [cached.passages[kept]]
         self._is_divided |= _WIDEST_CHARACTER * texts.lengths <= WHOLE_UP_TO
         self.has_begun = False
         keys = cached.passages.keys.tolist()
-        self._spare = {keys[slot]: slot for slot in (~kept).nonzero()[0].tolist()}
+        self._spare = {keys[place]: place for place in (~kept).nonzero()[0].tolist()}
 
     @property
     def is_complete(self) -> bool:
@@ -159,10 +159,10 @@ class _Instalment:
         if not (passages := later_passages(text.text)):
             return
         keys = [hash_text(text.title, passage.text) for passage in passages]
-        slots = np.array([self._spare.get(key, -1) for key in keys])
+        places = np.array([self._spare.get(key, -1) for key in keys])
         vectors = np.zeros((len(keys), self._encoder.dimensions), np.float16)
-        vectors[slots >= 0] = self._cached.passages.vectors[slots[slots >= 0]]
-        new = (slots < 0).nonzero()[0]
+        vectors[places >= 0] = self._cached.passages.vectors[places[places >= 0]]
+        new = (places < 0).nonzero()[0]
         vectors[new] = self._encode((text.title, passages[at].text) for at in new.tolist())
         starts = np.array([passage.start for passage in passages], np.int32)
         hashes = np.full(len(keys), self._texts.hashes[text.number])

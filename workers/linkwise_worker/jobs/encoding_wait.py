@@ -7,7 +7,7 @@ from linkwise.index.vectors import Encodings
 from linkwise.store.jobs import JobKind
 from linkwise_worker.jobs.encode import INSTALMENT_SECONDS, current_encodings
 from linkwise_worker.jobs.task import Task
-from linkwise_worker.jobs.waiting import see_through
+from linkwise_worker.jobs.waiting import await_job
 
 _ENOUGH = 0.9
 # A job that is running already may have started before most of the documents arrived.
@@ -23,7 +23,7 @@ def await_encodings(task: Task, text_hashes: Ints) -> Encodings | None:
         if encodings := _enough(task, text_hashes):
             return encodings
         task.report("encoding", 0.02)
-        if not see_through(task, JobKind.ENCODE, lambda: time.monotonic() < deadline):
+        if not await_job(task, JobKind.ENCODE, lambda: time.monotonic() < deadline):
             return None
     return _enough(task, text_hashes)
 

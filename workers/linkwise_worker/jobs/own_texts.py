@@ -23,7 +23,7 @@ class OwnText(NamedTuple):
 
 
 class OwnTexts:
-    """They are numbered in the order of their hashes."""
+    """The distinct texts, numbered in the order of their hashes."""
 
     def __init__(self, task: Task) -> None:
         self._task = task

@@ -13,7 +13,7 @@ from linkwise.text.analyser import Analyser
 from linkwise_worker.jobs.merge import indexing_of
 from linkwise_worker.jobs.snapshot import earlier_base, existing_collection, take_snapshot
 from linkwise_worker.jobs.task import Task
-from linkwise_worker.jobs.waiting import see_through
+from linkwise_worker.jobs.waiting import await_job
 from linkwise_worker.ranker.splits import Material
 
 FEWEST_TO_AWAIT = 20_000
@@ -69,6 +69,6 @@ def _once_indexed(task: Task) -> Collection:
 
     if first.document_count >= FEWEST_TO_AWAIT and not task.settings.ray_address:
         for _ in range(_MOST_MERGES):
-            if not (is_wanted() and see_through(task, JobKind.MERGE, is_wanted)):
+            if not (is_wanted() and await_job(task, JobKind.MERGE, is_wanted)):
                 break
     return read()

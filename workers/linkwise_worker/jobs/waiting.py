@@ -10,7 +10,7 @@ from linkwise_worker.jobs.task import Task
 _POLL_SECONDS = 0.2
 
 
-def see_through(task: Task, kind: JobKind, is_wanted: Callable[[], bool]) -> bool:
+def await_job(task: Task, kind: JobKind, is_wanted: Callable[[], bool]) -> bool:
     """Whether the job of that kind, queued here if need be, succeeded while it was wanted."""
     with task.database.writing() as connection:
         collection = hold_collection(connection, task.collection_id)

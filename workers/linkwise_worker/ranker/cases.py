@@ -95,7 +95,7 @@ def trials(material: Material, count: int, seed: int) -> Iterator[Trial]:
 def trial_of(
     split: Split, share: float, random: np.random.Generator, cut_share: float = CUT_SHARE
 ) -> Trial:
-    """With `share` of a job's queries."""
+    """The queries to ask of one split, which gets `share` of a job's."""
     questions = [
         question
         for direction, count in _QUERIES.items()

@@ -40,8 +40,9 @@ class Lists:
 
 
 def thinned(lists: Lists, random: np.random.Generator) -> Lists:
-    """With a sample of each query's wrong candidates, most of which teach next to nothing. The
-    likelier are kept more often, and each one's logit is raised to stand for those left out."""
+    """The lists, with a sample of each query's wrong candidates, most of which teach next to
+    nothing. The likelier are kept more often, and each one's logit is raised to stand for those
+    left out."""
     starts, lengths = lists.offsets[:-1], np.diff(lists.offsets)
     worth = np.exp((lists.given - np.maximum.reduceat(lists.given, starts).repeat(lengths)) / 3)
     worth *= 1 - lists.labels

@@ -51,7 +51,7 @@ def rows_in(version: Version, base: View) -> Ints:
 
 
 def look_back(earlier: Version | None, base: View, accepted: Ints) -> Hindsight:
-    """`accepted` links are left out, since only what was suggested gets accepted."""
+    """The links written since `earlier`, less the `accepted`: only a suggestion gets accepted."""
     if earlier is None or not (memory := section(_MEMORY, earlier.ranking_arrays)):
         return Hindsight(NO_ROWS.astype(np.int64), None)
     old_rows = rows_in(earlier, base)

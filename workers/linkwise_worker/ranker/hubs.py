@@ -18,7 +18,7 @@ _STEP, _ROUNDS = 1.01, 300
 
 
 def hub_powers(base: View, seed: int) -> Floats | None:
-    """By document. None if no page needs damping."""
+    """The power that damps each document's scores. None if no page needs damping."""
     count = base.catalogue.base_documents
     if count <= FIRST_TIER:
         return None

@@ -36,7 +36,7 @@ _USELESS_PRIOR = 0.5
 
 
 def refine(prior: Ranker, examples: Sequence[Example], seed: int) -> Ranker | None:
-    """None if the queries are too few, or the prior does better on them."""
+    """The prior, refined. None if the queries are too few, or the prior does better on them."""
     examples = [example for example in examples if not example.labels.all()]
     is_unseen = np.array([example.case.is_unseen for example in examples], bool)
     is_answered = np.array([example.labels.any() for example in examples], bool)

@@ -29,6 +29,8 @@ Progress = Callable[[float], None]
 
 @dataclass(frozen=True)
 class Evaluation:
+    """What held-out links have taught: the rankers, the blend for `/similar`, and their scores."""
+
     quality: QualityReport = field(default_factory=QualityReport)
     rankers: Mapping[Direction, Ranker] = field(default_factory=dict)
     """Where there is none, the prior serves."""
@@ -36,6 +38,8 @@ class Evaluation:
 
 
 class Measured(NamedTuple):
+    """One split's queries, with their candidates' features."""
+
     trial: Trial
     positions: Positions
     examples: list[Example]
@@ -44,7 +48,7 @@ class Measured(NamedTuple):
 def evaluate(
     material: Material, training: TrainingSettings, fitter: Fitter, progress: Progress
 ) -> tuple[Evaluation, Fitting]:
-    """Also starts the fit of the whole collection."""
+    """Learn and score on held-out links. Also starts the fit of the whole collection."""
     base, seed = material.base, training.seed
     links = len(base.graph.outgoing.values)
     if links < LINKS_TO_REPORT:

@@ -52,7 +52,7 @@ class _Table:
 
 
 def choose_likeness(lessons: Lessons, seed: int) -> Likeness | None:
-    """None unless both tasks have queries with a hidden link."""
+    """The blend that ranks best. None unless both tasks have queries with a hidden link."""
     tables, random = {}, np.random.default_rng(seed)
     for task in ("stored", "unseen"):
         chosen = []

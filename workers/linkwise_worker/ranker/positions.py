@@ -30,7 +30,7 @@ class Cosines(NamedTuple):
 
 
 class Positions:
-    """Its few thousand queries are compared with every document, which is quicker than an index."""
+    """A split's vectors. Its few thousand queries meet every document, which beats an index."""
 
     def __init__(self, view: View, version: Version) -> None:
         self._view, self.models = view, version.models

@@ -23,6 +23,8 @@ from linkwise_worker.ranker.splits import Material
 
 
 class Taught(NamedTuple):
+    """An evaluation, after editors' verdicts and later links have adjusted its ranker."""
+
     evaluation: Evaluation
     """With the ranker adjusted."""
     biases: Floats | None

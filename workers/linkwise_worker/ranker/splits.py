@@ -111,7 +111,7 @@ class Split:
 
 
 class Folds:
-    """Every document and every link is hidden in one of ten splits."""
+    """Ten splits for cross-validation. Every document and every link is hidden in one of them."""
 
     def __init__(self, material: Material, documents: Ints, seed: int) -> None:
         """Only `documents`, ascending, take part."""

@@ -30,7 +30,7 @@ def as_json(outcome: Outcome, folder: Path, *, dry_run: bool) -> dict[str, Any]:
 
 
 def show(outcome: Outcome, folder: Path, *, dry_run: bool) -> None:
-    """In a dry run, standard output holds the diff alone."""
+    """Print what was done. In a dry run, standard output holds the diff alone."""
     for line in unified(outcome.edits, folder):
         if sys.stdout.isatty():
             print("\n".join(map(printable, line.decode(errors="replace").splitlines())))

@@ -17,7 +17,7 @@ _ANSWERS = {word[:length]: word[0] for word in ("yes", "no", "all", "quit") for 
 
 
 def ask(missing: Sequence[Finding], pages: Pages) -> list[Finding]:
-    """It talks on standard error, which leaves standard output to the report."""
+    """The links that the user accepts. Questions go to standard error, apart from the report."""
     chosen, console = list[Finding](), Console(stderr=True, highlight=False)
     for number, finding in enumerate(missing):
         say(aside=True)

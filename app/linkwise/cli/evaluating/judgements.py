@@ -22,7 +22,7 @@ _SPLITS = ("test.tsv", "dev.tsv", "train.tsv")
 
 
 def read_judgements(path: Path, qrels: Path | None = None) -> list[Judgement]:
-    """`path` holds both, or only the queries, or is a BEIR folder or a file in its `qrels`."""
+    """The judged queries in a file, in a BEIR folder, or in a file of queries and its `qrels`."""
     if path.is_dir():
         path /= "queries.jsonl"
     elif qrels is None and path.absolute().parent.name == "qrels":

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from linkwise.folders.checking.certainty import Certainty
 from linkwise.folders.checking.change import Change
 from linkwise.folders.checking.faults import Fault, Judge, Lack
 from linkwise.folders.checking.findings import Finding, Result, position
@@ -13,7 +14,6 @@ from linkwise.folders.checking.ignoring import Ignoring
 from linkwise.folders.checking.locating import locate
 from linkwise.folders.checking.pages import Pages
 from linkwise.folders.checking.repairs import Repair, find_repairs
-from linkwise.folders.checking.standing import Standing
 from linkwise.folders.git import Repository
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.editing import why_not_to_edit
@@ -36,7 +36,7 @@ def add_broken(
     result.unverified += sum(judge.is_unread(k) and k[:2] not in faulty for k in links)
     faults = list(_not_built_later(faults, repository)) if repository else faults
     wanted = change.caused(faults) if change else faults
-    judged = [fault for fault in faults if fault.standing > Standing.UNKNOWN or config.strict]
+    judged = [fault for fault in faults if fault.certainty > Certainty.UNKNOWN or config.strict]
     repairs = (
         dict(zip(judged, find_repairs(judged, pages, judge, history), strict=True))
         if wanted
@@ -46,9 +46,9 @@ def add_broken(
     for fault in wanted:
         repair = repairs.get(fault)
         is_proven = repair is not None and _proves(repair, fault, pages)
-        if change and fault.standing > Standing.UNKNOWN and change.has_broken(fault):
+        if change and fault.certainty > Certainty.UNKNOWN and change.has_broken(fault):
             is_proven = True
-        if not (fault.standing >= Standing.LIKELY or is_proven or config.strict):
+        if not (fault.certainty >= Certainty.LIKELY or is_proven or config.strict):
             result.unverified += 1
             continue
         finding = _finding(pages, fault, repair)
@@ -67,7 +67,7 @@ def add_broken(
 
 def _proves(repair: Repair, fault: Fault, pages: Pages) -> bool:
     """Whether it shows the link to be broken, whatever a theme and the host may add."""
-    if repair.is_recorded or not (repair.is_certain or fault.standing is Standing.SUSPECT):
+    if repair.is_recorded or not (repair.is_certain or fault.certainty is Certainty.SUSPECT):
         return repair.is_recorded
     url = paths.split(fault.link.reference, str)[0]
     served = pages.folder.listing.urls.get(repair.target, "").strip("/")
@@ -86,7 +86,7 @@ def _not_built_later(faults: list[Fault], repository: Repository) -> Iterator[Fa
     asked = {path for each in forms.values() for path in each}
     built = repository.would_ignore(asked) if asked else set()
     for fault in faults:
-        yield fault if built.isdisjoint(forms.get(fault, ())) else fault.at_most(Standing.UNKNOWN)
+        yield fault if built.isdisjoint(forms.get(fault, ())) else fault.at_most(Certainty.UNKNOWN)
 
 
 def _made_as(fault: Fault, repository: Repository) -> list[str]:
@@ -136,8 +136,8 @@ def _may_fix(pages: Pages, fault: Fault, repair: Repair) -> bool:
     if page in pages.menus or folder.unknown_rules(page) or why_not_to_edit(folder, page):
         return False
     if repair.is_recorded:
-        return fault.standing > Standing.UNKNOWN
+        return fault.certainty > Certainty.UNKNOWN
     # A namesake in another language or version is no moved page.
     is_astray = repair.target in folder.editions and repair.target != fault.id
     is_astray = is_astray and folder.editions[repair.target] != folder.editions[page]
-    return fault.standing is Standing.SURE and not is_astray
+    return fault.certainty is Certainty.SURE and not is_astray

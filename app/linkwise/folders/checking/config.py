@@ -67,7 +67,7 @@ class _File(_Table):
 
 
 def load_config(folder: Path, file: Path | None, flags: dict[str, Any]) -> Config:
-    """`flags` are None where the user gave none. Their `exclude` adds to the file's."""
+    """The file's settings, under the `flags` that are not None. Their `exclude` adds to its own."""
     file = file or _nearest(folder.resolve())
     try:
         stated = _File.model_validate(tomllib.loads(read_text(file)) if file else {}).check
@@ -89,7 +89,7 @@ def load_config(folder: Path, file: Path | None, flags: dict[str, Any]) -> Confi
 
 
 def matches(path: str, glob: str) -> bool:
-    """By the name or the whole path, of the file or of a folder above it."""
+    """Whether a glob fits the name or the whole path, of the file or of a folder above it."""
     parts, glob = path.split("/"), glob.removeprefix("./").rstrip("/")
     above = ("/".join(parts[: count + 1]) for count in range(len(parts)))
     return any(name == glob or fnmatchcase(name, glob) for name in (*parts, *above))

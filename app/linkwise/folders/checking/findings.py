@@ -11,6 +11,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 @dataclass(frozen=True)
 class Finding:
+    """A broken or a missing link, at its place in a file."""
+
     kind: Literal["broken", "missing"]
     file: str
     start: int

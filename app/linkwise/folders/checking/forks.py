@@ -47,7 +47,7 @@ def forked(work: Callable[[], Value], pages: int) -> Iterator[Callable[[], Value
 def forked_map(
     work: Callable[[Item], Value], items: Sequence[Item], meanwhile: Callable[[], object] = tuple
 ) -> list[Value]:
-    """In order, of one item for each page. This process calls `meanwhile`."""
+    """`map` on several cores, for one item a page. This process calls `meanwhile`."""
 
     def share(first: int) -> list[Value]:
         return [*map(work, items[first::count])]

@@ -19,6 +19,8 @@ _PLAIN_HEADING = re.compile(r"[^#|\[\]^]+")
 
 
 class Written(NamedTuple):
+    """An address as it stands in the source, and what a repair would put there."""
+
     start: int
     text: str
     replacement: str | None

@@ -19,7 +19,7 @@ class Menu(NamedTuple):
 
 
 def read_menus(site: Site) -> dict[str, Menu]:
-    """By id. There are none for a part of a site, which cannot tell what the rest holds."""
+    """The menus by their files' ids. A part of a site has none: it cannot judge their entries."""
     by_file: dict[Path, list[Entry]] = {}
     for entry in site.navigation() if site.content.is_read_whole else ():
         by_file.setdefault(entry.file, []).append(entry)

@@ -30,6 +30,8 @@ _LINKED = "it is a symbolic link to a folder, or out of this one"
 
 
 class Link(NamedTuple):
+    """A link that a page has, with where it leads."""
+
     page: str
     number: int
     """Its place among the page's references."""
@@ -38,6 +40,8 @@ class Link(NamedTuple):
 
 
 class RememberingFolder(Folder):
+    """A folder that reads each file once."""
+
     def source(self, path: Path) -> str:
         if path not in self._sources:
             self._sources[path] = super().source(path)

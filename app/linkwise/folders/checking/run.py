@@ -54,7 +54,7 @@ def run_check(
 
 
 def record_baseline(root: Path, config: Config, *, fixes: bool) -> Result:
-    """With every missing link, or the next best would be shown as new."""
+    """Write all findings to the baseline. Were missing links cut off, the next would seem new."""
     assert config.baseline
     whole = {"baseline": None, "max_missing": config.max_missing and sys.maxsize}
     result = run_check(root, config.model_copy(update=whole), fixes=fixes)

@@ -24,7 +24,7 @@ def standing_at(text: str, words: str, start: int) -> Span | None:
 
 
 def mentions(text: str, names: list[str]) -> Iterator[Span]:
-    """For a link that came without an anchor: where one of its target's names stands free."""
+    """The places where one of a target's names stands free, for a link that has no anchor."""
     for name in names:
         yield from (span for span in sorted(occurrences(text, name)) if not _is_joined(text, *span))
 

@@ -24,6 +24,8 @@ _NO_STYLE = "{}, and no link shows that it takes paths of files; --site plain sa
 
 
 class Applied(NamedTuple):
+    """A link that was written, and where."""
+
     link: Link
     line: int
     """In the file as it was."""

@@ -30,7 +30,7 @@ class _Site(Posted):
 
 
 class DraftFolder(Folder):
-    """It reads no file."""
+    """A folder whose only page is the draft. It reads no file."""
 
     def __init__(
         self,

@@ -31,6 +31,8 @@ class TargetPage(NamedTuple):
 
 
 class Destination(NamedTuple):
+    """The page that a link leads to, and any heading in it."""
+
     id: str
     fragment: str = ""
     title: str = ""

@@ -95,11 +95,13 @@ class PageEdit:
         added, source = [heading] * (not has_heading) + [title], self._source
         for words in dict.fromkeys((as_markup(title, self._markup), title)):
             for link in self._spellings(to, words):
-                for slot in see_also.slots(source, self._markup, heading, has_heading=has_heading):
-                    change = slot.position, slot.position, slot.before + link + slot.after
+                for new in see_also.insertions(
+                    source, self._markup, heading, has_heading=has_heading
+                ):
+                    change = new.position, new.position, new.before + link + new.after
                     if self._accept(with_changes(source, [change]), to, added):
                         self._listed.append(change)
-                        return self._in_original(slot.position)
+                        return self._in_original(new.position)
         return None
 
     @property

@@ -45,7 +45,7 @@ class Placed(NamedTuple):
 def place(
     edit: Edit, links: Iterable[Link], target_of: Callable[[Link], TargetPage], heading: str | None
 ) -> Iterator[tuple[Link, Placed | str | None]]:
-    """Each link with its place, or why it has none; with None if the page has it already."""
+    """Write the links. Yields each with its place, or why it has none, or None if it is there."""
 
     def priority(link: Link) -> tuple[bool, bool, bool, float, int]:
         """People's choices first, and `kiln shelf` before `kiln` takes a word of it."""

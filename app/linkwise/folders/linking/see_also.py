@@ -19,13 +19,13 @@ _CONTENT_ENDS = (
 _MOST_TRIED = 30
 
 
-class Slot(NamedTuple):
+class Insertion(NamedTuple):
     position: int
     before: str
     after: str
 
 
-def slots(source: str, markup: str, heading: str, *, has_heading: bool) -> Iterator[Slot]:
+def insertions(source: str, markup: str, heading: str, *, has_heading: bool) -> Iterator[Insertion]:
     """The likeliest first. The caller reads the page again to tell which is right."""
     if markup == "html":
         yield from _in_html(source, html.escape(heading), has_heading)
@@ -34,10 +34,10 @@ def slots(source: str, markup: str, heading: str, *, has_heading: bool) -> Itera
     else:
         title = _rst_heading(source, heading) if markup == "rst" else f"## {heading}"
         gap = "\n" * max(2 - (len(source) - len(source.rstrip("\n"))), 0) if source else ""
-        yield Slot(len(source), f"{gap}{title}\n\n- ", "\n")
+        yield Insertion(len(source), f"{gap}{title}\n\n- ", "\n")
 
 
-def _in_section(source: str, markup: str, heading: str) -> Iterator[Slot]:
+def _in_section(source: str, markup: str, heading: str) -> Iterator[Insertion]:
     words = re.escape(heading)
     line = rf"^(?:#+[ \t]+{words}:?(?:[ \t#]*|\s*\{{.*)| *{words}:? *\n([^\w\s])\1+ *)$"
     code = parser.fences(source) if markup == "markdown" else ()
@@ -47,8 +47,10 @@ def _in_section(source: str, markup: str, heading: str) -> Iterator[Slot]:
         following = (_RST_TITLE if markup == "rst" else _ATX).search(source, title.end())
         end = following.start() if following else len(source)
         for item in [*_ITEM.finditer(source, title.end(), end)][-1:]:
-            yield Slot(item.end(), f"\n{item[1]}", "")
-        yield Slot(title.end(), "\n\n- ", "" if source.startswith("\n\n", title.end()) else "\n")
+            yield Insertion(item.end(), f"\n{item[1]}", "")
+        yield Insertion(
+            title.end(), "\n\n- ", "" if source.startswith("\n\n", title.end()) else "\n"
+        )
 
 
 def _rst_heading(source: str, heading: str) -> str:
@@ -59,17 +61,17 @@ def _rst_heading(source: str, heading: str) -> str:
     return "\n".join([line] * has_overline + [heading, line])
 
 
-def _in_html(source: str, heading: str, has_heading: bool) -> Iterator[Slot]:
+def _in_html(source: str, heading: str, has_heading: bool) -> Iterator[Insertion]:
     if has_heading:
         title = rf"<h[1-6]\b[^<>]*+>\s*+{re.escape(heading)}.{{0,300}}?</h[1-6]>"
         for found in re.finditer(
             rf"{title}(\s*+<[uo]l\b.*?(?=</[uo]l>))?", source, re.I | re.DOTALL
         ):
             edges = ("<li>", "</li>\n") if found[1] else ("\n<ul>\n<li>", "</li>\n</ul>")
-            yield Slot(found.end(), *edges)
+            yield Insertion(found.end(), *edges)
         return
     edges = f"<h2>{heading}</h2>\n<ul>\n<li>", "</li>\n</ul>\n"
     for end in _CONTENT_ENDS:
         ends = [match.start() for match in re.finditer(end, source, re.IGNORECASE)]
-        yield from (Slot(position, *edges) for position in ends[: -_MOST_TRIED - 1 : -1])
-    yield Slot(len(source), *edges)
+        yield from (Insertion(position, *edges) for position in ends[: -_MOST_TRIED - 1 : -1])
+    yield Insertion(len(source), *edges)

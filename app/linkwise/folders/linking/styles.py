@@ -25,6 +25,8 @@ _ENOUGH = 100
 
 
 class Style(NamedTuple):
+    """One way of writing a link."""
+
     like: Reference
     """A link whose address is of this style."""
     around: tuple[str, str] = ("", "")
@@ -135,7 +137,7 @@ class Styles:
 
 
 def markup_of(folder: Folder, id: str) -> str:
-    """Empty for a file that can hold no link."""
+    """`markdown`, `html` or `rst`. Empty for a file that can hold no link."""
     format = folder.site.format(id)
     kinds = {"markdown": MARKDOWN, "html": HTML, "rst": RST}
     return next((name for name, formats in kinds.items() if format in formats), "")

@@ -15,7 +15,7 @@ Texts = Sequence[tuple[str, str]]
 
 
 class EncoderError(TrainingError):
-    """`pause` is given if a server is down or busy: the seconds that it asked for, or 0."""
+    """The encoder failed. A server that is down or busy has a `pause`: its seconds, or 0."""
 
     def __init__(self, name: str, cause: object, pause: float | None = None) -> None:
         super().__init__(f"LINKWISE_ENCODER={name} cannot be used: {' '.join(str(cause).split())}")

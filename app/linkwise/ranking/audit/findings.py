@@ -12,7 +12,7 @@ from linkwise.index.catalogue import Catalogue
 
 @dataclass(frozen=True)
 class Findings:
-    """By falling score, then by the source's id, then by the target's."""
+    """Pairs of rows: by falling score, then by the source's id, then by the target's."""
 
     sources: Ints
     targets: Ints

@@ -57,7 +57,7 @@ class _BaseLinks:
 
 
 def odd_links(view: View) -> Findings:
-    """Every link, the oddest first."""
+    """Score every link, and put the oddest first."""
     base, rows = _base_links(view), view.everything.rows
     owners, targets = view.graph.outgoing.gather(rows)
     sources = rows[owners]

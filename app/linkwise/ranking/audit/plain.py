@@ -11,7 +11,7 @@ from linkwise.ranking.audit.findings import Findings
 
 
 def orphans(view: View, selection: Selection, visible: Selection) -> Findings:
-    """Only links from `visible` count."""
+    """The selected documents that no document of `visible` links to."""
     rows = selection.rows[view.graph.incoming.lengths(selection.rows) == 0]
     if visible.is_filtered:
         rows = np.setdiff1d(selection.rows, view.graph.outgoing.gather(visible.rows)[1])

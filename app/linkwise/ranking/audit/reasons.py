@@ -20,6 +20,8 @@ _HEADING_ADVANTAGE = 0.02  # in cosine: a new subject seldom begins within a sec
 
 
 class Part(NamedTuple):
+    """One of the two parts of a page that changes its subject."""
+
     words: list[str]
     start: int
     """An offset in the text."""

@@ -26,7 +26,7 @@ _CONTRASTS = (_BEFORE - _SHARES) / np.sqrt(_SHARES * (1 - _SHARES)) / PASSAGES
 
 
 def unfocused_pages(view: View) -> Findings:
-    """Every page that is long enough to tell."""
+    """Score every page that is long enough to tell."""
     rows = view.everything.rows
     in_base = view.words.is_as_in_base(rows)
     scores = np.empty(len(rows), np.float32)

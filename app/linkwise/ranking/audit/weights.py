@@ -24,7 +24,7 @@ Kept = TypeVar("Kept")
 
 
 def once_a_base(make: Callable[[View], Kept]) -> Callable[[View], Kept]:
-    """For what depends on a view's base and version alone."""
+    """Cache a function that depends on a view's base and version alone."""
     kept = weakref.WeakKeyDictionary[GrowingIndex, tuple[Version | None, Kept]]()
 
     @wraps(make)
@@ -46,7 +46,7 @@ def _usage(view: View) -> tuple[Ints, float]:
 
 @dataclass(frozen=True)
 class TermWeights:
-    """Arrays are by term, but `word_vectors`, which is by column."""
+    """What is known of each word. Arrays are by term, but `word_vectors` is by column."""
 
     users: Ints
     idf: Floats

@@ -70,7 +70,7 @@ def by_weights(query: Query, weights: Weights) -> Scorer:
 
 
 def blend_weights(query: Query) -> Weights:
-    """Those chosen on held-out links, if the version has any that fit the view's spaces."""
+    """The weights chosen on held-out links, if they fit the view's spaces; else fixed ones."""
     view = query.view
     facts = view.version.ranking_facts if view.version else {}
     if "similar" not in facts:

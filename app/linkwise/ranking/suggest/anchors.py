@@ -30,6 +30,8 @@ _STARTS_WITH_STOP = re.compile(r"[.,;:!?]\s|[。、，；：！？]")
 
 @dataclass(frozen=True)
 class Span:
+    """A stretch of a text, with the characters around it."""
+
     text: str
     start: int
     end: int

@@ -22,6 +22,8 @@ _LINKS_PER_SOURCE = 1000
 
 @dataclass(frozen=True)
 class Occurrences:
+    """The places in some text where a document's name stands."""
+
     stream: Stream
     section_starts: Ints
     """By section: its first token's place in the source's text; negative within the title."""
@@ -71,7 +73,7 @@ def names_of_query(query: Query) -> Names:
 
 
 def query_named_in(rows: Ints, query: Query, own_names: Names) -> Occurrences:
-    """Only the stretches around the query's names are read, with the rival names in them."""
+    """The query's names in these documents, and rivals. Only the stretches around them are read."""
     view = query.view
     forms, terms, bounds, lines, sections, firsts, lengths = find_excerpts(
         view.words, rows, own_names.first_terms, _REACH, _USES_PER_SECTION, READ_TOKENS

@@ -26,12 +26,14 @@ some heading is spread over them all."""
 
 
 class Placement(NamedTuple):
+    """The words that a link goes on, and the id of the heading that it leads to."""
+
     anchor: Span | None
     fragment: str | None
 
 
 class Placer:
-    """For the links of one source."""
+    """Places the links of one source."""
 
     def __init__(self, source: Query, text: str, place: Place | None) -> None:
         self._source, self._text = source, text

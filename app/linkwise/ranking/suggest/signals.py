@@ -35,6 +35,8 @@ _NEARBY_IDS = np.arange(-2, 3)
 
 
 class Features(NamedTuple):
+    """The numbers by which some candidates are ranked."""
+
     names: Sequence[str]
     values: Floats
     """(features, rows). NaN where a document has no position in a space."""
@@ -45,7 +47,7 @@ class Features(NamedTuple):
 
 
 class LinkCounts(NamedTuple):
-    """Logarithms."""
+    """The logarithms of two counts of links."""
 
     own: float
     """Of the query, in the direction asked about."""
@@ -54,8 +56,11 @@ class LinkCounts(NamedTuple):
 
 
 class Signals:
-    """Some features compare a row with the best of the query's *pool*: its first candidates among
-    all documents. So a pair has the same features under any filter and on any page."""
+    """Finds one query's candidates, and measures their features.
+
+    Some features compare a row with the best of the query's *pool*: its first candidates among all
+    documents. So a pair has the same features under any filter and on any page.
+    """
 
     def __init__(
         self,
@@ -198,7 +203,7 @@ class Signals:
 
 
 def cosines(query: Query, space: str, rows: Ints) -> Floats:
-    """Of subjects alone, since popularity is a signal of its own."""
+    """The query's cosines with some rows, by subject alone: popularity is a signal of its own."""
     view = query.view
     model = view.version.models.get(space) if view.version else None
     has_prominence = model is not None and model.prominence > 0

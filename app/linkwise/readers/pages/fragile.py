@@ -37,7 +37,7 @@ def fragile_in_text(text: str) -> Iterator[Span]:
 
 
 def fragile_in_source(source: str) -> Iterator[Span]:
-    """Those that the text no longer shows."""
+    """The fragile spans that the source has, and the text no longer shows."""
     if _OPEN_FRONT_MATTER.match(source):
         yield 0, len(source)
     yield from (match.span() for match in _EMOJI.finditer(source))

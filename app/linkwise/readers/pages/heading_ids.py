@@ -20,6 +20,8 @@ def with_dashes(words: str) -> str:
 
 
 class HeadingIds(NamedTuple):
+    """How one generator makes ids of headings."""
+
     slug: Callable[[str], str] = github_slug
     joiner: str = "-"
     """What stands before the number of a repeated id."""

@@ -19,9 +19,10 @@ _HOST = re.compile(r"(?:https?:)?//[^/]*", re.IGNORECASE)
 
 
 def address(folder: Folder, page: str, target: str, like: Reference, base: str = "") -> str | None:
-    """In the style of another link. `base` is the page's `<base href>`.
+    """What a link on `page` must say to lead to `target`, or None if nothing would.
 
-    `target` is a page, or the path of an attachment.
+    It is in the style of the link `like`. `base` is the page's `<base href>`. `target` is a page,
+    or the path of an attachment.
     """
     is_name = like.is_wikilink or bool(like.role)
     sample = like.target.partition("#")[0]

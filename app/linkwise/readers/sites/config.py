@@ -15,7 +15,7 @@ _MAX_BYTES = 4 * 1024 * 1024
 
 
 def read_text(path: Path) -> str:
-    """Empty if there is no such file."""
+    """A small file's text. Empty if there is no such file."""
     if not path.is_file():
         return ""
     if path.stat().st_size > _MAX_BYTES:

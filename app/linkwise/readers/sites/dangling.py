@@ -21,6 +21,8 @@ _WEB = re.compile(r"(https?://[^/?#]+)(/[^?#]*)")
 
 
 class Dangling(NamedTuple):
+    """How many links lead nowhere, and their commonest cause."""
+
     links: int
     examples: list[str]
     """Each as `page: the link as written`."""
@@ -38,6 +40,8 @@ def are_many(dangling: int, links: int) -> bool:
 
 
 class LinkCauses:
+    """Gathers a folder's links as they are read, to explain those that lead nowhere."""
+
     def __init__(self, site: Site, pages: PageList) -> None:
         self._site, self._pages = site, pages
         self._total = self._dangling = 0

@@ -73,7 +73,7 @@ _MARKERS = {marker.partition("/")[0] for kind in _SITES.values() for marker in k
 
 
 def find_site(root: Path, name: str | None = None, base_url: str | None = None) -> Site:
-    """By a config file in the folder, above it, or in a subfolder such as `docs`."""
+    """The folder's site, by a config file in it, above it, or in a subfolder such as `docs`."""
     if name and name not in _SITES:
         raise InvalidInputError(f"--site: {name!r} is not one of {', '.join(SiteName)}")
     root = root.resolve()
@@ -89,7 +89,7 @@ def find_site(root: Path, name: str | None = None, base_url: str | None = None) 
 
 
 def unknown_rules(site: Site, ids: Collection[str]) -> dict[str, str]:
-    """By id, for the pages that are built by other rules than the site's: why that is thought."""
+    """The pages that seem to be built by other rules than the site's, each with the reason."""
     if site.unknown:
         return dict.fromkeys(ids, f"{site.unknown[0]} could not be worked out")
     if site.is_named or site.is_export or site.wikilinks:

@@ -28,6 +28,8 @@ _OF_A_PART = re.compile(r"\b(?:section|toc|table|list|below|begin|start|end)\b",
 
 
 class FileEdit(NamedTuple):
+    """A file's bytes before and after a change that is yet to be written."""
+
     path: Path
     before: bytes
     after: bytes

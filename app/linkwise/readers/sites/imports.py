@@ -21,7 +21,10 @@ _MOST_FILES = 50
 def may_import_id(
     site: Site, id: str, source: str, fragment: str, aliases: Mapping[str, Path]
 ) -> bool:
-    """Of the project's own files. `aliases` has the folder that each start of a path stands for."""
+    """Whether a file of the project that the page imports may add that id to it.
+
+    `aliases` has the folder that each start of a path stands for.
+    """
     wanted, seen = _letters(fragment), set[Path]()
     waiting = list(_imports(site.root / id, source, aliases))
     while waiting and len(seen) < _MOST_FILES:

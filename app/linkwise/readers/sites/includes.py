@@ -14,7 +14,7 @@ _LINES = re.compile(r"(\d{0,9})(:?)(\d{0,9})")
 def expand_includes(
     source: Rewritten, pattern: re.Pattern[str], read: Callable[[re.Match[str]], str]
 ) -> None:
-    """Each line gets the indent that the match starts with."""
+    """Replace each match by what `read` gives, at the indent that the match starts with."""
     room = _MAX_CHARACTERS
 
     def expand(match: re.Match[str], depth: int = 1) -> str:
@@ -31,7 +31,7 @@ def expand_includes(
 
 
 def marked_part(text: str, part: str, mark: re.Pattern[str]) -> str:
-    """`part` is a range of lines such as `2:10`, or the name in two marks around them."""
+    """A part of a text: a range of lines such as `2:10`, or the lines between two named marks."""
     if part and (lines := _LINES.fullmatch(part)):
         first = int(lines[1] or 1)
         last = int(lines[3]) if lines[3] else None if lines[2] else first

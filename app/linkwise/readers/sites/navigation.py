@@ -11,26 +11,28 @@ _MOST_VALUES = 200_000
 
 
 class Entry(NamedTuple):
+    """One link of a menu, with the file in which it is written."""
+
     file: Path
     written: str
     reference: Reference
 
 
 def url_entry(file: Path, written: str, start: str = "/") -> Entry:
-    """`start` is put before the address, unless it names a host."""
+    """An entry that gives an address. `start` is put before that, unless it names a host."""
     is_whole = paths.EXTERNAL.match(written) or written.startswith("#")
     url = written if is_whole else (start + written.removeprefix("/" * start.endswith("/")))
     return Entry(getattr(written, "file", file), written, Reference(url, ""))
 
 
 def page_entry(file: Path, written: str, scope: str = "") -> Entry:
-    """One that names a page in the generator's own way, which its `follow` knows."""
+    """An entry that names a page in the generator's own way, which its `follow` knows."""
     reference = Reference(str(written), "", role=ENTRY, scope=scope)
     return Entry(getattr(written, "file", file), written, reference)
 
 
 def strings_under(value: Any, keys: Collection[str]) -> Iterator[str]:
-    """In order and at any depth: the values of those keys. The key "" stands for a list's items."""
+    """The strings under those keys, in order and at any depth. "" stands for a list's items."""
     for key, item in pairs_under(value):
         if key in keys and isinstance(item, str) and item:
             yield item

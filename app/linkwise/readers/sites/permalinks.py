@@ -13,7 +13,7 @@ def fill(pattern: str, values: Mapping[str, str]) -> str:
 
 
 def date_parts(text: str) -> dict[str, str]:
-    """Empty unless the text starts with a date."""
+    """The values of `:year` and its kin. Empty unless the text starts with a date."""
     try:
         date = datetime.date(*map(int, _DATE.findall(text[:10])[0]))
     except (IndexError, ValueError):

@@ -11,7 +11,7 @@ from linkwise.readers.sites.site import Site
 
 
 class Posted(Site):
-    """It has no files and no generator, but its ids may be URLs, as a CMS's often are."""
+    """A site with no files and no generator, whose ids may be URLs, as a CMS's often are."""
 
     def __init__(self) -> None:
         super().__init__(Path("/collection"), Path("/collection"))

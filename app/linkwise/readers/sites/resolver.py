@@ -19,7 +19,7 @@ TEMPLATE = re.compile(rf"\{{[{{%]|\$\{{|{COMPUTED}")
 
 
 class Resolver:
-    """Ids are paths relative to the folder, with forward slashes, in composed Unicode."""
+    """Follows links. Ids are paths from the folder, with forward slashes, in composed Unicode."""
 
     def __init__(self, site: Site, pages: PageList, *, guesses: bool = True) -> None:
         """With `guesses`, a link that names no page takes one whose name is near.

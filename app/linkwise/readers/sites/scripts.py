@@ -56,7 +56,7 @@ class _Function(NamedTuple):
 
 
 def read_script(file: Path, may_read: Callable[[Path], bool]) -> Any:
-    """Its default export, out of any wrapper such as `defineConfig`. Empty if it has none."""
+    """The default export, out of any wrapper such as `defineConfig`. Empty if there is none."""
     try:
         program = _Program(may_read)
         value = program.exports(file).get("default", dict)()

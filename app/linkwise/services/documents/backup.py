@@ -24,6 +24,8 @@ from linkwise.store.engines import SQLITE_FILE
 
 @dataclass(frozen=True)
 class Copied:
+    """What a backup or a restore has copied."""
+
     collections: int
     documents: int
     versions: int

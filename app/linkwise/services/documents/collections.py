@@ -39,6 +39,6 @@ def _summary(backend: Backend, collection: collections.Collection) -> Collection
 
 
 def delete_collection(backend: Backend, name: str) -> None:
-    """Its jobs and versions go with it. The worker then sweeps their artefacts."""
+    """Remove it, with its jobs and versions. The worker then sweeps their artefacts."""
     with backend.database.writing() as connection:
         collections.delete_collection(connection, name)

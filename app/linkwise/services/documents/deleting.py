@@ -14,7 +14,7 @@ from linkwise.store.withdrawn import remove_withdrawn, scan_withdrawn
 
 
 def delete_document(backend: Backend, collection: str, id: str) -> None:
-    """Takes no alias: repeating the deletion of a renamed page must not remove its successor."""
+    """Delete by id. Were an alias taken, a repeated request could delete a renamed page's heir."""
     if not delete_by_id(backend, collection, [id]):
         raise no_such_document(id)
 

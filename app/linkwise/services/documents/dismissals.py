@@ -37,7 +37,7 @@ class FindingName(BaseModel):
 
 
 def dismiss(backend: Backend, collection: str, finding: FindingName) -> None:
-    """It need not be listed now, so a page can be excused before it is ever reported."""
+    """Dismiss a finding. It need not be listed, so a page can be excused before it is reported."""
     source, target = finding.ends()
     with editing(backend.database, collection) as editor:
         connection, collection_id = editor.connection, editor.collection_id

@@ -13,7 +13,7 @@ from linkwise.store.documents import scan_documents, with_texts
 
 
 def export_rows(backend: Backend, collection: str, model: str | None) -> Generator[dict[str, Any]]:
-    """In order of id. Documents come from one snapshot, held until the generator is closed."""
+    """The rows in order of id. Documents come from one snapshot, held until this is closed."""
     if model is not None:
         yield from export_vectors(backend, collection, model)
         return

@@ -20,7 +20,10 @@ def with_removals(
     settings: Settings,
     arriving: Collection[str] = (),
 ) -> Document:
-    """`resolve` gives the ids of names. `arriving` has those that the same request stores."""
+    """The revised document, with the accepted links that its file has lost now rejected.
+
+    `resolve` gives the ids of names. `arriving` has those that the same request stores.
+    """
     if not revised.accepted or (set(stored.links).issubset(revised.links) and not stored.verdicts):
         return revised
     ids = resolve([*stored.links, *revised.links, *revised.accepted])

@@ -85,7 +85,7 @@ def require_document(connection: sa.Connection, collection_id: int, name: str) -
 def require_admitted(
     connection: sa.Connection, collection_id: int, name: str, reach: Filter | None
 ) -> Document:
-    """One outside `reach` gives the same error as one that is not stored."""
+    """As `require_document`. One outside `reach` gives the same error as one that is not stored."""
     for document in matching([require_document(connection, collection_id, name)], reach):
         return document
     raise no_such_document(name)

@@ -29,6 +29,8 @@ _read_cursor = re.compile(r"([0-9a-f]{16})\.([0-9]{1,18})\.([0-9]{1,18})\.([\w-]
 
 
 class Extras(NamedTuple):
+    """What each entry gains beside its document."""
+
     graph: bool = False
     vectors: str | None = None
     related: int = 0

@@ -10,7 +10,7 @@ from linkwise.store.collections import read_collection
 
 
 def read_digest(backend: Backend, name: str) -> tuple[Live, Digest | None, str | None]:
-    """With the digest's key."""
+    """The current view, the digest if there is one, and the digest's key."""
     live = backend.views.current(name)
     collection = read_collection(backend.database, name)
     if collection.id == live.collection.id and collection.digest_key:

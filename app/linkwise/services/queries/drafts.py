@@ -43,7 +43,7 @@ class ReadDraft(Draft):
 
 
 def read_draft(backend: Backend, collection: str, draft: Draft) -> Draft:
-    """As plain text and links. Raises if it is over a limit."""
+    """The draft as plain text and links. Raises if it is over a limit."""
     check_text(draft.title, draft.text, backend.settings)
     check_count("links", draft.links, backend.settings)
     if draft.format in (None, "text"):

@@ -18,7 +18,7 @@ _UNAVAILABLE = "The encoder is not available just now. The server's log has the 
 
 
 def require_space(view: View, model: str) -> str:
-    """`model` is a model's name, and not `auto`."""
+    """The name of a model's space. Raises if the view lacks it. `model` is not `auto`."""
     if model not in ENCODED:
         return trained(view.version, model)[1]
     encoded_space(view, model)
@@ -42,7 +42,7 @@ def encode(space: EncodedSpace, texts: Texts, *, is_query: bool = False) -> Floa
 
 
 def vector_of(query: Query, model: str) -> Floats:
-    """In a model that the caller has named, so the encoder's absence is an error."""
+    """The query's vector in a model that the caller named, so an absent encoder is an error."""
     view = query.view
     vector = query.vector(require_space(view, model))
     if isinstance(query, DraftQuery) and query.lacks_encoder:
@@ -54,8 +54,11 @@ def vector_of(query: Query, model: str) -> Floats:
 
 
 def completed(space: EncodedSpace, rows: Sequence[int], texts: Texts) -> Embedding:
-    """Of the documents at `rows`. Each -1 takes the next of `texts`, which the worker has yet to
-    encode: it gets the plain encoder's vector, and no variance."""
+    """The embedding of the documents at `rows`.
+
+    Each -1 takes the next of `texts`, which the worker has yet to encode: it gets the plain
+    encoder's vector, and no variance.
+    """
     numbers = np.array(rows, np.int64)
     embedding = space.embedding(numbers.clip(0))
     for name, array in embedding.arrays.items():

@@ -86,7 +86,9 @@ def described(live: Live, kind: AuditKind, found: Findings) -> list[Finding]:
     page = cache(partial(Page, view, TermWeights.of(view)))
     if kind == "unfocused":
         return [
-            UnfocusedPage(id(row), title(row), metadata(row), score, *_turn(*page(row).parts()))
+            UnfocusedPage(
+                id(row), title(row), metadata(row), score, *_described_parts(*page(row).parts())
+            )
             for row, _, score in rows
         ]
     return [
@@ -95,7 +97,7 @@ def described(live: Live, kind: AuditKind, found: Findings) -> list[Finding]:
     ]
 
 
-def _turn(first: Part, second: Part) -> tuple[str, list[PagePart]]:
+def _described_parts(first: Part, second: Part) -> tuple[str, list[PagePart]]:
     where = f"character {second.start:,}"
     if section := second.section:
         where = f"{'' if section.start == second.start else 'within '}“{section.title}”"

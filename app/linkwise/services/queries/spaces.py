@@ -32,6 +32,8 @@ VersionedModel = Annotated[
 
 @dataclass(frozen=True)
 class ChosenModel:
+    """The model, and the version of it, that a request means."""
+
     name: str
     dimensions: int
     version: Version | None = None
@@ -61,7 +63,7 @@ def choose_model(backend: Backend, live: Live, model: str) -> ChosenModel:
 def stored_embedding(
     backend: Backend, live: Live, chosen: ChosenModel, ids: Sequence[str]
 ) -> Embedding:
-    """From the view where it has them; else from the database, by the same rule."""
+    """Stored documents' embedding: from the view, or else from the database by the same rule."""
     if chosen.version is None:
         return _encoded(backend, live, chosen.name, ids)
     placement = live.view.placement

@@ -50,7 +50,7 @@ def read_subject(backend: Backend, live: Live, subject: str | Draft) -> str | Dr
 
 
 def query_about(backend: Backend, live: Live, subject: str | Draft) -> Query:
-    """`subject` is a draft, or a stored document's id or alias."""
+    """The query for a draft, or for a stored document's id or alias."""
     subject = read_subject(backend, live, subject)
     if isinstance(subject, str):
         return StoredQuery(live.view, stored_row(live, subject))

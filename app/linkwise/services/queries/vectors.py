@@ -81,7 +81,7 @@ def embed(
     *,
     are_queries: bool = False,
 ) -> Embeddings:
-    """`are_queries` chooses the encoder's prefix."""
+    """The vectors of unsaved documents. `are_queries` chooses the encoder's prefix."""
     if len(drafts) > (limit := max(backend.settings.max_embed_documents, lowest_limit)):
         raise InvalidInputError(
             f"{len(drafts)} documents are over the limit of {limit} a call "
@@ -113,7 +113,7 @@ def embed(
 def describe_document(
     backend: Backend, collection: str, document: StoredDocument, include: Set[str], model: str
 ) -> DocumentExtras:
-    """Of this very revision of the document, whatever has been written since it was read."""
+    """The embedding and topics of this very revision, whatever has been written since."""
     extras = DocumentExtras()
     if not include:
         return extras

@@ -55,7 +55,7 @@ def nearest_words(
     page: ResultPage,
     model: str,
 ) -> NearestWords:
-    """`subject` is a word, a document's id, a text, or the filter of a group."""
+    """The words nearest to a word, a document's id, a text, or the filter of a group."""
     live = backend.views.current(collection)
     about = query_about(backend, live, subject) if isinstance(subject, str | Draft) else subject
     model, results = nearest_in(live.view, about, page, model)
@@ -65,7 +65,7 @@ def nearest_words(
 def nearest_in(
     view: View, subject: Word | Query | Filter, page: ResultPage, model: str
 ) -> tuple[str, list[WordHit]]:
-    """Also gives the model that answered."""
+    """The name of the model that answered, and the nearest words."""
     words: Strings | list[str]
     if model in ENCODED:
         name, (words, scores, eligible) = model, _by_encoder(view, model, subject)

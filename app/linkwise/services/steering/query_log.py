@@ -37,7 +37,9 @@ def as_counted(q: str) -> str:
 
 
 class QueryLog:
-    """It never learns who asked. Threads may share it.
+    """Counts searches and clicks.
+
+    It never learns who asked. Threads may share it.
 
     A search that goes on from a recent one, as one types, takes that one's count back.
     """

@@ -28,6 +28,8 @@ Signs = dict[str, float]
 
 
 class Name(NamedTuple):
+    """A file's folder and its own name, which are compared apart."""
+
     folder: str
     own: str
     """Without a page's extension. An index page has its folder's name."""

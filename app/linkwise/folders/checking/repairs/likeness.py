@@ -39,7 +39,7 @@ def numbers_differ(one: str, other: str) -> bool:
 
 
 def is_typo(written: str, meant: str) -> bool:
-    """`part2` is no typo of `part3`, nor `part-a` of `part-b`, nor `uninstall` of `install`."""
+    """Whether it is a slip: unlike `part2` for `part3`, or `uninstall` for `install`."""
     shorter = min(len(written), len(meant))
     most = 2 if shorter >= _SHORTEST_WITH_TWO else int(shorter >= _SHORTEST_WITH_A_TYPO)
     if not 0 < OSA.distance(written, meant, score_cutoff=2) <= most:

@@ -30,7 +30,7 @@ def is_dump(path: Path) -> bool:
 
 
 class Dump:
-    """Read twice, as a redirect or a template may come long after the pages that need it."""
+    """A dump, read twice, as a redirect or a template may come after the pages that need it."""
 
     def __init__(self, path: Path) -> None:
         self.path = path

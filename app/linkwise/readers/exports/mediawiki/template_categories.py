@@ -12,7 +12,7 @@ _MARK = re.compile(r"\{\{++|\}\}++|\[\[(?P<link>[^\[\]{}|]{1,300}+)(?=\||\]\])")
 
 
 def added_categories(source: str, titles: Titles) -> tuple[str, ...]:
-    """Those outside all braces, within which a condition may decide."""
+    """A template's categories, less those within braces, where a condition may decide."""
     source = _NOT_INCLUDED.sub("", "".join(_ONLY_INCLUDED.findall(source)) or source)
     found, depth = [], 0
     for mark in _MARK.finditer(source):

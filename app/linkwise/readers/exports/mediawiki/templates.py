@@ -29,7 +29,7 @@ def is_silent(name: str) -> bool:
 
 
 def shown(name: str, arguments: list[tuple[str, str]]) -> str:
-    """Each argument is a key, which may be empty, and a value with the spaces around it."""
+    """A template's text. An argument is a key, which may be empty, and a value with its spaces."""
     is_box = name.startswith("infobox") or any(v.endswith((" ", "\n")) for k, v in arguments if k)
     if name not in _KNOWN and is_box:
         return "\n".join(["\n", *_facts(arguments), "\n"])
@@ -46,7 +46,7 @@ def shown(name: str, arguments: list[tuple[str, str]]) -> str:
 
 
 def plain_values(arguments: list[tuple[str, str]]) -> list[str]:
-    """Those that have no key, or one that stands for none."""
+    """The values that have no key, or one that stands for none."""
     return [v.strip() for key, v in arguments if not key or key.isdecimal() or key in _TEXT_KEYS]
 
 

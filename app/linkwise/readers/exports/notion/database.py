@@ -22,6 +22,8 @@ _DATE = re.compile(r"[A-Z][a-z]{2,8} \d\d?, \d{4}(?: \d\d?:\d\d [AP]M)?")
 
 
 class Entry(NamedTuple):
+    """One row of a database."""
+
     number: int
     title: str
     values: dict[str, str]

@@ -20,7 +20,7 @@ _TARGET = re.compile(
 
 
 def file_hash(path: str) -> str:
-    """Empty if the name has none."""
+    """The hash in a file's name. Empty if it has none."""
     match = _IN_NAME.search(posixpath.basename(path))
     return match[1] if match else ""
 
@@ -47,6 +47,8 @@ def title_key(title: str) -> str:
 
 
 class Relation(NamedTuple):
+    """A link to another page, at its place in a property's value."""
+
     start: int
     end: int
     title: str

@@ -93,6 +93,8 @@ class Notion(Site):
 
 
 class Index:
+    """An export's pages by their hashes, and its databases with their rows' pages."""
+
     def __init__(self, pages: PageList) -> None:
         ids = [id for id in pages if id not in pages.left_out and file_hash(id)]
         self.by_hash = {file_hash(id): id for id in sorted(ids, key=paths.suffix)}

@@ -22,7 +22,7 @@ def property_lines(source: str) -> Iterator[re.Match[str]]:
 
 
 def properties(source: Rewritten) -> None:
-    """Each gets a line of its own, and its relations become links."""
+    """Give each property a line of its own, and make links of its relations."""
     changes = []
     for line in property_lines(source.text):
         for start, end, title, target in relations(line[2]):

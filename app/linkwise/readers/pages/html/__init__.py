@@ -37,7 +37,7 @@ def map_html(source: str) -> SourceMap:
 
 
 def read_element(content: Element, title: str) -> Page:
-    """For a reader that knows where its pages keep their content and their title."""
+    """One element as a page, for a reader that knows where the content and the title are."""
     return TreeWalk(content).writer.page(title, {})
 
 

@@ -13,7 +13,7 @@ _NEARBY = 8
 
 
 def heading_id(heading: Element, root: Element) -> str:
-    """Empty if no fragment leads there."""
+    """The fragment that leads to a heading. Empty if none does."""
     if own := heading.attr("id"):
         return own
     for link in heading.select("a[href^='#']"):

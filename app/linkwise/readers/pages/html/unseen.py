@@ -48,7 +48,7 @@ def unseen_under(root: Element) -> set[Element]:
 
 
 def is_mark(link: Element) -> bool:
-    """Of a link within the page: whether it is a permalink's ¶ or a footnote's number."""
+    """Whether a link within the page is a permalink's ¶ or a footnote's number."""
     text = link.text
     if not _WORD.search(text):
         return link.select_one("code") is None

@@ -20,7 +20,7 @@ def time_zone(name: str) -> tzinfo:
 
 
 def moment(value: Any, zone: tzinfo) -> datetime | None:
-    """None unless the value starts with a date."""
+    """The time that a value states. None unless it starts with a date."""
     text = value.strip() if isinstance(value, str) else ""
     if match := _NUMERIC.match(text):
         year, *others = (part or "0" for part in match.groups()[:6])

@@ -61,6 +61,8 @@ class Plugin:
 
 
 class Located(NamedTuple):
+    """A file's place among the site's plugins, languages and versions."""
+
     plugin: Plugin
     locale: str
     """Empty unless it is a translation."""

@@ -37,7 +37,7 @@ class _Default(NamedTuple):
 
 
 class JekyllRules:
-    """Every path is one within the site's source."""
+    """What Jekyll's settings say of each file, by its path within the site's source."""
 
     def __init__(self, settings: dict[str, Any]) -> None:
         self._settings = settings

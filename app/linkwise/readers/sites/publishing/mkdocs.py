@@ -22,7 +22,7 @@ from linkwise.records import Metadata
 
 
 class MkDocsRules:
-    """Every path is one within `docs_dir`, and `file` finds it."""
+    """What MkDocs's settings say of each file, by its path in `docs_dir`, which `file` finds."""
 
     def __init__(self, settings: dict[str, Any], file: Callable[[str], Path]) -> None:
         self._settings = settings

@@ -37,7 +37,7 @@ def rules_in(setting: Any) -> list[Any]:
 
 
 def with_folders(path: str) -> list[str]:
-    """`a`, `a/b` and `a/b/c.md`."""
+    """A path after its folders: `a`, `a/b` and `a/b/c.md`."""
     return [path[: slash.start()] for slash in re.finditer("/", path + "/")]
 
 

@@ -58,7 +58,7 @@ class _Excerpt(PageList):
 
 
 class Targets:
-    """Reads snapshots, and takes no lock."""
+    """Finds the documents that written links lead to. It reads snapshots, and takes no lock."""
 
     def __init__(
         self,

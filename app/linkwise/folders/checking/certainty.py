@@ -13,7 +13,7 @@ from linkwise.readers.sites.resolution import Leads
 _FEWEST_FOR_A_HABIT = 10
 
 
-class Standing(IntEnum):
+class Certainty(IntEnum):
     UNKNOWN = 0
     """Only a build can tell, so it is only counted."""
     DOUBTFUL = 1
@@ -26,76 +26,78 @@ class Standing(IntEnum):
     """It fails however the site is served."""
 
 
-class Standings:
+class Certainties:
     def __init__(self, pages: Pages) -> None:
         self._pages, self._folder, self._site = pages, pages.folder, pages.folder.site
 
-    def of_page(self, page: str) -> Standing:
+    def of_page(self, page: str) -> Certainty:
         """The most that can be said of a link, where its file is also shown from another place."""
         is_twin = self._folder.files.get(page) in self._folder.symbolic and not self.is_built(page)
         return (
-            Standing.UNKNOWN if is_twin or self._site.project.is_included(page) else Standing.SURE
+            Certainty.UNKNOWN if is_twin or self._site.project.is_included(page) else Certainty.SURE
         )
 
-    def of_lack(self, link: Link, id: str) -> Standing:
+    def of_lack(self, link: Link, id: str) -> Certainty:
         """For a link that reaches nothing. `id` is the file that it asks for."""
         reference, url, site = link.reference, self._pages.url(link), self._site
         is_name = reference.is_wikilink or bool(reference.role)
         is_rooted = url.startswith("/") or bool(paths.EXTERNAL.match(url))
         may_come = site.may_make if is_name or paths.suffix(url) in SOURCES else site.may_serve
         if may_come(id) or self._has_other_source(id, url):
-            return Standing.UNKNOWN
+            return Certainty.UNKNOWN
         if self._folder.unknown_rules(link.page):
             is_path = paths.suffix(url) in SOURCES and not is_rooted
             is_gone = is_path and not self._folder.listing.ending_in(posixpath.basename(url))
-            return Standing.LIKELY if is_gone or reference.role else Standing.UNKNOWN
+            return Certainty.LIKELY if is_gone or reference.role else Certainty.UNKNOWN
         if self._leaves_site(link, id) or (NO_PATH.search(url) and not is_name):
-            return Standing.DOUBTFUL
+            return Certainty.DOUBTFUL
         if is_name:
-            return Standing.DOUBTFUL if paths.EXTERNAL.match(url) else Standing.SURE
+            return Certainty.DOUBTFUL if paths.EXTERNAL.match(url) else Certainty.SURE
         if is_rooted:
             return self._from_root(link, url)
         if site.has_myst and site.has_other_labels and not re.search("[/.]", url):
-            return Standing.DOUBTFUL  # it may be a label
+            return Certainty.DOUBTFUL  # it may be a label
         if self.is_built(link.page) or site.wikilinks or site.is_export:
-            return Standing.SURE
+            return Certainty.SURE
         # With no generator known, only a plain path means the same on every host.
         is_url = paths.suffix(url) in ("", *HTML) and paths.suffix(link.page) not in HTML
         as_folder = paths.join(paths.stem(link.page) + "/", url)
-        return Standing.LIKELY if is_url or self._folder.built.is_file(as_folder) else Standing.SURE
+        return (
+            Certainty.LIKELY if is_url or self._folder.built.is_file(as_folder) else Certainty.SURE
+        )
 
-    def of_near_miss(self, link: Link) -> Standing:
+    def of_near_miss(self, link: Link) -> Certainty:
         """For a link that plainly means a page, but is not that page's address."""
         if self._folder.unknown_rules(link.page):
-            return Standing.UNKNOWN
+            return Certainty.UNKNOWN
         served, url = self._pages.served(link), self._pages.url(link)
         is_only_ending = served is not None and self._folder.listing.served_at(served)
         if self.is_built(link.page) and (is_only_ending or paths.EXTERNAL.match(url)):
-            return Standing.LIKELY
-        return Standing.SURE
+            return Certainty.LIKELY
+        return Certainty.SURE
 
     def is_built(self, id: str) -> bool:
         """Unlike a README beside the site, which is read on the repository's host."""
         is_ours = id in self._folder.listing.urls or id in self._pages.menus
         return self._site.has_own_urls and is_ours
 
-    def _from_root(self, link: Link, url: str) -> Standing:
+    def _from_root(self, link: Link, url: str) -> Certainty:
         """The host may serve other things beside the site."""
         served, site = self._pages.served(link), self._site
         has_host = bool(paths.EXTERNAL.match(url))
         if paths.suffix(url) in SOURCES and not has_host:
-            return Standing.SURE if self.is_built(link.page) else Standing.LIKELY
+            return Certainty.SURE if self.is_built(link.page) else Certainty.LIKELY
         if served is None:
-            return Standing.DOUBTFUL
+            return Certainty.DOUBTFUL
         top, _, rest = served.partition("/")
         if top in self._top_folders:
-            return Standing.SURE if site.has_own_urls else Standing.LIKELY
+            return Certainty.SURE if site.has_own_urls else Certainty.LIKELY
         is_below_prefix = rest.strip("/") and self._folder.listing.served_at(rest)  # as /latest/
         is_whole_site = site.owns_its_root or "://" in site.base_url or link.reference.is_embed
         if site.has_own_urls and is_whole_site and not (has_host or is_below_prefix):
-            return Standing.LIKELY
+            return Certainty.LIKELY
         is_flat = self._is_flat and not rest
-        return Standing.SUSPECT if is_flat else Standing.DOUBTFUL
+        return Certainty.SUSPECT if is_flat else Certainty.DOUBTFUL
 
     def _leaves_site(self, link: Link, id: str) -> bool:
         """For a book that is published beside this one, perhaps."""

@@ -23,7 +23,7 @@ _REDIRECTED = {
 _PLACEHOLDER = re.compile(r"(?::[a-zA-Z]\w*|\(.*?\)|\$\d)[*+]?")
 
 
-class Surroundings:
+class ThemeAndHost:
     def __init__(self, folder: Folder) -> None:
         self._site, self._folder = folder.site, folder
 
