@@ -105,7 +105,7 @@ def test_where_a_link_goes(tmp_path, name, before, anchor, after):
 @pytest.mark.parametrize(
     ("name", "source"),
     [
-        ("a.md", "---\ntags: kiln\n---\n## kiln\n`kiln` [kiln](x.md) ![kiln](x.png) <!-- kiln -->"),
+        ("a.md", "---\ntags: kiln\n---\n## kiln\n`kiln` ![kiln](x.png) <!-- kiln -->"),
         (
             "a.md",
             "```\nkiln\n```\n\n    kiln\n\n<code>kiln</code> https://x.example/kiln $a kiln b$",

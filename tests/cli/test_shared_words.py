@@ -31,6 +31,11 @@ def test_both_are_written(tmp_path, runs, rest, after):
     assert written(tmp_path, "Wash the kiln shelf." + rest, *runs) == (expected, [])
 
 
+def test_words_in_the_authors_own_link_keep_that_link(tmp_path):
+    text, reasons = written(tmp_path, "A [shelf](x.md).\n", [Link("a.md", "shelf.md", "shelf")])
+    assert (text, reasons) == ("A [shelf](x.md).\n\n## See also\n\n- [Shelves](shelf.md)\n", [])
+
+
 def test_without_a_list_the_second_is_told_why(tmp_path):
     text, (reason,) = written(tmp_path, "Wash the kiln shelf.", [KILN, SHELF], heading=None)
     assert text == "Wash the [kiln shelf](kiln.md)."

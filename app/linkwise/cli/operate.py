@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperCommand
 
 from linkwise.errors import DamagedArtefactError, InvalidInputError
+from linkwise.messages import counted
 
 if TYPE_CHECKING:
     from linkwise.settings import Settings
@@ -88,7 +89,6 @@ def migrate() -> None:
 
 def forget_lost() -> None:
     """Give up the versions and indexes that are gone from the artefact store, even all of them."""
-    from linkwise.messages import counted
     from linkwise.store import damage
     from linkwise.store.artefacts import ArtefactStore
     from linkwise.store.database import Database

@@ -28,13 +28,24 @@ from linkwise.index.view import View
 from linkwise.text.lexicon import Lexicon
 
 MEASURES = ("fit", "body", "coverage", "heading", "whole", "run", "pairs", "length", "level")
-"""Of a part of a document: how well it matches in all, and by its text alone; the squared weights
-of the terms that it has; the rarity of the heading's words that are among the terms, of all its
-words, and of those that stand together in the phrase; the weight of the pairs of words that follow
-each other in both; its tokens; and its heading's level."""
+"""The columns of `Parts.measures`."""
+# How well a part matches in all, and by its text alone.
+_FIT = cython.declare(i32, MEASURES.index("fit"))
+_BODY = cython.declare(i32, MEASURES.index("body"))
+# The squared weights of the terms that it has.
+_COVERAGE = cython.declare(i32, MEASURES.index("coverage"))
+# The rarity of its heading's words: those among the terms, all, and those together in the phrase.
+_HEADING = cython.declare(i32, MEASURES.index("heading"))
+_WHOLE = cython.declare(i32, MEASURES.index("whole"))
+_RUN = cython.declare(i32, MEASURES.index("run"))
+# The weight of the pairs of words that follow each other both in it and in the phrase.
+_PAIRS = cython.declare(i32, MEASURES.index("pairs"))
+# Its tokens, and its heading's level.
+_LENGTH = cython.declare(i32, MEASURES.index("length"))
+_LEVEL = cython.declare(i32, MEASURES.index("level"))
 
 # A term in a section's text earns less than 1 however often it recurs.
-_HEADING = cython.declare(f64, 1.5)
+_IN_HEADING = cython.declare(f64, 1.5)
 # The whole page is about its title's words, so they single out no part.
 _IN_TITLE = cython.declare(f64, 0.25)
 _HEADING_MARKS = 10  # characters that a heading's line may have beyond its title: `## `, `4.2. `
@@ -69,7 +80,7 @@ def best_sections(view: View, rows: Ints, terms: Ints, weights: Floats) -> list[
             for at, row in enumerate(rows.tolist()):
                 if packed[at]:
                     sections, measures, _ = matcher.parts(row)
-                    number = int(measures[:, MEASURES.index("fit")].argmax()) - 1
+                    number = int(measures[:, _FIT].argmax()) - 1
                     found[at] = _located(sections, number, view.words.text(row).lines)
     return found
 
@@ -78,7 +89,7 @@ def named_section(view: View, row: int, terms: Ints) -> str | None:
     """The id of the one heading that has these distinct terms and the fewest others."""
     with matching(view, terms, view.words.idf.take(terms)) as matcher:
         sections, measures, _ = matcher.parts(row)
-    held, whole = (measures[1:, MEASURES.index(name)] for name in ("heading", "whole"))
+    held, whole = measures[1:, _HEADING], measures[1:, _WHOLE]
     surplus = np.where(held >= held.max(initial=0), whole - held, np.inf)
     best = (surplus == surplus.min(initial=np.inf)).nonzero()[0]
     return fragment_of(sections[best[0]]) if len(best) == 1 and held[best[0]] else None
@@ -150,9 +161,10 @@ class Matcher:
     """By term: one more than its place, or 0."""
     _phrase: I32s
     _pairs: OutI32s
-    """By two places: 0 unless they follow each other in the phrase, else the last `_turn` that
-    had them."""
-    _turn: i32
+    """By two places: 0 unless they follow each other in the phrase, else the last `_part_number`
+    that had them."""
+    _part_number: i32
+    """Counts the parts of all documents measured so far."""
     # By place
     _weights: F32s
     _rarities: F32s
@@ -172,7 +184,7 @@ class Matcher:
         self._numbers, self._weights = numbers, np.ascontiguousarray(weights, np.float32)
         table = np.zeros((4, len(terms)), np.int32)
         self._counts, self._in_heading, self._in_title, self._held = table
-        self._phrase, self._turn = np.ascontiguousarray(phrase, np.int32), 1
+        self._phrase, self._part_number = np.ascontiguousarray(phrase, np.int32), 1
         self._pairs = np.zeros(len(terms) ** 2 if len(phrase) else 0, np.int32)
         at: i64
         for at in range(1, len(phrase)):
@@ -201,7 +213,7 @@ class Matcher:
             start: i64 = end
             end = firsts[part] if part < count else len(forms)
             heading_end: i64 = heading_ends[part - 1] if part else text.title_length
-            self._turn += 1
+            self._part_number += 1
             self._whole = 0
             before: i32 = -1
             for token in range(start, end):
@@ -215,17 +227,16 @@ class Matcher:
                 )
                 if len(self._pairs) and self._idf[term]:
                     if before >= 0 and place >= 0:
-                        out[part, 6] += self._pair(before, place)
+                        out[part, _PAIRS] += self._pair(before, place)
                     before = place
             if part and heading_end == start:
                 for term in words.lexicon.read(sections[part - 1][1], "").terms.tolist():
                     if 0 <= term < len(self._idf):
                         self._count(term, 0, True)
-            out[part, 4], out[part, 7] = self._whole, end - start
-            out[part, 8] = sections[part - 1][2] if part else 0
-            saturation: f64 = 0.5 + 0.7 * (end - start) * max(count, 1) / max(
-                len(forms), 1
-            )  # BM25's
+            out[part, _WHOLE], out[part, _LENGTH] = self._whole, end - start
+            out[part, _LEVEL] = sections[part - 1][2] if part else 0
+            # As in BM25.
+            saturation: f64 = 0.5 + 0.7 * (end - start) * max(count, 1) / max(len(forms), 1)
             self._sum_up(out, part, saturation)
             for at in range(self._held_count):
                 place = self._held[at]
@@ -243,19 +254,19 @@ class Matcher:
             place = self._held[at]
             weight: f64 = self._weights[place]
             gain: f64 = self._counts[place] / (self._counts[place] + saturation)
-            out[part, 1] += gain * weight
-            out[part, 2] += weight * weight
-            out[part, 3] += self._rarities[place] * self._in_heading[place]
+            out[part, _BODY] += gain * weight
+            out[part, _COVERAGE] += weight * weight
+            out[part, _HEADING] += self._rarities[place] * self._in_heading[place]
             if part:
-                gain += _HEADING * self._in_heading[place]
+                gain += _IN_HEADING * self._in_heading[place]
             else:
                 self._in_title[place] = self._in_heading[place]
-            out[part, 0] += gain * weight * (_IN_TITLE if self._in_title[place] else 1)
+            out[part, _FIT] += gain * weight * (_IN_TITLE if self._in_title[place] else 1)
         run: f64 = 0
-        for at in range(len(self._phrase) if out[part, 3] else 0):
+        for at in range(len(self._phrase) if out[part, _HEADING] else 0):
             place = self._phrase[at]
             run = run + self._rarities[place] if place >= 0 and self._in_heading[place] else 0
-            out[part, 5] = max(out[part, 5], min(run, out[part, 3]))
+            out[part, _RUN] = max(out[part, _RUN], min(run, out[part, _HEADING]))
         return 0
 
     @cython.cfunc
@@ -279,9 +290,9 @@ class Matcher:
     def _pair(self, first: i32, second: i32) -> f64:
         """Its weight, if the phrase has it and this part has not had it yet."""
         cell: i64 = first * len(self._weights) + second
-        if not 0 < self._pairs[cell] < self._turn:
+        if not 0 < self._pairs[cell] < self._part_number:
             return 0
-        self._pairs[cell] = self._turn
+        self._pairs[cell] = self._part_number
         weight: f64 = min(self._weights[first], self._weights[second])
         return weight
 

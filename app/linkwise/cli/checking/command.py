@@ -10,13 +10,13 @@ from typing import Annotated
 
 import typer
 
+from linkwise.cli.output import print_json, say
+from linkwise.cli.site_options import READING, BaseUrl, Encoding, Exclude, Site
 from linkwise.errors import InvalidInputError, LinkwiseError
-from linkwise.readers.sites.names import SiteName
 
 BROKEN = 1
 NOT_CHECKED = 2
 
-_READING = "Reading the folder"
 _REPORTING = "What to report"
 _HOW_TO_WRITE = "--write-baseline needs --baseline FILE, and takes no --changed-since or --add"
 
@@ -104,39 +104,17 @@ def check(
             rich_help_panel=_REPORTING,
         ),
     ] = False,
-    site: Annotated[
-        SiteName | None,
-        typer.Option(
-            metavar="NAME",
-            help=f"The generator, if no config file tells it: {', '.join(SiteName)}.",
-            rich_help_panel=_READING,
-        ),
-    ] = None,
-    base_url: Annotated[
-        str | None,
-        typer.Option(
-            metavar="URL",
-            help="Where the site is published. Links to there are checked too.",
-            rich_help_panel=_READING,
-        ),
-    ] = None,
-    exclude: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="GLOB", help="Files or folders not to check.", rich_help_panel=_READING
-        ),
-    ] = None,
-    encoding: Annotated[
-        str | None, typer.Option(help="Such as cp1251 or shift_jis.", rich_help_panel=_READING)
-    ] = None,
+    site: Site = None,
+    base_url: BaseUrl = None,
+    exclude: Exclude = None,
+    encoding: Encoding = None,
     language: Annotated[
-        str | None, typer.Option(help="Of the pages: auto.", rich_help_panel=_READING)
+        str | None, typer.Option(help="Of the pages: auto.", rich_help_panel=READING)
     ] = None,
 ) -> None:
     """Find broken links, their repairs, and missing links. Exits with 1 if a link is broken."""
     from linkwise.cli.checking import github, report
     from linkwise.cli.checking.asking import ask
-    from linkwise.cli.output import print_json, say
     from linkwise.folders.checking.config import load_config
     from linkwise.folders.checking.run import record_baseline, run_check
 

@@ -8,10 +8,10 @@ from enum import StrEnum
 from functools import cache
 from typing import NamedTuple
 
-from linkwise.folders.checking.theme_and_host import ThemeAndHost
 from linkwise.folders.checking.certainty import Certainties, Certainty
 from linkwise.folders.checking.disk import Disk
 from linkwise.folders.checking.pages import Link, Pages
+from linkwise.folders.checking.theme_and_host import ThemeAndHost
 from linkwise.readers.formats import HTML, SOURCES, UNREAD
 from linkwise.readers.pages.page import UNDEFINED
 from linkwise.readers.pages.rst.roles import LABEL, TERM
