@@ -64,7 +64,6 @@ def _complete(operation: dict[str, Any], method: str, path: str) -> None:
         parameters.append(_COLLECTION)
     if not is_public(method, path):
         operation["security"] = [{"key": []}, {}]  # a server without keys needs none
-        operation["x-key"] = "read" if role_for(method, path) == "read" else "write"
         operation["x-role"] = "api_key" if manages_keys(path) else role_for(method, path)
         operation["x-filtered-keys"] = (method, path) in FILTERED
     content = {problems.MEDIA_TYPE: {"schema": {"$ref": f"{_SHARED}Problem"}}}
