@@ -119,22 +119,21 @@ def list_documents(
     ] = False,
 ) -> DocumentPage:
     """Documents in order of id, a page at a time."""
-    # A filter may be an access rule, and links name documents outside it.
-    links = filter is None or include == "links"
-    owners = include == "owners"
-    if owners and not brief:
+    if include == "owners" and not brief:
         raise InvalidInputError("include: `owners` needs `brief=true`")
     condition = read_filter(filter, backend)
     if withdrawn:
         check_writer(backend.caller, "lists withdrawn documents")
-        return withdrawing.list_withdrawn(
-            backend, collection, limit, after or "", condition, brief=brief, owners=owners
-        )
+    shape: type[stored.BriefDocument]
     if brief:
-        return stored.list_briefly(
-            backend, collection, limit, after or "", condition, owners=owners
-        )
-    return stored.list_documents(backend, collection, limit, after or "", condition, links)
+        shape = stored.OwnedDocument if include == "owners" else stored.BriefDocument
+    else:
+        # A filter may be an access rule, and links name documents outside it.
+        has_links = not withdrawn and (filter is None or include == "links")
+        shape = stored.StoredDocument if has_links else stored.PlainDocument
+    return stored.list_documents(
+        backend, collection, shape, limit, after or "", condition, withdrawn=withdrawn
+    )
 
 
 @router.get("/documents/{id:path}", response_model_exclude_unset=True)

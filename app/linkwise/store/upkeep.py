@@ -22,12 +22,14 @@ def is_training_paused(connection: sa.Connection, collection_id: int) -> bool:
 
 
 def switch(connection: sa.Connection, collection_id: int, **columns: Any) -> None:
+    """Set columns of the collection's row, such as the keys of what it serves."""
     connection.execute(
         collections.update().where(collections.c.id == collection_id).values(columns)
     )
 
 
 def note(connection: sa.Connection, collection_id: int, **columns: Any) -> None:
+    """Set columns of the collection's row of `upkeep`, which is made if need be."""
     update = upkeep.update().where(upkeep.c.collection_id == collection_id).values(columns)
     if not connection.execute(update).rowcount:
         connection.execute(upkeep.insert().values(collection_id=collection_id, **columns))

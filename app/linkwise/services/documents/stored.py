@@ -27,6 +27,7 @@ from linkwise.store.documents import (
     scan_documents,
     with_texts,
 )
+from linkwise.store.withdrawn import read_withdrawn, scan_withdrawn
 from linkwise.validation import shorten
 
 PAGE_BYTES = 32 * 1024 * 1024
@@ -145,49 +146,32 @@ def find_titles(backend: Backend, collection: str, document: LinkedDocument) -> 
 
 
 def list_documents(
-    backend: Backend, collection: str, limit: int, after: str, filter: Filter | None, links: bool
-) -> DocumentPage:
-    """A page in order of id. One of very long texts ends early."""
-    shape = StoredDocument if links else PlainDocument
-    with backend.database.reading() as connection:
-        collection_id = get_collection(connection, collection).id
-        found = _first_matching(connection, collection_id, after, filter, limit + 1)
-        page = next(batches_by_size(found[:limit], PAGE_BYTES), [])
-        shown = redacted(connection, collection_id, page, backend.caller)
-        results = [
-            shape(**_shown(document, text))
-            for document, text in with_texts(connection, collection_id, shown)
-        ]
-    return DocumentPage(results=results, next=page[-1].id if len(page) < len(found) else None)
-
-
-def list_briefly(
     backend: Backend,
     collection: str,
+    shape: type[BriefDocument],
     limit: int,
     after: str,
-    filter: Filter | None,
+    filter: Filter | None = None,
     *,
-    owners: bool,
+    withdrawn: bool = False,
 ) -> DocumentPage:
+    """A page of the stored or the withdrawn documents, by id. One of very long texts ends early."""
+    has_text = issubclass(shape, PlainDocument)
     with backend.database.reading() as connection:
-        collection_id = get_collection(connection, collection).id
-        found = _first_matching(connection, collection_id, after, filter, limit + 1)
-        shown = redacted(connection, collection_id, found[:limit], backend.caller)
-    return brief_page(shown, more=len(found) > limit, owners=owners)
-
-
-def brief_page(documents: Sequence[Document], *, more: bool, owners: bool) -> DocumentPage:
-    shape = OwnedDocument if owners else BriefDocument
-    results = [shape.model_validate(each, from_attributes=True) for each in documents]
-    return DocumentPage(results=results, next=results[-1].id if more else None)
-
-
-def _first_matching(
-    connection: sa.Connection, collection_id: int, after: str, filter: Filter | None, count: int
-) -> list[Document]:
-    stored = scan_documents(connection, collection_id, after, first=count)
-    return list(islice(matching(stored, filter), count))
+        where = connection, get_collection(connection, collection).id
+        scanned = (
+            scan_withdrawn(*where, after) if withdrawn else scan_documents(*where, after, limit + 1)
+        )
+        found = list(islice(matching(scanned, filter), limit + 1))
+        page = next(batches_by_size(found[:limit], PAGE_BYTES), []) if has_text else found[:limit]
+        shown = redacted(*where, page, backend.caller)
+        if not has_text:
+            results = [shape.model_validate(each, from_attributes=True) for each in shown]
+        elif withdrawn:
+            results = [shape(**_shown(each, read_withdrawn(*where, each.id)[1])) for each in shown]
+        else:
+            results = [shape(**_shown(*each)) for each in with_texts(*where, shown)]
+    return DocumentPage(results=results, next=page[-1].id if len(page) < len(found) else None)
 
 
 def _shown(document: Document, text: str) -> dict[str, Any]:

@@ -1,16 +1,11 @@
 """Withdrawing documents: every reader sees a deletion, but an upsert brings them back whole."""
 
 from collections.abc import Iterable
-from itertools import islice
 
-from linkwise.index.filters import Filter
 from linkwise.services.backend import Backend
-from linkwise.services.documents.admission import matching
 from linkwise.services.documents.kept_verdicts import review_kept_verdicts, set_verdicts_aside
-from linkwise.services.documents.stored import PAGE_BYTES, DocumentPage, PlainDocument, brief_page
 from linkwise.store import withdrawn
 from linkwise.store.bulk import batches
-from linkwise.store.collections import get_collection
 from linkwise.store.documents import batches_by_size, with_texts
 from linkwise.store.editing import Editor, editing
 
@@ -43,26 +38,3 @@ def bring_back(editor: Editor, ids: Iterable[str]) -> set[str]:
         withdrawn.remove_withdrawn(connection, collection_id, returning)
         review_kept_verdicts(editor)
     return returning
-
-
-def list_withdrawn(
-    backend: Backend,
-    collection: str,
-    limit: int,
-    after: str,
-    filter: Filter | None,
-    *,
-    brief: bool,
-    owners: bool,
-) -> DocumentPage:
-    """A page in order of id, without links or verdicts."""
-    with backend.database.reading() as connection:
-        collection_id = get_collection(connection, collection).id
-        scanned = withdrawn.scan_withdrawn(connection, collection_id, after)
-        found = list(islice(matching(scanned, filter), limit + 1))
-        if brief:
-            return brief_page(found[:limit], more=len(found) > limit, owners=owners)
-        page = next(batches_by_size(found[:limit], PAGE_BYTES), [])
-        whole = (withdrawn.read_withdrawn(connection, collection_id, each.id) for each in page)
-        results = [PlainDocument(**document._asdict(), text=text) for document, text in whole]
-    return DocumentPage(results=results, next=page[-1].id if len(page) < len(found) else None)

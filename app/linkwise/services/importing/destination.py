@@ -1,13 +1,13 @@
 """One of this service's own collections, as the destination of an import."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import orjson
 
 from linkwise.batching import BATCH_ROWS
 from linkwise.errors import NotFoundError
 from linkwise.folders.importing.destination import Destination, Json, empty_if_new
-from linkwise.index.filters import parse_filter
+from linkwise.index.filters import Filter, parse_filter
 from linkwise.readers.tables.rows import Row
 from linkwise.services.backend import Backend
 from linkwise.services.documents import deleting, ingest, links, stored, withdrawing
@@ -26,26 +26,15 @@ class LocalDestination(Destination):
             return None
 
     def briefs(self) -> Iterator[Json]:
-        def read(after: str) -> stored.DocumentPage:
-            return stored.list_briefly(*self._where, BATCH_ROWS, after, None, owners=True)
-
-        return empty_if_new(_pages(read))
+        return empty_if_new(self._listed(stored.OwnedDocument))
 
     def documents(self, filter: Json) -> Iterator[Json]:
         condition = parse_filter(filter, self._backend.settings.max_filter_depth)
-
-        def read(after: str) -> stored.DocumentPage:
-            return stored.list_documents(*self._where, BATCH_ROWS, after, condition, links=False)
-
-        return empty_if_new(_pages(read))
+        return empty_if_new(self._listed(stored.PlainDocument, condition))
 
     def withdrawn(self, *, brief: bool) -> Iterator[Json]:
-        def read(after: str) -> stored.DocumentPage:
-            return withdrawing.list_withdrawn(
-                *self._where, BATCH_ROWS, after, None, brief=brief, owners=brief
-            )
-
-        return empty_if_new(_pages(read))
+        shape = stored.OwnedDocument if brief else stored.PlainDocument
+        return empty_if_new(self._listed(shape, withdrawn=True))
 
     def upsert(self, rows: Sequence[bytes]) -> Json:
         return ingest.upsert_documents(*self._where, _reader(rows)).model_dump()
@@ -64,14 +53,20 @@ class LocalDestination(Destination):
         if ids:
             deleting.delete_by_id(*self._where, ids)
 
+    def _listed(
+        self,
+        shape: type[stored.BriefDocument],
+        filter: Filter | None = None,
+        withdrawn: bool = False,
+    ) -> Iterator[Json]:
+        after: str | None = ""
+        while after is not None:
+            page = stored.list_documents(
+                *self._where, shape, BATCH_ROWS, after, filter, withdrawn=withdrawn
+            )
+            yield from (document.model_dump() for document in page.results)
+            after = page.next
+
 
 def _reader(rows: Sequence[bytes]) -> ReadRows:
     return lambda: (Row(number, orjson.loads(row)) for number, row in enumerate(rows, 1))
-
-
-def _pages(read: Callable[[str], stored.DocumentPage]) -> Iterator[Json]:
-    after: str | None = ""
-    while after is not None:
-        page = read(after)
-        yield from (document.model_dump() for document in page.results)
-        after = page.next
