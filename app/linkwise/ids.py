@@ -21,6 +21,8 @@ _STRING_SCHEMA = {
 
 def check_id(value: object) -> str:
     """The id that `value` stands for. Raises ValueError if it cannot be one."""
+    if type(value) is str and 2 < len(value) <= MAX_ID_BYTES // 4 and value.isprintable():
+        return value  # nearly all, and a load has millions
     if type(value) is int:
         value = str(value)
     if not isinstance(value, str):

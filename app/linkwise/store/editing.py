@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from operator import itemgetter
 from typing import Any
 
+import cython
 import orjson
 import sqlalchemy as sa
 
@@ -13,7 +15,7 @@ from linkwise.store.collections import Collection, lock_collection
 from linkwise.store.database import Database, now
 from linkwise.store.documents import Document, load_documents, names_of, resolve_names, same_content
 
-Edit = tuple[Document | None, Document]
+Edit = tuple["Document | None", Document]
 """A document as it is stored, if it is, and as it should become."""
 
 
@@ -61,7 +63,7 @@ class Editor:
         self._delete(tables.documents, [old.id for old, _ in changed if old])
         self._delete(tables.texts, rewritten)
         self._delete(tables.deletions, created)
-        self._insert(tables.documents, [self._encode(new) for _, new in changed])
+        self._insert(tables.documents, [_encoded(new, self._revision) for _, new in changed])
         self._insert(tables.texts, [(id, (texts or {})[id]) for id in created + rewritten])
         self._follow(changed)
         self._document_count += len(created)
@@ -120,18 +122,14 @@ class Editor:
         gone: list[tuple[int, str, str]] = []
         for id, before, after in lists:
             if before != after:
-                added += [(name, id) for name in set(after).difference(before)]
-                gone += [(self.collection_id, name, id) for name in set(before).difference(after)]
+                old, new = set(before), set(after)
+                added += [(name, id) for name in new if name not in old]
+                gone += [(self.collection_id, name, id) for name in old if name not in new]
         delete_rows(self.connection, table, gone)
-        self._insert(table, sorted(added))
+        self._insert(table, sorted(added, key=itemgetter(0)))
         return len(added) - len(gone)
 
-    def _encode(self, document: Document) -> tuple[Any, ...]:
-        id, text_hash, size, title, *as_json = document
-        encoded = [orjson.dumps(value).decode() for value in as_json]
-        return (id, self._revision, text_hash, size, title, *encoded)
-
-    def _insert(self, table: sa.Table, rows: Iterable[tuple[Any, ...]]) -> None:
+    def _insert(self, table: sa.Table, rows: Iterable[Sequence[Any]]) -> None:
         insert_rows(self.connection, table, [(self.collection_id, *row) for row in rows])
 
     def _delete(self, table: sa.Table, ids: Sequence[str]) -> None:
@@ -142,6 +140,16 @@ class Editor:
                     among(self.connection, table.c.id, ids),
                 )
             )
+
+
+@cython.cfunc
+def _encoded(document: Document, revision: int) -> list[Any]:
+    id, text_hash, size, title, *as_json = document
+    row = [id, revision, text_hash, size, title]
+    for value in as_json:
+        empty = "[]" if isinstance(value, list) else "{}"
+        row.append(orjson.dumps(value).decode() if value else empty)
+    return row
 
 
 @contextmanager

@@ -14,12 +14,13 @@ ReadRows = Callable[[], Iterator[Row]]
 
 _BATCH_WEIGHT = 4 * 1024 * 1024
 _ROW_WEIGHT = 2000
+_KEPT_BATCHES = 3  # which hold a request of `batching.BATCH_BYTES`
 
 
 class CheckedRows(Generic[Item]):
     """Goes through a body twice: `check` before the write lock is taken, `batches` under it.
 
-    A body that fits one batch is kept from the first pass. `weigh` tells an item's rough bytes.
+    A body of a few batches is kept from the first pass. `weigh` tells an item's rough bytes.
     """
 
     def __init__(
@@ -33,16 +34,16 @@ class CheckedRows(Generic[Item]):
         self._validate = validate
         self._weigh = weigh
         self._max_rows = settings.max_rows
-        self._kept: list[tuple[int, Item]] | None = None
+        self._kept: list[list[tuple[int, Item]]] = []
 
     def check(self) -> Iterator[tuple[int, Item]]:
         """Each item, with its row number."""
         for index, batch in enumerate(self._read_batches()):
-            self._kept = None if index else batch
+            self._kept = [*self._kept, batch] if index < _KEPT_BATCHES else []
             yield from batch
 
     def batches(self) -> Iterator[list[tuple[int, Item]]]:
-        return self._read_batches() if self._kept is None else iter([self._kept])
+        return iter(self._kept or self._read_batches())
 
     def _read_batches(self) -> Iterator[list[tuple[int, Item]]]:
         batch: list[tuple[int, Item]] = []

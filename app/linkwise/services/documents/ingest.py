@@ -6,7 +6,6 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Literal
 
-import orjson
 from pydantic import BaseModel, Field
 
 from linkwise.errors import InvalidInputError, NotFoundError
@@ -16,6 +15,7 @@ from linkwise.services.documents.anchors import with_anchors_followed
 from linkwise.services.documents.bulk_rows import CheckedRows, ReadRows, in_row
 from linkwise.services.documents.inputs import DocumentInput, validate_document
 from linkwise.services.documents.kept_verdicts import review_kept_verdicts
+from linkwise.services.documents.limits import weigh
 from linkwise.services.documents.markup.reading import Batch, read_batches
 from linkwise.services.documents.markup.targets import Targets
 from linkwise.services.documents.markup.waiting import connect_waiting
@@ -26,9 +26,6 @@ from linkwise.services.documents.withdrawing import bring_back
 from linkwise.store.collections import get_collection
 from linkwise.store.documents import Document, load_documents, same_content
 from linkwise.store.editing import Edit, Editor, editing
-
-_NAME_WEIGHT = 100
-_OFFSET_WEIGHT = 10
 
 _Given = dict[str, DocumentInput]
 
@@ -58,11 +55,13 @@ def upsert_documents(backend: Backend, collection: str, read: ReadRows) -> Upser
             if new and body.recover(editor, new):
                 stored = editor.load(given)  # verdicts may have returned to the others too
             texts = {id: document.text or "" for id, document in given.items()}
-            edits = with_anchors_followed(editor, body.edits(given, stored), texts)
-            edits = [body.with_removals(edit, given, editor.resolve) for edit in edits]
+            edits = body.edits(given, stored)
+            if stored:
+                edits = with_anchors_followed(editor, edits, texts)
+                edits = [body.with_removals(edit, given, editor.resolve) for edit in edits]
+                updated += sum(_is_update(*edit) for edit in edits if edit[1].id not in new)
             editor.save(edits, texts)
             created += len(new)
-            updated += sum(_is_update(*edit) for edit in edits if edit[1].id not in new)
         connect_waiting(editor, body.targets.revision)
     return body.counted(created, updated)
 
@@ -90,7 +89,7 @@ class _Body:
 
     def __init__(self, backend: Backend, collection: str, read: ReadRows, stack: ExitStack) -> None:
         self._settings = settings = backend.settings
-        rows = CheckedRows(read, partial(validate_document, settings=settings), _weigh, settings)
+        rows = CheckedRows(read, partial(validate_document, settings=settings), weigh, settings)
         self._ids: dict[int, str] = {}
         has_markup = False
         for number, document in rows.check():
@@ -158,16 +157,3 @@ class _Body:
 
 def _is_update(old: Document | None, new: Document) -> bool:
     return old is not None and not same_content(old, new)
-
-
-def _weigh(document: DocumentInput) -> int:
-    lists = (document.links, document.aliases, document.accepted, document.rejected)
-    nested = (document.anchors, document.metadata, document.sections, document.fragments)
-    return (
-        len(document.title or "")
-        + len(document.text or "")
-        + _NAME_WEIGHT * sum(map(len, filter(None, lists)))
-        + _NAME_WEIGHT * len(document.link_spans or ())
-        + _OFFSET_WEIGHT * len(document.unlinkable or ())
-        + len(orjson.dumps((nested, document.verdicts)))
-    )

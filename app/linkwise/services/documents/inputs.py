@@ -2,20 +2,13 @@
 
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-import orjson
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from linkwise.errors import InvalidInputError
 from linkwise.folders.importing.marks import OWNER
 from linkwise.ids import DocumentId, DocumentIds, KeyName
 from linkwise.records import Metadata
-from linkwise.services.documents.limits import (
-    check_count,
-    check_depth,
-    check_limit,
-    check_metadata_size,
-    check_text,
-)
+from linkwise.services.documents.limits import check_counts, check_sizes
 from linkwise.services.documents.ownership import LONGEST_NAME, check_owners
 from linkwise.services.documents.sections import (
     Fragments,
@@ -123,7 +116,7 @@ class DocumentInput(DocumentFields):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if not any(part and not part.isspace() for part in (self.title, self.text)):
+        if (self.text or " ").isspace() and (self.title or " ").isspace():
             raise ValueError("a document needs a title or a text")
         if self.accepted and self.rejected and (both := {*self.accepted} & {*self.rejected}):
             raise ValueError(f"{shorten(min(both))!r} is in both `accepted` and `rejected`")
@@ -140,16 +133,6 @@ class ReadDocument(DocumentInput):
 
 
 _FIELDS = frozenset(DocumentInput.model_fields)
-_COUNTED = (
-    "links",
-    "anchors",
-    "aliases",
-    "accepted",
-    "rejected",
-    "sections",
-    "fragments",
-    "verdicts",
-)
 
 
 class DocumentPatch(DocumentFields):
@@ -193,22 +176,14 @@ def validate_document(
     value: dict[str, Any], settings: Settings, stated_aliases: list[str] | None = None
 ) -> DocumentInput:
     _refuse_unknown_fields(value)
-    for field in _COUNTED:
-        if field in value and isinstance(value[field], list | dict):  # first, to refuse quickly
-            check_count(field, value[field], settings)
+    check_counts(value, settings)
     if stated_aliases is None:
         document = validate(DocumentInput, value)
     else:
         document = validate(ReadDocument, value | {"stated_aliases": stated_aliases})
-    check_text(document.title or "", document.text or "", settings)
-    if document.metadata:
-        check_depth(document.metadata, settings)
-        check_metadata_size(document.metadata, settings)
-        if isinstance(document.metadata_owners, dict):
-            check_owners(document.metadata_owners, document.metadata)
-    for field in ("sections", "fragments"):
-        if places := getattr(document, field):
-            check_limit(field, len(orjson.dumps(places)), "bytes", "max_text_bytes", settings)
+    check_sizes(document, settings)
+    if document.metadata and isinstance(document.metadata_owners, dict):
+        check_owners(document.metadata_owners, document.metadata)
     return document
 
 

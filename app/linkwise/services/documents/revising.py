@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from operator import itemgetter
 
+import cython
 import orjson
 
 from linkwise.records import Metadata, hash_text
@@ -17,29 +18,23 @@ NOTHING_STORED = Document("", 0, 0, "", [], {}, [], [], [], {}, [], {}, {}, {}, 
 
 def revise(id: str, stored: Document, given: DocumentInput, settings: Settings) -> Document:
     """What is stored once `given` is applied. Lists and metadata that it lacks are kept."""
-
-    def listed(new: list[str] | None, old: list[str], displaced: list[str] | None) -> list[str]:
-        if new is not None:
-            return distinct(new, id)
-        return distinct(old, *displaced) if displaced else old
-
     title, text = given.title or "", given.text or ""
     text_hash = hash_text(title, text)
     sections = given.sections
     if sections is None:
         sections = stored.sections if text_hash == stored.text_hash else []
-    link_spans, unlinkable = _places(stored, given, is_same_text=text_hash == stored.text_hash)
+    link_spans, unlinkable = _places(stored, given, text_hash == stored.text_hash)
     metadata, owners = _metadata(stored, given, settings)
     revised = Document(
         id=id,
         text_hash=text_hash,
         size=len(title.encode()) + len(text.encode()),
         title=title,
-        links=listed(given.links, stored.links, None),
+        links=_listed(id, given.links, stored.links, None),
         anchors=_anchors(stored, given),
-        aliases=listed(given.aliases, stored.aliases, None),
-        accepted=listed(given.accepted, stored.accepted, given.rejected),
-        rejected=listed(given.rejected, stored.rejected, given.accepted),
+        aliases=_listed(id, given.aliases, stored.aliases, None),
+        accepted=_listed(id, given.accepted, stored.accepted, given.rejected),
+        rejected=_listed(id, given.rejected, stored.rejected, given.accepted),
         metadata=metadata,
         sections=sections,
         fragments=stored.fragments if given.fragments is None else given.fragments,
@@ -102,8 +97,17 @@ def with_verdicts_of(stored: Document, revised: Document, given: DocumentInput) 
     return revised
 
 
+@cython.cfunc
+def _listed(
+    id: str, new: list[str] | None, old: list[str], displaced: list[str] | None
+) -> list[str]:
+    if new is not None:
+        return distinct(new, id) if new else new
+    return distinct(old, *displaced) if displaced else old
+
+
 def _places(
-    stored: Document, given: DocumentInput, *, is_same_text: bool
+    stored: Document, given: DocumentInput, is_same_text: bool
 ) -> tuple[list[LinkSpan], list[int]]:
     """A program that edits a text and sends all else back sends places that no longer hold."""
     spans, unlinkable, text = given.link_spans, given.unlinkable, given.text or ""
@@ -116,9 +120,10 @@ def _places(
             return [], []
     if unlinkable is None:
         unlinkable = stored.unlinkable if is_same_text else []
-    return spans, unlinkable if not unlinkable or unlinkable[-1] <= len(text) else []
+    return spans, unlinkable if not unlinkable or max(unlinkable) <= len(text) else []
 
 
+@cython.cfunc
 def _metadata(
     stored: Document, given: DocumentInput, settings: Settings
 ) -> tuple[Metadata, Owners]:
