@@ -27,7 +27,12 @@ class Section(NamedTuple):
     """An offset in the text."""
 
 
-@dataclass(frozen=True, slots=True)
+def longest_heading_line(title: str) -> int:
+    """A longer line holds more than the heading. Beyond its title, it may have `## ` or `4.2. `."""
+    return len(title) + 10
+
+
+@dataclass(slots=True)  # a frozen one takes five times as long to make
 class Record:
     """A document without its text, which is read apart and only when it has changed."""
 

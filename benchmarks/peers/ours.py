@@ -17,6 +17,7 @@ from benchmarks.client import Connection
 from benchmarks.corpora import Document
 from benchmarks.peers.engine import Ask, Load, time_load
 from benchmarks.peers.workload import FACET_VALUES, FACETS, FILTERED, Kind, Query
+from benchmarks.processes import memory_bytes
 from benchmarks.service import Service, serving
 from linkwise.batching import batches
 from linkwise.settings import Settings
@@ -60,7 +61,7 @@ class Linkwise:
         return sum(path.stat().st_size for path in self.folder.glob("linkwise/linkwise.db*"))
 
     def resident_bytes(self) -> int:
-        return sum(api.memory_info().rss for api in self.service.apis())
+        return memory_bytes(self.service.apis())
 
 
 @contextmanager
@@ -73,6 +74,7 @@ def holding(
         serve = partial(serving, Path(scratch), *options, database_url=database_url)
         with serve() as service:
             service.await_worker()
+            service.settle()  # at rest, as the peers are
             load = time_load(
                 service.port,
                 rows,

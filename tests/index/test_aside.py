@@ -1,4 +1,4 @@
-"""Arrays that are built in a forked process, as a merge builds the search index."""
+"""Work in a forked process, as a merge writes the search index."""
 
 import subprocess
 import sys
@@ -6,30 +6,33 @@ import sys
 SCRIPT = """
 import os, random, sys
 from pathlib import Path
-import numpy as np
-from linkwise.arrays.aside import building_aside
-from linkwise.index.base import searchable_base
+from linkwise.arrays.aside import aside
+from linkwise.arrays.bundle import read_manifest
+from linkwise.index.base import save_base, searchable_base, write_base
 from linkwise.index.corpus import Corpus
+from linkwise.index.search import Indexing
 from tests.support.fuzz import odd_documents
 from tests.support.views import ENGLISH, record_of
 
-scratch, parent = Path(sys.argv[1]), os.getpid()
-with building_aside(lambda: {"pid": np.array([os.getpid()])}, scratch) as result:
-    assert (result()["pid"][0] != parent) == (sys.platform == "linux")
+scratch = Path(sys.argv[1])
+with aside(lambda: (scratch / "pid").write_text(str(os.getpid()))):
+    pass
+assert (int((scratch / "pid").read_text()) != os.getpid()) == (sys.platform == "linux")
 
 documents = odd_documents(random.Random(0), 30)
 corpus = Corpus.read(((record_of(d), d["text"]) for d in documents), ENGLISH)
-forked, own = (searchable_base(corpus, None, folder).search.export() for folder in (scratch, None))
-assert forked.keys() == own.keys() and all(np.array_equal(forked[n], own[n]) for n in own)
+write_base(corpus, Indexing("english"), 1, scratch / "forked", lambda base: base)
+save_base(searchable_base(corpus), 1, scratch / "own")
+assert read_manifest(scratch / "forked") == read_manifest(scratch / "own")
 
 def fail():
     raise OSError("the disk is full")
 
 try:
-    with building_aside(fail, scratch) as result:
-        result()
+    with aside(fail):
+        pass
 except OSError as error:
-    print(error, list(scratch.iterdir()))
+    print(error)
 """
 
 
@@ -37,4 +40,4 @@ def test_a_fork_gives_the_same_arrays_and_the_same_errors(tmp_path, pytestconfig
     # In a process of its own, as this one has other threads.
     command = [sys.executable, "-c", SCRIPT, tmp_path]
     done = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True)
-    assert done.stdout == "the disk is full []\n", done.stderr
+    assert done.stdout == "the disk is full\n", done.stderr

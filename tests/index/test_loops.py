@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linkwise.arrays import loops
+from linkwise.arrays.ragged import Ragged
 from linkwise.arrays.top import first_by_score
 from linkwise.index.segments import SegmentMap
-from linkwise.text.scanner import Scanner
-from linkwise.text.tokens import split_chunk
+from linkwise.text.tokens import Scanner, split_chunk
 
 small = st.integers(0, 9)
 
@@ -49,6 +49,22 @@ def test_spans_are_listed_and_runs_are_found(spans):
     assert loops.run_starts(starts).tolist() == [next(run) for _, run in runs]
 
 
+@given(st.lists(st.integers(-(2**63), 2**63 - 1) | small), st.sampled_from([0, 3000]))
+def test_keys_are_numbered_as_numpy_does(some, more):
+    keys = np.array([*some, *range(more), *some, *range(0, more, 7)], np.int64)
+    for own in (keys, keys.view(np.uint64)):
+        expected = np.unique(own, return_inverse=True)
+        assert all(map(np.array_equal, loops.numbered(own), expected))
+
+
+@given(st.lists(st.lists(st.lists(small)), min_size=1), st.data())
+def test_lists_are_gathered_from_several_pieces(pieces, data):
+    every = [values for piece in pieces for values in piece]
+    rows = data.draw(st.lists(st.sampled_from(range(len(every))))) if every else []
+    found = Ragged.gathered([Ragged.of([*map(ints, piece)]) for piece in pieces], ints(rows))
+    assert [found[at].tolist() for at in range(len(rows))] == [every[row] for row in rows]
+
+
 def scanner(capacity):
     numbers = {}
     return numbers, Scanner(lambda t: (numbers.setdefault(t, len(numbers)), len(t)), capacity, True)
@@ -78,12 +94,15 @@ def test_the_scanner_reads_what_splitting_each_chunk_gives(title, text):
         assert terms.tolist() == [*map(len, expected)]
         assert title_length == len(tokens_of(title))
         assert found.tolist() == [*lines, len(expected), len(text)]
+    all_forms, title_lengths, all_lines = reader.read_forms([("a b", "c\nd"), (title, text)])
+    assert (all_forms[1].tolist(), title_lengths[1]) == (forms.tolist(), title_length)
+    assert all_lines[1].tolist() == found.tolist()
 
 
 @pytest.mark.parametrize("capacity", [1, 100_000])
 def test_the_scanner_is_right_while_its_table_grows_or_is_emptied(capacity):
     numbers, reader = scanner(capacity)
-    texts = [f"w{n % 5000}/{'-' * (n % 5000 % 30)} again" for n in range(12_000)]
+    texts = [f"w{n % 5000}é/{'-' * (n % 5000 % 30)} again" for n in range(12_000)]
     forms, _, offsets = reader.read_many(texts)
     assert forms.tolist() == [numbers[token] for text in texts for token in tokens_of(text)]
     assert np.diff(offsets).tolist() == [len(tokens_of(text)) for text in texts]

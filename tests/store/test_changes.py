@@ -5,6 +5,7 @@ import sqlalchemy as sa
 from linkwise.records import Change, Record, hash_text
 from linkwise.store import changes
 from linkwise.store.collections import get_collection, read_collection
+from linkwise.store.documents import scan_changed
 from linkwise.store.tables import CONTENTS
 from tests.support.api import store
 
@@ -58,7 +59,7 @@ def test_records_and_texts(client, database):
 
     ids = [str(number) for number in range(2100, 0, -1)]
     store(client, *({"id": id, "title": f"T{id}", "text": f"X{id}"} for id in ids))
-    assert sorted(d.id for d in read(database, changes.scan_changed, 0)) == sorted([*ids, "a"])
+    assert sorted(d.id for d in read(database, scan_changed, 0)) == sorted([*ids, "a"])
     texts = read(database, changes.read_texts, ["absent", *ids])
     assert texts == [(id, f"T{id}", f"X{id}") for id in ids]
 

@@ -50,6 +50,7 @@ def test_only_a_few_shards_are_made_ahead():
 @given(st.lists(st.integers(0, 9), min_size=1, max_size=6), st.integers(0, 200))
 def test_a_spooled_array_is_its_blocks_end_to_end(tmp_path, monkeypatch, lengths, most_bytes):
     monkeypatch.setattr(spool, "_MOST_IN_MEMORY", most_bytes)
+    monkeypatch.setattr(spool, "_SMALL_JOB", 0)
     random = np.random.default_rng(0)
     blocks = [random.random((3, length), np.float32).T for length in lengths]
     expected = np.concatenate(blocks) + 1
@@ -76,12 +77,11 @@ def test_many_small_shards_give_the_same_base_as_one(client, database, tmp_path,
     whole = built("whole")
     for size in (
         "linkwise_worker.jobs.snapshot._SHARD_CHARACTERS",
-        "linkwise_worker.jobs.snapshot._TOKENS_AT_ONCE",
-        "linkwise.index.corpus._TOKENS_AT_ONCE",
         "linkwise.index.words.index._BLOCK_TOKENS",
         "linkwise.index.words.segment._SHARD_TOKENS",
         "linkwise.index.words.segment._SHARD_POSTINGS",
         "linkwise.arrays.spool._MOST_IN_MEMORY",
+        "linkwise.arrays.spool._SMALL_JOB",
     ):
         monkeypatch.setattr(size, 200)
     monkeypatch.setattr("linkwise.index.names.index._BLOCK_RECORDS", 7)

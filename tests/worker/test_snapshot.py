@@ -50,8 +50,8 @@ def test_following_a_load_gives_what_one_reading_at_its_end_does(
         ticks = [0.0]
 
         def sleep(_):
-            ticks.append(ticks[-1] + 1)
             writes.pop(0)()
+            ticks.append(ticks[-1] + (0.01 if len(writes) > 1 else 500))
 
         clock = SimpleNamespace(monotonic=lambda: ticks[-1], sleep=sleep)
         monkeypatch.setattr(snapshot, "time", clock)
@@ -61,3 +61,17 @@ def test_following_a_load_gives_what_one_reading_at_its_end_does(
         assert len(writes) == 1
         assert len(followed[1]) == 398
         assert followed == taken(database, patience=0)
+
+
+def test_a_load_that_only_stalled_is_followed_further(sqlite_settings, monkeypatch):
+    with open_client(sqlite_settings) as api, closing(Database(sqlite_settings)) as database:
+        compacted, later = snapshot.Corpus.compacted, [pages(200)]
+
+        def write_meanwhile(*arguments):
+            while later:
+                store(api, *later.pop())
+            return compacted(*arguments)
+
+        store(api, *pages(0))
+        monkeypatch.setattr(snapshot, "Corpus", SimpleNamespace(compacted=write_meanwhile))
+        assert len(taken(database, patience=1000)[1]) == 400

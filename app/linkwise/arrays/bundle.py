@@ -27,13 +27,17 @@ class Bundle:
     arrays: dict[str, Array]
 
 
-def write_bundle(folder: Path, facts: dict[str, Any], arrays: Arrays) -> None:
-    """Save the arrays and seal the folder, with any other files that are already in it."""
+def write_arrays(folder: Path, arrays: Arrays) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, array in arrays.items():
         np.save(folder / f"{name}.npy", array, allow_pickle=False)
         if array.nbytes > _LARGE_ARRAY:
             release_pages()
+
+
+def write_bundle(folder: Path, facts: dict[str, Any], arrays: Arrays) -> None:
+    """Save the arrays and seal the folder, with any other files that are already in it."""
+    write_arrays(folder, arrays)
     files = {path.name: _checksum(path) for path in sorted(folder.iterdir())}
     content = {"facts": facts, "files": files}
     manifest = {"format": FORMAT, **content, "checksum": _content_checksum(content)}

@@ -8,9 +8,10 @@ from typing import Any, Self
 import numpy as np
 
 from linkwise.arrays import Array, Arrays, Ints, Mask
-from linkwise.arrays.loops import gather_lists, list_lengths
+from linkwise.arrays.loops import copy_spans, gather_lists, list_lengths
 from linkwise.arrays.loops import run_starts as run_starts
 from linkwise.arrays.loops import span_positions as span_positions
+from linkwise.arrays.spool import spooled
 
 NO_ROWS: Ints = np.empty(0, np.int32)
 
@@ -67,6 +68,19 @@ class Ragged:
         return cls(offsets_of(np.bincount(pairs >> 32, minlength=size)), pairs.astype(np.int32))
 
     @classmethod
+    def gathered(cls, pieces: Sequence[Self], rows: Ints) -> Self:
+        """The lists of `rows`, which count through the pieces. There is at least one piece."""
+        lengths = np.concatenate([np.diff(piece.offsets) for piece in pieces])[rows]
+        offsets, order = offsets_of(lengths), rows.argsort()
+        values = np.empty(offsets[-1], pieces[0].values.dtype)
+        firsts = offsets_of(np.array([len(piece.offsets) - 1 for piece in pieces]))
+        shares = np.split(order, rows[order].searchsorted(firsts[1:-1]))
+        for piece, first, own in zip(pieces, firsts[:-1], shares, strict=True):
+            starts = piece.offsets[rows[own] - first]
+            copy_spans(piece.values, starts, lengths[own], values, offsets[own])
+        return cls(offsets, spooled([values]))
+
+    @classmethod
     def restore(cls, arrays: Arrays) -> Self:
         return cls(arrays["offsets"], arrays["values"])
 
@@ -105,9 +119,7 @@ class Ragged:
 
     def taken(self, rows: Ints) -> Self:
         """The lists of `rows`, in that order."""
-        starts, ends, data = self.offsets[rows], self.offsets[rows + 1], self.values.data
-        joined = b"".join(map(data.__getitem__, map(slice, starts.tolist(), ends.tolist())))
-        return type(self)(offsets_of(ends - starts), np.frombuffer(joined, self.values.dtype))
+        return self.gathered([self], rows)
 
     def lengths(self, rows: Ints) -> Ints:
         return list_lengths(self.offsets, rows)

@@ -2,6 +2,8 @@
 
 import ctypes
 import mmap
+import resource
+import sys
 import tempfile
 import threading
 import weakref
@@ -15,6 +17,7 @@ import numpy as np
 from linkwise.arrays import Array
 
 _MOST_IN_MEMORY = 16 << 20
+_SMALL_JOB = 512 << 20  # bytes, at its peak so far. Until then, the disk would only slow it
 
 _folder: Path | None = None
 _mappings: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
@@ -42,11 +45,18 @@ def track(mapping: mmap.mmap) -> None:
 
 def release_pages() -> None:
     """Leave mapped pages to the page cache, so that a job holds only what its stage uses."""
+    if not _is_large_job():
+        return
     with _mappings_lock:
         for mapping in _mappings:
             mapping.madvise(mmap.MADV_DONTNEED)
-    if _folder and _trim_heap:
+    if _trim_heap:
         _trim_heap(0)
+
+
+def _is_large_job() -> bool:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return bool(_folder) and resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit > _SMALL_JOB
 
 
 class Spool:
@@ -60,7 +70,7 @@ class Spool:
     def append(self, block: Array) -> None:
         self._blocks.append(block)
         self._bytes += block.nbytes
-        if _folder and self._bytes > _MOST_IN_MEMORY:
+        if self._bytes > _MOST_IN_MEMORY and _is_large_job():
             self._file = self._file or tempfile.TemporaryFile(dir=_folder)  # noqa: SIM115
             like = self._blocks[0][:0].copy()
             self._file.writelines(np.ascontiguousarray(b, like.dtype).data for b in self._blocks)

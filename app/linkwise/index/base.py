@@ -3,18 +3,19 @@
 A base is disposable. The worker makes it from the database and a version.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from linkwise.arrays import Arrays, Floats, prefixed, section
-from linkwise.arrays.aside import building_aside
-from linkwise.arrays.bundle import read_bundle, write_bundle
+from linkwise.arrays.aside import aside
+from linkwise.arrays.bundle import read_bundle, write_arrays, write_bundle
 from linkwise.arrays.ragged import padded
 from linkwise.arrays.shards import slices
 from linkwise.arrays.spool import spooled_each
@@ -85,19 +86,33 @@ def _relation(lists: Sequence[Sequence[str]], rows: dict[str, int]) -> Relation:
     return Relation.from_pairs(sources, targets, len(rows))
 
 
-def searchable_base(
-    corpus: Corpus, indexing: Indexing | None = None, scratch: Path | None = None
-) -> View:
-    """One to serve. A job gives its `scratch` folder, which lets it use a second core."""
-    rows, indexing = (
-        _rows_of(corpus.records),
-        indexing or Indexing(corpus.lexicon.analyser.language),
-    )
-    for_search = corpus.records, rows, corpus.texts, corpus.lexicon, indexing
-    with building_aside(partial(SearchIndex.base_arrays, *for_search), scratch) as search_arrays:
+def searchable_base(corpus: Corpus, indexing: Indexing | None = None) -> View:
+    """One to serve."""
+    rows = _rows_of(corpus.records)
+    indexing = indexing or Indexing(corpus.lexicon.analyser.language)
+    with ThreadPoolExecutor(1) as pool:
+        arrays = pool.submit(_search_arrays, corpus, rows, indexing)
         base = _build(corpus, rows)
-        search = SearchIndex.restore(indexing.facts, search_arrays(), base.words, base.catalogue)
+    search = SearchIndex.restore(indexing.facts, arrays.result(), base.words, base.catalogue)
     return replace(base, search=search)
+
+
+def write_base(
+    corpus: Corpus, indexing: Indexing, revision: int, folder: Path, add: Callable[[View], View]
+) -> None:
+    """Save a `searchable_base`, with the spaces that `add` gives it, on two cores."""
+    rows = _rows_of(corpus.records)
+
+    def write_search() -> None:
+        write_arrays(folder, prefixed("search", _search_arrays(corpus, rows, indexing)))
+
+    with aside(write_search):
+        facts = _write(add(_build(corpus, rows)), revision, folder)
+    write_bundle(folder, facts | {"search": indexing.facts}, {})
+
+
+def _search_arrays(corpus: Corpus, rows: dict[str, int], indexing: Indexing) -> Arrays:
+    return SearchIndex.base_arrays(corpus.records, rows, corpus.texts, corpus.lexicon, indexing)
 
 
 def with_version(base: View, version: Version) -> View:
@@ -140,7 +155,12 @@ def empty_base(
 
 
 def save_base(base: View, revision: int, folder: Path) -> None:
-    folder.mkdir()
+    write_bundle(folder, _write(base, revision, folder), {})
+
+
+def _write(base: View, revision: int, folder: Path) -> dict[str, Any]:
+    """Its files. Returns the facts for their manifest."""
+    folder.mkdir(exist_ok=True)
     lexicon = base.words.lexicon
     arrays = {
         **prefixed("catalogue", base.catalogue.export()),
@@ -167,7 +187,8 @@ def save_base(base: View, revision: int, folder: Path) -> None:
     }
     if isinstance(encoded := base.spaces.get(ENCODER), EncodedSpace):
         facts[ENCODER] = encoded.facts
-    write_bundle(folder, facts, arrays)
+    write_arrays(folder, arrays)
+    return facts
 
 
 def load_base(folder: Path, version: Version | None, encoder: DraftEncoder | None = None) -> View:

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from linkwise.arrays import Ints
+from linkwise.arrays.loops import looked_up, occurrences
 from linkwise.arrays.ragged import Ragged
-from linkwise.arrays.shards import slices
 from linkwise.arrays.spool import spooled
 from linkwise.arrays.strings import GrowingIndex, alphabetical
 from linkwise.records import Record
@@ -16,8 +16,6 @@ from linkwise.text.analyser import Analyser
 from linkwise.text.lexicon import PUNCTUATION, Lexicon
 from linkwise.text.texts import Texts
 from linkwise.text.tokeniser import Tokeniser
-
-_TOKENS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ class Corpus:
     def read(cls, documents: Iterable[tuple[Record, str]], analyser: Analyser) -> Self:
         """Of records with their texts, in any order."""
         ordered = sorted(documents, key=lambda document: document[0].id)
-        texts, forms = Tokeniser()((record.title, text) for record, text in ordered)
+        texts, _, forms = Tokeniser()([(record.title, text) for record, text in ordered])
         return cls.compacted([record for record, _ in ordered], texts, forms, analyser)
 
     @classmethod
@@ -57,8 +55,7 @@ class Corpus:
         order they were written in.
         """
         tokens = texts.forms
-        uses = np.zeros(len(forms), np.int64)
-        np.add.at(uses, tokens.values, 1)
+        uses = occurrences(tokens.values, len(forms))
         used = uses.nonzero()[0]
         written = [*map(forms.__getitem__, used.tolist())]
         order = alphabetical(written)
@@ -71,6 +68,5 @@ class Corpus:
             term_numbers.setdefault(analyser.term(form), len(term_numbers) - 1) for form in written
         ]
         arrays = Lexicon.pack(written, np.array(form_terms), list(term_numbers)[1:])
-        blocks = slices(len(tokens.values), _TOKENS_AT_ONCE)
-        tokens = Ragged(tokens.offsets, spooled(renumbered.take(tokens.values[b]) for b in blocks))
+        tokens = Ragged(tokens.offsets, spooled([looked_up(renumbered, tokens.values)]))
         return cls(records, Lexicon(analyser, arrays), replace(texts, forms=tokens))

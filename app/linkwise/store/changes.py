@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from sys import intern
 
+import cython
 import sqlalchemy as sa
 
 from linkwise.records import Change, Record, Section, pack_offsets, stretches
@@ -30,7 +31,7 @@ def changed_since(connection: sa.Connection, collection_id: int, revision: int) 
         .where(_later(documents, collection_id, revision))
         .order_by(documents.c.revision, documents.c.id)
     )
-    return [Change(*row) for row in connection.execute(changed)]
+    return [*map(Change._make, connection.execute(changed).all())]
 
 
 def deleted_since(connection: sa.Connection, collection_id: int, revision: int) -> list[str]:
@@ -50,14 +51,6 @@ def count_changes(connection: sa.Connection, collection_id: int, revision: int) 
     return changed + connection.execute(deleted).scalar_one(), int(size or 0)
 
 
-def scan_changed(
-    connection: sa.Connection, collection_id: int, revision: int
-) -> Iterator[Document]:
-    """Documents changed in any way after `revision`."""
-    changed = sa.select(documents.c.id).where(_later(documents, collection_id, revision))
-    return _read_in_order(connection, collection_id, connection.scalars(changed).all())
-
-
 def read_records(
     connection: sa.Connection, collection_id: int, ids: Sequence[str]
 ) -> Iterator[Record]:
@@ -75,18 +68,19 @@ def as_record(document: Document) -> Record:
         intern(document.id),
         document.title,
         document.text_hash,
-        tuple(map(intern, document.targets)),
+        tuple([intern(name) for name in document.targets]),
         document.anchors or _NO_ANCHORS,
         document.aliases or (),
         document.rejected or (),
         document.metadata,
-        [Section(**section) for section in document.sections] or (),
+        [Section(s["id"], s["title"], s["level"], s["start"]) for s in document.sections] or (),
         document.accepted or (),
         document.fragments or _NO_FRAGMENTS,
         pack_offsets(_taken(document)),
     )
 
 
+@cython.cfunc
 def _taken(document: Document) -> list[int]:
     """Words that were accepted for one link are offered for no other."""
     edges = document.unlinkable

@@ -88,12 +88,14 @@ def same_content(old: Document, new: Document) -> bool:
     return old[:-1] == new[:-1] and same_json(old.metadata, new.metadata)
 
 
-_COLUMNS = [documents.c[name] for name in Document._fields]
+# The JSON comes as one array, since each column of a row costs the driver as much as parsing it.
+_JSON = "'[' || " + " || ',' || ".join(Document._fields[4:]) + " || ']'"
+_COLUMNS = [*(documents.c[name] for name in Document._fields[:4]), sa.literal_column(_JSON)]
 
 
 def _decode(row: Sequence[Any]) -> Document:
-    id, text_hash, size, title, *as_json = row
-    return Document(id, text_hash, size, title, *loads(f"[{','.join(as_json)}]"))
+    id, text_hash, size, title, as_json = row
+    return Document._make([id, text_hash, size, title, *loads(as_json)])
 
 
 def _select(collection_id: int) -> sa.Select[*tuple[Any, ...]]:
@@ -106,6 +108,14 @@ def load_documents(
     """Those of `ids` that are stored. Aliases are not followed."""
     wanted = _select(collection_id).where(among(connection, documents.c.id, ids))
     return {row[0]: _decode(row) for row in connection.execute(wanted).all()}
+
+
+def scan_changed(
+    connection: sa.Connection, collection_id: int, revision: int
+) -> Iterator[Document]:
+    """Documents changed in any way after `revision`."""
+    changed = _select(collection_id).where(documents.c.revision > revision)
+    return map(_decode, connection.execute(changed).all())
 
 
 def read_titles(

@@ -13,12 +13,13 @@ from typing import Any, Self
 
 import cython
 import Stemmer
+from cython.cimports.linkwise.arrays.native import i64
 
 from linkwise.text.languages import AUTO, STEMMED_LANGUAGES
 from linkwise.text.tokens import split_chunk
 
 _STOP_MARK = " "  # no token holds a space, so "canned" (stem "can") is not the stop word "can"
-_LONGEST_WORD = 128
+_LONGEST_WORD = cython.declare(i64, 128)
 # Letters whose stroke or ligature Unicode does not decompose, and the typographic apostrophe.
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"}
@@ -37,6 +38,7 @@ _SCRIPTS = {
 _SCRIPT_STARTS = tuple(_SCRIPTS)
 
 
+@cython.ccall
 def normalise(token: str) -> str:
     """Erase case, width, invisible characters, and the accents of Latin and Greek letters."""
     if token.isascii():
@@ -51,8 +53,17 @@ def normalise(token: str) -> str:
     return unicodedata.normalize("NFC", "".join(kept)).translate(_PLAIN_LETTERS)
 
 
+@cython.ccall
 def is_stop_term(term: str) -> bool:
     return term.startswith(_STOP_MARK)
+
+
+@cache
+def _stop_lists() -> dict[str, Any]:
+    # Importing its package would load SciPy, which takes a tenth of a small folder's check.
+    package = find_spec("bm25s")
+    assert package and package.origin
+    return run_path(str(Path(package.origin).with_name("stopwords.py")))
 
 
 class Analyser:
@@ -72,14 +83,10 @@ class Analyser:
     @classmethod
     @cache
     def for_language(cls, language: str) -> Self:
-        # Importing its package would load SciPy, which takes a tenth of a small folder's check.
-        package = find_spec("bm25s")
-        assert package and package.origin
-        stopwords = run_path(str(Path(package.origin).with_name("stopwords.py")))
         names = {"english": ["EN_PLUS"], AUTO: ["EN_PLUS", "RUSSIAN"]}.get(
             language, [language.upper()]
         )
-        lists = [stopwords.get(f"STOPWORDS_{name}", ()) for name in names]
+        lists = [_stop_lists().get(f"STOPWORDS_{name}", ()) for name in names]
         return cls(language, map(normalise, chain(*lists)))
 
     @classmethod
@@ -91,9 +98,11 @@ class Analyser:
 
     def term(self, token: str) -> str:
         """The token's term; empty for punctuation."""
-        word = normalise(token[:_LONGEST_WORD]).strip("_")  # Markdown's emphasis
-        if not (word.isalnum() or any(map(str.isalnum, word))):
-            return ""
+        word: str = normalise(token[:_LONGEST_WORD])
+        if not word.isalnum():
+            word = word.strip("_")  # Markdown's emphasis
+            if not any(character.isalnum() for character in word):
+                return ""
         if word in self.stop_words:
             return _STOP_MARK + word
         return self._stem(word) or word

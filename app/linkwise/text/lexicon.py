@@ -16,8 +16,8 @@ from linkwise.arrays import Array, Arrays, Ints, Mask, prefixed, section
 from linkwise.arrays.ragged import NO_ROWS, padded
 from linkwise.arrays.strings import GrowingIndex, StringIndex
 from linkwise.text.analyser import Analyser, is_stop_term
-from linkwise.text.scanner import UNSEEN as UNSEEN
-from linkwise.text.scanner import Scanner
+from linkwise.text.tokens import UNSEEN as UNSEEN
+from linkwise.text.tokens import Scanner
 
 PUNCTUATION = -1
 _KEPT_CHUNKS = 60_000

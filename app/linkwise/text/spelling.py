@@ -17,9 +17,10 @@ _ELISION = re.compile(
 )
 _THAI = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]"  # and its neighbours, which ICU joins to Latin
 _PART_BOUNDARY = re.compile(
-    r"_+|(?<=[a-zß-ÿ\d])(?=[A-ZÀ-Þ][^\W\d]|[A-Z]$)(?<!\d)|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+    r"(?![a-z](?<=[A-Za-z].))"  # a quick no for most places
+    r"(?:_+|(?<=[a-zß-ÿ\d])(?=[A-ZÀ-Þ][^\W\d]|[A-Z]$)(?<!\d)|(?<=[A-Z])(?=[A-Z][a-z]{2})"
     r"|(?<=[^\W\d]{2})(?=\d)|(?<=\d)(?=[^\W\d]{3})"
-    rf"|(?<=[A-Za-z0-9])(?={_THAI})|(?<={_THAI})(?=[A-Za-z0-9])"
+    rf"|(?<=[A-Za-z0-9])(?={_THAI})|(?<={_THAI})(?=[A-Za-z0-9]))"
 )
 _HASH = re.compile(r"(?i)(?:0x)?(?=[a-f]*\d)[\da-f]{4,}")
 _MOST_PARTS = 8

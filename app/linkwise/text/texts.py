@@ -65,6 +65,14 @@ class Texts:
         return cls(forms, title_lengths, lines, bodies)
 
     @classmethod
+    def gathered(cls, pieces: Sequence[Self], numbers: Ints) -> Self:
+        """As `Ragged.gathered`."""
+        columns = zip(*(piece._lists for piece in pieces), strict=True)
+        forms, lines, bodies = (Ragged.gathered(lists, numbers) for lists in columns)
+        title_lengths = np.concatenate([piece.title_lengths for piece in pieces])
+        return cls(forms, title_lengths[numbers], lines, bodies)
+
+    @classmethod
     def restore(cls, arrays: Arrays) -> Self:
         forms, lines, bodies = (Ragged.restore(section(name, arrays)) for name in _LISTS)
         return cls(forms, arrays["title_lengths"], lines, bodies)
@@ -87,10 +95,6 @@ class Texts:
         for run in self.forms.runs(tokens):
             forms, lines = (lists.part(run.start, run.stop) for lists in (self.forms, self.lines))
             yield type(self)(forms, self.title_lengths[run], lines)
-
-    def taken(self, numbers: Ints) -> Self:
-        forms, lines, bodies = (lists.taken(numbers) for lists in self._lists)
-        return type(self)(forms, self.title_lengths[numbers], lines, bodies)
 
     @property
     def _lists(self) -> tuple[Ragged, Ragged, Ragged]:

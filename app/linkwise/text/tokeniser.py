@@ -1,31 +1,33 @@
 """Tokenise a shard of documents, wherever it runs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from linkwise.arrays.ragged import Ragged
+from linkwise.arrays import Ints
+from linkwise.arrays.loops import looked_up, occurrences
+from linkwise.arrays.ragged import Ragged, offsets_of
 from linkwise.arrays.strings import GrowingIndex, StringIndex
-from linkwise.text.lexicon import Tokens
-from linkwise.text.scanner import Scanner
-from linkwise.text.texts import Text, Texts
+from linkwise.text.texts import Texts
+from linkwise.text.tokens import Scanner
 
 _KEPT_CHUNKS = 1_000_000
 
 
 class Tokenised(NamedTuple):
     texts: Texts
+    numbers: Ints
     forms: list[str]
-    """What the numbers in `texts` stand for."""
+    """The numbers in `texts`, ascending, and what they stand for."""
 
     def numbered_by(self, forms: GrowingIndex) -> Texts:
         """New forms are added."""
-        numbers = np.fromiter(map(forms.add, self.forms), np.int32, len(self.forms))
-        own = self.texts.forms
-        return replace(self.texts, forms=Ragged(own.offsets, numbers.take(own.values)))
+        table, own = np.empty(self.numbers.max(initial=0) + 1, np.int32), self.texts.forms
+        table[self.numbers] = np.fromiter(map(forms.add, self.forms), np.int32, len(self.forms))
+        return replace(self.texts, forms=Ragged(own.offsets, looked_up(table, own.values)))
 
 
 class Tokeniser:
@@ -41,18 +43,15 @@ class Tokeniser:
     def __reduce__(self) -> tuple[Callable[[], "Tokeniser"], tuple[()]]:
         return _of_this_process, ()
 
-    def __call__(self, documents: Iterable[tuple[str, str]]) -> Tokenised:
+    def __call__(self, documents: list[tuple[str, str]]) -> Tokenised:
         """Of titles and texts."""
-        read = self._scanner.read
-        texts = Texts.of([Text.of(Tokens(*read(title, text)), text) for title, text in documents])
-        forms, tokens = self._forms, texts.forms
-        is_used = np.zeros(len(forms), bool)
-        is_used[tokens.values] = True
-        numbers = is_used.cumsum(dtype=np.int32) - np.int32(1)
-        return Tokenised(
-            replace(texts, forms=Ragged(tokens.offsets, numbers.take(tokens.values))),
-            [*map(forms.__getitem__, is_used.nonzero()[0].tolist())],
-        )
+        tokens, title_lengths, lines = self._scanner.read_forms(documents)
+        encoded = [text.encode() for _, text in documents]
+        offsets = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
+        bodies = Ragged(offsets, np.frombuffer(b"".join(encoded), np.uint8))
+        used = occurrences(tokens.values, len(self._forms)).nonzero()[0]
+        forms = [*map(self._forms.__getitem__, used.tolist())]
+        return Tokenised(Texts(tokens, title_lengths, lines, bodies), used, forms)
 
 
 @cache

@@ -1,11 +1,6 @@
 """The `fold` and `activate` jobs: index the collection as it is now."""
 
-from linkwise.index.base import (
-    save_base,
-    searchable_base,
-    with_encodings,
-    with_version,
-)
+from linkwise.index.base import with_encodings, with_version, write_base
 from linkwise.index.search import Indexing
 from linkwise.index.view import View
 from linkwise.models.version import Version
@@ -24,27 +19,25 @@ def merge(task: Task) -> Products:
     version = task.version()
     analyser = version.analyser if version else Analyser.for_language(task.training.language)
     earlier = earlier_base(task.artefacts, task.base_key, analyser)
-    corpus, revision = take_snapshot(
-        task.database, task.collection_id, analyser, earlier, _FOLLOWED_SECONDS
-    )
+    return Products(base=current_base(task, analyser, version, earlier, _FOLLOWED_SECONDS))
+
+
+def current_base(
+    task: Task, analyser: Analyser, version: Version | None, earlier: View, patience: float = 0
+) -> NewBase:
+    """Ready to publish. The last two are as in `take_snapshot`."""
+    corpus, revision = take_snapshot(task.database, task.collection_id, analyser, earlier, patience)
     task.report("indexing", 0.5)
-    base = searchable_base(corpus, indexing_of(task), task.scratch)
-    return Products(base=sealed(task, base, version, revision))
+
+    def add_spaces(base: View) -> View:
+        base = with_encodings(base, current_encodings(task))
+        return with_version(base, version) if version else base
+
+    folder = task.scratch / "base"
+    write_base(corpus, indexing_of(task), revision, folder, add_spaces)
+    return NewBase(folder, revision, len(corpus.records))
 
 
 def indexing_of(task: Task) -> Indexing:
     with task.database.reading() as connection:
         return Indexing.of(read_search_settings(connection, task.collection_id))
-
-
-def sealed(task: Task, base: View, version: Version | None, revision: int) -> NewBase:
-    """Ready to publish. A base that the search settings have left behind is built again."""
-    assert base.search
-    if base.search.indexing != (indexing := indexing_of(task)):
-        version, analyser = version or base.version, base.words.lexicon.analyser
-        corpus, revision = take_snapshot(task.database, task.collection_id, analyser, base)
-        base = searchable_base(corpus, indexing)
-    folder = task.scratch / "base"
-    base = with_encodings(base, current_encodings(task))
-    save_base(with_version(base, version) if version else base, revision, folder)
-    return NewBase(folder, revision, base.catalogue.base_documents)

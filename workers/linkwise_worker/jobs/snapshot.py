@@ -1,12 +1,12 @@
 """Read a collection at one revision, tokenising only the texts that an earlier base lacks."""
 
+import math
 import time
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 from sqlalchemy import Connection
 
-from linkwise.arrays.ragged import offsets_of, runs_of
 from linkwise.arrays.shards import over_shards
 from linkwise.arrays.strings import GrowingIndex
 from linkwise.errors import DamagedArtefactError, TrainingError
@@ -15,20 +15,20 @@ from linkwise.index.corpus import Corpus
 from linkwise.index.view import View
 from linkwise.records import Record
 from linkwise.store.artefacts import ArtefactStore
-from linkwise.store.changes import as_record, deleted_since, scan_changed
+from linkwise.store.changes import as_record, deleted_since
 from linkwise.store.collections import Collection, find_collection
 from linkwise.store.database import Database
-from linkwise.store.documents import Document, scan_documents, with_texts
+from linkwise.store.documents import Document, scan_changed, scan_documents, with_texts
 from linkwise.text.analyser import Analyser
 from linkwise.text.texts import Texts
 from linkwise.text.tokeniser import Tokeniser
 
 _SHARD_CHARACTERS = 16_000_000
-_TOKENS_AT_ONCE = 1_000_000
-# A load is under way until this much has not come for a while, which grows with the load.
+# A load is under way until this much has not come for a pause, which follows the load's own pace.
 _LOAD_TEXTS, _LOAD_TOKENS = 200, 100_000
-_SHORTEST_PAUSE, _PAUSE_SHARE = 0.2, 0.15
-_ROUND_SECONDS = 0.04
+_FIRST_PAUSE, _SHORTEST_PAUSE, _GAPS, _PAUSE_SHARE = 0.2, 0.1, 3, 0.05
+_HOPEFUL = 0.4  # of that pause, after which the corpus is made ready
+_ROUND_SECONDS = 0.005
 
 
 def earlier_base(artefacts: ArtefactStore, key: str | None, analyser: Analyser) -> View:
@@ -56,18 +56,45 @@ def take_snapshot(
     of date at once, and the one that is needed would have to wait for it.
     """
     reader = _Reader(database, collection_id, earlier)
-    started = now = deadline = time.monotonic()
-    counted = 0.0
+    deadline, snapshot = time.monotonic() + patience, None
     while True:
-        reader.advance()
-        if reader.progress >= counted + 1:
-            counted = reader.progress
-            deadline = now + max(_SHORTEST_PAUSE, _PAUSE_SHARE * (now - started))
-        if now >= min(deadline, started + patience):
-            break
-        time.sleep(max(now + _ROUND_SECONDS - time.monotonic(), 0))
+        if reader.advance():
+            snapshot = None
         now = time.monotonic()
-    return reader.corpus(analyser), reader.revision
+        paused = 1 if now >= deadline else reader.pace.paused(now)
+        if snapshot is None and paused >= _HOPEFUL:
+            snapshot = reader.corpus(analyser), reader.revision
+            if time.monotonic() < deadline:
+                continue  # the load may only have stalled
+            paused = 1
+        if snapshot and paused >= 1:
+            return snapshot
+        time.sleep(_ROUND_SECONDS)
+
+
+class _Pace:
+    """Tells when a load has ended, by how long it took between writes before."""
+
+    def __init__(self) -> None:
+        self._started, self._seen_at = time.monotonic(), -math.inf
+        self._last: Collection | None = None
+        self._longest_gap = self._unseen = 0.0
+
+    def note(self, read: Texts, collection: Collection, now: float) -> bool:
+        """Whether enough has come for a load to be under way."""
+        self._unseen += len(read) / _LOAD_TEXTS + len(read.forms.values) / _LOAD_TOKENS
+        if self._unseen < 1:
+            return False
+        if last := self._last:
+            gap = (collection.written_at - last.written_at) / (collection.revision - last.revision)
+            self._longest_gap = max(self._longest_gap, gap)
+        self._seen_at, self._last, self._unseen = now, collection, 0
+        return True
+
+    def paused(self, now: float) -> float:
+        """1 or more once the load has ended."""
+        pause = max(_GAPS * self._longest_gap or _FIRST_PAUSE, _SHORTEST_PAUSE)
+        return (now - self._seen_at) / max(pause, _PAUSE_SHARE * (now - self._started))
 
 
 class _Reader:
@@ -82,16 +109,15 @@ class _Reader:
         self._count = len(hashes)
         self._records: dict[str, Record] = {}
         self.revision = 0
-        self.progress = 0.0
-        """What has been read, in units that show a load to be under way."""
+        self.pace = _Pace()
 
-    def advance(self) -> None:
-        """Move to the collection's revision."""
-        id = self._collection_id
+    def advance(self) -> bool:
+        """Move to the collection's revision. True if that shows a load to be under way."""
+        id, now = self._collection_id, time.monotonic()
         with self._database.reading() as connection:
             collection = existing_collection(connection, id)
             if 0 < self.revision == collection.revision:
-                return
+                return False
             if self.revision == 0 or self.revision < collection.pruned_revision:
                 self._records.clear()
                 documents = scan_documents(connection, id)
@@ -104,16 +130,12 @@ class _Reader:
             )
             self._texts.append(Texts.joined(shard.numbered_by(self._forms) for shard in read))
         self.revision = collection.revision
-        new = self._texts[-1]
-        self.progress += len(new) / _LOAD_TEXTS + len(new.forms.values) / _LOAD_TOKENS
+        return self.pace.note(self._texts[-1], collection, now)
 
     def corpus(self, analyser: Analyser) -> Corpus:
         records = [self._records[id] for id in sorted(self._records)]
         numbers = np.array([self._numbers[record.text_hash] for record in records], np.int64)
-        read = Texts.joined(self._texts)
-        self._texts.clear()
-        runs = runs_of(offsets_of(read.forms.lengths(numbers)), _TOKENS_AT_ONCE)
-        texts = Texts.joined(read.taken(numbers[run]) for run in runs)
+        texts = Texts.gathered(self._texts, numbers)
         return Corpus.compacted(records, texts, self._forms, analyser)
 
     def _shards(

@@ -6,7 +6,8 @@ from dataclasses import replace
 from threadpoolctl import threadpool_limits
 
 from linkwise.errors import DamagedArtefactError, NewerFormatError
-from linkwise.index.base import searchable_base, with_encodings
+from linkwise.index.base import save_base, with_encodings
+from linkwise.index.vectors import ENCODER
 from linkwise.index.view import View
 from linkwise.models.settings import TrainingSettings
 from linkwise.models.summary import ModelSummary, VersionSummary
@@ -16,10 +17,10 @@ from linkwise.text.analyser import Analyser
 from linkwise_worker.describing.description import Description
 from linkwise_worker.fitting.fitter import start_fitter
 from linkwise_worker.jobs.choices import Choices
+from linkwise_worker.jobs.encode import current_encodings
 from linkwise_worker.jobs.encoding_wait import await_encodings
-from linkwise_worker.jobs.merge import indexing_of, sealed
-from linkwise_worker.jobs.snapshot import take_snapshot
-from linkwise_worker.jobs.task import NewVersion, Products, Task
+from linkwise_worker.jobs.merge import current_base, indexing_of
+from linkwise_worker.jobs.task import NewBase, NewVersion, Products, Task
 from linkwise_worker.jobs.training_input import material_of, training_input
 from linkwise_worker.ranker.learning import evaluate
 from linkwise_worker.ranker.ranked_version import Taught, heed_feedback, ranked
@@ -52,12 +53,15 @@ def train(task: Task) -> Products:
 
     with task.database.reading() as connection:
         collection = find_collection(connection, task.collection_id)
-    if collection and collection.revision == revision:
-        return Products(version=new_version, base=sealed(task, served, None, revision))
-    del served  # it was written to while we trained
-    corpus, revision = take_snapshot(task.database, task.collection_id, analyser, base)
-    base = searchable_base(corpus, indexing_of(task))
-    return Products(version=new_version, base=sealed(task, base, version, revision))
+    is_current = collection is not None and collection.revision == revision
+    if is_current and served.search and served.search.indexing == indexing_of(task):
+        if ENCODER not in served.spaces:  # if it has older ones, a merge follows
+            served = with_encodings(served, current_encodings(task))
+        folder = task.scratch / "base"
+        save_base(served, revision, folder)
+        return Products(new_version, NewBase(folder, revision, summary.documents))
+    del served  # it was written to while we trained, or its search settings changed
+    return Products(new_version, current_base(task, analyser, version, base))
 
 
 def _active_version(task: Task) -> Version | None:

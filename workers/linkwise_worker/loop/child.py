@@ -15,6 +15,8 @@ from linkwise.logs import configure_logging
 from linkwise.processes import allow_open_files
 from linkwise.settings import Settings
 from linkwise.store.database import Database
+from linkwise.store.jobs import JobKind
+from linkwise_worker.jobs.task import Products, Task
 from linkwise_worker.loop.attempt import Tasks, explain, run_attempt
 
 
@@ -45,15 +47,20 @@ def run_child(tasks: Tasks) -> None:
 
 
 if __name__ == "__main__":
-    os.nice(int(sys.argv[2]))  # before the imports, whose threads inherit it
     from linkwise.index.base import empty_base
     from linkwise.text.analyser import Analyser
-    from linkwise.text.languages import DEFAULT_LANGUAGE
+    from linkwise.text.languages import DEFAULT_LANGUAGE, recognise
     from linkwise_worker.jobs.registry import TASKS
 
     empty_base(Analyser.for_language(DEFAULT_LANGUAGE))  # it loads what indexing imports late
+    recognise("", "")
     gc.freeze()
     # A job makes millions of objects that live to its end, and each full collection walks them all.
     gc.set_threshold(10_000, 10, 1_000)
     sys.setswitchinterval(0.0005)  # a thread that leaves NumPy waits this long for a busy one
-    run_child(TASKS)
+
+    def merge(task: Task) -> Products:
+        gc.disable()  # it makes hardly any cycles, and looking for them took a sixth of its time
+        return TASKS[JobKind.MERGE](task)
+
+    run_child({**TASKS, JobKind.MERGE: merge})

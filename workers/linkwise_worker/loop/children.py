@@ -1,5 +1,6 @@
 """The processes that run jobs. One is kept started, as that takes as long as a small job."""
 
+import os
 import signal
 import threading
 import time
@@ -19,12 +20,14 @@ class Child:
     def __init__(self, module: str) -> None:
         with ExitStack() as stack:
             self.pipe, other_end = map(stack.enter_context, Pipe())
-            command = python_command(module, other_end.fileno(), _NICENESS)
+            command = python_command(module, other_end.fileno())
             self.process = stack.enter_context(
                 guarded_process(
                     command, orphan_signal=signal.SIGKILL, pass_fds=[other_end.fileno()]
                 )
             )
+            niceness = os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS
+            os.setpriority(os.PRIO_PROCESS, self.process.pid, niceness)  # before its imports
             self.close = stack.pop_all().close
 
 

@@ -8,7 +8,7 @@ import time
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 
 from linkwise.errors import UnavailableError
@@ -45,13 +45,17 @@ class Lane:
     kinds: Sequence[JobKind]
     children: Children
     stopping: threading.Event
+    woken: threading.Event = field(default_factory=threading.Event)
+    """Set when a job may be waiting."""
 
-    def run_next(self) -> bool:
-        """False if no job was waiting."""
+    def run_next(self) -> None:
+        """Or else wait a while for a job."""
         lease = uuid.uuid4().hex
         job = claim_job(self.database, self.kinds, lease, self.settings.lease_seconds)
         if job is None:
-            return False
+            self.woken.wait(HEARTBEAT_SECONDS)
+            self.woken.clear()
+            return
         name = f"Job {job.id} ({job.kind})"
         log.info("%s has started attempt %d.", name, job.attempts)
         started = time.monotonic()
@@ -64,7 +68,6 @@ class Lane:
         else:
             log.info("%s ended after %.1f s.", name, time.monotonic() - started)
         self._release(lease, failure)
-        return True
 
     def _release(self, lease: str, failure: Failure | None) -> None:
         """Changes nothing if the job has ended. An outage must not lose the failure's cause."""

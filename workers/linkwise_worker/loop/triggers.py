@@ -57,6 +57,7 @@ _STANDINGS = (
     .select_from(collections.outerjoin(upkeep).outerjoin(versions, _ACTIVE))
     .where(collections.c.revision > 0)
 )
+_UNFINISHED = sa.select(jobs.c.collection_id, jobs.c.kind, jobs.c.state).where(UNFINISHED)
 
 
 class Triggers:
@@ -66,12 +67,15 @@ class Triggers:
         self._count = lru_cache(maxsize=4096)(self._count_changes)
         self._encoder_checksum = ""
 
-    def queue_due_jobs(self) -> None:
+    def queue_due_jobs(self) -> set[str]:
+        """Returns the kinds of job that wait for a lane."""
         with self._database.reading() as connection:
             standings = connection.execute(_STANDINGS).all()
-            busy: dict[int, set[str]] = {}
-            for job in connection.execute(jobs.select().where(UNFINISHED)):
-                busy.setdefault(job.collection_id, set()).add(job.kind)
+            unfinished = connection.execute(_UNFINISHED).all()
+        busy: dict[int, set[str]] = {}
+        for job in unfinished:
+            busy.setdefault(job.collection_id, set()).add(job.kind)
+        waiting = {job.kind for job in unfinished if job.state == State.QUEUED}
         # After the standings, or a job that has just seen newer files would be repeated.
         if self._settings.encoder and standings:
             self._encoder_checksum = encoder_checksum(
@@ -80,6 +84,8 @@ class Triggers:
         for standing in standings:
             if due := list(self._due(standing, busy.get(standing.id, set()))):
                 self._queue(standing, due)
+                waiting.update(due)
+        return waiting
 
     def _due(self, standing: Standing, busy: set[str]) -> Iterator[JobKind]:
         if JobKind.ACTIVATE in busy:

@@ -24,7 +24,7 @@ from linkwise_worker.loop.triggers import Triggers
 
 log = logging.getLogger(__name__)
 
-POLL_SECONDS = 0.1
+POLL_SECONDS = 0.025
 RECOVERY_SECONDS = 2.0
 FORGETTING_SECONDS = 60.0
 STOP_SIGNALS = {signal.SIGTERM, signal.SIGINT}
@@ -51,11 +51,18 @@ def run_worker(settings: Settings, child_module: str = "linkwise_worker.loop.chi
 
         children = Children(child_module)
         lanes = [Lane(settings, database, kinds, children, stopping) for kinds in LANES.values()]
-        chores: list[tuple[Callable[[], bool | None], float]] = [
+
+        def look_for_work() -> None:
+            waiting = triggers.queue_due_jobs()
+            for lane in lanes:
+                if waiting.intersection(lane.kinds):
+                    lane.woken.set()
+
+        chores: list[tuple[Callable[[], None], float]] = [
             (beat, BEAT_SECONDS),
-            *((lane.run_next, POLL_SECONDS) for lane in lanes),
-            (triggers.queue_due_jobs, POLL_SECONDS),
-            (children.keep_one_started, POLL_SECONDS),
+            *((lane.run_next, 0) for lane in lanes),
+            (look_for_work, POLL_SECONDS),
+            (children.keep_one_started, 4 * POLL_SECONDS),
             (recover, RECOVERY_SECONDS),
             (partial(forget_expired, database), FORGETTING_SECONDS),
             (partial(prune, settings, database, artefacts), settings.lease_seconds / 6),
@@ -64,6 +71,9 @@ def run_worker(settings: Settings, child_module: str = "linkwise_worker.loop.chi
         for thread in threads:
             thread.start()
         log.info("The worker is ready.")
+        stopping.wait()
+        for lane in lanes:
+            lane.woken.set()
         for thread in threads:
             thread.join()
         children.close()
@@ -83,18 +93,19 @@ def _migrate(database: Database, stopping: threading.Event) -> None:
     return None
 
 
-def _repeat(chore: Callable[[], bool | None], pause: float, stopping: threading.Event) -> None:
-    """Run a chore again and again, with no pause after it returns True. Errors never end this."""
+def _repeat(chore: Callable[[], None], pause: float, stopping: threading.Event) -> None:
+    """Run a chore again and again. Errors never end this."""
     last_error = None
     while not stopping.is_set():
         started = time.thread_time()
         try:
-            found_work, last_error = chore(), None
+            chore()
+            last_error = None
         except Exception as error:
             if repr(error) != last_error:  # an outage gets one line, however long it lasts
                 expected = isinstance(error, UnavailableError | OSError)
                 log.error("%s", error, exc_info=not expected)
-            found_work, last_error = False, repr(error)
-        if not found_work:
+            last_error = repr(error)
+        if pause or last_error:
             # With thousands of collections, looking for work must not become the work.
-            stopping.wait(max(pause, min(20 * (time.thread_time() - started), 1)))
+            stopping.wait(max(pause, POLL_SECONDS, min(20 * (time.thread_time() - started), 1)))

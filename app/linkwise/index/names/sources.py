@@ -12,15 +12,14 @@ from linkwise.arrays import Array, Ints, Mask
 from linkwise.arrays.ragged import distinct, offsets_of, run_starts
 from linkwise.index.names.stream import BREAK, CLOSING, HEAD, LONGEST, OPENING, Stream
 from linkwise.records import Record, stated_names
+from linkwise.text.file_names import PAGE_EXTENSION
 from linkwise.text.lexicon import UNSEEN, Lexicon
 
 OPENING_TOKENS = 24
 """How far into a text its synonyms are looked for."""
 _LONGEST_STRING = 200
 _MOST_ALIASES = 20
-_PATH = re.compile(
-    r"(?i)^.*/(?=.)|\.(mdx?|markdown|[sx]?html?|txt|rst|adoc|php|aspx?|pdf|docx?)$|/$"
-)
+_PATH = re.compile(rf"^.*/(?=.)|{PAGE_EXTENSION}$|/$")
 _QUALIFIERS = re.compile(r"^(?:[^\W\d]\w+\.)+(?=[^\W\d]\w{2,}$)")  # `scipy.signal.` of a function
 _MOST_HEADINGS, _MOST_SHARING = 500, 3
 _AROUND_HEADING = re.compile(r"^\d[\d.]*\s+|\s*\(.*")  # its number, and a function's arguments
@@ -147,8 +146,11 @@ def names_in_openings(stream: Stream, rows: Ints, lexicon: Lexicon) -> Names:
 def written_names(record: Record) -> Iterator[tuple[str, NameKind, str]]:
     """The names that a record holds as strings: each with its kind and the id that it names."""
     for name in (record.id, *record.aliases):
-        stem = _PATH.sub("", name)
-        for spelling in dict.fromkeys((stem.translate(_JOINERS), _QUALIFIERS.sub("", stem))):
+        spellings = {name: None}
+        if not name.isalnum():
+            stem = _PATH.sub("", name)
+            spellings = dict.fromkeys((stem.translate(_JOINERS), _QUALIFIERS.sub("", stem)))
+        for spelling in spellings:
             if spelling != record.title and not spelling.isdigit():
                 yield spelling, NameKind.ID, record.id
     for alias in _stated_aliases(record):

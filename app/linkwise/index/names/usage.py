@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 
 from linkwise.arrays import Array, Floats, Ints, Mask
-from linkwise.arrays.ragged import Ragged, offsets_of, run_starts
+from linkwise.arrays.loops import numbered
+from linkwise.arrays.ragged import Ragged, offsets_of
 from linkwise.index.graph import Graph
 from linkwise.index.names.sources import NameKind, Names
 from linkwise.index.names.stream import Stream
@@ -30,7 +31,7 @@ class Cues:
     @classmethod
     def learn(cls, keys: Ints, linked: Floats, expected: Floats) -> Self:
         """`keys` is (cues, mentions)."""
-        known, numbers = np.unique(keys.ravel(), return_inverse=True)
+        known, numbers = numbered(keys.ravel())
         sums = [np.bincount(numbers, np.tile(w, len(keys)), len(known)) for w in (linked, expected)]
         lifts = np.log((sums[0] + _CUE_PRIOR) / (sums[1] + _CUE_PRIOR))
         kept = np.abs(lifts) > 0.02
@@ -64,12 +65,8 @@ def count_usage(
     for rows, stream in blocks:
         starts, ends, phrases = table.find(stream)
         whole = (~are_covered(starts, ends, len(stream))).nonzero()[0]
-        pairs = stream.sections[starts[whole]] // 2 << 32 | phrases[whole]
-        order = pairs.argsort()
-        pairs, whole = pairs[order], whole[order]
-        firsts = run_starts(pairs)
-        repeats = np.diff(firsts, append=len(pairs))
-        pairs = pairs[firsts]
+        starts, ends, phrases = starts.take(whole), ends.take(whole), phrases.take(whole)
+        pairs, pair_of = numbered(stream.sections.take(starts) // 2 << 32 | phrases)
 
         def naming(sources: Ints, targets: Ints, pairs: Ints = pairs) -> tuple[Ints, Ints]:
             """The pairs in which a source mentions its target, and the entries by which."""
@@ -87,9 +84,9 @@ def count_usage(
         np.add.at(mentions, pairs[is_other] & 0xFFFFFFFF, np.int32(1))
         np.add.at(linked_mentions, pairs[is_other & is_linked] & 0xFFFFFFFF, np.int32(1))
         if sum(len(sample[1]) for sample in samples) < _CUE_SAMPLE:
-            kept = is_other.repeat(repeats)
-            at = whole[kept]
-            shares = (is_linked.repeat(repeats)[kept], (1 / repeats).repeat(repeats)[kept])
+            at = is_other.take(pair_of).nonzero()[0]
+            own = pair_of.take(at)
+            shares = is_linked.take(own), 1 / np.bincount(own).take(own)
             samples.append((stream.cue_keys(starts[at], ends[at]), phrases[at], *shares))
 
     keys, phrases, linked, weights = (np.concatenate(c, -1) for c in zip(*samples, strict=True))

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import cython
 import numpy as np
+from cython.cimports.cpython.unicode import PyUnicode_READ_CHAR
 from cython.cimports.linkwise.arrays.native import I32s, I64s, OutI32s, OutU8s, i32, i64
 
 from linkwise.arrays import Ints
 from linkwise.arrays.ragged import Ragged
-from linkwise.records import Section
+from linkwise.records import Section, longest_heading_line
 
 # Short lines are gathered up to about a paragraph: so many tokens, or characters if that is more.
 _GATHERED_LENGTH = cython.declare(i64, 480)
@@ -17,13 +18,22 @@ _FEWEST_TOKENS = cython.declare(i64, 30)
 # A line stays whole up to this many characters. A longer one is cut into parts of the usual length.
 _LONGEST_LINE = cython.declare(i64, 1100)
 _USUAL_LENGTH = cython.declare(i64, 650)
-_HEADING_MARKS = 10  # characters that a heading's line may have beyond its title: `## `, `4.2. `
 # What precedes a token, from the worst place for a cut to the best.
 _NOTHING = cython.declare(i32, 0)
 _SPACE = cython.declare(i32, 1)
 _SENTENCE_END = cython.declare(i32, 2)
 _LINE_END = cython.declare(i32, 3)
 _BLOCK_END = cython.declare(i32, 4)
+
+
+@cython.cfunc
+@cython.inline
+def _at(text: str, place: i64) -> cython.Py_UCS4:
+    """`text[place]`, which the compiler does not inline."""
+    character: cython.Py_UCS4 = (
+        PyUnicode_READ_CHAR(text, place) if 0 <= place < len(text) else text[place]
+    )
+    return character
 
 
 @cython.final
@@ -97,20 +107,20 @@ class Cutter:
         token: i64
         for token in range(first, end):
             kind: i32 = _NOTHING if token > first else _LINE_END
-            character = text[at]
+            character = _at(text, at)
             while character.isspace():
                 kind = max(kind, _SPACE)
                 if character == "\n":
                     kind = _LINE_END if kind < _LINE_END else _BLOCK_END
                 at += 1
-                character = text[at]
+                character = _at(text, at)
             self._is_joined[token] = kind == _NOTHING
             is_stop: cython.bint = kind == _SPACE and before in ".!?" and not character.islower()
             if is_stop or (kind < _LINE_END and before in "。！？।؟"):
                 kind = _SENTENCE_END
             self._starts[token - first], self._breaks[token - first] = at, kind
             at += self._form_lengths[self._tokens[token]]
-            before = text[at - 1]
+            before = _at(text, at - 1)
         self._starts[end - first], self._breaks[end - first] = len(text), _BLOCK_END
         return 0
 
@@ -130,7 +140,7 @@ class Cutter:
     def _heading_end(self, first: i64, count: i64, section: Section) -> i64:
         """`first` again if the heading has no line of its own."""
         end: i64 = first + 1
-        last: i64 = section.start + len(section.title) + _HEADING_MARKS
+        last: i64 = section.start + longest_heading_line(section.title)
         while end <= count and self._starts[end - 1] <= last:
             if self._breaks[end] >= _LINE_END:
                 return end

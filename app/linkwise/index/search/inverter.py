@@ -100,6 +100,8 @@ class Inverter:
     _plus: i32
     _sharp: i32
     _known: _Table
+    _recent: OutI64s
+    """By form: what is known of it, and in the low byte its last language, counted from 1."""
     _numbers: dict[tuple[Any, int, float], int]
     _filed: list[tuple[Any, int, float]]
     """By word: its `Filed`, its span, and the weight of its root."""
@@ -125,6 +127,7 @@ class Inverter:
         self._passage_offsets, self._passages = source.passages.offsets, source.passages.values
         self._hyphen, self._plus, self._sharp = map(source.forms.find, "-+#")
         self._known, self._numbers, self._filed = _Table(), {}, []
+        self._recent = np.zeros(len(source.forms), np.int64)
         longest = np.diff(source.tokens.offsets).max(initial=0)
         self._words, self._places = np.empty((2, 3 * longest), np.int32)
         self._states = np.zeros(256, np.int64)
@@ -185,9 +188,10 @@ class Inverter:
                 self._states[state + 3] = passage
 
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(pack_vocabulary((filed, weight) for filed, _, weight in self._filed))
+        return Vocabulary(pack_vocabulary([(filed, weight) for filed, _, weight in self._filed]))
 
     @cython.cfunc
+    @cython.exceptval(-1)
     def _read(self, document: i64) -> i32:
         """List its words in the order of their positions, and count those that have content."""
         first: i64 = self._offsets[document]
@@ -199,8 +203,7 @@ class Inverter:
         self._count = 0
         token: i64
         for token in range(first, end):
-            form: i32 = self._tokens[token]
-            known: i64 = self._look_up(_FORM, form, language)
+            known: i64 = self._form(self._tokens[token], language)
             if known == _NO_WORD:
                 continue
             if token >= title_end:
@@ -215,6 +218,7 @@ class Inverter:
         return 0
 
     @cython.cfunc
+    @cython.exceptval(-1)
     def _read_joined(self, known: i64, token: i64, first: i64, end: i64, language: i64) -> i32:
         """A word that something follows with no space: a hyphen, signs, or the next word."""
         form: i32 = self._tokens[token]
@@ -225,7 +229,7 @@ class Inverter:
         elif following == self._plus and self._follows(token + 2, end) == self._plus:
             signs = 0 if known & _IS_NUMBER else 2
         after: i32 = self._follows(token + 1 + signs + (following == self._hyphen), end)
-        other: i64 = _NO_WORD if after < 0 else self._look_up(_FORM, after, language)
+        other: i64 = _NO_WORD if after < 0 else self._form(after, language)
         if signs and other == _NO_WORD:
             self._add(
                 self._look_up(_PLUSES if signs == 2 else _SHARP, form, language), token - first
@@ -249,6 +253,7 @@ class Inverter:
 
     @cython.cfunc
     @cython.inline
+    @cython.exceptval(-1)
     def _add(self, known: i64, position: i64) -> i32:
         if known != _NO_WORD:
             self._words[self._count], self._places[self._count] = known & _WORD, position
@@ -257,6 +262,14 @@ class Inverter:
 
     @cython.cfunc
     @cython.inline
+    @cython.exceptval(-2)
+    def _form(self, form: i32, language: i64) -> i64:
+        if self._recent[form] & 255 != language + 1:
+            self._recent[form] = 256 * self._look_up(_FORM, form, language) + language + 1
+        known: i64 = self._recent[form] >> 8
+        return known
+
+    @cython.cfunc
     @cython.exceptval(-2)
     def _look_up(self, kind: i64, one: i64, other: i64, language: i64 = 0) -> i64:
         key: i64 = kind << 60 | one << 30 | other

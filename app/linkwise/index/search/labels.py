@@ -27,8 +27,8 @@ from linkwise.index.search.names import (
 )
 from linkwise.index.search.postings import Postings, Source, invert
 from linkwise.records import Record
-from linkwise.text.scanner import Scanner
 from linkwise.text.search_terms import SearchAnalyser
+from linkwise.text.tokens import Scanner
 
 _COLUMNS = ["targets", "frequencies", "namings", "fields", "source_offsets", "sources"]
 _COLUMNS += ["keys", "by_key"]

@@ -10,6 +10,7 @@ from xxhash import xxh3_64_intdigest
 
 from linkwise.records import Record, values_of
 from linkwise.text.analyser import normalise
+from linkwise.text.file_names import PAGE_EXTENSION
 
 
 class Worth(NamedTuple):
@@ -43,7 +44,7 @@ NAME, IDENTIFIER, ABBREVIATION = range(3)
 _MOST_VALUES, _LONGEST_VALUE = 100, 20_000
 _PIECE = re.compile(rf"(?s).{{1,{LONGEST}}}(?!\S)|.{{{LONGEST}}}")
 _SHORT_NAME = 3.0  # words. Each word of a longer one says less of the page
-_EXTENSION = re.compile(r"(?i)\.(mdx?|markdown|[sx]?html?|txt|rst|adoc|php|aspx?|pdf|docx?)$")
+_EXTENSION = re.compile(f"{PAGE_EXTENSION}$")
 _FOLDER_PAGES = {"index", "_index", "readme"}
 _MACHINE_MADE = re.compile(r"(?i)\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|\b[\da-f]{16,}\b")
 _HUMP = re.compile(r"[a-z][A-Z]")

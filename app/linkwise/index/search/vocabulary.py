@@ -5,7 +5,6 @@ its weight in thousandths. Thousands of identifiers may share a part, so choices
 """
 
 import time
-from array import array
 from bisect import bisect_left
 from collections.abc import Iterable
 
@@ -56,8 +55,8 @@ def can_be_misspelt(word: str) -> bool:
 
 def pack_vocabulary(words: Iterable[tuple[Filed, float]]) -> dict[str, Array]:
     """Each word comes with the weight of its root."""
-    written, constants = [], []
-    roots, keys, owners, weights = array("Q"), array("Q"), array("i"), array("f")
+    written: list[str] = []
+    constants, roots, keys, owners, weights = [], [], [], [], []
     for number, ((word, root, others, _, is_constant), weight) in enumerate(words):
         _let_others_run(number)
         written.append(word)
@@ -67,7 +66,7 @@ def pack_vocabulary(words: Iterable[tuple[Filed, float]]) -> dict[str, Array]:
             keys.append(key)
             owners.append(number)
             weights.append(share)
-    all_keys = np.array(keys, np.uint64)
+    all_keys = np.fromiter(keys, np.uint64, len(keys))
     by_key = all_keys.argsort(kind="stable")
     spelt = np.array([n for n, word in enumerate(written) if can_be_misspelt(word)], np.int32)
     lengths = np.fromiter(map(len, written), np.int64, len(written))[spelt]

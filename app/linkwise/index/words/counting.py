@@ -4,14 +4,23 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from cython.cimports.linkwise.arrays.native import (
+    F32s,
+    I32s,
+    I64s,
+    OutF32s,
+    OutI32s,
+    OutI64s,
+    f64,
+    i64,
+)
 
 from linkwise.arrays import Array, Floats, Ints
-from linkwise.arrays.ragged import Ragged, offsets_of, run_starts
+from linkwise.arrays.loops import looked_up
+from linkwise.arrays.ragged import Ragged, offsets_of
 from linkwise.text.boilerplate import Boilerplate, span_tokens
 from linkwise.text.lexicon import UNSEEN, Lexicon
 from linkwise.text.texts import Texts
-
-_CACHED_ENTRIES = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -34,31 +43,22 @@ class Entries(NamedTuple):
     title_counts: Ints
     frequencies: Floats
 
-    @property
-    def keys(self) -> Ints:
-        return np.arange(len(self.lengths)).repeat(self.lengths) << 32 | self.terms
-
 
 def count_texts(lexicon: Lexicon, boilerplate: Boilerplate, texts: Texts) -> list[Array]:
-    """Each text's number of boilerplate bounds; those bounds; its words; then the
-    `Entries` of all its words; and, if there is boilerplate, those of its own."""
+    """Each text's number of boilerplate bounds; those bounds; its words; then, if there is
+    boilerplate, `Entries` that take in its terms too; and the `Entries` of its own words."""
     tokens, spans = texts.forms, boilerplate.spans(texts, lexicon)
-    terms = lexicon.form_terms.take(tokens.values)
-
-    def entries() -> Entries:
-        lengths, found, counts, in_title = count_terms(tokens.offsets, terms, texts.title_lengths)
-        return Entries(lengths, found, counts, in_title, term_frequency(counts, in_title))
-
-    every = entries()
+    terms = looked_up(lexicon.form_terms, tokens.values)
+    own_terms = terms.copy()
+    own_terms[boilerplate_tokens(tokens, spans)] = UNSEEN
+    every, totals = count_terms(tokens.offsets, terms, own_terms, texts.title_lengths)
     offsets, is_content = offsets_of(every.lengths), (~lexicon.stop).astype(np.float32)
     by_text = [np.diff(spans.offsets), spans.values]
-    by_text.append(row_sums(offsets, every.terms, every.counts, is_content))
+    by_text.append(row_sums(offsets, every.terms, totals, is_content))
     if not boilerplate:
         return [*by_text, *every]
-    terms[boilerplate_tokens(tokens, spans)] = UNSEEN
-    own, frequencies = entries(), np.zeros_like(every.frequencies)
-    frequencies[every.keys.searchsorted(own.keys)] = own.frequencies
-    return [*by_text, *every._replace(frequencies=frequencies), *own]
+    own = every.counts.nonzero()[0]
+    return [*by_text, *every, np.diff(own.searchsorted(offsets)), *[c.take(own) for c in every[1:]]]
 
 
 def post_terms(entries: Entries, word_counts: Floats, wanted: slice) -> list[Array]:
@@ -67,7 +67,7 @@ def post_terms(entries: Entries, word_counts: Floats, wanted: slice) -> list[Arr
     is_wanted &= entries.terms < wanted.stop
     chosen = is_wanted.nonzero()[0]
     bounds = chosen.searchsorted(offsets_of(entries.lengths))
-    documents = np.arange(len(word_counts), dtype=np.int32).repeat(bounds[1:] - bounds[:-1])
+    documents = np.arange(len(word_counts), dtype=np.int32).repeat(np.diff(bounds))
     terms, frequencies = entries.terms.take(chosen), entries.frequencies.take(chosen)
     impacts = frequencies / np.sqrt(word_counts + 1).take(documents)
     keys = terms.astype(np.int64)
@@ -77,26 +77,49 @@ def post_terms(entries: Entries, word_counts: Floats, wanted: slice) -> list[Arr
     return [documents.take(order), frequencies.take(order)]
 
 
-def count_terms(offsets: Ints, all_terms: Ints, title_lengths: Ints) -> tuple[Array, ...]:
-    terms = all_terms[offsets[0] : offsets[-1]].astype(np.int64)
-    owners = np.arange(len(title_lengths)).repeat(offsets[1:] - offsets[:-1])
-    in_title = np.arange(offsets[0], offsets[-1]) < (offsets[:-1] + title_lengths)[owners]
-    keys = (owners << 33 | terms << 1 | in_title)[terms >= 0]
-    keys.sort()
-    bounds = np.append(run_starts(keys >> 1), len(keys))
-    entries = keys[bounds[:-1]] >> 1
-    titled = offsets_of(keys & 1)[bounds]
-    return (
-        np.bincount(entries >> 32, minlength=len(title_lengths)),
-        entries.astype(np.int32),
-        np.minimum(bounds[1:] - bounds[:-1], 65535).astype(np.uint16),
-        np.minimum(titled[1:] - titled[:-1], 255).astype(np.uint8),
-    )
+def count_terms(
+    all_offsets: Ints, all_terms: Ints, own_terms: Ints, all_title_lengths: Ints
+) -> tuple[Entries, Ints]:
+    """The entries count the tokens that `own_terms` has too. Beside them: the counts of all."""
+    offsets: I64s = all_offsets
+    terms: I32s = all_terms
+    own: I32s = own_terms
+    title_lengths: I32s = all_title_lengths
+    ordered = np.empty(len(terms), np.int64)
+    keys: OutI64s = ordered
+    count: i64 = 0
+    document: i64
+    at: i64
+    for document in range(len(title_lengths)):
+        for at in range(offsets[document], offsets[document + 1]):
+            term: i64 = terms[at]
+            in_title: i64 = at - offsets[document] < title_lengths[document]
+            keys[count] = document << 34 | term << 2 | in_title << 1 | (own[at] >= 0)
+            count += term >= 0
+    ordered[:count].sort()
+    lengths, table = np.zeros(len(title_lengths), np.int64), np.zeros(4 * count, np.int32)
+    out_lengths: OutI64s = lengths
+    out: OutI32s = table
+    entry: i64 = -4
+    for at in range(count):
+        is_new: i64 = at == 0 or keys[at] >> 2 != keys[at - 1] >> 2
+        entry += 4 * is_new
+        out_lengths[keys[at] >> 34] += is_new
+        out[entry] = keys[at] >> 2 & 0x7FFFFFFF
+        out[entry + 1] += 1
+        out[entry + 2] += keys[at] & 1
+        out[entry + 3] += keys[at] & 3 == 3
+    found, totals, counts, titled = table[: entry + 4].reshape(-1, 4).T
+    counts = np.minimum(counts, 65535).astype(np.uint16)
+    titled = np.minimum(titled, 255).astype(np.uint8)
+    frequencies = term_frequency(np.maximum(counts, 1), titled) * (counts > 0)
+    return Entries(lengths, found.copy(), counts, titled, frequencies), totals
 
 
 def boilerplate_tokens(tokens: Ragged, spans: Ragged) -> Ints:
     """Positions in `tokens.values`."""
-    return span_tokens(spans.values + tokens.offsets[:-1].repeat(np.diff(spans.offsets)))
+    firsts = tokens.offsets[: len(spans.offsets) - 1]
+    return span_tokens(spans.values + firsts.repeat(np.diff(spans.offsets)))
 
 
 def term_frequency(counts: Ints, title_counts: Ints) -> Floats:
@@ -106,14 +129,19 @@ def term_frequency(counts: Ints, title_counts: Ints) -> Floats:
     return frequency
 
 
-def row_sums(offsets: Ints, terms: Ints, values: Array, term_weights: Floats) -> Floats:
-    sums = np.zeros(len(offsets) - 1, np.float32)
-    filled = (offsets[1:] > offsets[:-1]).nonzero()[0]
-    blocks = len(terms) // _CACHED_ENTRIES + 1
-    for documents in np.array_split(filled, min(blocks, len(filled))) if len(filled) else ():
-        starts = offsets[documents]
-        entries = slice(starts[0], offsets[documents[-1] + 1])
-        products = term_weights.take(terms[entries])
-        products *= values[entries]
-        sums[documents] = np.add.reduceat(products, starts - starts[0])
+def row_sums(all_offsets: Ints, all_terms: Ints, values: Array, term_weights: Floats) -> Floats:
+    """By document: the sum of its entries' values, each times its term's weight."""
+    offsets: I64s = all_offsets
+    terms: I32s = all_terms
+    amounts: F32s = values.astype(np.float32, copy=False)
+    weights: F32s = term_weights
+    sums = np.empty(len(offsets) - 1, np.float32)
+    out: OutF32s = sums
+    document: i64
+    entry: i64
+    for document in range(len(out)):
+        total: f64 = 0
+        for entry in range(offsets[document], offsets[document + 1]):
+            total += amounts[entry] * weights[terms[entry]]
+        out[document] = total
     return sums

@@ -8,9 +8,10 @@ from typing import Self
 import numpy as np
 
 from linkwise.arrays import Array, Arrays, Floats, Ints, Mask, prefixed, section, unit_rows
+from linkwise.arrays.loops import looked_up, occurrences
 from linkwise.arrays.ragged import NO_ROWS, padded, span_positions
 from linkwise.index.segments import SegmentMap
-from linkwise.index.words.counting import Bags, boilerplate_tokens, count_terms, term_frequency
+from linkwise.index.words.counting import Bags, boilerplate_tokens, count_terms
 from linkwise.index.words.segment import Segment
 from linkwise.text.boilerplate import Boilerplate, blanked_page, hidden, learn_boilerplate
 from linkwise.text.lexicon import UNSEEN, Lexicon, Tokens
@@ -49,13 +50,12 @@ class Words:
     def build(cls, lexicon: Lexicon, texts: Texts, size: int) -> Self:
         boilerplate = learn_boilerplate(texts, lexicon, len(texts))
         segment = Segment.build(texts, lexicon, boilerplate)
-        counts, own_counts = np.zeros((2, len(lexicon.terms)), np.int32)
+        counts = np.zeros(len(lexicon.terms), np.int32)
         counts[segment.posted_terms] = np.diff(segment.posting_offsets)
-        np.add.at(own_counts, segment.terms, np.int32(1))
         arrays = {
             **prefixed("segment", segment.export()),
             "document_counts": counts,
-            "own_counts": own_counts,
+            "own_counts": occurrences(segment.terms, len(counts)).astype(np.int32),
             "inverse_norms": np.empty(0, np.float32),
             **prefixed("boilerplate", boilerplate.export()),
         }
@@ -218,11 +218,9 @@ class Words:
         )
 
     def bag_of(self, tokens: Tokens) -> Bag:
-        bounds = np.array([0, len(tokens.terms)])
-        _, terms, counts, in_title = count_terms(
-            bounds, tokens.terms, np.array([tokens.title_length])
-        )
-        return self._bag(terms, counts, term_frequency(counts, in_title))
+        bounds, terms = np.array([0, len(tokens.terms)]), tokens.terms
+        found, _ = count_terms(bounds, terms, terms, np.array([tokens.title_length], np.int32))
+        return self._bag(found.terms, found.counts, found.frequencies)
 
     def _bag(self, terms: Ints, counts: Ints, frequencies: Floats) -> Bag:
         return Bag(terms, counts, unit_rows(frequencies * self.idf.take(terms)))
@@ -241,7 +239,7 @@ class Words:
         base = self.segments[0]
         first, end, _ = rows.indices(len(base.texts))
         tokens = base.texts.forms.part(first, end)
-        terms = self.lexicon.form_terms.take(tokens.values)
+        terms = looked_up(self.lexicon.form_terms, tokens.values)
         terms[boilerplate_tokens(tokens, base.boilerplate.part(first, end))] = UNSEEN
         return terms
 

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from linkwise.arrays import Array, Arrays, Floats, Ints, prefixed, section
+from linkwise.arrays.loops import occurrences
 from linkwise.arrays.ragged import Ragged, distinct, offsets_of, runs_of
 from linkwise.arrays.shards import over_shards
 from linkwise.arrays.spool import spooled_each
@@ -112,9 +113,8 @@ _COLUMNS = [column.name for column in fields(Segment)][2:]
 def _posted(terms: Ints, term_count: int) -> tuple[Ints, Ints]:
     """The distinct terms, and where the postings of each start."""
     if len(terms) < term_count:  # a write must not pay for the size of the lexicon
-        posted, counts = np.unique(terms, return_counts=True)
-        return posted, offsets_of(counts)
-    counts = np.zeros(term_count, np.int64)
-    np.add.at(counts, terms, 1)
+        posted, lengths = np.unique(terms, return_counts=True)
+        return posted, offsets_of(lengths)
+    counts = occurrences(terms, term_count)
     posted = counts.nonzero()[0].astype(np.int32)
     return posted, offsets_of(counts[posted])

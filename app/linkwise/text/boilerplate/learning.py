@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from linkwise.arrays import Ints, Mask
+from linkwise.arrays.loops import looked_up
 from linkwise.arrays.ragged import distinct, run_starts, span_positions
 from linkwise.text.boilerplate.spans import Boilerplate
 from linkwise.text.boilerplate.titles import NO_RULES, dictated_words
@@ -37,7 +38,8 @@ def learn_boilerplate(texts: Texts, lexicon: Lexicon, collection_size: int) -> B
     sample = _sample(texts)
     size = collection_size * len(sample) / len(texts)
     fewest = max(_FEWEST_PAGES, fewest * len(sample) / len(texts))
-    windows = Windows(sample, lexicon.form_terms.take(sample.forms.values) != PUNCTUATION, lexicon)
+    is_word = looked_up(lexicon.form_terms, sample.forms.values) != PUNCTUATION
+    windows = Windows(sample, is_word, lexicon)
 
     ordered = np.sort(windows.keys)
     firsts = run_starts(ordered)

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from linkwise.arrays import Array, Ints, Mask
+from linkwise.arrays.loops import looked_up
 from linkwise.arrays.ragged import NO_ROWS, Ragged, distinct, offsets_of, span_positions
 from linkwise.text.boilerplate.titles import NO_RULES, dictated_tokens
 from linkwise.text.boilerplate.windows import Windows
@@ -48,7 +49,7 @@ class Boilerplate:
         if not self or not len(texts):
             return Ragged(np.zeros(len(texts) + 1, np.int64), NO_ROWS)
         found = [
-            self._spans(block, lexicon.form_terms.take(block.forms.values), lexicon)
+            self._spans(block, looked_up(lexicon.form_terms, block.forms.values), lexicon)
             for block in texts.blocks(_BLOCK_TOKENS)
         ]
         lengths, spans = map(np.concatenate, zip(*found, strict=True))
