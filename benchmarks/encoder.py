@@ -1,4 +1,4 @@
-"""What the pretrained encoder costs: its job, a search, and an API process's memory."""
+"""What the pretrained encoder adds to search on judged questions, and what it costs."""
 
 import argparse
 import tempfile
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.client import latency
 from benchmarks.corpora import read_corpus
-from benchmarks.peers.workload import queries_of
+from benchmarks.search.workloads import given_queries, ndcg
 from benchmarks.service import job_seconds, search, serving
 from benchmarks.tables import print_table
 
@@ -15,36 +15,36 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.encoder", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
     parser.add_argument("encoder", help="as in LINKWISE_ENCODER")
-    parser.add_argument("--corpora", nargs="+", default=["cora-2708", "postgresql-doc"])
+    parser.add_argument("corpora", nargs="*", default=["cacm", "cranfield", "cisi"])
     arguments = parser.parse_args()
     print_table(
-        "The encoder",
-        ["Corpus", "Documents encoded a second", "`/search`, ms", "API process, MB"],
-        (
-            [f"`{name}`", *_costs(arguments.data, name, arguments.encoder)]
-            for name in arguments.corpora
-        ),
+        "By words alone / with the encoder",
+        ["Corpus", "nDCG@10", "Median search, ms", "Documents encoded a second", "API process, MB"],
+        (_row(arguments.data, name, arguments.encoder) for name in arguments.corpora),
     )
 
 
-def _costs(data: Path, corpus: str, encoder: str) -> list[str]:
-    documents = read_corpus(data, corpus)
-    warming, timed = (
-        [search(q.text) for q in some] for some in queries_of(documents, "plain", 1000)
-    )
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        serving(Path(scratch), encoder=encoder) as service,
-    ):
-        service.call("POST", "/documents", documents)
-        job = service.await_job("encode")
-        service.settle()
-        latency(service.port, warming)
-        return [
-            f"{len(documents) / job_seconds(job):,.0f}",
-            str(latency(service.port, timed)),
-            f"{service.api_memory()[0]:,.0f}",
-        ]
+def _row(data: Path, corpus: str, encoder: str) -> list[str]:
+    documents, queries = read_corpus(data, corpus), given_queries(data, corpus)["judged"]
+    with tempfile.TemporaryDirectory() as scratch:
+        with serving(Path(scratch), encoder=encoder) as service:
+            service.call("POST", "/documents", documents)
+            job = service.await_job("encode")
+            service.settle(ignoring="digest")
+        with serving(Path(scratch), "--no-worker", encoder=encoder) as service:
+            service.call("GET", "/search", q="any")  # loads the model
+            scores, times = [], []
+            for options in ({"alpha": 0}, {}):
+                times.append(latency(service.port, [search(q.q, **options) for q in queries]))
+                replies = (service.call("GET", "/search", q=q.q, **options) for q in queries)
+                scores.append(ndcg(queries, ([h["id"] for h in r["results"]] for r in replies)))
+            return [
+                f"`{corpus}`",
+                " / ".join(f"{score:.3f}" for score in scores),
+                " / ".join(f"{own.median:.1f}" for own in times),
+                f"{len(documents) / job_seconds(job):,.0f}",
+                f"{service.api_memory()[0]:,.0f}",
+            ]
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import psutil
 
@@ -159,11 +158,6 @@ def run_command(*arguments: object) -> str:
 def job_seconds(job: dict[str, Any]) -> float:
     start, finish = (datetime.fromisoformat(job[end]) for end in ("started_at", "finished_at"))
     return (finish - start).total_seconds()
-
-
-def similar(id: str, **options: object) -> Call:
-    path = f"/similar/{quote(id, safe='')}"
-    return lambda connection: connection.call("GET", path, **options)
 
 
 def suggest(id: str, **options: object) -> Call:

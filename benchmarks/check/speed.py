@@ -1,4 +1,4 @@
-"""The time and memory of a whole run: on folders, on many copies of them, and on corpora.
+"""The time and memory of a whole run: on folders, and on many copies of them.
 
 lychee, if it is installed, checks the same pages offline. It looks for no repair or missing link.
 """
@@ -16,7 +16,6 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.corpora import read_corpus
 from benchmarks.tables import print_table
 
 _TURNS = 3
@@ -45,26 +44,8 @@ def measure(name: str, folder: Path) -> list[str]:
     return [name, *counts, *(f"{each:.2f}" for each in seconds)]
 
 
-def write_pages(corpus: Path, folder: Path) -> None:
-    """Each document as a Markdown page, with a link on the first mention of each of its targets."""
-    documents = read_corpus(corpus.parent, corpus.name.removesuffix(".jsonl.gz"))
-    files = {each["id"]: f"{number}.md" for number, each in enumerate(documents)}
-    titles = {each["id"]: each["title"] for each in documents}
-    for document in documents:
-        text = document["text"]
-        for target in filter(files.__contains__, document.get("links", ())):
-            link = f" [{titles[target]}]({files[target]})"
-            before, _, after = text.partition(f" {titles[target]}")
-            text = before + link + after
-        (folder / files[document["id"]]).write_text(f"# {document['title']}\n\n{text}\n")
-
-
 def rows(source: Path, least: int) -> Iterator[list[str]]:
     with tempfile.TemporaryDirectory() as scratch:
-        if source.is_file():
-            write_pages(source, Path(scratch))
-            yield measure(source.name.partition(".")[0], Path(scratch))
-            return
         yield (row := measure(source.name, source))
         if (copies := math.ceil(least / int(row[1].replace(",", "")))) > 1:
             for copy in range(copies):
@@ -74,7 +55,7 @@ def rows(source: Path, least: int) -> Iterator[list[str]]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks.check.speed", description=__doc__)
-    parser.add_argument("sources", nargs="+", type=Path, help="folders, or NAME.jsonl.gz")
+    parser.add_argument("sources", nargs="+", type=Path, help="folders of pages")
     parser.add_argument("--pages", type=int, default=10_000, help="copy each folder up to so many")
     options = parser.parse_args()
     header = ["Folder", "Pages", "Links", "Peak MB", "Seconds", "Broken links only", "lychee"]

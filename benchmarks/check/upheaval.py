@@ -13,8 +13,8 @@ from typing import NamedTuple
 from linkwise.folders.checking.config import Config
 from linkwise.folders.checking.faults import Judge
 from linkwise.folders.checking.pages import Link, Pages
+from linkwise.readers.sites.paths import is_index
 from linkwise.readers.sites.resolution import Leads
-from linkwise.readers.sites.site import is_index
 
 MOVED, RENAMED, BOTH, SCRAMBLED = "Moved", "Renamed", "Moved and renamed", "Moved to a random name"
 DELETED, CARRIED = "Deleted", "In a page that moved"

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.check.browser import Browser, Key, key
+from benchmarks.check.builds import build
 from benchmarks.check.slips import plant
-from benchmarks.sites.builds import build
 from benchmarks.tables import print_table
 from linkwise.folders.checking.config import Config
 from linkwise.folders.checking.pages import Link, Pages

@@ -1,6 +1,5 @@
 """One site's row of the table."""
 
-from collections import Counter
 from statistics import fmean
 
 from benchmarks.history.baseline import titles_then_tfidf
@@ -16,12 +15,11 @@ Marked = dict[str, list[bool]]
 
 POOLED = ("heading", "top")
 """A site has few such links, so the mean is over links and not over sites."""
-_RELATED = 5
 
 
 def untrained(site: Site) -> Marked:
     """In this process, so with whichever prior is in place."""
-    view = indexed(list(site.documents.values()), None)[1]
+    view = indexed(list(site.documents.values()))[1]
     marks = [marks_of(written) for written in written_links(site, view)]
     return {
         "old page": site.found(suggested(view)),
@@ -35,11 +33,8 @@ def untrained(site: Site) -> Marked:
 
 def trained(site: Site, fitter: Fitter) -> Marked:
     first = Trained.on(site.documents.values(), fitter)
-    related = similar(first.view)
-    lists = [related(source)[:_RELATED] for source in site.documents]
-    ((hub, _),) = Counter(id for own in lists for id in own).most_common(1)
-    found = {"trained": site.found(suggested(first.view)), "similar": site.found(related)}
-    return found | replay(site, first) | {"hub": [hub in own for own in lists]}
+    found = {"trained": suggested(first.view), "similar": similar(first.view)}
+    return {name: site.found(ranking) for name, ranking in found.items()} | replay(site, first)
 
 
 def summary(sites: list[Marked], column: str) -> float | None:

@@ -29,7 +29,7 @@ class Lessons(NamedTuple):
 
 
 def lessons_of(site: Site) -> Lessons:
-    corpus, base = indexed(list(site.documents.values()), None)
+    corpus, base = indexed(list(site.documents.values()))
     random = np.random.default_rng(0)
     folds = Folds(Material.of(corpus, base), np.arange(len(corpus.records)), 0)
     draws = random.random(len(folds.sources))

@@ -32,7 +32,7 @@ def replay(site: Site, first: Trained) -> dict[str, list[bool]]:
             ("feedback", documents, first.view.version),
         ):
             # Both keep the first training's ranker and models, so only the labels set them apart.
-            corpus, base = indexed(own, None)
+            corpus, base = indexed(own)
             taught = heed_feedback(first.evaluation, Material.of(corpus, base), earlier, 0)
             found[name] += tested.found(suggested(ranked(first.models, taught, base, 0)[1]))
     return found

@@ -1,15 +1,13 @@
 """A site at an old commit, and the links that its editors added afterwards."""
 
 import json
-import tarfile
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from benchmarks.corpora import Document
+from benchmarks.corpora import Document, unpacked
 from linkwise.errors import InvalidInputError
 from linkwise.readers.formats import PAGES, format_of
 from linkwise.readers.sites.folder import Folder, walk
@@ -62,10 +60,3 @@ class Site:
             for source in {link.source for link in self.later} & self.documents.keys()
         }
         return [link.target in top.get(link.source, ()) for link in self.later]
-
-
-@contextmanager
-def unpacked(archive: Path) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder, tarfile.open(archive) as pages:
-        pages.extractall(folder, filter="data")
-        yield Path(folder)

@@ -28,7 +28,7 @@ class Trained:
 
     @classmethod
     def on(cls, documents: Iterable[Document], fitter: Fitter) -> Self:
-        corpus, base = indexed(list(documents), None)
+        corpus, base = indexed(list(documents))
         material = Material.of(corpus, base)
         evaluation, fitting = evaluate(material, TrainingSettings(), fitter, lambda _: None)
         models = fitting.result().version

@@ -1,1 +1,1 @@
-"""Nearest words, topics, the audit and each model's own cosine, beside simple baselines."""
+"""Nearest words, topics and the audit, beside simple baselines."""

@@ -4,16 +4,10 @@ import argparse
 from pathlib import Path
 
 from benchmarks import insights
-from benchmarks.insights import audit, cosines, synonyms, topics, words
+from benchmarks.insights import audit, synonyms, topics
 from benchmarks.insights.trained import NAMES, open_collections
 
-PARTS = {
-    "words": words.report,
-    "synonyms": synonyms.report,
-    "topics": topics.report,
-    "cosines": cosines.report,
-    "audit": audit.report,
-}
+PARTS = {"synonyms": synonyms.report, "topics": topics.report, "audit": audit.report}
 
 
 def main() -> None:

@@ -1,7 +1,6 @@
 """Does the audit find planted pages on two subjects, and planted wrong links?"""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
@@ -9,17 +8,13 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.insights.planting import Planted, plant
 from benchmarks.insights.trained import Collections
 from benchmarks.tables import print_table
-from linkwise.arrays import Array, Floats, Mask
-from linkwise.arrays.ragged import pair_keys
+from linkwise.arrays import Array, Mask
 from linkwise.index.view import View
-from linkwise.ranking.audit.findings import Findings
 from linkwise.ranking.audit.odd_links import odd_links
 from linkwise.ranking.audit.unfocused import unfocused_pages
-from linkwise.ranking.audit.weights import MODEL
 from linkwise.services.queries.audit import USUAL_MIN_SCORE
 
 _PLANTED_PAGES, _MOST_ROUNDS = 60, 10
-_LIKE_LENGTH = 1.5
 
 Cells = dict[str, float]
 
@@ -28,58 +23,28 @@ def _auc(scores: Array, faults: Mask, sound: Mask) -> float:
     return float(roc_auc_score(faults[faults | sound], scores[faults | sound]))
 
 
-def _auc_among_like_lengths(scores: Array, faults: Mask, sound: Mask, lengths: Array) -> float:
-    ratios = (lengths[faults, None] + 1) / (lengths[sound] + 1)
-    is_like = np.maximum(ratios, 1 / ratios) < _LIKE_LENGTH
-    wins = (np.sign(scores[faults, None] - scores[sound]) + 1) / 2
-    return float(wins.mean(where=is_like))
-
-
-def _without_geld(view: View) -> View:
-    """With no word vector, a score keeps only its other terms."""
-    assert view.placement and view.version
-    model = view.version.models[MODEL]
-    blind = replace(model, word_vectors=np.zeros_like(model.word_vectors[:, :1]))
-    version = replace(view.version, models={MODEL: blind})
-    return replace(view, placement=replace(view.placement, version=version))
-
-
 def _shares_listed(scores: Array, faults: Mask, sound: Mask) -> Cells:
     listed = scores >= USUAL_MIN_SCORE
     return {"Planted, listed": listed[faults].mean(), "Others, listed": listed[sound].mean()}
 
 
 def _page_cells(view: View, planted: Planted) -> Cells:
-    def by_row(found: Findings) -> Floats:
-        return np.bincount(found.sources, found.scores, len(rows))
-
     rows = view.everything.rows
     ids = [view.catalogue.id(row) for row in rows.tolist()]
     faults, controls = (np.isin(ids, [*some]) for some in (planted.joined, planted.controls))
     sound, lengths = ~(faults | controls), view.words.sizes(rows)[0]
-    scores = by_row(unfocused_pages(view))
+    found = unfocused_pages(view)
+    scores = np.bincount(found.sources, found.scores, len(rows))
     return {
         "Score": _auc(scores, faults, sound),
-        "Without GELD": _auc(by_row(unfocused_pages(_without_geld(view))), faults, sound),
-        "Total variance": _auc(np.nan_to_num(view.variances[rows]), faults, sound),
         "Length": _auc(lengths, faults, sound),
-        "Degree": _auc(view.graph.neighbours.lengths(rows), faults, sound),
-        "Among like lengths": _auc_among_like_lengths(scores, faults, sound, lengths),
         "Against linked pairs": _auc(scores, faults, controls),
         **_shares_listed(scores, faults, sound),
     }
 
 
 def _link_cells(view: View, planted: Planted) -> Cells:
-    def by_pair(found: Findings) -> Findings:
-        return found.where(pair_keys(found.sources, found.targets).argsort())
-
-    def better_end(values: Array) -> float:
-        """A baseline gets the better end of the link, and the better direction."""
-        aucs = np.array([_auc(values[ends], faults, ~faults) for ends in (sources, targets)])
-        return float(np.maximum(aucs, 1 - aucs).max())
-
-    found, rows, id = by_pair(odd_links(view)), view.everything.rows, view.catalogue.id
+    found, rows, id = odd_links(view), view.everything.rows, view.catalogue.id
     sources, targets = found.sources, found.targets
     pairs = list(zip(sources.tolist(), targets.tolist(), strict=True))
     faults = np.array([(id(a), id(b)) in planted.wrong_links for a, b in pairs])
@@ -91,10 +56,7 @@ def _link_cells(view: View, planted: Planted) -> Cells:
 
     return {
         "Score": _auc(found.scores, faults, ~faults),
-        "Without GELD": _auc(by_pair(odd_links(_without_geld(view))).scores, faults, ~faults),
         "TF-IDF cosine": _auc(-np.array([cosine(*pair) for pair in pairs]), faults, ~faults),
-        "Length": better_end(view.words.sizes(rows)[0]),
-        "Degree": better_end(view.graph.neighbours.lengths(rows)),
         **_shares_listed(found.scores, faults, ~faults),
     }
 

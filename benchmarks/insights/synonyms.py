@@ -12,17 +12,14 @@ from gensim.models import Word2Vec
 
 from benchmarks.corpora import Document
 from benchmarks.insights.trained import Collections
-from benchmarks.insights.words import nearest
 from benchmarks.tables import print_table
-from linkwise.services.queries.words import Word
+from linkwise.errors import NotFoundError
+from linkwise.services.queries.ranked import ResultPage
+from linkwise.services.queries.words import Word, nearest_in
 from linkwise.text.analyser import Analyser
 
 _FEWEST_USES = 5  # gensim's default
-_WORD2VEC = {
-    "word2vec, gensim's defaults": {},
-    "CBOW, 50 epochs": {"epochs": 50},
-    "Skip-gram, 20 epochs": {"sg": 1, "epochs": 20},
-}
+_EPOCHS = 50  # its default of 5 finds almost nothing in so little text
 _OPENINGS = {
     "Abbreviations": re.compile(r"\(([A-Z][A-Za-z0-9]*[A-Z])\)"),
     "Synonyms": re.compile(r'\((?:[Oo]r|[Aa]lso) "([^"]{1,40})"[^)]{0,80}\)'),
@@ -73,16 +70,20 @@ def report(collections: Collections) -> None:
     written = dict(zip(asked, lexicon.usual_forms(numbers), strict=True))
 
     def ours(model: str, term: str) -> list[str]:
-        return read(" ".join(hit.word for hit in nearest(view, Word(written[term]), model)))
+        try:
+            hits = nearest_in(view, Word(written[term]), ResultPage(), model)[1]
+        except NotFoundError:
+            return []
+        return read(" ".join(hit.word for hit in hits))
 
-    def methods() -> Iterator[tuple[str, Callable[[str], Sequence[str]]]]:
-        yield from ((f"`{model}`", partial(ours, model)) for model in ("auto", "geld"))
-        for name, settings in _WORD2VEC.items():
-            vectors = Word2Vec(texts, workers=1, **settings).wv
-            yield name, lambda term, own=vectors: [word for word, _ in own.most_similar(term)]
-
+    vectors = Word2Vec(texts, workers=1, epochs=_EPOCHS).wv
+    methods = {f"`{model}`": partial(ours, model) for model in ("auto", "geld")}
+    methods["word2vec"] = lambda term: [word for word, _ in vectors.most_similar(term)]
     print_table(
         "`foldoc`: the other name is among the ten nearest words",
         ["Method", *(f"{len(own)} {kind.lower()}" for kind, own in kinds.items())],
-        ([name, *(f"{recall(own, f):.2f}" for own in kinds.values())] for name, f in methods()),
+        (
+            [name, *(f"{recall(own, f):.2f}" for own in kinds.values())]
+            for name, f in methods.items()
+        ),
     )

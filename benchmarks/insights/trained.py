@@ -18,8 +18,8 @@ from linkwise.settings import Settings
 from linkwise_worker.describing.description import Description
 from linkwise_worker.fitting.fitter import Fitter, start_fitter
 
-SITES = ("cargo-book", "rust-reference", "rustc-guide", "garden", "dendron")
-NAMES = (*SITES, "postgresql-doc", "foldoc")
+SITES = ("cargo-book", "rustc-guide", "garden")
+NAMES = (*SITES, "postgresql-doc")
 
 
 class Collections:
@@ -27,17 +27,12 @@ class Collections:
         self.names = names
         self._folder, self._fitter = folder, fitter
         self.documents = cache(self._read)
-        self.view = cache(lambda name: self.train(self.documents(name)))
-
-    def fit(self, documents: Sequence[Document], **models: dict[str, Any]) -> View:
-        """The models alone."""
-        base = indexed(documents, None)[1]
-        training = TrainingSettings.model_validate({"models": models} if models else {})
-        return with_version(base, self._fitter.start(base, training).result().version)
 
     def train(self, documents: Sequence[Document], **models: dict[str, Any]) -> View:
         """With no ranker, which nothing here reads."""
-        view = self.fit(documents, **models)
+        base = indexed(documents)[1]
+        training = TrainingSettings.model_validate({"models": models} if models else {})
+        view = with_version(base, self._fitter.start(base, training).result().version)
         assert view.placement is not None
         version = Description(view, 0).added_to(view.placement.version)
         return replace(view, placement=replace(view.placement, version=version))

@@ -1,1 +1,1 @@
-"""Reproduce the tables and figures of both papers, with the trainers that the service runs."""
+"""Reproduce the main results of both papers, with the trainers that the service runs."""

@@ -6,19 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import papers
-from benchmarks.papers import adjenc_tables, geld_tables, pictures, speed, variance
+from benchmarks.papers import adjenc_tables, geld_tables, variance
 from benchmarks.papers.report import Run
 
 PARTS: dict[str, Callable[[Run], None]] = {
-    "speed": speed.measure,  # first, since a child's peak memory starts at its parent's size
     "transductive": adjenc_tables.transductive,
     "inductive": adjenc_tables.inductive,
-    "variants": adjenc_tables.variants,
     **{name: partial(geld_tables.scores, corpus=name) for name in geld_tables.PAPER_SETTINGS},
-    "class-words": geld_tables.class_words,
-    "word-vectors": geld_tables.word_vectors,
     "variance": variance.study,
-    "pictures": pictures.draw,
 }
 
 
@@ -26,12 +21,11 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.papers", description=papers.__doc__)
     parser.add_argument("data", type=Path, help="folder of NAME.jsonl.gz: see docs/benchmarks.md")
     parser.add_argument("parts", nargs="*", help=f"all, unless some of: {', '.join(PARTS)}")
-    parser.add_argument("--seeds", type=int, default=10, choices=range(1, 11), help="at most")
-    parser.add_argument("--pictures", type=Path, default=Path("docs/images"), help="where they go")
+    parser.add_argument("--seeds", type=int, default=10)
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"unknown part {min(unknown)!r}; choose from {', '.join(PARTS)}")
-    run = Run(arguments.data, arguments.pictures, arguments.seeds)
+    run = Run(arguments.data, arguments.seeds)
     for name, part in PARTS.items():
         if name in (arguments.parts or PARTS):
             part(run)

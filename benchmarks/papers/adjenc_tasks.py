@@ -22,7 +22,7 @@ Task = Callable[[Method, Dataset, int], dict[str, float]]
 def transductive(method: Method, data: Dataset, seed: int) -> dict[str, float]:
     vectors = method(data.network, seed).fitted.vectors
     return {
-        "accuracy": accuracy_among_themselves(vectors, data.labels),
+        "accuracy": _accuracy_among_themselves(vectors, data.labels),
         "NMI": _clustering(vectors, data.labels, len(set(data.labels)), seed),
     }
 
@@ -60,7 +60,7 @@ def inductive(method: Method, data: Dataset, seed: int) -> dict[str, float]:
     }
 
 
-def accuracy_among_themselves(vectors: Floats, labels: Ints, neighbours: int = 10) -> float:
+def _accuracy_among_themselves(vectors: Floats, labels: Ints, neighbours: int = 10) -> float:
     distances = cdist(vectors, vectors)
     np.fill_diagonal(distances, np.inf)
     return _accuracy(distances, labels, labels, neighbours)

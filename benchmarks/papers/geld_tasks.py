@@ -45,17 +45,17 @@ def hide_links(links: Sparse, share: float, rng: np.random.Generator) -> tuple[S
 
 
 def link_prediction(method: Method, data: Dataset, seed: int) -> dict[str, float]:
-    """Hidden pairs against unlinked pairs, and against any pairs, linked or not."""
-    rng, links, scores = np.random.default_rng(seed), either_way(data.network.links), {}
-    for share in (0.5, 0.25):
-        left, hidden = hide_links(links, share, rng)
-        units = unit_rows(method(replace(data.network, links=left), seed).fitted.vectors)
-        drawn = rng.integers(len(units), size=(2, _MOST_PAIRS))
-        drawn = drawn[:, drawn[0] != drawn[1]]
-        pairs = np.hstack([rng.permutation(hidden, axis=1)[:, :_MOST_PAIRS], drawn])
-        cosines = np.einsum("ij,ij->i", units[pairs[0]], units[pairs[1]])
-        wanted = np.arange(len(cosines)) < len(cosines) - drawn.shape[1]
-        fair = wanted | (links[pairs[0], pairs[1]] == 0)
-        scores[f"AUC, {share:.0%} hidden"] = 100 * roc_auc_score(wanted[fair], cosines[fair])
-        scores[f"AUC, {share:.0%} hidden, any pair"] = 100 * roc_auc_score(wanted, cosines)
-    return scores
+    """Half of the pairs are hidden, and set against unlinked pairs, and against any pairs."""
+    rng, links = np.random.default_rng(seed), either_way(data.network.links)
+    left, hidden = hide_links(links, 0.5, rng)
+    units = unit_rows(method(replace(data.network, links=left), seed).fitted.vectors)
+    drawn = rng.integers(len(units), size=(2, _MOST_PAIRS))
+    drawn = drawn[:, drawn[0] != drawn[1]]
+    pairs = np.hstack([rng.permutation(hidden, axis=1)[:, :_MOST_PAIRS], drawn])
+    cosines = np.einsum("ij,ij->i", units[pairs[0]], units[pairs[1]])
+    wanted = np.arange(len(cosines)) < len(cosines) - drawn.shape[1]
+    fair = wanted | (links[pairs[0], pairs[1]] == 0)
+    return {
+        "unlinked": 100 * roc_auc_score(wanted[fair], cosines[fair]),
+        "any": 100 * roc_auc_score(wanted, cosines),
+    }

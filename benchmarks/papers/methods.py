@@ -1,10 +1,9 @@
-"""The methods compared: Linkwise's models, and two controls that see no links."""
+"""The methods compared: Linkwise's models, and a control that sees no links."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Protocol
 
-from scipy import sparse
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.pipeline import make_pipeline
@@ -28,7 +27,7 @@ Method = Callable[[DocumentNetwork, int], Encoder]
 
 
 def model(name: str, **given: Any) -> Callable[[DocumentNetwork, int], Model]:
-    """In the paper's form, unless `given` names another."""
+    """In the paper's form."""
     models = {name: {"form": "paper", **given}}
     settings = TrainingSettings.model_validate({"models": models}).chosen()[name]
 
@@ -41,20 +40,6 @@ def model(name: str, **given: Any) -> Callable[[DocumentNetwork, int], Model]:
         return fit_model(name, network, first.settings, context).model
 
     return fit
-
-
-def untrained(name: str, **given: Any) -> Callable[[DocumentNetwork, int], Model]:
-    """Where training starts: Equation 9 for GELD, and rotated LSA for Adjacent-Encoder."""
-    still = {"eta": 0} if name == "geld" else {"learning_rate": 1e-12}
-    return model(name, **given | still | {"epochs": 1})
-
-
-def auto_encoder(topics: int = 64) -> Method:
-    """With no links, Adjacent-Encoder is a plain auto-encoder."""
-    fit = model("adjenc", topics=topics)
-    return lambda network, seed: fit(
-        replace(network, links=sparse.csr_array(network.links.shape, dtype="float32")), seed
-    )
 
 
 @dataclass(frozen=True)

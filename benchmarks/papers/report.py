@@ -10,13 +10,10 @@ import numpy as np
 @dataclass(frozen=True)
 class Run:
     data: Path
-    pictures: Path
-    most_seeds: int
+    seeds: int
 
-    def repeat(
-        self, seeds: int, measure: Callable[[int], dict[str, float]]
-    ) -> dict[str, list[float]]:
-        results = [measure(seed) for seed in range(min(seeds, self.most_seeds))]
+    def repeat(self, measure: Callable[[int], dict[str, float]]) -> dict[str, list[float]]:
+        results = [measure(seed) for seed in range(self.seeds)]
         return {name: [result[name] for result in results] for name in results[0]}
 
 

@@ -1,10 +1,10 @@
-"""How many hidden links the suggestions find, and which signals find them."""
+"""How many hidden links the suggestions and each model find."""
 
 import argparse
 from pathlib import Path
 
 from benchmarks.corpora import read_corpus
-from benchmarks.quality import ablation, served
+from benchmarks.quality import served
 from benchmarks.quality.exam import shuffled_ids
 
 CORPORA = ("cora-2708", "foldoc", "postgresql-doc", "garden")
@@ -16,14 +16,10 @@ def main() -> None:
     parser.add_argument("corpora", nargs="*", default=CORPORA)
     parser.add_argument("--encoder", help="as in LINKWISE_ENCODER")
     parser.add_argument("--opensearch", type=Path, help="a conda environment with `opensearch`")
-    parser.add_argument("--ablation", action="store_true", help="leave out each signal instead")
     arguments = parser.parse_args()
     corpora = {name: read_corpus(arguments.data, name) for name in arguments.corpora}
     corpora |= {name: shuffled_ids(corpora[name]) for name in corpora if name.startswith("cora")}
-    if arguments.ablation:
-        ablation.report(corpora, arguments.encoder)
-    else:
-        served.report(corpora, arguments.encoder, arguments.opensearch)
+    served.report(corpora, arguments.encoder, arguments.opensearch)
 
 
 if __name__ == "__main__":

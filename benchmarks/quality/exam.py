@@ -32,8 +32,6 @@ class Exam:
     """What is stored. Metadata is left out, since some corpora keep their classes there."""
     tasks: tuple[list[Question], list[Question]]
     """Stored documents and unseen texts, each with a hidden link."""
-    unbiased: tuple[list[Question], list[Question]]
-    """The same, drawn whether or not they have one, as calibration needs."""
 
 
 def shuffled_ids(corpus: Sequence[Document], seed: int = 0) -> list[Document]:
@@ -76,11 +74,7 @@ def set_exam(corpus: Sequence[Document], seed: int = 0) -> Exam:
     def answerable(questions: list[Question]) -> list[Question]:
         return [question for question in questions if question.wanted][:_MOST_QUESTIONS]
 
-    return Exam(
-        documents,
-        tasks=(answerable(known), answerable(unseen)),
-        unbiased=(known[: 3 * _MOST_QUESTIONS], unseen[:_MOST_QUESTIONS]),
-    )
+    return Exam(documents, tasks=(answerable(known), answerable(unseen)))
 
 
 def recall(questions: Sequence[Question], rankings: Iterable[Sequence[str]]) -> float:

@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from benchmarks.client import call_once
@@ -12,8 +11,6 @@ from benchmarks.peers import opensearch
 from benchmarks.quality.exam import TOP, Exam, Question, recall, set_exam
 from benchmarks.service import Service, serving
 from benchmarks.tables import print_table
-
-_THRESHOLDS = (0.2, 0.5, 0.8)
 
 Ask = Callable[[Question], Sequence[Mapping[str, Any]]]
 
@@ -42,33 +39,18 @@ def _linkwise(folder: Path, exam: Exam, encoder: str | None) -> Iterator[tuple[s
         service.call("POST", "/documents", exam.documents)
         if encoder:
             service.await_job("encode")
-        service.settle()
-        if not encoder:
-            yield "TF-IDF cosine", recalls(exam, route(service, "/similar"))
-            yield "`/suggest-links`, untrained", recalls(exam, route(service, "/suggest-links"))
-        else:
+        service.await_job("fold")
+        service.settle(ignoring="digest")
+        if encoder:
             for model in ("encoder", "geld-encoder"):
                 yield f"`/similar`, `{model}`", recalls(exam, route(service, "/similar", model))
-            yield "`/similar`, untrained", recalls(exam, route(service, "/similar"))
-        service.train()
+        else:
+            yield "TF-IDF cosine", recalls(exam, route(service, "/similar"))
+            yield "`/suggest-links`, untrained", recalls(exam, route(service, "/suggest-links"))
+        yield "Training, s", f"{service.train():.0f}"
         for model in ("adjenc-x", "geld", "auto"):
             yield f"`/similar`, `{model}`", recalls(exam, route(service, "/similar", model))
-        suggest = route(service, "/suggest-links")
-        yield "`/suggest-links`", recalls(exam, suggest)
-        for task, questions in zip(("stored", "unseen"), exam.unbiased, strict=True):
-            scored = [
-                (hit["score"], hit["id"] in q.wanted) for q in questions for hit in suggest(q)
-            ]
-            for threshold in _THRESHOLDS:
-                kept = [pair for pair in scored if pair[0] >= threshold]
-                yield f"Mean score → true (count), {task}, from {threshold}", _promise(kept)
-
-
-def _promise(scored: Sequence[tuple[float, bool]]) -> str:
-    if not scored:
-        return "none"
-    promised, true = map(fmean, zip(*scored, strict=True))
-    return f"{promised:.2f} → {true:.2f} ({len(scored):,})"
+        yield "`/suggest-links`", recalls(exam, route(service, "/suggest-links"))
 
 
 def route(service: Service, path: str, model: str = "auto") -> Ask:

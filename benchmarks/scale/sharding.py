@@ -12,6 +12,7 @@ from pathlib import Path
 import orjson
 
 from benchmarks.cluster import ray_cluster
+from benchmarks.scale.__main__ import load
 from benchmarks.scale.generate import Generated
 from benchmarks.service import MB, serving
 from benchmarks.tables import print_table
@@ -25,16 +26,12 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.scale.sharding", description=__doc__)
     parser.add_argument("documents", type=int)
     parser.add_argument("nodes", type=int, nargs="+", help="for each run; 0 is the local pool")
-    parser.add_argument("--digest", action="store_true", help="also wait for the suggestions")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         loaded = Path(scratch, "loaded")
         loaded.mkdir()
-        with serving(loaded, "--no-worker") as service:
-            for batch in Generated(arguments.documents, 100).batches():
-                service.call("POST", "/documents", batch)
-            service.call("POST", "/train", {})
-        runs = [dict(_run(loaded, nodes, arguments.digest)) for nodes in arguments.nodes]
+        load(loaded, Generated(arguments.documents, 100))
+        runs = [dict(_run(loaded, nodes)) for nodes in arguments.nodes]
     print_table(
         f"{arguments.documents:,} documents",
         ["Nodes", *(str(nodes or "Local") for nodes in arguments.nodes)],
@@ -42,7 +39,7 @@ def main() -> None:
     )
 
 
-def _run(loaded: Path, nodes: int, with_digest: bool) -> Iterator[tuple[str, str]]:
+def _run(loaded: Path, nodes: int) -> Iterator[tuple[str, str]]:
     folder = shutil.copytree(loaded, loaded.with_name("run"))
     with ExitStack() as stack:
         stack.callback(shutil.rmtree, folder)
@@ -56,8 +53,6 @@ def _run(loaded: Path, nodes: int, with_digest: bool) -> Iterator[tuple[str, str
             started = time.perf_counter()
             service.await_job("train")
             yield "Training job, s", f"{time.perf_counter() - started:,.0f}"
-            if with_digest:
-                service.await_job("digest")
         yield "Largest process's private memory, MB", f"{memory.private:,.0f}"
         (version,) = service.call("GET", "/models")["results"]
         recalls = (

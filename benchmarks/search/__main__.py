@@ -48,13 +48,11 @@ def ours(view: View, queries: Sequence[Judgement], kind: str, weights: Weights) 
 
 def rows_of(name: str, workload: Workload) -> Iterator[list[str]]:
     documents = workload.documents
-    view = indexed(documents, None)[1]
+    view = indexed(documents)[1]
     trials = [(view, DEFAULT_WEIGHTS._replace(**{signal: 0})) for signal in Weights._fields]
     for field in FIELDS:
         without = [{key: d[key] for key in d if key != field} for d in documents]
-        trials.append(
-            (view if without == documents else indexed(without, None)[1], DEFAULT_WEIGHTS)
-        )
+        trials.append((view if without == documents else indexed(without)[1], DEFAULT_WEIGHTS))
     for kind, queries in workload.kinds.items():
         whole = ours(view, queries, kind, DEFAULT_WEIGHTS)
         gains = [whole - ours(lesser, queries, kind, weights) for lesser, weights in trials]

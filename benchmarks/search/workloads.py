@@ -2,14 +2,12 @@
 
 import json
 import random
-import tarfile
-import tempfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.corpora import Document, read_corpus
+from benchmarks.corpora import Document, read_corpus, unpacked
 from linkwise.client.evaluation import Judgement, Outcome, Scores
 from linkwise.readers.formats import PAGES, format_of
 from linkwise.readers.sites.detection import find_site
@@ -104,11 +102,7 @@ def _queries(pairs: Iterable[tuple[str, str]]) -> list[Judgement]:
 
 
 def _read_site(path: Path) -> list[Document]:
-    if not path.is_file():
-        raise SystemExit(f"{path} is missing. It holds the corpus as a folder of pages.")
-    with tempfile.TemporaryDirectory() as scratch, tarfile.open(path) as archive:
-        archive.extractall(scratch, filter="data")
-        root = Path(scratch)
+    with unpacked(path) as root:
         pages = [page for page in walk(root, (), print) if format_of(page) in PAGES]
         folder = Folder(root, pages, site=find_site(root, None, None))
         return [folder.read(page) for page in folder.files.values() if not folder.left_out(page)]

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.sites.builds import build
-from benchmarks.sites.comparison import compare
+from benchmarks.check.builds import build
+from tests.generators.comparison import compare
 from tests.support.files import write_files
 from tests.support.sites import documents_of, open_site
 from tests.support.unpublished import BUILT, cases, numbered
