@@ -23,11 +23,14 @@ COMMANDS = {
 }
 
 
-@pytest.mark.parametrize("name", ["mkdocs", "sphinx", "hugo", "mdbook"])
+@pytest.mark.parametrize("name", ["mkdocs", "sphinx", "hugo", "hugo:blackfriday", "mdbook"])
 def test_links_and_heading_ids_are_the_generators(tmp_path, pytestconfig, name):
+    name, _, kind_of_id = name.partition(":")
     text = (SITES / f"{name}.txt").read_text()
     text = text.replace("@@HEADINGS@@", (SITES / "headings.md").read_text())
     files = dict(part.split("\n", 1) for part in text.split("==> ")[1:])
+    if kind_of_id:
+        files["hugo.toml"] += f'[markup.goldmark.parser]\nautoIDType = "{kind_of_id}"\n'
     folder = open_site(tmp_path / "site", files)
     tools = pytestconfig.rootpath / ".generators/bin"
     result = compare(folder, build(folder.site, tmp_path / "out", tools))

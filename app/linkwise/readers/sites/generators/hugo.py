@@ -176,7 +176,7 @@ class Hugo(Site):
 
     def _urlize(self, path: str) -> str:
         url = re.sub(r"\s+", "-", re.sub(r"[^\w\s./#+~@-]", "", path.strip()))
-        return url if self._settings.get("disablepathtolower") is True else url.lower()
+        return url if self._settings.get("disablepathtolower") is True else _lower(url)
 
     def inherited(self, id: str, own: Metadata) -> Metadata:
         return self._rules.cascade(id, own)
@@ -319,16 +319,21 @@ class Hugo(Site):
         return Resolution(Leads.NOWHERE, tree.id(places[0] + ".md"), fragment)
 
 
+def _lower(text: str) -> str:
+    """As Go does it, a letter for a letter. Python gives İ a combining dot, and a last Σ a ς."""
+    return text.replace("İ", "i").replace("Σ", "σ").lower()
+
+
 def _heading_ids(goldmark: dict[str, Any]) -> HeadingIds:
     parser, extensions = table(goldmark, "parser"), table(goldmark, "extensions")
     kind = text_of(parser, "autoidtype") or text_of(parser, "autoheadingidtype")
 
     def slug(title: str) -> str:
         if kind == "blackfriday":
-            return "-".join(re.findall(r"[^\W_]+", title.lower())) or "heading"
+            return "-".join(re.findall(r"[^\W_]+", _lower(title))) or "heading"
         if kind == "github-ascii":
             title = unicodedata.normalize("NFD", title).encode("ascii", "ignore").decode()
-        return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") or "heading"
+        return re.sub(r"[^\w -]", "", _lower(title)).replace(" ", "-") or "heading"
 
     is_plain = extensions.get("typographer") is False or table(extensions, "typographer").get(
         "disable"
