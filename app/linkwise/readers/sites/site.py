@@ -18,7 +18,6 @@ from linkwise.readers.sites.config import table, unreadable
 from linkwise.readers.sites.contents import summary_entries
 from linkwise.readers.sites.listing import BUILD_OUTPUT, OUTSIDE, UNPUBLISHED, PageList
 from linkwise.readers.sites.navigation import Entry
-from linkwise.readers.sites.paths import is_index as is_index  # for benchmarks.check.upheaval
 from linkwise.readers.sites.place import Place
 from linkwise.readers.sites.plugins import PagePlugins
 from linkwise.readers.sites.project import Project
