@@ -25,6 +25,7 @@ from linkwise.arrays import Floats, Ints
 from linkwise.arrays.ragged import NO_ROWS
 from linkwise.arrays.scratch import borrow, give_back
 from linkwise.index.view import View
+from linkwise.records import longest_heading_line
 from linkwise.text.lexicon import Lexicon
 
 MEASURES = ("fit", "body", "coverage", "heading", "whole", "run", "pairs", "length", "level")
@@ -48,7 +49,6 @@ _LEVEL = cython.declare(i32, MEASURES.index("level"))
 _IN_HEADING = cython.declare(f64, 1.5)
 # The whole page is about its title's words, so they single out no part.
 _IN_TITLE = cython.declare(f64, 0.25)
-_HEADING_MARKS = 10  # characters that a heading's line may have beyond its title: `## `, `4.2. `
 
 
 class BestSection(NamedTuple):
@@ -144,7 +144,7 @@ def section_tokens(
             share = (start - lines[line + 1]) / float(lines[following + 1] - lines[line + 1])
             token += _place_in_line(title, share, forms[token : lines[following]], lexicon)
         out_firsts[number] = out_ends[number] = first = max(first, token)
-        if not is_within and lines[following + 1] - start <= len(title) + _HEADING_MARKS:
+        if not is_within and lines[following + 1] - start <= longest_heading_line(title):
             out_ends[number] = lines[following]
     return firsts, ends
 

@@ -12,7 +12,7 @@ import numpy as np
 from linkwise.arrays import Floats, Ints
 from linkwise.ranking.query import Query
 from linkwise.ranking.suggest.places import PROSE, places_of
-from linkwise.records import is_linkable
+from linkwise.records import is_linkable, longest_heading_line
 from linkwise.text.tokens import token_spans
 
 _CONTEXT = 60
@@ -116,7 +116,8 @@ class Anchors:
         row = self._source.row
         sections = () if row is None else self._source.view.catalogue.sections(row)
         found = (
-            (s, self._text.find(s.title, s.start, s.start + len(s.title) + 10)) for s in sections
+            (s, self._text.find(s.title, s.start, s.start + longest_heading_line(s.title)))
+            for s in sections
         )
         return [(section.start, at + len(section.title)) for section, at in found if at >= 0]
 
