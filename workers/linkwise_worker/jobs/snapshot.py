@@ -26,7 +26,8 @@ from linkwise.text.tokeniser import Tokeniser
 _SHARD_CHARACTERS = 16_000_000
 # A load is under way until this much has not come for a pause, which follows the load's own pace.
 _LOAD_TEXTS, _LOAD_TOKENS = 200, 100_000
-_FIRST_PAUSE, _SHORTEST_PAUSE, _GAPS, _PAUSE_SHARE = 0.2, 0.1, 3, 0.05
+_FIRST_PAUSE, _SHORTEST_PAUSE, _GAPS, _PAUSE_SHARE = 1.0, 0.1, 3, 0.05
+_LARGE_WRITE = 20  # times that much. API processes index less by themselves, so it can wait
 _HOPEFUL = 0.4  # of that pause, after which the corpus is made ready
 _ROUND_SECONDS = 0.005
 
@@ -79,6 +80,7 @@ class _Pace:
         self._started, self._seen_at = time.monotonic(), -math.inf
         self._last: Collection | None = None
         self._longest_gap = self._unseen = 0.0
+        self._pause = _SHORTEST_PAUSE
 
     def note(self, read: Texts, collection: Collection, now: float) -> bool:
         """Whether enough has come for a load to be under way."""
@@ -88,13 +90,15 @@ class _Pace:
         if last := self._last:
             gap = (collection.written_at - last.written_at) / (collection.revision - last.revision)
             self._longest_gap = max(self._longest_gap, gap)
+            self._pause = max(_GAPS * self._longest_gap, _SHORTEST_PAUSE)
+        elif self._unseen < _LARGE_WRITE:
+            self._pause = _FIRST_PAUSE
         self._seen_at, self._last, self._unseen = now, collection, 0
         return True
 
     def paused(self, now: float) -> float:
         """1 or more once the load has ended."""
-        pause = max(_GAPS * self._longest_gap or _FIRST_PAUSE, _SHORTEST_PAUSE)
-        return (now - self._seen_at) / max(pause, _PAUSE_SHARE * (now - self._started))
+        return (now - self._seen_at) / max(self._pause, _PAUSE_SHARE * (now - self._started))
 
 
 class _Reader:
