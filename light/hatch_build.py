@@ -15,7 +15,8 @@ class SharedPackage(BuildHookInterface):
         compiled = runpy.run_path(str(package / "kernels.py"))["build"]()
         build_data |= {"pure_python": False, "infer_tag": True}
         sources = (p for p in package.rglob("*") if p.suffix in {".py", ".json", ".typed"})
-        for path in (*sources, *compiled):
+        kernels = {path.with_name(path.name.partition(".")[0] + ".py") for path in compiled}
+        for path in {*sources, *compiled} - kernels:  # Python never reads a kernel's source
             name = path.relative_to(package)
             if not any(map(name.is_relative_to, LEFT_OUT)):
                 build_data["force_include"][str(path)] = f"linkwise/{name}"

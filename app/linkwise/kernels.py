@@ -15,6 +15,7 @@ import sys
 import sysconfig
 import tempfile
 from pathlib import Path
+from typing import Any
 
 PACKAGE = Path(__file__).parent
 STAMPS = PACKAGE / "kernels.stamps"
@@ -97,10 +98,13 @@ def _compile(sources: list[Path]) -> None:
     from setuptools import Distribution, Extension
 
     flags = [*_FLAGS, *shlex.split(os.environ.get("CFLAGS", ""))]
+    # Functions' names are an eighth of a kernel's size. `CFLAGS=-g` keeps them for a profiler.
+    linking = [] if "CFLAGS" in os.environ else ["-Wl,-x"]
+    options: dict[str, Any] = {"extra_compile_args": flags, "extra_link_args": linking}
     with tempfile.TemporaryDirectory() as scratch:
         inputs = {_module(s): Path(scratch, s.name) if s == _SUPPORT else s for s in sources}
         extensions = cythonize(  # type: ignore[no-untyped-call]
-            [Extension(name, [str(inputs[name])], extra_compile_args=flags) for name in inputs],
+            [Extension(name, [str(inputs[name])], **options) for name in inputs],
             build_dir=scratch,
             include_path=[str(PACKAGE.parent)],
             compiler_directives=_DIRECTIVES,
