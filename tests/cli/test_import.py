@@ -30,6 +30,23 @@ def test_a_folder_and_its_summary(linkwise, remote, wiki, tmp_path):
     assert remote.get("sub/b.md")["backlinks"] == ["a.md"]
 
 
+def test_pages_that_other_cores_parse_are_stored_and_reported_alike(
+    linkwise, remote, tmp_path, monkeypatch
+):
+    pages = {f"p{n}.md": f"# P{n}\n\nSee `x` and [the next](p{n + 1}.md)." for n in range(120)}
+    wiki = write_files(tmp_path / "wiki", pages | {"p7.md": "---\na: b: c\n---\nBroken"})
+    (wiki / "p9.md").write_bytes("Un café très crémeux, déjà payé à l'hôtel.".encode("cp1252"))
+    outcomes = []
+    for cores in (1, 3):
+        monkeypatch.setattr("linkwise.folders.forks._shares", lambda _, cores=cores: cores)
+        outcomes.append((linkwise("import", wiki, "--json", code=3), list(remote.export())))
+        remote.delete(pages)
+    (report, documents), forked = outcomes
+    assert (report["created"], len(report["skipped"])) == (119, 1)
+    assert "p9.md" in report["warnings"][0] and documents[0]["unlinkable"]
+    assert forked == (report, documents)
+
+
 def test_a_dry_run_foretells_the_second_run(linkwise, remote, wiki):
     assert outcomes(linkwise("import", wiki, "--dry-run", "--prune", "--json")) == (3, 0, 0)
     linkwise("import", wiki)

@@ -70,7 +70,7 @@ def test_any_bytes_give_documents_or_a_message(noise, start):
     try:
         documents = read(start + noise)
     except InvalidInputError as error:
-        assert any(word in error.detail for word in ("row", "not valid"))
+        assert any(word in error.detail for word in ("row", "not valid", "workbook"))
     else:
         assert all(set(each) <= {"id", "title", "links", "metadata"} for each in documents)
 

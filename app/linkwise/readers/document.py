@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from linkwise.ids import check_id
 from linkwise.readers.pages.page import Page, Reference
-from linkwise.readers.pages.source_map import SourceMap
+from linkwise.readers.pages.source_map import Places
 from linkwise.records import LONGEST_FRAGMENT
 
 _MAX_ANCHOR_CHARACTERS = 200
@@ -25,7 +25,7 @@ def as_document(
     *,
     title: str = "",
     aliases: Iterable[str] = (),
-    places: SourceMap | None = None,
+    places: Places | None = None,
 ) -> dict[str, Any]:
     """The page as `POST /documents` takes it.
 
@@ -33,7 +33,6 @@ def as_document(
     """
     anchors: dict[str, str] = {}
     fragments: dict[str, dict[str, None]] = {}
-    places = None if places and places.is_huge else places
     spans, link_spans = places.link_spans if places else {}, []
     for number, reference in enumerate(page.references):
         target = resolve(reference)

@@ -45,7 +45,11 @@ class Markup:
         targets = {reference: find(self._link(reference)) for reference in self._references}
         aliases = stated_aliases(self._page.metadata)
         document = as_document(
-            self._id, self._page, targets.get, aliases=aliases, places=self.places
+            self._id,
+            self._page,
+            targets.get,
+            aliases=aliases,
+            places=self.places.kept,
         )
         del document["id"]
         return {"aliases": [], "link_spans": [], "unlinkable": []} | document

@@ -10,9 +10,9 @@ from typing import Any
 from linkwise.folders.checking.baseline import Baseline
 from linkwise.folders.checking.change import Change
 from linkwise.folders.checking.findings import Finding, Result, position
-from linkwise.folders.checking.forks import forked_map
 from linkwise.folders.checking.ignoring import Ignoring
 from linkwise.folders.checking.pages import Pages
+from linkwise.folders.forks import forked_map
 from linkwise.folders.linking.applier import Applier
 from linkwise.folders.linking.link import Link
 from linkwise.ranking.suggest.anchors import Span

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from linkwise.errors import InvalidInputError
 from linkwise.folders.checking.config import Config, matches
-from linkwise.folders.checking.forks import forked_map
 from linkwise.folders.checking.menus import Menu, read_menus
+from linkwise.folders.forks import forked_map
 from linkwise.messages import reason_of
-from linkwise.readers.formats import PAGES, RST, UNREAD, format_of
+from linkwise.readers.formats import PAGES, UNREAD, format_of
 from linkwise.readers.pages.page import Page, Reference
 from linkwise.readers.pages.rewriting import Span
 from linkwise.readers.pages.source_map import SourceMap
@@ -125,14 +125,14 @@ class Pages:
         return self._parsed[id]
 
     def read_all(self, meanwhile: Callable[[], object]) -> None:
-        """The checked pages and their links, on all cores. Sphinx's are parsed together, here."""
+        """The checked pages and their links, on all cores."""
         site = self.folder.site
 
         def read(id: str) -> tuple[Page | None, list[Link], str | None, set[Path]]:
             site.project.inclusions = set()
             return self.page(id), self.links(id), self.skipped.get(id), site.project.inclusions
 
-        ids = [id for id in self.checked if site.format(id) not in RST and not site.has_myst]
+        ids = [*filter(self.folder.stands_alone, self.checked)]
         included = site.project.inclusions
         results = forked_map(read, ids, meanwhile)
         for id, (page, links, why, files) in zip(ids, results, strict=True):

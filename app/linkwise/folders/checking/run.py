@@ -1,5 +1,6 @@
 """A whole check, step by step."""
 
+import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -15,9 +16,9 @@ from linkwise.folders.checking.change import Change
 from linkwise.folders.checking.config import Config
 from linkwise.folders.checking.findings import Finding, Result
 from linkwise.folders.checking.fixing import add_links, fix
-from linkwise.folders.checking.forks import forked
 from linkwise.folders.checking.history import History
 from linkwise.folders.checking.pages import Pages
+from linkwise.folders.forks import forked
 from linkwise.folders.git import GitError, Repository
 from linkwise.messages import counted
 from linkwise.readers.formats import PAGES
@@ -126,6 +127,7 @@ class _Run:
 def _load_ranking(config: Config) -> None:
     """With NumPy and the stop words, which a check for broken links alone is spared."""
     if config.max_missing:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each core has a process of its own
         import_module("linkwise.folders.checking.missing")
         import_module("linkwise.text.analyser").Analyser.for_language(config.language)
 

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 from linkwise.errors import InvalidInputError
+from linkwise.folders.forks import forked_map
 from linkwise.folders.importing.preparing import is_exported, prefixed, prepare
 from linkwise.folders.importing.report import Report
 from linkwise.folders.importing.sender import Item
@@ -15,11 +17,15 @@ from linkwise.folders.importing.stored import Stored
 from linkwise.messages import counted
 from linkwise.readers.document import is_id
 from linkwise.readers.exports.notion.rows import DatabaseFile
+from linkwise.readers.pages.page import Page
 from linkwise.readers.pages.printed import NoTextError
+from linkwise.readers.pages.source_map import Places
+from linkwise.readers.sites.folder import Folder
 from linkwise.readers.tables.records import RecordFile
 from linkwise.readers.tables.rows import DocumentFile, OnError, Row, RowError
 
 _MOST_BAD_ROWS = 100
+_PAGES_AHEAD = 24
 _TEXT_LIKE = ("body", "content", "description", "abstract", "summary")
 
 Edges = dict[str, dict[str, None]]
@@ -65,14 +71,15 @@ class Reading:
     def pages(self, source: Source) -> Iterator[Item]:
         if (folder := source.folder) is None:
             return
-        for path in source.pages:
+        for path, page in zip(source.pages, self._parsed_ahead(folder, source.pages), strict=True):
             id = self._options.prefix + folder.id(path)
             try:
                 self._advance(path.stat().st_size)
                 if reason := folder.left_out(path):
                     self._leave_out(source, id, path, reason)
                     continue
-                item = self._item(path, None, folder.read(path), source.name)
+                document = folder.document(folder.id(path), *page) if page else folder.read(path)
+                item = self._item(path, None, document, source.name)
                 self._claim(id, path)
             except NoTextError as error:
                 self._leave_out(source, id, path, error.detail)
@@ -84,6 +91,24 @@ class Reading:
                 yield item
             source.found += 1
         self._guessed |= folder.guessed
+
+    def _parsed_ahead(
+        self, folder: Folder, paths: Sequence[Path]
+    ) -> Iterator[tuple[Page, Places | None] | None]:
+        """On all cores. None for a page that is left to this process, such as one to report on."""
+
+        def parse(path: Path) -> tuple[Page, Places | None] | None:
+            with suppress(InvalidInputError, OSError):
+                if folder.stands_alone(folder.id(path)) and not folder.left_out(path):
+                    page = folder.page(path)
+                    return None if path in folder.guessed else page
+            return None
+
+        if self._options.is_upload or not paths:  # an upload's limits are those of one process
+            return repeat(None, len(paths))
+        with suppress(InvalidInputError, OSError):
+            folder.left_out(paths[0])  # surveys the site once, for all
+        return forked_map(parse, paths, ahead=_PAGES_AHEAD)
 
     def records(self, source: Source) -> Iterator[Item]:
         for file in source.tables:

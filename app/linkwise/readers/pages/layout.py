@@ -4,9 +4,13 @@ A blank line parts blocks, and never stands within a list, a table or code. Ther
 line of code has its own line: `1. Load`, `   - Shelves first`, `| Lisbon | 120 |`.
 """
 
+from __future__ import annotations
+
 import re
-from collections.abc import Iterator, Sequence
 from textwrap import dedent
+
+import cython
+from cython.cimports.linkwise.arrays.native import i64
 
 from linkwise.readers.pages.rewriting import Span
 from linkwise.readers.pages.structure import BOX, BULLET, DEFINITION, Block, Kind
@@ -16,7 +20,7 @@ _DEEPEST_INDENT = 24
 _LONGEST_CELL = 2000
 _LONGEST_REPEAT = 200
 _MOST_REPEATED = 1_000_000
-_PAUSES = ".,;:!?。、，；：！？"
+_PAUSES = tuple(".,;:!?。、，；：！？")
 _LABEL = re.compile(r"^(?:-|\w{1,9}\.) ")
 
 
@@ -25,49 +29,62 @@ def plain_lines(text: str) -> list[str]:
     return [_LABEL.sub("", line.lstrip()) for line in text.split("\n") if line]
 
 
+@cython.final
+@cython.cclass
 class _Text:
     """Text that knows which of its characters the author did not write."""
 
+    parts: list[str]
+    length: i64
+    added: list[Span]
+
     def __init__(self) -> None:
-        self.parts: list[str] = []
-        self.length = 0
-        self.added: list[Span] = []
+        self.parts, self.added = [], []
 
     def __str__(self) -> str:
         return "".join(self.parts)
 
+    @cython.cfunc
     def write(self, words: str) -> None:
         self.parts.append(words)
         self.length += len(words)
 
+    @cython.cfunc
     def add(self, marks: str) -> None:
         self.added.append((self.length, self.length + len(marks)))
         self.write(marks)
 
-    def extend(self, other: "_Text") -> None:
+    @cython.cfunc
+    def extend(self, other: _Text) -> None:
         self.added += [(start + self.length, end + self.length) for start, end in other.added]
         self.parts += other.parts
         self.length += other.length
 
 
+@cython.final
+@cython.cclass
 class Layout:
     """The text of a page's blocks, and where its headings stand."""
 
-    def __init__(self, pieces: Sequence[str], page: Block) -> None:
-        self._pieces = pieces
-        self._text = _Text()
-        self._gap = 0
-        """The line ends that are due before the next words."""
-        self._labels: list[str] = []
-        """Of the open items. One that has been written is left as spaces."""
-        self._after_heading = False
-        self._room = _MOST_REPEATED
-        self.headings: dict[Block, tuple[str, int]] = {}
-        """The title and the start of each that has words."""
+    text = cython.declare(str, visibility="readonly")
+    headings = cython.declare(dict, visibility="readonly")
+    """By block: the title and the start of each that has words."""
+    added = cython.declare(list, visibility="readonly")
+    """The spans of the marks that it added, such as bullets."""
+    _pieces: list[str]
+    _text: _Text
+    _gap: i64
+    """The line ends that are due before the next words."""
+    _labels: list[str]
+    """Of the open items. One that has been written is left as spaces."""
+    _after_heading: cython.bint
+    _room: i64
+
+    def __init__(self, pieces: list[str], page: Block) -> None:
+        self._pieces, self._text, self._room = pieces, _Text(), _MOST_REPEATED
+        self._labels, self.headings = [], {}
         self._contents(page)
-        self.text = str(self._text)
-        self.added = self._text.added
-        """The spans of the marks that it added, such as bullets."""
+        self.text, self.added = str(self._text), self._text.added
 
     def own_text(self) -> str:
         """The text with spaces in place of all that the layout added to the pieces."""
@@ -75,19 +92,22 @@ class Layout:
         for start, end in self.added:
             parts += self.text[done:start], " " * (end - start)
             done = end
-        return "".join(parts) + self.text[done:]
+        return "".join([*parts, self.text[done:]])
 
-    def _parts(self, block: Block) -> Iterator[str | Block]:
+    @cython.cfunc
+    def _parts(self, block: Block) -> list[str | Block]:
+        parts: list[str | Block] = []
         done = block.first
         for child in block.children:
-            yield "".join(self._pieces[done + 1 : child.first])
-            yield child
+            parts += ["".join(self._pieces[done + 1 : child.first]), child]
             done = child.last
-        yield "".join(self._pieces[done + 1 : block.last])
+        return [*parts, "".join(self._pieces[done + 1 : block.last])]
 
+    @cython.cfunc
     def _words(self, block: Block) -> str:
         return "".join(self._pieces[block.first + 1 : block.last])
 
+    @cython.cfunc
     def _contents(self, block: Block) -> None:
         for part in self._parts(block):
             if isinstance(part, str):
@@ -97,6 +117,7 @@ class Layout:
             else:
                 self._block(part)
 
+    @cython.cfunc
     def _block(self, block: Block) -> None:
         if block.kind is Kind.HEADING:
             self._heading(block)
@@ -112,9 +133,11 @@ class Layout:
                 self._contents(block)
             self._part(_BLOCK)
 
+    @cython.cfunc
     def _part(self, gap: int) -> None:
         self._gap = max(self._gap, _LINE if self._labels else gap)
 
+    @cython.cfunc
     def _start_line(self) -> None:
         prefix = "".join(self._labels)
         if self._text.length:
@@ -125,8 +148,9 @@ class Layout:
             self._text.add(prefix[: len(prefix) - len(marks)][:_DEEPEST_INDENT] + marks)
         self._gap, self._after_heading = 0, False
 
+    @cython.cfunc
     def _prose(self, text: str) -> None:
-        ends = -1
+        ends: i64 = -1
         for line in text.split("\n"):
             ends += 1
             if ends == _BLOCK:
@@ -136,6 +160,7 @@ class Layout:
                 self._text.write(" ".join(words))
                 ends = 0
 
+    @cython.cfunc
     def _code(self, block: Block) -> None:
         for part in self._parts(block):
             if isinstance(part, Block):
@@ -145,11 +170,12 @@ class Layout:
                 self._start_line()
                 self._text.write(line if self._text.length else line.lstrip())
 
+    @cython.cfunc
     def _heading(self, block: Block) -> None:
         """It stands alone at the margin, and takes the number of an item that it opens."""
         if not (title := " ".join(self._words(block).split())):
             return
-        number = "".join(f"{x} " for x in map(str.strip, self._labels) if x not in ("", BULLET))
+        number = "".join([f"{x} " for x in map(str.strip, self._labels) if x not in ("", BULLET)])
         self._labels = [""] * len(self._labels)
         self._text.write("\n\n" if self._text.length else "")
         self.headings[block] = number + title, self._text.length
@@ -157,6 +183,7 @@ class Layout:
         self._text.write(title)
         self._after_heading = True
 
+    @cython.cfunc
     def _item(self, block: Block, label: str) -> None:
         if label == DEFINITION:
             self._gap = _LINE
@@ -166,39 +193,46 @@ class Layout:
         if label == DEFINITION and block.kind is Kind.ITEM:
             self._part(_BLOCK)
 
+    @cython.cfunc
     def _table(self, table: Block) -> None:
         """Rows that only place things on the page are written as the blocks that they hold."""
-        rows = (row for row in table.children if row.kind is Kind.ROW)
-        has_columns = any(sum(bool(self._words(c).strip()) for c in r.children) > 1 for r in rows)
+        has_columns = False
+        for row in table.children:
+            if row.kind is Kind.ROW and not has_columns:
+                has_columns = len([c for c in row.children if self._words(c).strip()]) > 1
         above: dict[int, tuple[int, str]] = {}
         for part in self._parts(table):
             if isinstance(part, str):
                 self._prose(part.strip())  # its caption
-            elif part.kind is Kind.ROW and has_columns and all(map(self._fits, part.children)):
+            elif part.kind is Kind.ROW and has_columns and self._all_fit(part):
                 above = self._row(part, above)
             else:
                 self._block(part)
 
-    def _fits(self, cell: Block) -> bool:
-        """Whether it reads well within one line."""
-        if cell.kind in (Kind.HEADING, Kind.TABLE):
-            return False
-        words = self._words(cell).strip()
-        if len(words) > _LONGEST_CELL and len(" ".join(words.split())) > _LONGEST_CELL:
-            return False
-        return not (cell.kind is Kind.CODE and "\n" in words) and all(
-            map(self._fits, cell.children)
-        )
+    @cython.cfunc
+    def _all_fit(self, block: Block) -> cython.bint:
+        """Whether each of its cells reads well within one line."""
+        for cell in block.children:
+            if cell.kind in (Kind.HEADING, Kind.TABLE):
+                return False
+            words = self._words(cell).strip()
+            if len(words) > _LONGEST_CELL and len(" ".join(words.split())) > _LONGEST_CELL:
+                return False
+            if (cell.kind is Kind.CODE and "\n" in words) or not self._all_fit(cell):
+                return False
+        return True
 
+    @cython.cfunc
     def _row(self, row: Block, above: dict[int, tuple[int, str]]) -> dict[int, tuple[int, str]]:
         """A cell is repeated in each row and column that it spans, so that every row is whole.
 
         `above` has, by column, the rows still spanned and the words. The same is returned.
         """
-        self._room -= sum(len(words) + 3 for _, words in above.values())
+        self._room -= sum([len(words) + 3 for _, words in above.values()])
         above = above if self._room > 0 else {}
         below = {at: (rows - 1, words) for at, (rows, words) in above.items() if rows > 1}
         cells: list[_Text | str] = []
+        has_words = False
         for part in self._parts(row):
             own = _Text()
             self._in_line(part, own)
@@ -207,6 +241,7 @@ class Layout:
             while len(cells) in above:
                 cells.append(above[len(cells)][1])
             cells.append(own)
+            has_words = has_words or own.length > 0
             if isinstance(part, Block) and part.columns * part.rows > 1 and self._room > 0:
                 words = str(own)[:_LONGEST_REPEAT] + "…" * (own.length > _LONGEST_REPEAT)
                 columns = part.columns if len(row.children) > 1 or above else 1
@@ -215,21 +250,23 @@ class Layout:
                 below |= dict.fromkeys(spanned, (part.rows - 1, words))
                 cells += [words] * (columns - 1)
         cells += [above.get(at, (0, ""))[1] for at in range(len(cells), max(above, default=-1) + 1)]
-        if any(isinstance(cell, _Text) and cell.length for cell in cells):
+        if has_words:
             self._write_row(cells)
         return below
 
+    @cython.cfunc
     def _write_row(self, cells: list[_Text | str]) -> None:
         self._start_line()
         self._text.add("|")
         for cell in cells:
             if isinstance(cell, str):
                 self._text.add(cell and " " + cell)
-            elif cell.length:
+            elif cython.cast(_Text, cell).length:
                 self._text.write(" ")
                 self._text.extend(cell)
             self._text.add(" |")
 
+    @cython.cfunc
     def _in_line(self, content: str | Block, cell: _Text) -> None:
         """A cell's lines and items are parted by semicolons, and a bar of its own is escaped."""
         if isinstance(content, Block):
@@ -248,6 +285,7 @@ class Layout:
                 cell.write("|" + other)
 
 
+@cython.cfunc
 def _pause(cell: _Text) -> None:
     if cell.length:
-        cell.add(" " if cell.parts[-1][-1] in _PAUSES else "; ")
+        cell.add(" " if cell.parts[len(cell.parts) - 1].endswith(_PAUSES) else "; ")

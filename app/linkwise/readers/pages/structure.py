@@ -1,7 +1,7 @@
 """The blocks that hold a page's words: lists, tables, code and headings."""
 
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 BULLET = "-"
 DEFINITION = " "
@@ -13,7 +13,7 @@ _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50
 _ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 
 
-class Kind(Enum):
+class Kind(IntEnum):  # a plain one is hashed in Python
     PLAIN = auto()
     HEADING = auto()
     CODE = auto()

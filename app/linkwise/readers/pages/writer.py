@@ -13,6 +13,8 @@ from linkwise.records import Section
 
 _MOST_ANCHOR_PIECES = 200
 _DEEPEST = 48
+_WITHOUT_BLOCKS, _IN_A_TABLE = {Kind.CODE, Kind.HEADING}, {Kind.ROW, Kind.CELL}
+_ENDED_BY_THE_NEXT = {Kind.ITEM, *_IN_A_TABLE}
 _BOUNDS = {
     Kind.ITEM: (Kind.LIST, Kind.CELL),
     Kind.LIST: (Kind.CELL,),
@@ -79,20 +81,19 @@ class PageWriter:
         self.pieces.append(" " if self._heading else "\n\n")
 
     def open(self, block: Block) -> None:
-        """An item, a row or a cell ends the one before it."""
         kind, inner = block.kind, self._open[-1].kind
-        if inner in (Kind.CODE, Kind.HEADING) or len(self._open) > _DEEPEST:
+        if inner in _WITHOUT_BLOCKS or len(self._open) > _DEEPEST:
             self._ignored.append(kind)
             self.end_line()
             return
-        if kind in (Kind.ITEM, Kind.ROW, Kind.CELL) and self._innermost(kind):
+        if kind in _ENDED_BY_THE_NEXT and self._innermost(kind):
             self.close(kind)
-        if kind in (Kind.ROW, Kind.CELL) and not self._innermost(Kind.TABLE):
+        if kind in _IN_A_TABLE and not self._innermost(Kind.TABLE):
             self.end_line()
             return
         if kind is Kind.CELL and not self._innermost(Kind.ROW):
             self._push(Block(Kind.ROW))
-        if kind is Kind.LIST and self._next_list_is_table:
+        if self._next_list_is_table and kind is Kind.LIST:
             self._next_list_is_table = False
             self._tables.append(block)
         self._push(block)
@@ -115,7 +116,7 @@ class PageWriter:
         self._next_list_is_table = True
 
     def close(self, kind: Kind) -> None:
-        if self._ignored[-1:] == [kind]:
+        if self._ignored and self._ignored[-1] is kind:
             self._ignored.pop()
             self.end_line()
         elif block := self._innermost(kind):

@@ -1,5 +1,6 @@
 """A folder of pages as documents, each named by its relative path."""
 
+import io
 import os
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -19,7 +20,7 @@ from linkwise.readers.pages.markdown import Dialect, map_markdown, read_markdown
 from linkwise.readers.pages.page import UNDEFINED, Page, Reference
 from linkwise.readers.pages.printed import has_text, read_printed
 from linkwise.readers.pages.rst.roles import is_cross_reference
-from linkwise.readers.pages.source_map import SourceMap
+from linkwise.readers.pages.source_map import Places, SourceMap
 from linkwise.readers.sites import paths
 from linkwise.readers.sites.bounds import DEEPEST
 from linkwise.readers.sites.built import Built
@@ -97,6 +98,10 @@ class Folder:
 
     def read(self, path: Path) -> dict[str, Any]:
         """Raises `InvalidInputError` or `OSError` for a file that cannot be read."""
+        return self.document(self.id(path), *self.page(path))
+
+    def page(self, path: Path) -> tuple[Page, Places | None]:
+        """The part of `read` that takes long."""
         id = self.id(path)
         if paths.suffix(id) in PRINTED:
             source, places, page = "", None, read_printed(path)
@@ -105,7 +110,11 @@ class Folder:
             page = places.page if places else self.parse(id, source)
         page.metadata = self.site.completed(id, page.metadata)
         self.site.complete(id, page, source, self.listing)
-        return self.document(id, page, places)
+        return page, places.kept if places else None
+
+    def stands_alone(self, id: str) -> bool:
+        """Whether another process could parse it. Sphinx's pages are parsed together."""
+        return self.site.format(id) not in (*RST, *PRINTED) and not self.site.has_myst
 
     def left_out(self, path: Path) -> str | None:
         """Why a file is no page of the site."""
@@ -118,7 +127,7 @@ class Folder:
     def source(self, path: Path) -> str:
         if path.stat().st_size > _MAX_PAGE_BYTES:
             raise InvalidInputError(f"a page may have {_MAX_PAGE_BYTES >> 20} MB at most")
-        with path.open("rb") as stream:
+        with io.BytesIO(path.read_bytes()) as stream:
             encoding = self.encoding or detect_encoding(stream)
             with open_text(stream, encoding) as text:
                 source = text.read()
@@ -168,7 +177,7 @@ class Folder:
         """The name by which Sphinx's `ref` finds a heading, and the fragment that it leads to."""
         return self._cross_references.label(id, fragment, title)
 
-    def document(self, id: str, page: Page, places: SourceMap | None = None) -> dict[str, Any]:
+    def document(self, id: str, page: Page, places: Places | None = None) -> dict[str, Any]:
         def target(reference: Reference) -> Target | None:
             found = self.resolve(id, reference, page.base)
             if paths.suffix(found.id) == ".pdf" and found.id in self.files:

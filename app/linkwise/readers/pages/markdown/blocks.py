@@ -29,7 +29,7 @@ _TABLE = re.compile(
 _BAR = re.compile(r"(?<!\\)\|")
 _MOST_COLUMNS = 30
 _CALLOUT = re.compile(r"(?:(?<=>)|(?<=> ))\[![\w-]++\][+-]?")
-_EMPTY_VERBATIM = re.compile(r"<(script|style|pre|textarea)\b[^<>]*/>", re.IGNORECASE)
+_EMPTY_VERBATIM = re.compile(r"<((?i:script|style|pre|textarea))\b[^<>]*/>")
 
 
 def empty_elements(source: Rewritten) -> None:

@@ -18,7 +18,8 @@ _ELEMENT = re.compile(
     rf"""(?P<rest>(?:\s(?:"[^"]*+"|'[^']*+'|{_BRACES}|[^<>"'{{}}])*+)?/?)>"""
 )
 _COMPONENT = re.compile(r"[A-Z]\w*[a-z]")
-_MAY_HOLD_MARKDOWN = re.compile(r"<[A-Z]\w*[a-z]|\smarkdown(?:=|\s*>)")
+# Apart, since `re` finds a pattern that starts with a literal many times faster.
+_MAY_HOLD_MARKDOWN = re.compile(r"<[A-Z]\w*[a-z]"), re.compile(r"markdown(?<=\s.{8})(?:=|\s*>)")
 _MARKDOWN_ATTRIBUTE = re.compile(r"""\smarkdown(?!=["']?0)\b""")
 _TITLE = re.compile(r"""\s(?:title|label)=(["'])(.{1,200}?)\1""")
 _VERBATIM = ("pre", "script", "style", "svg")
@@ -39,7 +40,7 @@ def components(source: Rewritten, *, all_elements: bool = False) -> None:
         source.replace(_IMPORT, lambda _: "", parser.fences)
     if "{/*" in source.text:
         source.replace(_COMMENT, lambda m: Construct(m[0], id=m["id"] or ""), parser.backticks)
-    if all_elements or _MAY_HOLD_MARKDOWN.search(source.text):
+    if all_elements or any(sign.search(source.text) for sign in _MAY_HOLD_MARKDOWN):
         source.edit(_outdented(source.text, all_elements))
         source.replace(_ELEMENT, _Elements(source, all_elements).construct, parser.backticks)
 
