@@ -26,6 +26,7 @@ STAMPS = PACKAGE / "kernels.stamps"
 _SUPPORT = PACKAGE / "_cython_support.c"
 _SUFFIX: str = sysconfig.get_config_var("EXT_SUFFIX")
 _IMPORTS_CYTHON = re.compile(rb"\n(import|from) cython\b")
+_CIMPORTED = re.compile(r"(?:cython\.cimports\.|from (?=\S+ cimport ))([\w.]+)")
 # Bounds checks stay on, so that a fault or a damaged segment raises `IndexError`.
 _DIRECTIVES = {
     "language_level": 3,
@@ -138,13 +139,15 @@ def _files() -> list[Path]:
 
 def _fingerprints(files: list[Path]) -> dict[Path, str]:
     """Of each kernel, with all else that its compiled file depends on."""
-    declared = {path: path.read_bytes() for path in files if path.suffix == ".pxd"}
+    declared = {_module(path): path.read_bytes() for path in files if path.suffix == ".pxd"}
     options = f"{_DIRECTIVES}{_FLAGS}{_SUFFIX}{_SUPPORT.name}".encode()
     found = {}
     for path in files:
         if path.suffix == ".py" and _IMPORTS_CYTHON.search(text := b"\n" + path.read_bytes()):
-            # A declaration is for its own folder, but for those in `arrays`, which are for all.
-            own = (declared[p] for p in declared if p.parent in (path.parent, PACKAGE / "arrays"))
+            names = [_module(path), *_CIMPORTED.findall(text.decode())]
+            for name in names:  # which grows by what the declarations import in their turn
+                names += {*_CIMPORTED.findall(declared.get(name, b"").decode())} - {*names}
+            own = (declared[name] for name in sorted({*names} & declared.keys()))
             found[path] = hashlib.sha256(b"".join([text, *own, options])).hexdigest()
     return found
 

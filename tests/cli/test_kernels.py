@@ -65,11 +65,22 @@ def test_a_new_kernel_does_not_run_uncompiled(checkout):
     assert answer(checkout, "two") == refusal("two.py")
 
 
-@pytest.mark.parametrize("folder", ["app/linkwise", "app/linkwise/arrays"])
-def test_a_change_of_the_types_that_it_may_use_makes_a_kernel_stale(checkout, folder):
-    (checkout / folder).mkdir(exist_ok=True)
-    (checkout / folder / "types.pxd").write_text("ctypedef float f32\n")
-    assert answer(checkout) == refusal("one.py")
+def test_only_a_change_of_the_declarations_that_it_uses_makes_a_kernel_stale(checkout):
+    package = checkout / "app/linkwise"
+    (package / "inner.pxd").write_text("ctypedef float f32\n")
+    (package / "outer.pxd").write_text("from linkwise.inner cimport f32\n")
+    assert answer(checkout) == "1 True"
+    with (package / "one.py").open("a") as kernel:
+        kernel.write("\nfrom cython.cimports.linkwise.outer import f32\n")
+    build(checkout)
+    for name in ("inner", "outer", "one"):
+        assert answer(checkout) == "1 True"
+        with (package / f"{name}.pxd").open("a") as declared:
+            declared.write(f"ctypedef int {name}_type\n")
+        assert answer(checkout) == refusal("one.py")
+        (package / f"{name}.pxd").write_text(
+            (package / f"{name}.pxd").read_text().replace(f"ctypedef int {name}_type\n", "")
+        )
 
 
 def test_a_former_kernel_is_not_imported_in_the_place_of_its_source(checkout):

@@ -55,7 +55,7 @@ class Indexed:
 
     def relevance(self, q):
         scores = self.match(q).scores
-        return self.by_id(scores.rows(), scores.signals(scores.rows())[2])
+        return self.by_id(scores.rows(), 2 * scores.signals(scores.rows())[0])
 
     def by_id(self, rows, values):
         return dict(zip(map(self.view.catalogue.id, rows.tolist()), values.tolist(), strict=True))
@@ -107,7 +107,7 @@ def test_a_passage_scores_by_its_own_length_and_its_pages_title(history, deleted
             expected[id] = frequency / (frequency + 0.8)
     match = indexed.match(word)
     rows = match.scores.rows()
-    found = indexed.by_id(rows, Reading(match, rows).best_scores)
+    found = indexed.by_id(rows, np.asarray(Reading(match, rows).best_scores))
     assert found == pytest.approx(expected, rel=1e-4)
 
 
@@ -153,9 +153,9 @@ def test_passing_over_blocks_gives_the_results_that_scoring_every_match_does(cro
         q, count = zipf_text(draw, 7), draw.choice([1, 16, 100])
         scores = crowd.match(q, 1, factors, needs_all=draw.random() < 0.2).scores
         rows = scores.rows()
-        every = scores.signals(rows)[:2].sum(axis=0) * (by_row[rows] if factors else 1)
+        every = scores.signals(rows).sum(axis=0) * (by_row[rows] if factors else 1)
         order = np.lexsort((ranks[rows], -every))[:count]
-        found, found_scores = scores.best(count, ranks)
+        found, found_scores = scores.best(count)
         assert (found.tolist(), found_scores.tolist()) == (
             rows[order].tolist(),
             every[order].tolist(),

@@ -20,7 +20,7 @@ _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 
 
 class ApiError(LinkwiseError):
-    """The service answered with an error. `code` is one of those in docs/errors.md."""
+    """The service answered with an error. The OpenAPI page lists each `code`."""
 
     def __init__(self, detail: str, *, code: str, status: int) -> None:
         super().__init__(detail, code=code)

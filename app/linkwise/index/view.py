@@ -23,7 +23,7 @@ from linkwise.records import Record, pack_sections
 from linkwise.text.texts import Text
 
 # Of selections. A miss costs a pass over the matching rows, and no more.
-_KEPT_BYTES, _FEWEST_KEPT, _BYTES_A_ROW = 16 << 20, 16, 10
+_KEPT_BYTES, _FEWEST_KEPT, _BYTES_A_ROW, _OBJECT_BYTES = 16 << 20, 16, 10, 8000
 
 
 class Update(NamedTuple):
@@ -70,8 +70,8 @@ class View:
     def _select(self, condition: Filter) -> Selection:
         selection = Selection(self.fields.select(condition, self.catalogue), is_filtered=True)
         # What indexes keep on a selection grows with the rows and the terms.
-        size = size_of(condition) + _BYTES_A_ROW * self.catalogue.size + len(self.words.own_counts)
-        self._selections.put(condition, selection, size)
+        size = _BYTES_A_ROW * self.catalogue.size + len(self.words.own_counts) + _OBJECT_BYTES
+        self._selections.put(condition, selection, size + size_of(condition))
         return selection
 
     @cached_property

@@ -6,11 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
+import cython
 from cython.cimports.linkwise.arrays.native import i64
+from cython.cimports.linkwise.text.sought import BIGRAM, JOINED, Sought
 
 from linkwise.errors import InvalidInputError
 from linkwise.text.analyser import is_stop_term, normalise
 from linkwise.text.search_terms import UNSPACED, SearchAnalyser
+from linkwise.text.sought import Phrase
 from linkwise.text.spelling import parts_of, plain
 from linkwise.text.tokens import split_chunk
 
@@ -18,8 +21,6 @@ READ_CHARACTERS = 10_000
 QUOTES = frozenset('"“”„')
 MOST_PHRASES = 16
 MOST_EXCLUDED = 32
-WORD, JOINED, BIGRAM = range(3)
-"""The kinds of `Sought`: as typed; two words that a hyphen joins; a pair of characters."""
 
 _SENTENCE = 5  # words
 _LONGEST_KEPT_CHUNK, _KEPT_CHUNKS = 48, 20_000
@@ -43,36 +44,11 @@ _ASKS = re.compile(
 _ASKING = 0.1
 _SIGNS = re.compile(r"(?:(?<=[^\W\d_])\+\+|(?<=(?<!\w)[^\W\d_])#)(?!\w)")  # of `C++` and `C#`
 
-Phrase: TypeAlias = tuple[str, ...]
-"""Words as they were written."""
 Synonyms: TypeAlias = Mapping[tuple[str, ...], Sequence[Phrase]]
 """From the roots of a word or phrase, to the others of its groups."""
 
 _Word: TypeAlias = tuple[str, str, Phrase, int, int, bool]
 _chunks: dict[str, list[_Word]] = {}
-
-
-class Sought:
-    """One thing to look for, with all that may stand for it."""
-
-    # Most keep these defaults, and a query makes many.
-    kind = WORD
-    weight = 1.0
-    """One for each time that it was typed, or less where others stand for it too."""
-    parts: Phrase = ()
-    """Of an identifier or a code, which may also be written apart."""
-    alternatives: tuple[Phrase, ...] = ()
-    is_code = False
-    is_in_code = False
-    """Whether it is a part of one, as `OPS` is of `OPS-12`."""
-    may_be_misspelt = False
-    is_unfinished = False
-
-    def __init__(self, token: str, word: str, start: int, end: int) -> None:
-        self.token = token
-        self.word = word
-        """Normalised."""
-        self.start, self.end = start, end
 
 
 class SearchQuery:
@@ -105,7 +81,10 @@ def parse_query(
     synonyms: Synonyms | None = None,
 ) -> SearchQuery:
     text = text[:READ_CHARACTERS]
-    query, written = SearchQuery(text), _written(text)
+    query = SearchQuery(text)
+    written: list[Sought] = _written(text)
+    sought: Sought
+    first: Sought
     for sought in written:
         sought.may_be_misspelt = typos and not sought.token.isupper()
     if text.isupper() and len([s for s in written if s.token.isupper()]) >= _SHOUTED:
@@ -114,7 +93,7 @@ def parse_query(
     if not QUOTES.isdisjoint(text):
         _read_quotes(query, written, typos)
     if prefix and written:
-        last = written[len(written) - 1]
+        last: Sought = written[len(written) - 1]
         if text[last.end :] == "." and last.word[len(last.word) - 1].isdigit():
             last.word += "."  # `3.8.` goes on, and only as a version
             last.end += 1
@@ -166,6 +145,7 @@ def analyse_synonyms(groups: Iterable[Iterable[str]], analyser: SearchAnalyser) 
     return {roots: tuple(others) for roots, others in found.items()}
 
 
+@cython.cfunc
 def _written(text: str) -> list[Sought]:
     found = []
     offset: i64 = 0
@@ -173,23 +153,24 @@ def _written(text: str) -> list[Sought]:
         offset = text.find(chunk, offset)
         words = _chunks.get(chunk)
         for token, word, parts, start, end, is_code in _words(chunk) if words is None else words:
-            sought = Sought(token, word, offset + start, offset + end)
-            if parts or is_code:
-                sought.parts, sought.is_code = parts, is_code
+            sought: Sought = Sought(token, word, offset + start, offset + end)
+            sought.parts, sought.is_code = parts, is_code
             found.append(sought)
         offset += len(chunk)
     return found
 
 
+@cython.cfunc
 def _words(chunk: str) -> list[_Word]:
     found, start = [], 0
     for token in split_chunk(chunk):
         end, bare = start + len(token), plain(token).strip("_")
         word = normalise(bare)
         if word.isalnum() or any(map(str.isalnum, word)):
-            signs = match[0] if (match := _SIGNS.match(chunk, end)) else ""
+            match = _SIGNS.match(chunk, end) if end < len(chunk) else None
+            signs = match[0] if match else ""
             parts = tuple(parts_of(bare))
-            is_code = bool(_CODE.fullmatch(word))
+            is_code = not word.isalpha() and bool(_CODE.fullmatch(word))
             parts = parts if len(parts) > 1 else ()
             found.append((token + signs, word + signs, parts, start, end + len(signs), is_code))
         start = end
@@ -202,6 +183,7 @@ def _words(chunk: str) -> list[_Word]:
 
 def _read_quotes(query: SearchQuery, written: list[Sought], typos: bool) -> None:
     required = []
+    sought: Sought
     starts = [sought.start for sought in written]
     for quoted in _QUOTED.finditer(query.text):
         inside = written[bisect_left(starts, quoted.start()) : bisect_left(starts, quoted.end())]
@@ -214,6 +196,7 @@ def _read_quotes(query: SearchQuery, written: list[Sought], typos: bool) -> None
 
 
 def _add_synonyms(written: list[Sought], roots: list[str], synonyms: Synonyms) -> None:
+    sought: Sought
     for first in range(len(roots)):
         for end in range(first + 1, min(first + _LONGEST_SYNONYM, len(roots)) + 1):
             if others := synonyms.get(tuple(roots[first:end])):
@@ -231,6 +214,10 @@ def _joined(
     """
     runs: list[tuple[list[Sought], list[Sought]]] = []  # of words, and their pairs
     is_open = False
+    left: Sought
+    right: Sought
+    pair: Sought
+    sought: Sought
     for left, right in pairwise(written):
         gap = text[left.end : right.start]
         if gap == "-" or (gap == " " and len(written) <= _JOINED_UP_TO):
@@ -268,6 +255,7 @@ def _bigrams(written: list[Sought]) -> tuple[list[Sought], dict[Sought, list[Sou
     found: list[Sought] = []
     ways = {}
     last, end = "", -1
+    sought: Sought
     for sought in written:
         if last and sought.start == end and UNSPACED.match(sought.word):
             found.append(_bigram(last + sought.word[0], sought))
@@ -275,7 +263,7 @@ def _bigrams(written: list[Sought]) -> tuple[list[Sought], dict[Sought, list[Sou
         if _ASKS.match(sought.word):
             sought.weight, last = _ASKING, ""
             continue
-        own = [_bigram(run[at : at + 2], sought) for run in runs for at in range(len(run) - 1)]
+        own: list[Sought] = [_bigram(run[at : at + 2], sought) for run in runs for at in range(len(run) - 1)]
         if own:
             has_particles = own[0].word >= "\uac00"
             sought.weight = _BESIDE_BIGRAMS
@@ -289,7 +277,7 @@ def _bigrams(written: list[Sought]) -> tuple[list[Sought], dict[Sought, list[Sou
 
 
 def _bigram(pair: str, within: Sought) -> Sought:
-    sought = Sought(pair, pair, within.start, within.end)
+    sought: Sought = Sought(pair, pair, within.start, within.end)
     sought.kind = BIGRAM
     return sought
 

@@ -5,7 +5,7 @@ from linkwise.index.search.index import Indexing, SearchIndex
 from linkwise.index.search.match import Steering, WordMatch
 from linkwise.index.search.names import SEARCHABLE, unnumbered
 from linkwise.index.search.reading import Reading
-from linkwise.index.search.scores import Factors
+from linkwise.index.search.scores import Factors, Shortlist
 
 __all__ = [
     "SEARCHABLE",
@@ -14,6 +14,7 @@ __all__ = [
     "Indexing",
     "Reading",
     "SearchIndex",
+    "Shortlist",
     "Steering",
     "WordMatch",
     "unnumbered",

@@ -11,6 +11,7 @@ from linkwise.arrays import Array, Arrays, Ints, prefixed, section
 from linkwise.caches import SizedCache
 from linkwise.index.catalogue import Catalogue
 from linkwise.index.search.census import Census, take_census
+from linkwise.index.search.columns import Lists, Pages
 from linkwise.index.search.labels import LabelSegment
 from linkwise.index.search.names import SEARCHABLE
 from linkwise.index.search.texts import TextSegment
@@ -127,6 +128,14 @@ class SearchIndex:
         """Of the words that were sought lately. Queries differ, but their common words recur."""
         postings = sum(len(segment.postings.documents) for segment in self.texts)
         return SizedCache(min(_SMALLEST_CACHE + _CACHE_BYTES_A_POSTING * postings, _LARGEST_CACHE))
+
+    @cached_property
+    def columns(self) -> tuple[list[Lists], list[Pages]]:
+        """By segment: the lists of texts and then those of labels; and the pages."""
+        rows = self.words.map.rows
+        lists = [Lists(n, texts.postings, rows[n]) for n, texts in enumerate(self.texts)]
+        lists += [Lists(n, own.postings, own.targets, own) for n, own in enumerate(self.labels)]
+        return lists, [Pages(self, number) for number in range(len(self.texts))]
 
     def census(self, visible: Selection) -> Census:
         found: Census | None = visible.cache.get(Census)

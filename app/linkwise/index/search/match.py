@@ -6,17 +6,19 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import log
 from cython.cimports.linkwise.arrays.native import i64
+from cython.cimports.linkwise.index.search.columns import Scope
+from cython.cimports.linkwise.index.search.holders import Holders
+from cython.cimports.linkwise.text.sought import JOINED, WORD, Sought
 
-from linkwise.arrays import Floats, Ints
 from linkwise.index.graph import Graph
 from linkwise.index.search.counts import Counts, WordCount
-from linkwise.index.search.holders import Gatherer, Holders
+from linkwise.index.search.gatherer import Gatherer
 from linkwise.index.search.index import MAIN_SHARE, SearchIndex
 from linkwise.index.search.names import ABBREVIATION, IDENTIFIER, NAME, name_key, plain_name
 from linkwise.index.search.scores import Factors, Need, Scores
 from linkwise.index.search.variants import Variants
 from linkwise.index.selection import Selection
-from linkwise.text.search_query import JOINED, QUOTES, WORD, SearchQuery, Sought
+from linkwise.text.search_query import QUOTES, SearchQuery
 
 MOST_WORDS = 55
 FEW = 2
@@ -47,9 +49,8 @@ class Steering(NamedTuple):
 class WordMatch:
     """The admitted documents that match, and their `scores` by relevance and naming."""
 
-    index = cython.declare(object, visibility="readonly")
+    scope = cython.declare(Scope, visibility="readonly")
     query = cython.declare(object, visibility="readonly")
-    census = cython.declare(object, visibility="readonly")
     scores = cython.declare(object, visibility="readonly")
     selection = cython.declare(object, visibility="readonly")
     """The documents that its phrases and exclusions leave."""
@@ -59,8 +60,6 @@ class WordMatch:
     respelt = cython.declare(list, visibility="readonly")
     """Each word that only its near spellings match: their place in `words`, and the nearest."""
     known_words = cython.declare(i64, visibility="readonly")
-    _graph: Graph
-    _visible: Selection
     _gatherer: Gatherer
     _variants: Variants
     _sets: dict[Sought, list[Any] | None]
@@ -83,20 +82,15 @@ class WordMatch:
         naming: float,
         steering: Steering,
     ) -> None:
-        self.index, self.query, self._graph, self._visible = index, query, graph, visible
-        self.census = index.census(visible)
-        unsearched = 0
-        if steering.searchable is not None:
-            for number, field in enumerate(index.indexing.searchable, 1):
-                unsearched |= (field not in steering.searchable) << number
-        self._gatherer = Gatherer(index, self.census, graph.resolved, visible.mask, unsearched)
-        self._variants = Variants(index, visible, self.census, query, self._gatherer)
-        self.scores = Scores(len(visible.mask), naming, steering.factors)
+        self.query, self.scope = query, _scope_of(index, graph, visible, steering.searchable)
+        self._gatherer = Gatherer(self.scope)
+        self._variants = Variants(self.scope, query.sought, self._gatherer)
+        self.scores = Scores(self.scope, naming, steering.factors)
         self.words, self.respelt, self._sets, self._named = [], [], {}, []
         self._counts, self._shared = {}, steering.counts
         for sought in self._chosen():
             self._score(sought)
-        self.selection = self._narrowed() if query.required or query.excluded else visible
+        self.selection = self._narrowed(visible) if query.required or query.excluded else visible
         self._name()
         admitted = None if self.selection is visible else self.selection.mask
         self.scores.finish(self._needs(), admitted, self._total or 1, self._naming_total or 1)
@@ -113,15 +107,9 @@ class WordMatch:
         return min(self.known_words / max(len(typed), 1), 1)
 
     def counts(self) -> Counts:
-        documents = self._visible.count
+        documents = self.scope.count
         words = {key: WordCount._make(count) for key, count in self._counts.items()}
-        return Counts(documents, documents * self.census.passages, words)
-
-    def support(self, rows: Ints, best: float) -> Floats:
-        """What each row gains from the pages that link to it, beside the `best` relevance."""
-        incoming, mask = self._graph.incoming, self._visible.mask
-        support: Floats = self.scores.support(rows, incoming.offsets, incoming.values, mask, best)
-        return support
+        return Counts(documents, documents * self.scope.census.passages, words)
 
     def missing(self, rows: list[int]) -> list[list[str]]:
         """For each row: the words, as typed, for want of which `needs_all` would not match it."""
@@ -144,7 +132,7 @@ class WordMatch:
             count = self._variants.count(one)
             counts[one] = count and count + self._variants.unsought(one)
         self._variants.allow_phrases()
-        weights = {s: s.weight * _rarity(counts[s], self._visible.count) for s in sought}
+        weights = {s: s.weight * _rarity(counts[s], self.scope.count) for s in sought}
         held = sorted([s for s in sought if counts[s]], key=weights.__getitem__, reverse=True)
         self._sets = dict.fromkeys(held[MOST_WORDS:])
         unknown = [one for one in sought if not counts[one]]
@@ -154,10 +142,11 @@ class WordMatch:
     @cython.cfunc
     def _score(self, sought: Sought) -> None:
         variants = self._variants
-        if (holders := variants.holders(sought)) is None:
+        holders: Holders | None = variants.holders(sought)
+        if holders is None:
             return
-        held: i64 = holders.rows.count
-        by_stem: cython.bint = sought.may_be_misspelt and variants.by_stem(sought, holders.variants)
+        held: i64 = holders.count
+        by_stem: cython.bint = sought.may_be_misspelt and variants.by_stem(sought, holders)
         may_be_misspelt = (held <= FEW or by_stem) and self._tried < _MOST_RESPELT
         may_be_misspelt = may_be_misspelt and variants.may_be_misspelt(sought, held)
         shared: Any = self._shared.words.get((sought.word, sought.kind)) if self._shared else None
@@ -175,21 +164,21 @@ class WordMatch:
             self.respelt.append((sought, len(self.words), nearest))
         if others := near or variants.parts_of_compound(sought):
             holders = variants.gathered(others, sought)
-        if holders.rows.count or shared:
+        if holders.count or shared:
             self._add(sought, holders, _NEAR_SPELLING, shared)
 
     @cython.cfunc
     def _add(self, sought: Sought, holders: Holders, share: float, shared: Any) -> float:
         """Weigh a word, and add it to its holders' scores. Returns its weight."""
         unsought: float = self._variants.unsought(sought)
-        own = holders.rows.count, holders.passages, holders.total_share, unsought, share == 1
+        own = holders.count, holders.passages, holders.total_share, unsought, share == 1
         self._counts[sought.word, sought.kind] = own
         held: float
         in_passages: float
         total_share: float
         held, in_passages, total_share, unsought, _ = own if shared is None else shared
-        count: float = self._visible.count if shared is None else self._shared.documents
-        passages: float = self.census.passages if shared is None else self._shared.passages / count
+        count: float = self.scope.count if shared is None else self._shared.documents
+        passages: float = self.scope.census.passages if shared is None else self._shared.passages / count
         factor: float = sought.weight
         if holders.is_code:
             factor *= _CODE_WEIGHT
@@ -197,7 +186,7 @@ class WordMatch:
             factor *= _topicality(held, total_share)
         rarity: float = _rarity(held + unsought, count)
         in_passages = _rarity(in_passages + unsought * passages, count * passages)
-        is_word = sought.kind == WORD
+        is_word: cython.bint = sought.kind == WORD
         self._total += rarity * factor
         self._passage_total += in_passages * factor
         self.known_words += is_word
@@ -218,12 +207,12 @@ class WordMatch:
         itself; but where they are commoner, they may name a page with the query's other words."""
         if not (near := self._variants.near(sought, True)[0]):
             return
-        holders = self._variants.gathered(near, None)
-        weight = min(_rarity(holders.rows.count, self._visible.count), own_weight)
+        holders: Holders = self._variants.gathered(near, None)
+        weight = min(_rarity(holders.count, self.scope.count), own_weight)
         is_rival = not writers and not self.query.is_question
         if not is_rival:
             weight *= min(_NEAR_A_KNOWN_WORD, _NEAR_SPELLING * weakest)
-        names = not writers or (holders.rows.count > writers and self.query.sought[1:])
+        names = not writers or (holders.count > writers and self.query.sought[1:])
         self.scores.add(holders.rows, holders.titles, weight, own_weight * _NEAR_NAME * bool(names))
         self._sets[sought] = [*(self._sets[sought] or ()), holders.rows]
         self.words.append((holders, weight if is_rival else weight / 4, False))
@@ -233,6 +222,7 @@ class WordMatch:
         """What a match must meet, beyond holding something that was sought."""
         if self.query.needs_all:
             return [*self._all_words().values()]
+        sought: Sought
         for sought in self.query.sought:
             if sought.kind != WORD or sought.is_in_code:  # a part, which is no match by itself
                 ways = [way for need in self.query.needs for way in need]
@@ -244,7 +234,7 @@ class WordMatch:
         """By each word or code, as it was typed."""
         query = self.query
         # A stop word of any language that searchers write is not required.
-        least = MAIN_SHARE * self._visible.count
+        least = MAIN_SHARE * self.scope.count
         needs = [need for need in query.needs if self._variants.unsought(need[0][0]) < least]
         # A name stands for all the words only if it is the whole query.
         is_name = self._named and (
@@ -252,7 +242,8 @@ class WordMatch:
         )
         found = {}
         for need in needs or query.needs:
-            first, last = need[0][0], need[0][len(need[0]) - 1]
+            first: Sought = need[0][0]
+            last: Sought = need[0][len(need[0]) - 1]
             ways = self._ways(need)
             found[query.text[first.start : last.end]] = [[self._named], *ways] if is_name else ways
         return found
@@ -283,8 +274,8 @@ class WordMatch:
             self._named += [rows] * is_match
         return rows
 
-    def _narrowed(self) -> Selection:
-        selection = self._visible
+    def _narrowed(self, selection: Selection) -> Selection:
+        holders: Holders
         for phrase in self.query.required:
             holders = self._variants.holders_of_phrase(phrase)
             self.words.append((holders, 0, False))
@@ -292,8 +283,22 @@ class WordMatch:
             sets = [holders.rows] if named is None else [holders.rows, named]
             selection = selection.only(np.concatenate([each.rows() for each in sets]))
         for phrase in self.query.excluded:
-            selection = selection.without(self._variants.holders_of_phrase(phrase).rows.rows())
+            holders = self._variants.holders_of_phrase(phrase)
+            selection = selection.without(holders.rows.rows())
         return selection
+
+
+@cython.cfunc
+def _scope_of(
+    index: SearchIndex, graph: Graph, visible: Selection, searchable: frozenset[str] | None
+) -> Scope:
+    scope: Scope | None = visible.cache.get((Scope, searchable))
+    if scope is None:
+        unsearched = 0
+        for number, field in enumerate(index.indexing.searchable, 1):
+            unsearched |= (searchable is not None and field not in searchable) << number
+        scope = visible.cache[Scope, searchable] = Scope(index, graph, visible, unsearched)
+    return scope
 
 
 @cython.cfunc

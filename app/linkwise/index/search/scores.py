@@ -9,15 +9,13 @@ from typing import NamedTuple, TypeAlias
 
 import cython
 import numpy as np
+from cython.cimports.linkwise.arrays.arena import zero_f32s, zero_i32s, zero_u64s
 from cython.cimports.linkwise.arrays.native import (
     F32s,
     I32s,
-    I64s,
     OutF32s,
-    OutF32Table,
     OutI32s,
     OutU64s,
-    U8s,
     U64s,
     f32,
     f64,
@@ -25,10 +23,11 @@ from cython.cimports.linkwise.arrays.native import (
     i64,
     u64,
 )
+from cython.cimports.linkwise.arrays.top import Top
+from cython.cimports.linkwise.index.search.columns import Scope
 from cython.cimports.linkwise.index.search.rowsets import RowSet, bit_count, lowest_bit
 
 from linkwise.arrays import Floats, Ints, Mask
-from linkwise.arrays.top import first_by_score
 
 Need: TypeAlias = list[list[list[RowSet]]]
 """A row meets it by one of its ways. A way lists groups, and a row must be in a set of each."""
@@ -42,6 +41,7 @@ _RELEVANCE = cython.declare(i32, 0)
 _QUERY_IN_TITLE = cython.declare(i32, 1)
 _NAMING = cython.declare(i32, 2)
 _TITLE_IN_QUERY = cython.declare(i32, 3)
+_BOUND = cython.declare(i32, 0)  # the whole of a block's, which takes the place of its relevance
 
 
 class Factors(NamedTuple):
@@ -54,6 +54,21 @@ class Factors(NamedTuple):
     @classmethod
     def of(cls, by_row: Floats) -> "Factors":
         return cls(by_row, np.maximum.reduceat(by_row, np.arange(0, len(by_row), 64)))
+
+
+@cython.final
+@cython.cclass
+class Shortlist:
+    """The best matches, the best first, and what is known of each before it is read."""
+
+    rows = cython.declare(OutI32s, visibility="readonly")
+    ranks = cython.declare(OutI32s, visibility="readonly")
+    """By their ids."""
+    scores = cython.declare(OutF32s, visibility="readonly")
+    relevance = cython.declare(OutF32s, visibility="readonly")
+    naming = cython.declare(OutF32s, visibility="readonly")
+    support = cython.declare(OutF32s, visibility="readonly")
+    """What it gains from the matches that link to it."""
 
 
 @cython.final
@@ -72,6 +87,7 @@ class Scores:
 
     count = cython.declare(i64, visibility="readonly")
     """Of the matches."""
+    _scope: Scope
     _span: i64
     _words: list[_Word]
     """The lightest first."""
@@ -81,17 +97,12 @@ class Scores:
     _factors: F32s
     _block_factors: F32s
     _has_factors: cython.bint
-    _sums: OutF32Table
-    # What has been scored for one answer
-    _rows: OutI32s
-    _scores: OutF32s
-    _found: i64
+    _sums: OutF32s
 
-    def __init__(self, size: i64, by_naming: f32, factors: Factors | None) -> None:
-        self._span, self._by_naming = (size + 63) >> 6, by_naming
+    def __init__(self, scope: Scope, by_naming: f32, factors: Factors | None) -> None:
+        self._scope, self._span, self._by_naming = scope, scope.span, by_naming
         self._words, self._names = [], []
-        self._matches = np.zeros(self._span, np.uint64)
-        self._sums = np.empty((64, 4), np.float32)
+        self._matches, self._sums = zero_u64s(self._span), zero_f32s(4 * 64)
         if factors is not None:
             self._has_factors = True
             self._factors, self._block_factors = factors
@@ -143,76 +154,35 @@ class Scores:
                 bits &= bits - 1
         return found
 
-    def best(self, count: i64, ranks: Ints, within: Mask | None = None) -> tuple[Ints, Floats]:
-        """The first matches and their scores. `ranks` is by row, and breaks ties."""
-        matches: OutU64s = self._matches if within is None else self._within(within)
-        self._rows = rows = np.empty(self.count, np.int32)
-        self._scores = scores = np.empty(self.count, np.float32)
-        self._found = 0
-        block: i64
-        if self.count > _FEW_MATCHES + 8 * count:
-            self._score_likely(matches, count)
-        else:
-            for block in range(self._span):
-                self._score(block, matches[block], 0)
-        order = first_by_score(rows[: self._found], scores[: self._found], ranks, count)
-        return rows.take(order), scores.take(order)
+    def best(self, count: i64, within: Mask | None = None) -> tuple[Ints, Floats]:
+        """The first matches and their scores, ties by id."""
+        found = self._best(count, self._matches if within is None else self._within(within))
+        return np.asarray(found.rows), np.asarray(found.scores)
 
-    def signals(self, wanted: Ints) -> Floats:
-        """(4, rows): what relevance adds to a score and what naming adds, before any factor; and
-        those two themselves. All are 0 where a row is no match."""
-        rows: I32s = np.ascontiguousarray(wanted, np.int32)
-        found = np.zeros((4, len(rows)), np.float32)
-        out: OutF32Table = found
-        at: i64 = 0
-        while at < len(rows):
-            block: i64 = rows[at] >> 6
-            bits: u64 = 0
-            end: i64 = at
-            while end < len(rows) and rows[end] >> 6 == block:
-                bits |= _ONE << (rows[end] & 63)
-                end += 1
-            bits &= self._matches[block]
-            self._sum(block, bits)
-            while at < end:
-                if bits >> (rows[at] & 63) & 1:
-                    sums = cython.address(self._sums[rows[at] & 63, 0])
-                    naming: f32 = _naming(
-                        sums[_NAMING], sums[_QUERY_IN_TITLE], sums[_TITLE_IN_QUERY]
-                    )
-                    out[0, at], out[1, at] = (
-                        _BY_RELEVANCE * sums[_RELEVANCE],
-                        self._for_naming(naming),
-                    )
-                    out[2, at], out[3, at] = sums[_RELEVANCE], naming
-                at += 1
+    def shortlist(self, count: i64) -> Shortlist:
+        found = self._best(count, self._matches)
+        count = len(found.rows)
+        found.relevance, found.naming = zero_f32s(count), zero_f32s(count)
+        found.support = zero_f32s(count)
+        self._parts(found.rows, found.relevance, found.naming)
+        best: f32 = 0
+        at: i64
+        for at in range(count):
+            best = max(best, found.relevance[at])
+        for at in range(count if best else 0):
+            found.support[at] = self._support(found.rows[at], best)
         return found
 
-    def support(
-        self, wanted: Ints, link_offsets: Ints, link_sources: Ints, mask: Mask, best: f32
-    ) -> Floats:
-        """By the relevance of the visible pages that link to each row, beside the `best`. The pages
-        that use a term link to the one that defines it."""
-        rows: I32s = wanted
-        offsets: I64s = link_offsets
-        sources: I32s = link_sources
-        visible: U8s = mask.view(np.uint8)
-        found = np.zeros(len(rows), np.float32)
-        out: OutF32s = found
+    def signals(self, wanted: Ints) -> Floats:
+        """(2, rows): what relevance adds to a score and what naming adds, before any factor.
+        Both are 0 where a row is no match."""
+        found = np.zeros((2, len(wanted)), np.float32)
+        relevance: OutF32s = found[0]
+        naming: OutF32s = found[1]
+        self._parts(np.ascontiguousarray(wanted, np.int32), relevance, naming)
         at: i64
-        link: i64
-        for at in range(len(rows) if best else 0):
-            if rows[at] + 1 >= len(offsets):
-                continue
-            support: f64 = 0
-            links: i64 = 0
-            for link in range(offsets[rows[at]], offsets[rows[at] + 1]):
-                source: i32 = sources[link]
-                links += visible[source]
-                if self._matches[source >> 6] >> (source & 63) & 1:
-                    share: f32 = min(self._relevance(source) / best, 1)
-                    support += share * share
-            out[at] = best * support / (support + links + 2)
+        for at in range(len(naming)):
+            relevance[at], naming[at] = _BY_RELEVANCE * relevance[at], self._for_naming(naming[at])
         return found
 
     def unmet(self, needs: list[Need], row: i64) -> list[int]:
@@ -259,69 +229,127 @@ class Scores:
         return packed.view("<u8") & np.asarray(self._matches)  # type: ignore[no-any-return]
 
     @cython.cfunc
-    def _score_likely(self, matches: U64s, count: i64) -> i32:
-        """The blocks with the highest bounds set the score to beat. Of the other rows, those are
-        scored that hold a word without which they could not."""
-        table: OutF32Table = self._bounds()
-        blocks, bounds = np.empty(self._span, np.int32), np.empty(self._span, np.float32)
-        numbers: OutI32s = blocks
-        highest: OutF32s = bounds
-        held: i64 = 0
-        block: i64
-        for block in range(self._span):
-            if matches[block]:
-                limits = cython.address(table[block, 0])
-                limits[_NAMING] = self._for_naming(
-                    _naming(limits[_NAMING], limits[_QUERY_IN_TITLE], 1)
-                )
-                bound: f32 = _BY_RELEVANCE * limits[_RELEVANCE] + limits[_NAMING]
-                numbers[held], highest[held] = block, bound * self._block_factor(block)
-                held += 1
-        first: I64s = first_by_score(blocks[:held], bounds[:held], None, count)
+    def _best(self, count: i64, matches: U64s) -> Shortlist:
+        """With only its rows, ranks and scores."""
+        top: Top = Top(min(count, self.count))
         at: i64
-        for at in range(len(first)):
-            block = numbers[first[at]]
-            self._score(block, matches[block], 0)
-            highest[first[at]] = -1
-        least: f32 = 0
-        if self._found >= count > 0:
-            found = self._found
-            order: I64s = first_by_score(self._rows[:found], self._scores[:found], None, count)
-            least = self._scores[order[count - 1]]
-        place: i64
-        for at in range(held):
-            if highest[at] < least:
-                continue
-            block = numbers[at]
-            factor: f32 = self._block_factor(block)
-            bound = table[block, _NAMING]
-            bits: u64 = matches[block] if bound * factor >= least else 0
-            for place in range(len(self._words)):
-                word: _Word = self._word(place)
-                own = word.rows.blocks + word.rows.places[block]
-                bound += _BY_RELEVANCE * word.weight * own.most
-                if bound * factor >= least:
-                    bits |= own.bits
-            self._score(block, bits & matches[block], least)
+        if self.count > _FEW_MATCHES + 8 * count:
+            self._score_likely(matches, top)
+        else:
+            for at in range(self._span):
+                if matches[at]:
+                    self._score(at, matches[at], top)
+        top.sort()
+        found: Shortlist = Shortlist()
+        found.rows, found.ranks = zero_i32s(top.count), zero_i32s(top.count)
+        found.scores = zero_f32s(top.count)
+        for at in range(top.count):
+            entry = top.entries + at
+            found.rows[at], found.ranks[at], found.scores[at] = entry.item, entry.rank, entry.score
+        return found
+
+    @cython.cfunc
+    def _parts(self, rows: I32s, relevance: OutF32s, naming: OutF32s) -> i32:
+        """Fill in those of the rows that match."""
+        at: i64 = 0
+        while at < len(rows):
+            block: i64 = rows[at] >> 6
+            bits: u64 = 0
+            end: i64 = at
+            while end < len(rows) and rows[end] >> 6 == block:
+                bits |= _ONE << (rows[end] & 63)
+                end += 1
+            bits &= self._matches[block]
+            self._sum(block, bits)
+            while at < end:
+                if bits >> (rows[at] & 63) & 1:
+                    sums = cython.address(self._sums[4 * (rows[at] & 63)])
+                    relevance[at] = sums[_RELEVANCE]
+                    naming[at] = _naming(
+                        sums[_NAMING], sums[_QUERY_IN_TITLE], sums[_TITLE_IN_QUERY]
+                    )
+                at += 1
         return 0
 
     @cython.cfunc
-    def _bounds(self) -> OutF32Table:
-        table: OutF32Table = np.zeros((self._span, 3), np.float32)
+    @cython.exceptval(-1)
+    def _support(self, row: i32, best: f32) -> f32:
+        """By the relevance of the visible pages that link to it, beside the `best`. The pages that
+        use a term link to the one that defines it."""
+        scope = self._scope
+        if row + 1 >= len(scope.link_offsets):
+            return 0
+        support: f64 = 0
+        links: i64 = 0
+        link: i64
+        for link in range(scope.link_offsets[row], scope.link_offsets[row + 1]):
+            source: i32 = scope.link_sources[link]
+            links += scope.visible[source]
+            if self._matches[source >> 6] >> (source & 63) & 1:
+                share: f32 = min(self._relevance(source) / best, 1)
+                support += share * share
+        return best * support / (support + links + 2)
+
+    @cython.cfunc
+    def _score_likely(self, matches: U64s, top: Top) -> i32:
+        """The blocks with the highest bounds set the score to beat. Of the other rows, those are
+        scored that hold a word without which they could not."""
+        table: OutF32s = self._bounds()
+        likeliest: Top = Top(top.size)
+        block: i64
+        for block in range(self._span):
+            if matches[block]:
+                limits = cython.address(table[3 * block])
+                naming: f32 = _naming(limits[_NAMING], limits[_QUERY_IN_TITLE], 1)
+                limits[_NAMING] = self._for_naming(naming)
+                bound: f32 = _BY_RELEVANCE * limits[_RELEVANCE] + limits[_NAMING]
+                limits[_BOUND] = bound * self._block_factor(block)
+                if limits[_BOUND] >= likeliest.least:
+                    likeliest.offer(limits[_BOUND], block, block)
+        likeliest.sort()
+        at: i64
+        for at in range(likeliest.count):
+            block = likeliest.entries[at].item
+            self._score_within_reach(block, matches[block], table[3 * block + _NAMING], top)
+            table[3 * block + _BOUND] = -1
+        for block in range(self._span):
+            if matches[block] and table[3 * block + _BOUND] >= max(top.least, 0):
+                self._score_within_reach(block, matches[block], table[3 * block + _NAMING], top)
+        return 0
+
+    @cython.cfunc
+    def _score_within_reach(self, block: i64, matches: u64, for_naming: f32, top: Top) -> i32:
+        factor: f32 = self._block_factor(block)
+        bound: f32 = for_naming
+        bits: u64 = matches if bound * factor >= top.least else 0
+        place: i64
+        for place in range(len(self._words)):
+            word: _Word = self._word(place)
+            own = word.rows.blocks + word.rows.places[block]
+            bound += _BY_RELEVANCE * word.weight * own.most
+            if bound * factor >= top.least:
+                bits |= own.bits
+        if bits & matches:
+            self._score(block, bits & matches, top)
+        return 0
+
+    @cython.cfunc
+    def _bounds(self) -> OutF32s:
+        table: OutF32s = zero_f32s(3 * self._span)
         word: _Word
         rows: RowSet
         at: i64
         for word in self._words:
             for at in range(1, word.rows.block_count):
                 own = word.rows.blocks + at
-                table[own.number, _RELEVANCE] += word.weight * own.most
+                table[3 * own.number + _RELEVANCE] += word.weight * own.most
             for at in range(1, word.titles.block_count if word.titles is not None else 0):
                 own = word.titles.blocks + at
-                table[own.number, _QUERY_IN_TITLE] += word.naming * own.most
+                table[3 * own.number + _QUERY_IN_TITLE] += word.naming * own.most
         for rows in self._names:
             for at in range(1, rows.block_count):
                 own = rows.blocks + at
-                table[own.number, _NAMING] = max(table[own.number, _NAMING], own.most)
+                table[3 * own.number + _NAMING] = max(table[3 * own.number + _NAMING], own.most)
         return table
 
     @cython.cfunc
@@ -339,13 +367,11 @@ class Scores:
         return added
 
     @cython.cfunc
-    def _score(self, block: i64, bits: u64, least: f32) -> i32:
-        """Note those of a block's rows that reach the `least` score."""
-        if bits:
-            self._sum(block, bits)
+    def _score(self, block: i64, bits: u64, top: Top) -> i32:
+        self._sum(block, bits)
         while bits:
             row: i64 = block << 6 | lowest_bit(bits)
-            sums = cython.address(self._sums[row & 63, 0])
+            sums = cython.address(self._sums[4 * (row & 63)])
             score: f32 = _BY_RELEVANCE * sums[_RELEVANCE]
             if sums[_QUERY_IN_TITLE] or sums[_NAMING]:
                 score += self._for_naming(
@@ -353,15 +379,15 @@ class Scores:
                 )
             if self._has_factors:
                 score *= self._factors[row]
-            self._rows[self._found], self._scores[self._found] = row, score
-            self._found += score >= least
+            if score >= top.least:
+                top.offer(score, self._scope.id_ranks[row], row)
             bits &= bits - 1
         return 0
 
     @cython.cfunc
     def _sum(self, block: i64, wanted: u64) -> i32:
         """Fill `_sums` for some rows of a block, which must lie within the span."""
-        sums = cython.address(self._sums[0, 0])
+        sums = cython.address(self._sums[0])
         bits: u64 = wanted
         while bits:
             own_sums = sums + 4 * lowest_bit(bits)

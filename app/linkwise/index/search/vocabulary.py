@@ -10,6 +10,7 @@ from collections.abc import Iterable
 
 import cython
 import numpy as np
+from cython.cimports.linkwise.arrays.arena import zero_i64s
 from cython.cimports.linkwise.arrays.native import (
     F32s,
     I32s,
@@ -136,23 +137,23 @@ class Vocabulary:
         wanted: u64
         low: i64
         high: i64
-        for wanted, _ in keys:
+        share: f32
+        for wanted, share in keys:
             low = high = first_from(self._keys, wanted)
             while high < len(self._keys) and self._keys[high] == wanted:
                 high += 1
-            places.append((low, high))
-            room += high - low
+            if high > low:
+                places.append((low, high, share))
+                room += high - low
         ranges = [self._starting(each) for each in starts_of(start)] if start else []
         for low, high in ranges:
             room += high - low
         if not room:
             return None
-        found = np.empty(room, np.int64)
-        out: OutI64s = found
+        out: OutI64s = zero_i64s(room)
         count: i64 = 0
         at: i64
-        share: f32
-        for (low, high), (_, share) in zip(places, keys):  # noqa: B905, as Cython is quicker without
+        for low, high, share in places:
             for at in range(low, high):
                 out[count] = choice_of(self._owners[at], share * self._weights[at])
                 count += self._weights[at] >= least
@@ -162,26 +163,19 @@ class Vocabulary:
                 count += 1
         for at in range(1, count):
             if out[at] < out[at - 1]:
-                found[:count].sort()
+                np.asarray(out[:count]).sort()
                 break
         kept: i64 = 0
         for at in range(count):  # each word once, with its highest weight
             out[kept] = out[at]
             kept += at + 1 == count or out[at + 1] >> 16 != out[at] >> 16
-        return found if kept == room else found[:kept] if kept else None
+        if not kept:
+            return None
+        return out[:kept]
 
     def knows(self, key: u64) -> bool:
         place: i64 = first_from(self._keys, key)
         return bool(place < len(self._keys) and self._keys[place] == key)
-
-    def has(self, choices: I64s, written: str) -> bool:
-        """Whether any of them is written so, or was found by more than its root."""
-        at: i64
-        for at in range(len(choices)):
-            weight: i64 = choices[at] & 0xFFFF
-            if weight and (weight < _WHOLE or self.words[choices[at] >> 16] == written):
-                return True
-        return False
 
     @cython.cfunc
     def _starting(self, start: str) -> tuple[int, int]:

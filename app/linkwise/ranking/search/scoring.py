@@ -13,7 +13,7 @@ from linkwise.index.vectors import ENCODED, ENCODER, ByPassage
 from linkwise.index.view import View
 from linkwise.ranking.pages import NOTHING, Ranked, Scorer, rank, rank_all
 from linkwise.ranking.query import DraftQuery
-from linkwise.ranking.search.signals import DEFAULT_WEIGHTS, GAINS, Weights, closely_read, gains_of
+from linkwise.ranking.search.signals import DEFAULT_WEIGHTS, GAINS, CloseReading, Weights, closely_read
 from linkwise.ranking.similar.blend import by_vector
 from linkwise.text.search_query import QUOTES, SearchQuery
 from linkwise.text.spelling import plain
@@ -51,13 +51,11 @@ class Search:
         self.browses = not query.text.strip()
         """With no words, everything that is admitted matches."""
         self.total: int = self.selection.count if self.browses else words.scores.count
+        self._close = None
         self._read, self._read_scores = NOTHING
-        self._reading = None
         if words.scores.count:
-            self._read, scores = words.scores.best(closely_read(words), view.catalogue.id_ranks)
-            self._reading = Reading(words, self._read)
-            self._gains = gains_of(view, words, self._reading, self._read, weights)
-            self._read_scores = scores + self.boosted(self._read, self._gains[-1])
+            self._close = close = CloseReading(view, words, weights, self._factors)
+            self._read, self._read_scores = close.rows, close.scores
         self.space: str | None = None
         self.alpha = 0.0
         self.notes: list[str] = []
@@ -92,10 +90,11 @@ class Search:
         """The best `count` results, ties by id."""
         catalogue = self.view.catalogue
         if self.space is None:
-            rows, scores = self._read, self._read_scores
-            if count > len(rows) and self.total > len(rows):
-                rows, scores = self.words.scores.best(count, catalogue.id_ranks)
-                scores[: len(self._read)] = self._read_scores
+            read = len(self._read)
+            if count <= read or self.total <= read:
+                return Ranked(self._read[:count], self._read_scores[:count])
+            rows, scores = self.words.scores.best(count)
+            rows[:read], scores[:read] = self._read, self._read_scores
             return rank_all(rows, scores, catalogue, count)
         scorer: Scorer = self._candidates
         if self.alpha == 1 and self.space not in ENCODED and self._factors is None:
@@ -119,10 +118,10 @@ class Search:
     def signals_of(self, rows: Ints) -> Floats:
         """A line for each of `SIGNALS`. A score is the sum of the others, times the last."""
         signals = np.zeros((len(SIGNALS), len(rows)), np.float32)
-        signals[:2] = self.words.scores.signals(rows)[:2]
-        at, places = self._among_read(rows)
-        if len(at):
-            signals[2:-2, at] = self._gains[:-1, places]
+        signals[:2] = self.words.scores.signals(rows)
+        if self._close:
+            at = self._among_read(rows)[0]
+            signals[2:-2, at] = self._close.gains(rows[at])
         if self.space:
             signals *= self._word_weight
             signals[-2] = self.alpha * self._cosines(rows, self.word_scores(rows))
@@ -150,9 +149,8 @@ class Search:
 
     def reading_of(self, rows: Ints) -> tuple[Reading, list[int]]:
         """One that holds these rows, and their places in it."""
-        read = self._read.tolist()
-        if self._reading and {*read}.issuperset(wanted := rows.tolist()):
-            return self._reading, [*map(read.index, wanted)]
+        if self._close and None not in (places := [*map(self._close.places.get, rows.tolist())]):
+            return self._close.reading, places
         return Reading(self.words, rows.astype(np.int32)), [*range(len(rows))]
 
     def corrected(self) -> str | None:
@@ -160,7 +158,7 @@ class Search:
         spelling supplies it."""
         text = typed = self.words.query.text
         for sought, place, nearest in reversed(self.words.respelt):
-            written = self._reading.spelling(place) if self._reading else None
+            written = self._close.reading.spelling(place) if self._close else None
             word = plain(written).strip("_").lower() if written else nearest
             text = text[: sought.start] + word + text[sought.end :]
         if self._is_unquoted and self.total:
@@ -188,7 +186,7 @@ class Search:
     def _candidates(self, selection: Selection, depth: int) -> Ranked:
         assert self.space
         within = None if selection is self.selection else selection.mask
-        rows = self.words.scores.best(3 * depth, self.view.catalogue.id_ranks, within)[0]
+        rows = self.words.scores.best(3 * depth, within)[0]
         # Light vectors only reorder what words find, unless those find too few.
         if self.alpha > TRAINED_ALPHA or len(rows) < depth:
             space = self.view.spaces[self.space].for_search

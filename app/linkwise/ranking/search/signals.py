@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import cython
 import numpy as np
-from cython.cimports.linkwise.arrays.native import F32s, I32s, OutF32s, OutF32Table, f32, i64
+from cython.cimports.linkwise.arrays.arena import zero_f32s
+from cython.cimports.linkwise.arrays.native import F32s, I32s, OutF32s, OutI32s, f32, i64
+from cython.cimports.linkwise.arrays.top import Top
 from rapidfuzz.distance import Indel
 
 from linkwise.arrays import Floats, Ints
-from linkwise.arrays.top import first_by_score
-from linkwise.index.search import Reading, WordMatch, unnumbered
+from linkwise.index.search import Factors, Reading, Shortlist, WordMatch, unnumbered
 from linkwise.index.view import View
 from linkwise.index.words import likeness_to_others
 from linkwise.text.analyser import normalise
@@ -36,6 +37,10 @@ class Weights(NamedTuple):
 
 DEFAULT_WEIGHTS = Weights()
 GAINS = ("passage", "title", "links", "subject")
+_PASSAGE = cython.declare(i64, 0)
+_TITLE = cython.declare(i64, 1)
+_LINKS = cython.declare(i64, 2)
+_SUBJECT = cython.declare(i64, 3)
 
 
 def closely_read(match: WordMatch) -> int:
@@ -43,36 +48,76 @@ def closely_read(match: WordMatch) -> int:
     return _READ_FOR_A_QUESTION if match.query.is_question else _READ
 
 
-def gains_of(
-    view: View, match: WordMatch, reading: Reading, read: Ints, weights: Weights
-) -> Floats:
-    """For the rows that were `read`: a line for each of `GAINS`, and a last for their sum."""
-    rows: I32s = read
+@cython.final
+@cython.cclass
+class CloseReading:
+    """The best matches, in the order that their gains give them."""
+
+    rows = cython.declare(object, visibility="readonly")
+    scores = cython.declare(object, visibility="readonly")
+    reading = cython.declare(object, visibility="readonly")
+    places = cython.declare(dict, visibility="readonly")
+    """By row: its place in `reading`."""
+    _gains: OutF32s
+    """`GAINS` for each of those places."""
+
+    def __init__(
+        self, view: View, match: WordMatch, weights: Weights, factors: Factors | None
+    ) -> None:
+        best = match.scores.shortlist(closely_read(match))
+        rows: I32s = best.rows
+        ranks: I32s = best.ranks
+        scores: F32s = best.scores
+        self.reading, self.places = Reading(match, best.rows), {}
+        self._gains = _gains_of(view, match, best, self.reading, weights)
+        top: Top = Top(len(rows))
+        at: i64
+        for at in range(len(rows)):
+            own = cython.address(self._gains[4 * at])
+            gain: f32 = own[_PASSAGE] + own[_TITLE] + own[_LINKS] + own[_SUBJECT]
+            factor: f32 = 1 if factors is None else factors.by_row[rows[at]]
+            top.offer(scores[at] + gain * factor, ranks[at], at)
+            self.places[rows[at]] = at
+        top.sort()
+        self.rows, self.scores = np.empty(top.count, np.int32), np.empty(top.count, np.float32)
+        out_rows: OutI32s = self.rows
+        out_scores: OutF32s = self.scores
+        for at in range(top.count):
+            out_rows[at], out_scores[at] = rows[top.entries[at].item], top.entries[at].score
+
+    def gains(self, rows: Ints) -> Floats:
+        """(`GAINS`, rows), of rows that were read."""
+        places = [self.places[row] for row in rows.tolist()]
+        return np.asarray(self._gains).reshape(-1, len(GAINS)).take(places, axis=0).T
+
+
+@cython.cfunc
+def _gains_of(
+    view: View, match: WordMatch, best: Shortlist, reading: Reading, weights: Weights
+) -> OutF32s:
+    rows: I32s = best.rows
+    naming: F32s = best.naming
+    support: F32s = best.support
     passages: F32s = reading.best_scores
-    signals: OutF32Table = match.scores.signals(read)
-    gains = np.zeros((len(GAINS) + 1, len(rows)), np.float32)
-    out: OutF32Table = gains
-    best: f32 = 0
+    gains: OutF32s = zero_f32s(4 * len(rows))
+    by_passage: f32 = weights.passage
+    by_links: f32 = weights.links
     most_named: f32 = 0
     at: i64
     for at in range(len(rows)):
-        best, most_named = max(best, signals[2, at]), max(most_named, signals[3, at])
+        gains[4 * at + _PASSAGE] = by_passage * passages[at]
+        gains[4 * at + _LINKS] = by_links * support[at]
+        most_named = max(most_named, naming[at])
     if most_named > _NAMED_FROM:
         typed = "".join(match.query.text.replace('"', "").split())
         plain = normalise(typed)
         least: f32 = max(_NAMED_FROM, most_named / 4)
         for at in range(len(rows)):
-            if signals[3, at] > least:
+            if naming[at] > least:
                 likeness: f32 = _likeness(typed, plain, view.catalogue.title(rows[at]))
-                out[1, at] = weights.title * signals[3, at] ** 0.25 * likeness
+                gains[4 * at + _TITLE] = weights.title * naming[at] ** 0.25 * likeness
     if match.known_words >= _SUBJECT_WORDS and weights.subject and most_named < 0.5:
-        _add_shared_subject(view, read, signals[2], weights.subject, out[3])
-    support: F32s = match.support(read, best)
-    by_passage: f32 = weights.passage
-    by_links: f32 = weights.links
-    for at in range(len(rows)):
-        out[0, at], out[2, at] = by_passage * passages[at], by_links * support[at]
-        out[4, at] = out[0, at] + out[1, at] + out[2, at] + out[3, at]
+        _add_shared_subject(view, best, reading, weights.subject, gains)
     return gains
 
 
@@ -86,35 +131,42 @@ def _likeness(typed: str, plain: str, title: str) -> f32:
 
 
 @cython.cfunc
-def _add_shared_subject(view: View, rows: Ints, relevance: F32s, weight: f32, out: OutF32s) -> i64:
+def _add_shared_subject(
+    view: View, best: Shortlist, reading: Reading, weight: f32, gains: OutF32s
+) -> i64:
     """A short text may answer a question in other words, but then it resembles the best matches.
     A long one has the words somewhere, and resembles its neighbours whatever is asked."""
-    lengths: F32s = view.words.sizes(rows)[0]
+    rows: I32s = best.rows
+    ranks: I32s = best.ranks
+    relevance: F32s = best.relevance
+    shortness: OutF32s = zero_f32s(len(rows))
+    examples: Top = Top(_EXAMPLES)
+    short = []
     at: i64
-    short = [at for at in range(len(lengths)) if lengths[at] < _LONG_TEXT]
-    first = first_by_score(rows, relevance, view.catalogue.id_ranks, _EXAMPLES).tolist()
-    best: f32 = relevance[first[0]]
-    if len(short) < 2 or not best:
+    for at in range(len(rows)):
+        examples.offer(relevance[at], ranks[at], at)
+        length: f32 = reading.word_count(at)
+        if length < _LONG_TEXT:
+            shortness[at] = min(_SHORT_TEXT / (length + 1), 1)
+            short.append(at)
+    examples.sort()
+    most: f32 = examples.entries[0].score
+    if len(short) < 2 or not most:
         return 0
     total: f32 = 0
-    for at in first:
-        total += (relevance[at] / best) ** 4
-    shares = np.zeros(len(short), np.float32)
-    examples: OutF32s = shares
-    has_examples: cython.bint = False
     place: i64
-    for place, at in enumerate(short):
-        if at in first:
-            examples[place] = (relevance[at] / best) ** 4 * best / total * _shortness(lengths[at])
+    for place in range(examples.count):
+        total += (examples.entries[place].score / most) ** 4
+    shares: OutF32s = zero_f32s(len(short))
+    has_examples: cython.bint = False
+    for place in range(examples.count):
+        at = examples.entries[place].item
+        if shortness[at]:
+            shares[short.index(at)] = (relevance[at] / most) ** 4 * most / total * shortness[at]
             has_examples = True
     if has_examples:
-        likeness: F32s = likeness_to_others(view.words, rows.take(short), shares)
+        short_rows = np.array([rows[at] for at in short], np.int32)
+        likeness: F32s = likeness_to_others(view.words, short_rows, shares)
         for place, at in enumerate(short):
-            out[at] = weight * likeness[place] * _shortness(lengths[at])
+            gains[4 * at + _SUBJECT] = weight * likeness[place] * shortness[at]
     return 0
-
-
-@cython.cfunc
-def _shortness(length: f32) -> f32:
-    shortness: f32 = min(_SHORT_TEXT / (length + 1), 1)
-    return shortness

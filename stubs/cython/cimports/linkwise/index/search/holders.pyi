@@ -1,0 +1,3 @@
+"""The names of `linkwise/index/search/holders.pxd`, as mypy should read them."""
+
+from linkwise.index.search.holders import Holders as Holders
