@@ -88,12 +88,12 @@ class Reading:
     def opening(self, document: i64) -> int:
         """Its first passage that is not all boilerplate."""
         self._turn_to(document)
-        pages, number = self._pages, self._number
+        pages = self._pages
+        number: i32 = self._number
         position: i64 = pages.title_lengths[number]
-        at: i64
-        for at in range(pages.span_offsets[number], pages.span_offsets[number + 1], 2):
-            if pages.spans[at] <= position:
-                position = max(position, pages.spans[at + 1])
+        at: i64 = pages.span_offsets[number]
+        while at < pages.span_offsets[number + 1] and pages.spans[at] <= position:
+            position, at = max(position, pages.spans[at + 1]), at + 2
         at = 0
         while at + 1 < self._count and pages.firsts[self._first + at + 1] <= position:
             at += 1
@@ -139,7 +139,8 @@ class Reading:
     def shown(self, document: i64, title: str, offset: i64 = -1) -> Shown:
         """From its best passage; or from the one at `offset` in its text, if that is given."""
         self._turn_to(document)
-        pages, first = self._pages, self._first
+        pages = self._pages
+        first: i64 = self._first
         passage: i64 = self._best[document]
         has_section: cython.bint = passage >= 0 and not self._is_all_in_title(document)
         if offset >= 0:
@@ -215,7 +216,8 @@ class Reading:
     @cython.exceptval(-1)
     def _count_run(self, at: i64, before: i32) -> f32:
         """Add a run's positions to their passages. Returns its weight if it is in the title."""
-        pages, run, first = self._pages, self._found.runs + at, self._first
+        pages, run = self._pages, self._found.runs + at
+        first: i64 = self._first
         weight: f32 = run.weight / _WHOLE
         mark: i32 = run.word + 1 if self._is_in_line[run.word] else 0
         opening: i64 = pages.firsts[first]

@@ -10,7 +10,7 @@ from cython.cimports.cpython.unicode import (
     PyUnicode_FromKindAndData,
 )
 from cython.cimports.linkwise.arrays.arena import zero_i32s, zero_i64s
-from cython.cimports.linkwise.arrays.native import OutI32s, OutI64s, f64, i32, i64, u64
+from cython.cimports.linkwise.arrays.native import I32s, OutI32s, OutI64s, f64, i32, i64, u64
 from cython.cimports.linkwise.index.search.columns import Pages
 from cython.cimports.linkwise.index.search.occurrences import Occurrences
 
@@ -148,13 +148,14 @@ class Marker:
         PyUnicode_AsUCS4(
             text, cython.cast("Py_UCS4 *", cython.address(self._text[0])), len(self._text), True
         )
-        if (count := stop - start) > len(self._starts):
+        count: i64 = stop - start
+        if count > len(self._starts):
             self._sources, self._starts = zero_i32s(2 * count), zero_i32s(2 * count)
             self._ends = zero_i32s(2 * count)
         pages = self._pages
         # Locals let the compiler keep the arrays' addresses in registers.
-        characters, tokens = self._text, pages.tokens[self._first + start : self._first + stop]
-        lengths = self._found.scope.form_lengths
+        tokens: I32s = pages.tokens[self._first + start : self._first + stop]
+        characters, lengths = self._text, self._found.scope.form_lengths
         sources, starts, ends = self._sources, self._starts, self._ends
         first_span: i64 = pages.span_offsets[self._number]
         spans_end: i64 = pages.span_offsets[self._number + 1] if is_passage else first_span
