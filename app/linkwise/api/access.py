@@ -23,7 +23,7 @@ BACKEND = "linkwise.backend"
 _reads_a_view = re.compile(r"/(search|passages|suggest-links|similar(/.+)?)").fullmatch
 
 _is_loopback = re.compile(
-    r"(([a-z0-9-]+\.)*localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE
+    r"(127(\.\d{1,3}){3}|([a-z0-9-]+\.)*localhost|\[::1\])(:\d+)?", re.IGNORECASE
 ).fullmatch
 
 
@@ -33,12 +33,9 @@ def backend_of(scope: Scope) -> Backend:
     return backend
 
 
-def header(scope: Scope, name: bytes, default: str) -> str:
-    """The first of that name. Starlette's `Headers` raises an exception for each that is absent."""
-    for given, value in scope["headers"]:
-        if given == name:
-            return str(value, "latin-1")
-    return default
+def headers_of(scope: Scope) -> dict[bytes, bytes]:
+    """The first of each name. Starlette's `Headers` raises an exception for each that is absent."""
+    return dict(reversed(scope["headers"]))
 
 
 class Access:
@@ -58,12 +55,13 @@ class Access:
         app = self._app
         if scope["type"] == "http":
             method, path = scope["method"], scope["path"].removeprefix(scope.get("root_path", ""))
-            scheme, _, key = header(scope, b"authorization", "").partition(" ")
+            headers = headers_of(scope)
+            scheme, _, key = headers.get(b"authorization", b"").decode("latin-1").partition(" ")
             key = key.strip() if scheme.lower() == "bearer" else ""
             try:
                 if not self._has_key:
-                    self._check_caller(path, scope)
-                is_query = is_scoped_key(key) and _reads_a_view(path)
+                    self._check_caller(path, headers)
+                is_query = key and is_scoped_key(key) and _reads_a_view(path)
                 if backend := self._keyring.recall(key) if is_query else None:
                     send = self._checked_on_error(key, scope, receive, send)
                 else:
@@ -112,8 +110,8 @@ class Access:
 
         return send_checked
 
-    def _check_caller(self, path: str, scope: Scope) -> None:
-        host = header(scope, b"host", "localhost")  # a browser always sends one
+    def _check_caller(self, path: str, headers: dict[bytes, bytes]) -> None:
+        host = headers.get(b"host", b"localhost").decode("latin-1")  # a browser always sends one
         # A page can point its own host name at 127.0.0.1, and so become "same origin".
         if not (self._settings.allow_anonymous or _is_loopback(host) or path in PROBES):
             detail = (
@@ -121,9 +119,10 @@ class Access:
                 "set LINKWISE_API_KEY, or pass --allow-anonymous"
             )
             raise ForbiddenError(detail, code="host_not_allowed")
-        own = f"http://{host}"
-        origin = header(scope, b"origin", own)
-        if origin not in (own, f"https://{host}", *self._settings.cors_origins):
+        if b"origin" not in headers:
+            return
+        origin = headers[b"origin"].decode("latin-1")
+        if origin not in (f"http://{host}", f"https://{host}", *self._settings.cors_origins):
             detail = f"Pages from {shorten(origin)!r} are not in LINKWISE_CORS_ORIGINS"
             raise ForbiddenError(detail, code="origin_not_allowed")
 

@@ -14,6 +14,7 @@ from fastapi import FastAPI
 from fastapi.routing import APIRoute
 from fastapi_offline import FastAPIOffline
 from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp
 
 from linkwise.api.access import Access
 from linkwise.api.metrics import Metrics
@@ -55,18 +56,18 @@ def create_app(settings: Settings) -> FastAPI:
     app.state.metrics = Metrics(backend.database)
     app.state.backend = replace(backend, count_search=app.state.metrics.count_search)
     handle_errors(app)
-    # From the inside out. CORS is outside Access, because a preflight carries no key.
-    app.add_middleware(QueryRoutes, routes=app.routes)
-    app.add_middleware(Access, backend=app.state.backend)
-    if settings.cors_origins:
-        app.add_middleware(
-            CORSMiddleware,
+    # From the inside out, and around FastAPI's own middleware, which a query has no use for.
+    stack: ASGIApp = QueryRoutes(app.build_middleware_stack(), app.routes)
+    stack = Access(stack, app.state.backend)
+    if settings.cors_origins:  # outside Access, because a preflight carries no key
+        stack = CORSMiddleware(
+            stack,
             allow_origins=settings.cors_origins,
             allow_methods=["GET", "POST", "PUT", "PATCH", "DELETE"],
             allow_headers=["*"],
             expose_headers=["Retry-After", "X-Request-ID"],
         )
-    app.add_middleware(Observation, metrics=app.state.metrics)
+    app.middleware_stack = Observation(stack, app.state.metrics)
     return app
 
 

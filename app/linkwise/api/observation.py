@@ -7,7 +7,7 @@ import time
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from linkwise.api.access import BACKEND, backend_of, header
+from linkwise.api.access import BACKEND, backend_of, headers_of
 from linkwise.api.metrics import Metrics
 from linkwise.api.permissions import PROBES
 from linkwise.api.problems import problem
@@ -16,6 +16,7 @@ from linkwise.logs import log_often, request_id
 log = logging.getLogger("linkwise.requests")
 
 _is_usable_id = re.compile(r"[A-Za-z0-9._:/+=-]{1,128}").fullmatch
+_ROUTINE = {*PROBES, "/metrics"}
 _random = random.Random()  # of our own: a seeded global one would repeat ids
 
 
@@ -29,7 +30,7 @@ class Observation:
             await self._app(scope, receive, send)
             return
         started = time.perf_counter()
-        given = header(scope, b"x-request-id", "")
+        given = headers_of(scope).get(b"x-request-id", b"").decode("latin-1")
         id = given if given and _is_usable_id(given) else f"{_random.getrandbits(64):016x}"
         added = [(b"x-request-id", id.encode()), (b"x-content-type-options", b"nosniff")]
         status = 0
@@ -58,15 +59,14 @@ class Observation:
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
         route = getattr(scope.get("route"), "path_format", "unmatched")
         self._metrics.observe(scope["method"], route, status, seconds)
-        routine = status == 200 and route in (*PROBES, "/metrics")
-        level = logging.DEBUG if routine else logging.INFO
+        level = logging.DEBUG if status == 200 and route in _ROUTINE else logging.INFO
         if log.isEnabledFor(level):
             # No query string and no header: they hold what people search for, and keys.
             fields = {
                 "method": scope["method"],
                 "path": scope["path"],
                 "status": status,
-                "duration_ms": round(seconds * 1000, 2),
+                "duration_ms": int(seconds * 100_000) / 100,
             }
             if BACKEND in scope and (key := backend_of(scope).caller.key):
                 fields["key_id"] = key.id

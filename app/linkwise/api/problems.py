@@ -79,6 +79,12 @@ def handle_errors(app: FastAPI) -> None:
     for kind in (*_STATUSES, RequestValidationError, ClientDisconnect):
         app.exception_handler(kind)(_refused)
     app.exception_handler(HTTPException)(_routing_error)
+    app.exception_handler(Exception)(_pass_on)
+
+
+async def _pass_on(_: Request, error: Exception) -> Response:
+    """To `Observation`, which answers in the place of Starlette."""
+    raise error
 
 
 async def _refused(_: Request, error: Refusal) -> Response:

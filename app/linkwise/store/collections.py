@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -63,6 +64,10 @@ def read_collection(database: Database, name: str, key_digest: str | None = None
 
     The same round trip checks that the caller's key still holds.
     """
+    return database.remembered((name, key_digest), partial(_read, database, name, key_digest))
+
+
+def _read(database: Database, name: str, key_digest: str | None) -> Collection:
     if key_digest is not None:
         for *row, holds in database.fetch_rows(_BY_NAME_WITH_KEY, digest=key_digest, name=name):
             if not holds:

@@ -1,10 +1,10 @@
 """Transactions on SQLite or PostgreSQL, with the same guarantees on both."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.ext.compiler import compiles
@@ -20,6 +20,9 @@ from linkwise.store.engines import (
     not_migrated,
     open_engine,
 )
+from linkwise.store.write_mark import WriteMark
+
+T = TypeVar("T")
 
 _MIGRATION_LOCK = int.from_bytes(b"linkwise")
 # A plan that was kept from when a table was empty would scan it throughout a bulk load.
@@ -56,6 +59,7 @@ class Database:
         self._compiled: dict[sa.ClauseElement, str] = {}
         # Kept out of the pool, since a turn through it takes longer than `fetch_rows`' statement.
         self._at_hand: list[sa.PoolProxiedConnection] = []
+        self._mark = WriteMark(Path(str(self.url.database))) if self.is_sqlite else None
         if self.is_sqlite:
             self._begin_read = "BEGIN"
             self._begin_write = "BEGIN IMMEDIATE"
@@ -107,6 +111,10 @@ class Database:
                     pooled.close()
         with self.reading() as connection:  # reconnects, or names the cause
             return connection.execute(statement, values).all()
+
+    def remembered(self, key: Hashable, read: Callable[[], T]) -> T:
+        """What `read` finds in the database. On SQLite it is not asked again until a write."""
+        return self._mark.remembered(key, read) if self._mark else read()
 
     def _connect(self) -> sa.PoolProxiedConnection | None:
         with suppress(*DRIVER_ERRORS), _reporting_outages():

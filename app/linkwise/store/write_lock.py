@@ -13,13 +13,15 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from linkwise.errors import UnavailableError
+from linkwise.store.write_mark import WriteMark
 
-_HELD = "write_lock"
+_HELD, _MARKED = "write_lock", "write_mark"
 _POLL_SECONDS = 0.002
 
 
 def lock_each_use(writers: sa.Engine, timeout: float) -> None:
     """Make each connection of this pool hold the lock from checkout until checkin."""
+    mark = WriteMark(Path(str(writers.url.database)))
 
     @sa.event.listens_for(writers, "checkout")
     def take(_: object, record: sa.pool.ConnectionPoolEntry, __: object) -> None:
@@ -30,6 +32,8 @@ def lock_each_use(writers: sa.Engine, timeout: float) -> None:
             # The pool checks the connection in after a failure too, which closes the descriptor.
             record.record_info[_HELD] = os.open(folder, os.O_RDONLY)
             _lock(record.record_info[_HELD], time.monotonic() + timeout)
+            record.record_info[_MARKED] = True
+            mark.begin()
         except OSError as error:
             is_busy = isinstance(error, BlockingIOError)
             state = "is locked by another writer" if is_busy else f"cannot be locked: {error}"
@@ -38,6 +42,8 @@ def lock_each_use(writers: sa.Engine, timeout: float) -> None:
     @sa.event.listens_for(writers, "checkin")
     def release(_: object, record: sa.pool.ConnectionPoolEntry) -> None:
         if record.record_info and _HELD in record.record_info:
+            if record.record_info.pop(_MARKED, False):
+                mark.end()
             os.close(record.record_info.pop(_HELD))
 
 

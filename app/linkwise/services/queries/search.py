@@ -63,7 +63,7 @@ def search(
     searches = start_searches(backend, lives, wording, page.filter)
     parts = [Part(s, pinned_rows(live, s)) for live, s in zip(lives, searches, strict=True)]
     folding = Folding(parts, by_fields.distinct) if by_fields.distinct else None
-    count, others = page.end, None
+    count = page.end
     if page.offset:
         # Vectors may bring any admitted document.
         most = sum(p.total if by_fields.sort else p.search.selection.count for p in parts)
@@ -77,21 +77,18 @@ def search(
     hits = _hits(
         lives, parts, found.taken(slice(page.offset, None)) if page.offset else found, extras
     )
-    for hit, folded in zip(
-        hits, () if others is None else others[page.offset :].tolist(), strict=False
-    ):
-        hit["others"] = folded
-    results = SearchResults(
-        wording.model,
-        lives[0].version if len(lives) == 1 else None,
-        sum([live.unsearchable for live in lives]),
-        hits,
-        total=folding.total if folding else sum([part.total for part in parts]),
-        total_exact=True,
-        corrected=next(filter(None, [s.corrected() for s in searches]), None),
-        notes=max(each.notes for each in searches),
-        facets=count_facets(parts, by_fields, folding) if by_fields.facets else {},
-    )
+    version = lives[0].version if len(lives) == 1 else None
+    facets = count_facets(parts, by_fields, folding) if by_fields.facets else {}
+    results = SearchResults(wording.model, version, 0, hits, 0, True, None, facets, [])
+    for live, part in zip(lives, parts, strict=True):
+        results.pending += live.unsearchable
+        results.total += part.total
+        results.corrected = results.corrected or part.search.corrected()
+        results.notes = results.notes or part.search.notes
+    if folding:
+        results.total = folding.total
+        for hit, folded in zip(hits, others[page.offset :].tolist(), strict=True):
+            hit["others"] = folded
     count_search(backend, lives, parts, wording, is_first_page=not page.offset)
     return results
 

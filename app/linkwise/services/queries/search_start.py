@@ -48,22 +48,13 @@ def start_searches(
     """One for each collection. Of several, each weighs a word by its rarity in them all, so that
     their scores can be compared."""
     check_text("", wording.text, backend.settings)
-    starts = [
-        (live, _parsed(live, wording), live.view.select(filter), _steering(live, wording))
-        for live in lives
-    ]
-    counts = None
-    if len(starts) > 1:
-        counts = Counts.joined(
-            WordMatch(live.search, live.view.graph, query, scope, 0, steering).counts()
-            for live, query, scope, steering in starts
-        )
+    counts = _counts(lives, wording, filter) if len(lives) > 1 else None
     searches = []
-    for live, query, scope, steering in starts:
-        space = None if wording.model == AUTO else require_space(live.view, wording.model)
-        search = Search(
-            live.view, query, scope, steering._replace(counts=counts) if counts else steering
-        )
+    for live in lives:
+        view = live.view
+        space = None if wording.model == AUTO else require_space(view, wording.model)
+        steering = _steering(live, wording, counts)
+        search = Search(view, _parsed(live, wording), view.select(filter), steering)
         search.fuse(space, wording.alpha, live.admitted)
         searches.append(search)
     return searches
@@ -109,6 +100,14 @@ def count_search(
             )
 
 
+def _counts(lives: Sequence[Live], wording: Wording, filter: Filter | None) -> Counts:
+    def of(live: Live) -> Counts:
+        view, query, steering = live.view, _parsed(live, wording), _steering(live, wording, None)
+        return WordMatch(live.search, view.graph, query, view.select(filter), 0, steering).counts()
+
+    return Counts.joined(map(of, lives))
+
+
 def _parsed(live: Live, wording: Wording) -> SearchQuery:
     return parse_query(
         wording.text,
@@ -121,7 +120,7 @@ def _parsed(live: Live, wording: Wording) -> SearchQuery:
     )
 
 
-def _steering(live: Live, wording: Wording) -> Steering:
+def _steering(live: Live, wording: Wording, counts: Counts | None) -> Steering:
     """A field that the caller's key hides is neither searched nor boosted by: the order of the
     results would tell its values."""
     rules, opened = live.rules, live.opened_fields
@@ -136,4 +135,4 @@ def _steering(live: Live, wording: Wording) -> Steering:
     if boosts and factors is None:
         need_to_wait()
         factors = factors_of(live.view, boosts)
-    return Steering(factors, searchable)
+    return Steering(factors, searchable, counts)

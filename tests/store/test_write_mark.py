@@ -1,0 +1,68 @@
+"""Readers of an SQLite database skip it until someone writes, and so must never miss a write."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from linkwise.settings import Settings
+from linkwise.store import write_mark
+from linkwise.store.collections import read_collection
+from linkwise.store.database import Database
+from linkwise.store.tables import collections
+from tests.support.waiting import wait_for
+
+
+@pytest.fixture
+def pair(tmp_path):
+    """As two processes have it."""
+    writer, reader = (Database(Settings(data_dir=tmp_path, database_url=None)) for _ in range(2))
+    writer.migrate()
+    yield writer, reader
+    writer.close()
+    reader.close()
+
+
+def revision(database):
+    return read_collection(database, "default").revision
+
+
+def write(database, number):
+    with database.writing() as connection:
+        connection.execute(collections.update().values(revision=number))
+
+
+def test_every_write_is_seen_at_once_and_nothing_is_read_again_between(pair, monkeypatch):
+    monkeypatch.setattr(write_mark, "_TRUSTED_SECONDS", 1e6)
+    writer, reader = pair
+    for number in range(1, 5):
+        write(writer, number)
+        assert revision(reader) == number
+        assert read_collection(reader, "default") is read_collection(reader, "default")
+
+
+def test_a_write_is_seen_though_its_writer_dies_after_the_commit(pair, monkeypatch):
+    monkeypatch.setattr(write_mark, "_TRUSTED_SECONDS", 1e6)
+    monkeypatch.setattr(write_mark.WriteMark, "end", lambda _: None)
+    writer, reader = pair
+    for number in range(3):
+        write(writer, number)
+        assert revision(reader) == number
+
+
+def test_a_lost_mark_loses_no_write(pair, tmp_path, monkeypatch):
+    monkeypatch.setattr(write_mark, "_TRUSTED_SECONDS", 1e6)
+    writer, reader = pair
+    assert revision(reader) == 0
+    (tmp_path / "linkwise.db-mark").unlink()
+    assert revision(reader) == 0
+    write(writer, 1)
+    assert revision(reader) == 1
+
+
+def test_another_programs_write_is_seen_soon(pair, tmp_path):
+    _, reader = pair
+    assert revision(reader) == 0
+    with closing(sqlite3.connect(tmp_path / "linkwise.db")) as other, other:
+        other.execute("UPDATE collections SET revision = 7")
+    wait_for(lambda: revision(reader) == 7, "the other program's write")
