@@ -188,7 +188,7 @@ def test_near_words_and_completions_are_all_found(known, typed, edits):
     near = {word for _, word, _ in vocabulary.near(typed, edits)}
     assert near == {word for word in known if 0 < OSA.distance(typed, word) <= edits}
     choices = vocabulary.find([], 0, typed[:2], 1)
-    completions = [] if choices is None else [vocabulary.words[n] for n in choices >> 16]
+    completions = [] if choices is None else [vocabulary.words[n >> 16] for n in choices]
     assert sorted(completions) == sorted(word for word in known if word.startswith(typed[:2]))
 
 

@@ -10,7 +10,7 @@ from linkwise.store import write_mark
 from linkwise.store.collections import read_collection
 from linkwise.store.database import Database
 from linkwise.store.tables import collections
-from tests.support.waiting import wait_for
+from tests.support.processes import wait_for
 
 
 @pytest.fixture

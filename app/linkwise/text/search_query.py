@@ -263,7 +263,9 @@ def _bigrams(written: list[Sought]) -> tuple[list[Sought], dict[Sought, list[Sou
         if _ASKS.match(sought.word):
             sought.weight, last = _ASKING, ""
             continue
-        own: list[Sought] = [_bigram(run[at : at + 2], sought) for run in runs for at in range(len(run) - 1)]
+        own: list[Sought] = [
+            _bigram(run[at : at + 2], sought) for run in runs for at in range(len(run) - 1)
+        ]
         if own:
             has_particles = own[0].word >= "\uac00"
             sought.weight = _BESIDE_BIGRAMS

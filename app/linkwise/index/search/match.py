@@ -178,7 +178,9 @@ class WordMatch:
         total_share: float
         held, in_passages, total_share, unsought, _ = own if shared is None else shared
         count: float = self.scope.count if shared is None else self._shared.documents
-        passages: float = self.scope.census.passages if shared is None else self._shared.passages / count
+        passages: float = (
+            self.scope.census.passages if shared is None else self._shared.passages / count
+        )
         factor: float = sought.weight
         if holders.is_code:
             factor *= _CODE_WEIGHT

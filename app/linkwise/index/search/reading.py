@@ -1,5 +1,6 @@
 """Read some documents closely for a query: score each of their passages, from positions alone."""
 
+from bisect import bisect_right
 from typing import TYPE_CHECKING, Any
 
 import cython
@@ -144,7 +145,7 @@ class Reading:
         passage: i64 = self._best[document]
         has_section: cython.bint = passage >= 0 and not self._is_all_in_title(document)
         if offset >= 0:
-            passage = pages.starts[first : first + self._count].searchsorted(offset, "right") - 1
+            passage = bisect_right(pages.starts[first : first + self._count], offset) - 1
             has_section = True
         elif passage < 0:
             passage = self.opening(document)

@@ -3,7 +3,6 @@
 from typing import TypeAlias
 
 import cython
-import numpy as np
 from cython.cimports.cpython.unicode import (
     PyUnicode_4BYTE_KIND,
     PyUnicode_AsUCS4,
@@ -217,9 +216,7 @@ class Marker:
         return token > 0 and self._starts[token] == self._ends[token - 1]
 
     @cython.cfunc
-    def _written(
-        self, first: i64, end: i64, high: i64, opens: i64, closes: cython.bint
-    ) -> str:
+    def _written(self, first: i64, end: i64, high: i64, opens: i64, closes: cython.bint) -> str:
         shift: i64 = opens - self._starts[first]
         characters, text = self._characters, self._text
         characters[: high + shift] = 32
@@ -239,9 +236,7 @@ class Marker:
         return written
 
     @cython.cfunc
-    def _highlights(
-        self, start: i64, first: i64, end: i64, shift: i64, high: i64
-    ) -> list[Span]:
+    def _highlights(self, start: i64, first: i64, end: i64, shift: i64, high: i64) -> list[Span]:
         """In order, and none overlaps another."""
         found: list[Span] = []
         low: i64 = -1

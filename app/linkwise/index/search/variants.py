@@ -189,7 +189,7 @@ class Variants:
     def _holders(self, wanted: _Wanted, sought: Sought | None) -> Holders:
         key = self._scope.token, wanted, sought and (sought.is_code, sought.kind)
         cache = self._scope.index.holders
-        holders: Holders = cache.get(key)
+        holders: Holders | None = cache.get(key)
         if holders is None:
             holders = self.gathered(self._found(wanted), sought)
             size: i64 = holders.size

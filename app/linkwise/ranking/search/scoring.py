@@ -13,7 +13,13 @@ from linkwise.index.vectors import ENCODED, ENCODER, ByPassage
 from linkwise.index.view import View
 from linkwise.ranking.pages import NOTHING, Ranked, Scorer, rank, rank_all
 from linkwise.ranking.query import DraftQuery
-from linkwise.ranking.search.signals import DEFAULT_WEIGHTS, GAINS, CloseReading, Weights, closely_read
+from linkwise.ranking.search.signals import (
+    DEFAULT_WEIGHTS,
+    GAINS,
+    CloseReading,
+    Weights,
+    closely_read,
+)
 from linkwise.ranking.similar.blend import by_vector
 from linkwise.text.search_query import QUOTES, SearchQuery
 from linkwise.text.spelling import plain
