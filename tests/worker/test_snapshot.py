@@ -63,6 +63,28 @@ def test_following_a_load_gives_what_one_reading_at_its_end_does(
         assert followed == taken(database, patience=0)
 
 
+def test_a_reader_that_lags_behind_a_load_makes_one_corpus(sqlite_settings, monkeypatch):
+    with open_client(sqlite_settings) as api, closing(Database(sqlite_settings)) as database:
+        ticks, later, made = [0.0], [pages(400), pages(200)], []
+        joined, compacted = snapshot.Texts.joined, snapshot.Corpus.compacted
+
+        def slowly(shards):
+            texts = joined(shards)
+            ticks.append(ticks[-1] + 100)
+            if later:
+                store(api, *later.pop())
+            return texts
+
+        store(api, *pages(0))
+        clock = SimpleNamespace(monotonic=lambda: ticks[-1], sleep=lambda _: None)
+        monkeypatch.setattr(snapshot, "time", clock)
+        monkeypatch.setattr(snapshot.Texts, "joined", slowly)
+        monkeypatch.setattr(
+            snapshot.Corpus, "compacted", lambda *parts: made.append(1) or compacted(*parts)
+        )
+        assert (len(taken(database, patience=1000)[1]), len(made)) == (600, 1)
+
+
 def test_a_load_that_only_stalled_is_followed_further(sqlite_settings, monkeypatch):
     with open_client(sqlite_settings) as api, closing(Database(sqlite_settings)) as database:
         compacted, later = snapshot.Corpus.compacted, [pages(200)]

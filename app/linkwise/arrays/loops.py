@@ -88,11 +88,11 @@ def copy_spans(source: Array, starts: Ints, lengths: Ints, target: Array, places
         out[at[span] : at[span] + sizes[span]] = given[firsts[span] : firsts[span] + sizes[span]]
 
 
-def looked_up(table: Ints, places: Ints) -> Ints:
+def looked_up(table: Ints, places: Ints, in_place: bool = False) -> Ints:
     """`table[places]`, of 32-bit integers. NumPy would first copy the places to 64 bits."""
     values: I32s = table
     wanted: I32s = places
-    found = np.empty(len(wanted), np.int32)
+    found = places if in_place else np.empty(len(wanted), np.int32)
     out: OutI32s = found
     at: i64
     for at in range(len(wanted)):
@@ -137,7 +137,7 @@ def numbered(all_keys: Ints) -> tuple[Ints, Ints]:
     found = distinct[:count].view(all_keys.dtype)
     order, places = found.argsort(), np.empty(count, np.int32)
     places[order] = np.arange(count)
-    return found[order], looked_up(places, numbers)
+    return found[order], looked_up(places, numbers, True)
 
 
 @cython.cfunc

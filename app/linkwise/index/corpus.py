@@ -1,7 +1,7 @@
 """A whole collection, tokenised: what a base is built from."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -9,7 +9,6 @@ import numpy as np
 from linkwise.arrays import Ints
 from linkwise.arrays.loops import looked_up, occurrences
 from linkwise.arrays.ragged import Ragged
-from linkwise.arrays.spool import spooled
 from linkwise.arrays.strings import GrowingIndex, alphabetical
 from linkwise.records import Record
 from linkwise.text.analyser import Analyser
@@ -49,7 +48,7 @@ class Corpus:
         forms: GrowingIndex | list[str],
         analyser: Analyser,
     ) -> Self:
-        """Number forms and terms afresh, the most used first.
+        """Number forms and terms afresh, the most used first. `texts` are changed in place.
 
         Nothing of a deleted text is left, and the same documents give the same numbers whatever
         order they were written in.
@@ -68,5 +67,5 @@ class Corpus:
             term_numbers.setdefault(analyser.term(form), len(term_numbers) - 1) for form in written
         ]
         arrays = Lexicon.pack(written, np.array(form_terms), list(term_numbers)[1:])
-        tokens = Ragged(tokens.offsets, spooled([looked_up(renumbered, tokens.values)]))
-        return cls(records, Lexicon(analyser, arrays), replace(texts, forms=tokens))
+        looked_up(renumbered, tokens.values, in_place=True)
+        return cls(records, Lexicon(analyser, arrays), texts)

@@ -30,7 +30,7 @@ _SHORTEST_PART, _SHORTEST_REST = 4, 3
 # Snowball needs the vowels that searchers leave plain, and a Turkish root seldom has more letters.
 _TURKISH_ROOT = 5
 _VERSION = re.compile(r"v\d+\.\d[\d.]*")
-_KEPT_WORDS = 20_000
+_KEPT_WORDS, _KEPT_PARTS = 20_000, 100_000
 
 
 Filed: TypeAlias = tuple[str, int, Keys, bool, bool]
@@ -159,7 +159,7 @@ class SearchAnalyser:
         if keys is None:
             root = self._root(run, language)
             keys = ((key_of(root, language), PART),) if root and not is_stop_term(root) else ()
-            if len(self._parts) >= _KEPT_WORDS:
+            if len(self._parts) >= _KEPT_PARTS:
                 self._parts.clear()
             self._parts[run, language] = keys
         return keys

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from linkwise.arrays.ragged import Ragged, offsets_of
 from linkwise.arrays.spool import spooled_each
 from linkwise.text.lexicon import Tokens
 
+UNREAD = 255
 NO_BYTES: Ints = np.empty(0, np.uint8)
 
 
@@ -44,6 +44,8 @@ class Texts:
     title_lengths: Ints
     lines: Ragged
     bodies: Ragged = field(default_factory=lambda: Ragged.of([], np.uint8))
+    languages: Ints = field(default_factory=lambda: NO_BYTES)
+    """Those that `recognise` has given already, or else `UNREAD`."""
 
     @classmethod
     def of(cls, texts: Sequence[Text]) -> Self:
@@ -52,17 +54,19 @@ class Texts:
             np.array([text.title_length for text in texts], np.int32),
             Ragged.of([text.lines for text in texts]),
             Ragged.of([text.body for text in texts], np.uint8),
+            np.full(len(texts), UNREAD, np.uint8),
         )
 
     @classmethod
     def joined(cls, blocks: Iterable[Self]) -> Self:
         """Of at least one block."""
-        title_lengths, *columns = spooled_each(
-            (block.title_lengths, *chain(*((np.diff(r.offsets), r.values) for r in block._lists)))
+        title_lengths, languages, *columns = spooled_each(
+            [block.title_lengths, block.languages]
+            + [part for lists in block._lists for part in (np.diff(lists.offsets), lists.values)]
             for block in blocks
         )
         forms, lines, bodies = map(Ragged, map(offsets_of, columns[::2]), columns[1::2])
-        return cls(forms, title_lengths, lines, bodies)
+        return cls(forms, title_lengths, lines, bodies, languages)
 
     @classmethod
     def gathered(cls, pieces: Sequence[Self], numbers: Ints) -> Self:
@@ -70,15 +74,16 @@ class Texts:
         columns = zip(*(piece._lists for piece in pieces), strict=True)
         forms, lines, bodies = (Ragged.gathered(lists, numbers) for lists in columns)
         title_lengths = np.concatenate([piece.title_lengths for piece in pieces])
-        return cls(forms, title_lengths[numbers], lines, bodies)
+        languages = np.concatenate([piece.languages for piece in pieces])
+        return cls(forms, title_lengths[numbers], lines, bodies, languages[numbers])
 
     @classmethod
     def restore(cls, arrays: Arrays) -> Self:
         forms, lines, bodies = (Ragged.restore(section(name, arrays)) for name in _LISTS)
-        return cls(forms, arrays["title_lengths"], lines, bodies)
+        return cls(forms, arrays["title_lengths"], lines, bodies, arrays["languages"])
 
     def export(self) -> dict[str, Array]:
-        arrays = {"title_lengths": self.title_lengths}
+        arrays = {"title_lengths": self.title_lengths, "languages": self.languages}
         for name, lists in zip(_LISTS, self._lists, strict=True):
             arrays |= prefixed(name, lists.export())
         return arrays

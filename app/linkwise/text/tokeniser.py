@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ from linkwise.arrays import Ints
 from linkwise.arrays.loops import looked_up, occurrences
 from linkwise.arrays.ragged import Ragged, offsets_of
 from linkwise.arrays.strings import GrowingIndex, StringIndex
-from linkwise.text.texts import Texts
+from linkwise.text.languages import recognise
+from linkwise.text.texts import UNREAD, Texts
 from linkwise.text.tokens import Scanner
 
 _KEPT_CHUNKS = 1_000_000
@@ -43,15 +45,18 @@ class Tokeniser:
     def __reduce__(self) -> tuple[Callable[[], "Tokeniser"], tuple[()]]:
         return _of_this_process, ()
 
-    def __call__(self, documents: list[tuple[str, str]]) -> Tokenised:
-        """Of titles and texts."""
+    def __call__(self, documents: list[tuple[str, str]], recognises: bool = False) -> Tokenised:
+        """Of titles and texts, and with their languages if it `recognises`."""
         tokens, title_lengths, lines = self._scanner.read_forms(documents)
         encoded = [text.encode() for _, text in documents]
         offsets = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
         bodies = Ragged(offsets, np.frombuffer(b"".join(encoded), np.uint8))
         used = occurrences(tokens.values, len(self._forms)).nonzero()[0]
         forms = [*map(self._forms.__getitem__, used.tolist())]
-        return Tokenised(Texts(tokens, title_lengths, lines, bodies), used, forms)
+        languages = np.full(len(documents), UNREAD, np.uint8)
+        if recognises:
+            languages[:] = [*starmap(recognise, documents)]
+        return Tokenised(Texts(tokens, title_lengths, lines, bodies, languages), used, forms)
 
 
 @cache

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 from sqlalchemy import Connection
@@ -20,6 +21,7 @@ from linkwise.store.collections import Collection, find_collection
 from linkwise.store.database import Database
 from linkwise.store.documents import Document, scan_changed, scan_documents, with_texts
 from linkwise.text.analyser import Analyser
+from linkwise.text.languages import AUTO
 from linkwise.text.texts import Texts
 from linkwise.text.tokeniser import Tokeniser
 
@@ -56,15 +58,15 @@ def take_snapshot(
     For up to `patience` seconds it reads along with a load. A base built in mid-load would be out
     of date at once, and the one that is needed would have to wait for it.
     """
-    reader = _Reader(database, collection_id, earlier)
+    reader = _Reader(database, collection_id, earlier, analyser)
     deadline, snapshot = time.monotonic() + patience, None
     while True:
-        if reader.advance():
+        now = time.monotonic()  # before reading, since more may be written meanwhile
+        if reader.advance(now):
             snapshot = None
-        now = time.monotonic()
         paused = 1 if now >= deadline else reader.pace.paused(now)
         if snapshot is None and paused >= _HOPEFUL:
-            snapshot = reader.corpus(analyser), reader.revision
+            snapshot = reader.corpus(), reader.revision
             if time.monotonic() < deadline:
                 continue  # the load may only have stalled
             paused = 1
@@ -102,9 +104,12 @@ class _Pace:
 
 
 class _Reader:
-    def __init__(self, database: Database, collection_id: int, earlier: View) -> None:
+    def __init__(
+        self, database: Database, collection_id: int, earlier: View, analyser: Analyser
+    ) -> None:
         self._database, self._collection_id = database, collection_id
-        self._tokeniser = Tokeniser()
+        self._analyser = analyser
+        self._tokeniser = partial(Tokeniser(), recognises=analyser.language == AUTO)
         self._forms = GrowingIndex(earlier.words.lexicon.forms.frozen)
         self._texts = [earlier.words.base_texts]
         hashes = earlier.catalogue.base_text_hashes.tolist()
@@ -115,9 +120,9 @@ class _Reader:
         self.revision = 0
         self.pace = _Pace()
 
-    def advance(self) -> bool:
+    def advance(self, now: float) -> bool:
         """Move to the collection's revision. True if that shows a load to be under way."""
-        id, now = self._collection_id, time.monotonic()
+        id = self._collection_id
         with self._database.reading() as connection:
             collection = existing_collection(connection, id)
             if 0 < self.revision == collection.revision:
@@ -136,11 +141,11 @@ class _Reader:
         self.revision = collection.revision
         return self.pace.note(self._texts[-1], collection, now)
 
-    def corpus(self, analyser: Analyser) -> Corpus:
+    def corpus(self) -> Corpus:
         records = [self._records[id] for id in sorted(self._records)]
         numbers = np.array([self._numbers[record.text_hash] for record in records], np.int64)
         texts = Texts.gathered(self._texts, numbers)
-        return Corpus.compacted(records, texts, self._forms, analyser)
+        return Corpus.compacted(records, texts, self._forms, self._analyser)
 
     def _shards(
         self, connection: Connection, documents: Iterable[Document]

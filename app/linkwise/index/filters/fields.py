@@ -1,17 +1,15 @@
 """The index of metadata that answers filters."""
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache, partial
-from itertools import chain
-from typing import Self
+from typing import Any, Self
 
 import cython
 import numpy as np
 
 from linkwise.arrays import Array, Arrays, Ints, Mask, prefixed, section
-from linkwise.arrays.ragged import Ragged, offsets_of
+from linkwise.arrays.ragged import Ragged
 from linkwise.arrays.strings import StringIndex
 from linkwise.index.filters.language import (
     EXISTS,
@@ -31,6 +29,9 @@ from linkwise.records import Metadata
 
 KEPT_FIELDS = 32  # whose arrays by row stay in memory
 
+_Fact = tuple[str, Any, Any]
+"""A field, and the type and value that it holds; or None, and what else is so of it."""
+
 
 def select(condition: Filter, ids: Sequence[str], metadatas: Iterable[Metadata]) -> Mask:
     """`ids` ascend."""
@@ -48,17 +49,21 @@ class FieldIndex:
 
     @classmethod
     def of(cls, metadatas: Iterable[Metadata]) -> Self:
-        rows_by_key: defaultdict[str, list[int]] = defaultdict(list)
-        for row, metadata in enumerate(metadatas):
-            found: set[str] = set()
-            _add_keys(found, "", metadata)
-            for key in found:
-                rows_by_key[key].append(row)
-        keys = sorted(rows_by_key)
-        lists = [rows_by_key[key] for key in keys]
-        offsets = offsets_of(np.fromiter(map(len, lists), np.int64, len(lists)))
-        rows = Ragged(offsets, np.fromiter(chain.from_iterable(lists), np.int32))
-        return cls(StringIndex.of(keys), rows)
+        # Most values recur, so each is written as a key only once.
+        numbers: dict[_Fact, int] = {}
+        found: list[int] = []
+        counts = []
+        for metadata in metadatas:
+            before = len(found)
+            _add_facts(found, numbers, "", metadata)
+            counts.append(len(found) - before)
+        written = [
+            field_key(field, sortable(value) if kind else value) for field, kind, value in numbers
+        ]
+        keys = {key: number for number, key in enumerate(sorted({*written}))}
+        places = np.fromiter(map(keys.__getitem__, written), np.int64)[np.array(found, np.int64)]
+        rows = np.arange(len(counts)).repeat(np.array(counts, np.int64))
+        return cls(StringIndex.of([*keys]), Ragged.from_pairs(places, rows, len(keys)))
 
     @classmethod
     def restore(cls, arrays: Arrays) -> Self:
@@ -108,17 +113,17 @@ class FieldIndex:
 
 
 @cython.cfunc
-def _add_keys(keys: set[str], outer: str, metadata: Metadata) -> None:
+def _add_facts(found: list[int], numbers: dict[_Fact, int], outer: str, metadata: Metadata) -> None:
     for name, value in metadata.items():
-        start = field_key(outer + name, "")
-        keys.add(start + EXISTS)
+        field = outer + name
+        found.append(numbers.setdefault((field, None, EXISTS), len(numbers)))
         waiting = [value]
         for each in waiting:
+            fact: _Fact = field, type(each), each
             if isinstance(each, dict):
-                keys.add(start + IS_OBJECT)
-                _add_keys(keys, f"{outer}{name}.", each)
+                fact = field, None, IS_OBJECT
+                _add_facts(found, numbers, field + ".", each)
             elif isinstance(each, list):
-                keys.add(start + IS_LIST)
+                fact = field, None, IS_LIST
                 waiting += each
-            else:
-                keys.add(start + sortable(each))
+            found.append(numbers.setdefault(fact, len(numbers)))

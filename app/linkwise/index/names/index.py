@@ -177,14 +177,15 @@ def _written(
     lexicon: Lexicon, marks: Ints, shard: tuple[Sequence[Record], Mapping[str, int]]
 ) -> Names:
     records, rows = shard
-    found = [
-        (string, (kind, rows[target], rows[record.id]))
-        for record in records
-        for string, kind, target in written_names(record)
-        if target in rows
-    ]
-    kinds, targets, holders = np.array([numbers for _, numbers in found], np.int32).reshape(-1, 3).T
-    strings = [string for string, _ in found]
+    strings: list[str] = []
+    numbers: list[int] = []
+    for record in records:
+        holder = rows[record.id]
+        for string, kind, target in written_names(record):
+            if (row := rows.get(target)) is not None:
+                strings.append(string)
+                numbers += kind, row, holder
+    kinds, targets, holders = np.fromiter(numbers, np.int32).reshape(-1, 3).T
     return names_in_strings(strings, kinds, targets, holders, lexicon, marks)
 
 

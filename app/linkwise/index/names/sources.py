@@ -10,7 +10,7 @@ import numpy as np
 
 from linkwise.arrays import Array, Ints, Mask
 from linkwise.arrays.ragged import distinct, offsets_of, run_starts
-from linkwise.index.names.stream import BREAK, CLOSING, HEAD, LONGEST, OPENING, Stream
+from linkwise.index.names.stream import BREAK, CLOSING, LONGEST, OPENING, Stream
 from linkwise.records import Record, stated_names
 from linkwise.text.file_names import PAGE_EXTENSION
 from linkwise.text.lexicon import UNSEEN, Lexicon
@@ -52,7 +52,7 @@ class Names:
 
     keys: Ints
     heads: Ints
-    """The key of the first `HEAD` symbols."""
+    """As `Stream.heads` gives them."""
     spellings: Ints
     sizes: Ints
     first_terms: Ints
@@ -216,7 +216,7 @@ def _names(
     lasts = content[content.searchsorted(ends) - 1]
     return Names(
         keys=stream.keys(starts, ends),
-        heads=stream.keys(starts, np.minimum(ends, starts + HEAD)),
+        heads=stream.heads(starts, ends),
         spellings=stream.spellings(starts, ends),
         sizes=stream.sizes(starts, ends, lexicon).astype(np.int16),
         first_terms=stream.terms[np.where(firsts < ends, firsts, starts)],

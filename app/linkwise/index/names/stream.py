@@ -24,12 +24,12 @@ from cython.cimports.linkwise.arrays.native import (
     u64,
 )
 
-from linkwise.arrays import Ints, Mask
+from linkwise.arrays import Ints
 from linkwise.arrays.ragged import NO_ROWS, offsets_of
 from linkwise.text.lexicon import PUNCTUATION, UNSEEN, Lexicon, Tokens
 
-HEAD = 4
-"""A name longer than this many symbols is looked for only where its first ones are found."""
+HEADS = (2, 4)
+"""A longer name is looked for only where its first so many symbols are found."""
 LONGEST = 24
 BREAK, OPENING, CLOSING, _PLUS, _SHARP = range(1, 6)
 _MARKS = {
@@ -39,6 +39,7 @@ _MARKS = {
     "+": _PLUS,  # C, C++ and C# are three names
     "#": _SHARP,
 }
+_CELLS_PER_NAME = 8
 _FIRST_TERM = cython.declare(i32, 16)
 _BASE = cython.declare(u64, 0x9E3779B97F4A7C15)
 
@@ -49,6 +50,17 @@ def marks_of(lexicon: Lexicon) -> Ints:
     marks = np.zeros(max(found, default=0) - UNSEEN + 2, np.int8)
     marks[[form - UNSEEN for form in found]] = list(found.values())
     return marks
+
+
+def sieve_of(keys: Ints, heads: Ints) -> Ints:
+    """It tells by the top bits of a key what that cannot be. Most choose a byte, and the last two
+    a bit: of its low half for a whole name, and of its high half for a head."""
+    size = min(1 << (_CELLS_PER_NAME * len(keys) + 4096).bit_length(), 1 << 29)
+    sieve = np.zeros(size, np.uint8)
+    for first, tops in ((1, (keys >> np.uint64(32)).astype(np.uint32)), (16, heads[heads > 0])):
+        tops = tops >> np.uint32(31 - size.bit_length())
+        np.bitwise_or.at(sieve, tops >> 2, (first << (tops & 3)).astype(np.uint8))
+    return sieve
 
 
 def laid_out(texts: Sequence[Tokens]) -> tuple[Ints, Ints, Ints]:
@@ -125,6 +137,16 @@ class Stream:
         """Alike for phrases that differ only in case, accents or inflection."""
         return self._hashes(starts, ends, False)
 
+    def heads(self, starts: Ints, ends: Ints) -> Ints:
+        """(phrases, `HEADS`): the top halves of their keys; 0 where a phrase is no longer."""
+        found = np.zeros((len(starts), len(HEADS)), np.uint32)
+        for column, length in enumerate(HEADS):
+            is_longer = ends - starts > length
+            longer = starts[is_longer]
+            tops = self.keys(longer, longer + length) >> np.uint64(32)
+            found[is_longer, column] = np.maximum(tops, 1)
+        return found
+
     def spellings(self, starts: Ints, ends: Ints) -> Ints:
         """Alike only for phrases whose words are written alike."""
         return self._hashes(starts, ends, True)
@@ -181,22 +203,24 @@ class Stream:
             out[count + at], out[2 * count + at] = 2 * before + 4, 2 * after + 5
         return found.reshape(3, count)
 
-    def find(self, sorted_keys: Ints, sieve: Mask) -> tuple[Ints, Ints, Ints]:
+    def find(self, sorted_keys: Ints, sieve: Ints) -> tuple[Ints, Ints, Ints]:
         """The phrases that have one of the keys: their starts, ends, and first places in the keys.
 
-        `sieve` tells, by the top bits of a key, whether it can be one of them or its head.
+        `sieve` is from `sieve_of`.
         """
         keys: U64s = sorted_keys
-        may_be: U8s = sieve.view(np.uint8)
-        shift: i32 = 65 - len(sieve).bit_length()
-        head: i64 = HEAD
+        may_be: U8s = sieve
+        shift: i32 = 63 - len(sieve).bit_length()
+        heads: i64 = sum([1 << length for length in HEADS])
         longest: i64 = LONGEST
         table = np.empty((self._count // 2 + longest, 3), np.int64)
         out: OutI64s = table.ravel()
+        # By some of a key's bits: its place. A few names make most of the mentions.
+        recent: OutI32s = np.zeros(1 << min(len(self).bit_length(), 15), np.int32)
         count: i64 = 0
         start: i64
         end: i64
-        for start in range(self._count):
+        for start in range(self._count if len(keys) else 0):
             if 3 * (count + longest) > len(out):
                 table = np.resize(table, (2 * (count + longest), 3))
                 out = table.ravel()
@@ -205,18 +229,22 @@ class Stream:
             for end in range(start, min(start + longest, self._bounds[self._sections[start] + 1])):
                 power *= _BASE
                 key += power * cython.cast(u64, self._symbols[end])
-                if not may_be[key >> shift]:
-                    if end + 1 - start == head:
-                        break
-                    continue
-                low: i64 = 0
-                size: i64 = len(keys)
-                while size > 1:  # without a branch, as the keys are random
-                    low += (size >> 1) * (keys[low + (size >> 1) - 1] < key)
-                    size -= size >> 1
-                if size and keys[low] == key:
-                    out[3 * count], out[3 * count + 1], out[3 * count + 2] = start, end + 1, low
-                    count += 1
+                bits: i32 = may_be[key >> shift + 2] >> (key >> shift & 3)
+                if bits & 1:
+                    cell: i64 = key >> 32 & len(recent) - 1
+                    low: i64 = recent[cell]
+                    size: i64 = 1
+                    if keys[low] != key:
+                        low, size = 0, len(keys)
+                    while size > 1:  # without a branch, as the keys are random
+                        low += (size >> 1) * (keys[low + (size >> 1) - 1] < key)
+                        size -= size >> 1
+                    if keys[low] == key:
+                        out[3 * count], out[3 * count + 1] = start, end + 1
+                        out[3 * count + 2] = recent[cell] = low
+                        count += 1
+                if heads >> end + 1 - start & 1 and not bits & 16:
+                    break
         starts, ends, places = table[:count].T.copy()
         return starts, ends, places
 

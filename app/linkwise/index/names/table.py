@@ -20,9 +20,8 @@ from cython.cimports.linkwise.arrays.native import (
 
 from linkwise.arrays import Array, Arrays, Ints, Mask, prefixed, section
 from linkwise.index.names.sources import NameKind, Names
-from linkwise.index.names.stream import Stream
+from linkwise.index.names.stream import Stream, sieve_of
 
-_CELLS_PER_NAME = 24
 _MOST_MATCHES = cython.declare(i64, 20_000)
 _MOST_TARGETS = cython.declare(i64, 32)
 _COLUMNS = ("sieve", "named", "by_named")
@@ -32,7 +31,7 @@ _COLUMNS = ("sieve", "named", "by_named")
 class NameTable:
     names: Names
     """Sorted by key; the entries of one key by how likely they are meant."""
-    sieve: Mask
+    sieve: Ints
     """As `Stream.find` takes it."""
     named: Ints
     by_named: Ints
@@ -42,12 +41,9 @@ class NameTable:
     @classmethod
     def of(cls, names: Names, resolved: Ints | None = None) -> Self:
         names = names[np.lexsort((names.targets, names.kinds, -names.links, names.keys))]
-        sieve = np.zeros(1 << (_CELLS_PER_NAME * len(names) + 4096).bit_length(), bool)
-        for keys in (names.keys, names.heads):
-            sieve[keys >> np.uint64(65 - len(sieve).bit_length())] = True
         named = names.targets if resolved is None else resolved[names.targets]
         order = np.lexsort((names.kinds == NameKind.HEADING, named)).astype(np.int32)
-        return cls(names, sieve, named[order], order)
+        return cls(names, sieve_of(names.keys, names.heads), named[order], order)
 
     @classmethod
     def restore(cls, arrays: Arrays) -> Self:

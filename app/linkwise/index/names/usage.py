@@ -32,7 +32,9 @@ class Cues:
     def learn(cls, keys: Ints, linked: Floats, expected: Floats) -> Self:
         """`keys` is (cues, mentions)."""
         known, numbers = numbered(keys.ravel())
-        sums = [np.bincount(numbers, np.tile(w, len(keys)), len(known)) for w in (linked, expected)]
+        sums = np.zeros((2, len(known)))
+        for cue in numbers.reshape(keys.shape):
+            sums += [np.bincount(cue, weights, len(known)) for weights in (linked, expected)]
         lifts = np.log((sums[0] + _CUE_PRIOR) / (sums[1] + _CUE_PRIOR))
         kept = np.abs(lifts) > 0.02
         last = np.array([np.iinfo(np.uint64).max], np.uint64)

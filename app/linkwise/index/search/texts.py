@@ -18,7 +18,7 @@ from linkwise.records import Record
 from linkwise.text.languages import recognise
 from linkwise.text.lexicon import Lexicon
 from linkwise.text.search_terms import SearchAnalyser
-from linkwise.text.texts import Texts
+from linkwise.text.texts import UNREAD, Texts
 
 _COLUMNS = (
     "languages",
@@ -56,14 +56,16 @@ class TextSegment:
         cls, records: Sequence[Record], texts: Texts, lexicon: Lexicon, analyser: SearchAnalyser
     ) -> Self:
         cutter, bodies = Cutter(texts.forms, lexicon.form_lengths), _strings(texts, None)
-        languages, counts, table = array("B"), array("q"), array("i")
-        title_lengths = texts.title_lengths.data
+        counts, table = array("q"), array("i")
+        languages = texts.languages * np.uint8(analyser.recognises)
+        title_lengths, is_unread = texts.title_lengths.data, (languages == UNREAD).data
         for number, record in enumerate(records):
             text = bodies[number]
-            languages.append(recognise(record.title, text) if analyser.recognises else 0)
+            if is_unread[number]:
+                languages[number] = recognise(record.title, text)
             found = cutter.cut(number, record.title, title_lengths[number], text, record.sections)
             counts.append(len(found) // 5)
-            table.extend(found)
+            table.fromlist(found)
         firsts, heading_ends, sections, starts, byte_starts = (
             np.array(table).reshape(-1, 5).T.copy()
         )
@@ -80,7 +82,7 @@ class TextSegment:
             lexicon.forms,
             texts.title_lengths,
             cutter.is_joined,
-            np.array(languages),
+            languages,
             Ragged(offsets, firsts),
         )
         postings = invert(source, analyser)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import cython
 import numpy as np
 from cython.cimports.linkwise.arrays.native import (
     F32s,
@@ -90,25 +91,27 @@ def count_terms(
     count: i64 = 0
     document: i64
     at: i64
-    for document in range(len(title_lengths)):
-        for at in range(offsets[document], offsets[document + 1]):
-            term: i64 = terms[at]
-            in_title: i64 = at - offsets[document] < title_lengths[document]
-            keys[count] = document << 34 | term << 2 | in_title << 1 | (own[at] >= 0)
-            count += term >= 0
+    with cython.nogil:
+        for document in range(len(title_lengths)):
+            for at in range(offsets[document], offsets[document + 1]):
+                term: i64 = terms[at]
+                in_title: i64 = at - offsets[document] < title_lengths[document]
+                keys[count] = document << 34 | term << 2 | in_title << 1 | (own[at] >= 0)
+                count += term >= 0
     ordered[:count].sort()
     lengths, table = np.zeros(len(title_lengths), np.int64), np.zeros(4 * count, np.int32)
     out_lengths: OutI64s = lengths
     out: OutI32s = table
     entry: i64 = -4
-    for at in range(count):
-        is_new: i64 = at == 0 or keys[at] >> 2 != keys[at - 1] >> 2
-        entry += 4 * is_new
-        out_lengths[keys[at] >> 34] += is_new
-        out[entry] = keys[at] >> 2 & 0x7FFFFFFF
-        out[entry + 1] += 1
-        out[entry + 2] += keys[at] & 1
-        out[entry + 3] += keys[at] & 3 == 3
+    with cython.nogil:
+        for at in range(count):
+            is_new: i64 = at == 0 or keys[at] >> 2 != keys[at - 1] >> 2
+            entry += 4 * is_new
+            out_lengths[keys[at] >> 34] += is_new
+            out[entry] = keys[at] >> 2 & 0x7FFFFFFF
+            out[entry + 1] += 1
+            out[entry + 2] += keys[at] & 1
+            out[entry + 3] += keys[at] & 3 == 3
     found, totals, counts, titled = table[: entry + 4].reshape(-1, 4).T
     counts = np.minimum(counts, 65535).astype(np.uint16)
     titled = np.minimum(titled, 255).astype(np.uint8)

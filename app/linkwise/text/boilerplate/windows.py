@@ -1,5 +1,6 @@
 """Cut texts into the short runs of words by which shared wording is recognised."""
 
+import cython
 import numpy as np
 from cython.cimports.linkwise.arrays.native import I8s, I32s, I64s, OutI64s, OutU64s, U8s, U64s, i64
 
@@ -63,13 +64,14 @@ def _words_and_clauses(
     count: i64 = 0
     is_new: i64 = 1
     token: i64
-    for token in range(len(forms)):  # with no branch, as words and marks cannot be foretold
-        is_new |= opens[token]
-        out_tokens[words], out_clauses[count] = token, words
-        words += is_word[token]
-        count += is_new & is_word[token]
-        is_new &= 1 - is_word[token]
-        is_new |= ends[min(max(forms[token] + 1, 0), len(ends) - 1)]
+    with cython.nogil:
+        for token in range(len(forms)):  # with no branch, as words and marks cannot be foretold
+            is_new |= opens[token]
+            out_tokens[words], out_clauses[count] = token, words
+            words += is_word[token]
+            count += is_new & is_word[token]
+            is_new &= 1 - is_word[token]
+            is_new |= ends[min(max(forms[token] + 1, 0), len(ends) - 1)]
     return tokens[:words], clauses[:count]
 
 
@@ -82,9 +84,10 @@ def _keys(all_symbols: Ints, all_starts: Ints, all_sizes: Ints) -> Ints:
     out: OutU64s = keys
     window: i64
     step: i64
-    for window in range(len(starts)):
-        for step in range(sizes[window]):
-            out[window] += symbols[starts[window] + step] * powers[step]
+    with cython.nogil:
+        for window in range(len(starts)):
+            for step in range(sizes[window]):
+                out[window] += symbols[starts[window] + step] * powers[step]
     return keys
 
 
