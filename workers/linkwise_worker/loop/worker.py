@@ -95,7 +95,7 @@ def _migrate(database: Database, stopping: threading.Event) -> None:
 
 def _repeat(chore: Callable[[], None], pause: float, stopping: threading.Event) -> None:
     """Run a chore again and again. Errors never end this."""
-    last_error = None
+    last_error, last_cost = None, 0.0
     while not stopping.is_set():
         started = time.thread_time()
         try:
@@ -106,6 +106,9 @@ def _repeat(chore: Callable[[], None], pause: float, stopping: threading.Event) 
                 expected = isinstance(error, UnavailableError | OSError)
                 log.error("%s", error, exc_info=not expected)
             last_error = repr(error)
+        # With thousands of collections, looking for work must not become the work. One slow round
+        # says little: it may have compiled its SQL.
+        cost = time.thread_time() - started
         if pause or last_error:
-            # With thousands of collections, looking for work must not become the work.
-            stopping.wait(max(pause, POLL_SECONDS, min(20 * (time.thread_time() - started), 1)))
+            stopping.wait(max(pause, POLL_SECONDS, min(20 * min(cost, last_cost), 1)))
+        last_cost = cost
