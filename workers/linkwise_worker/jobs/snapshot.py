@@ -26,11 +26,13 @@ from linkwise.text.texts import Texts
 from linkwise.text.tokeniser import Tokeniser
 
 _SHARD_CHARACTERS = 16_000_000
-# A load is under way until this much has not come for a pause, which follows the load's own pace.
+# A load is under way while this much keeps coming at its own pace.
 _LOAD_TEXTS, _LOAD_TOKENS = 200, 100_000
-_FIRST_PAUSE, _SHORTEST_PAUSE, _GAPS, _PAUSE_SHARE = 1.0, 0.1, 3, 0.05
-_LARGE_WRITE = 20  # times that much. API processes index less by themselves, so it can wait
-_HOPEFUL = 0.4  # of that pause, after which the corpus is made ready
+_LEEWAY, _SHARE_OF_THE_LOAD = 1.25, 0.04
+_FIRST_GAP = 0.8  # seconds, for a first write that API processes can index by themselves meanwhile
+_LARGE_WRITE = 20  # times that much, which they cannot
+# Seconds by which the next write is late when the corpus is made, and when the load has ended.
+_HOPEFUL, _ENDED = 0.04, 0.12
 _ROUND_SECONDS = 0.005
 
 
@@ -64,25 +66,24 @@ def take_snapshot(
         now = time.monotonic()  # before reading, since more may be written meanwhile
         if reader.advance(now):
             snapshot = None
-        paused = 1 if now >= deadline else reader.pace.paused(now)
-        if snapshot is None and paused >= _HOPEFUL:
+        late = math.inf if now >= deadline else reader.pace.lateness(now)
+        if snapshot is None and late >= _HOPEFUL:
             snapshot = reader.corpus(), reader.revision
             if time.monotonic() < deadline:
                 continue  # the load may only have stalled
-            paused = 1
-        if snapshot and paused >= 1:
+            late = math.inf
+        if snapshot and late >= _ENDED:
             return snapshot
         time.sleep(_ROUND_SECONDS)
 
 
 class _Pace:
-    """Tells when a load has ended, by how long it took between writes before."""
+    """Tells when a load's next write is due, by the gaps between its earlier ones."""
 
     def __init__(self) -> None:
         self._started, self._seen_at = time.monotonic(), -math.inf
         self._last: Collection | None = None
-        self._longest_gap = self._unseen = 0.0
-        self._pause = _SHORTEST_PAUSE
+        self._longest_gap = self._expected_gap = self._unseen = 0.0
 
     def note(self, read: Texts, collection: Collection, now: float) -> bool:
         """Whether enough has come for a load to be under way."""
@@ -91,16 +92,16 @@ class _Pace:
             return False
         if last := self._last:
             gap = (collection.written_at - last.written_at) / (collection.revision - last.revision)
-            self._longest_gap = max(self._longest_gap, gap)
-            self._pause = max(_GAPS * self._longest_gap, _SHORTEST_PAUSE)
+            self._expected_gap = self._longest_gap = max(self._longest_gap, gap)
         elif self._unseen < _LARGE_WRITE:
-            self._pause = _FIRST_PAUSE
+            self._expected_gap = _FIRST_GAP
         self._seen_at, self._last, self._unseen = now, collection, 0
         return True
 
-    def paused(self, now: float) -> float:
-        """1 or more once the load has ended."""
-        return (now - self._seen_at) / max(self._pause, _PAUSE_SHARE * (now - self._started))
+    def lateness(self, now: float) -> float:
+        """A long load is given longer, as a base built too soon would cost more."""
+        share = _SHARE_OF_THE_LOAD * (now - self._started)
+        return now - self._seen_at - max(_LEEWAY * self._expected_gap, share)
 
 
 class _Reader:
