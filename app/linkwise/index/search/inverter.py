@@ -1,5 +1,6 @@
 """Turn tokens by document into positions by word: one pass counts them, and a second files them."""
 
+import time
 from typing import TYPE_CHECKING, Any
 
 import cython
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 HYPHENATED = 0.7
 """What `stand-up` counts for as `standup`."""
+_WORDS_AT_ONCE = cython.declare(i64, 2048)
 
 # What is known of a form in one language, as the bits of one number.
 _NO_WORD = cython.declare(i64, -1)
@@ -314,6 +316,8 @@ class Inverter:
         number: i64 = self._numbers.setdefault(entry, len(self._filed))
         if number == len(self._filed):
             self._filed.append(entry)
+            if number % _WORDS_AT_ONCE == _WORDS_AT_ONCE - 1:
+                time.sleep(0)  # one log can hold so many new words that other requests would wait
             if 4 * number == len(self._states):
                 self._states = np.concatenate([self._states, np.zeros(4 * number, np.int64)])
         return number
