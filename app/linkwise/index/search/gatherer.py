@@ -248,28 +248,43 @@ class Gatherer:
     @cython.nogil
     @cython.exceptval(-1)
     def _add_texts(self, first: i64, end: i64, weight: f32) -> i32:
-        # Counting in locals lets the compiler keep the arrays' addresses in registers.
+        if not 0 <= first < end:
+            return 0
+        # With both ends checked, the postings are read through pointers, and those stay in registers.
+        documents = cython.address(self._lists.documents[end - 1]) - (end - 1)
+        offsets = cython.address(self._lists.position_offsets[end]) - end
+        title_counts = cython.address(self._lists.title_counts[end - 1]) - (end - 1)
+        passage_counts = cython.address(self._lists.passage_counts[end - 1]) - (end - 1)
+        cells, marks = cython.address(self._table.cells[0, 0]), cython.address(self._table.marks[0])
+        marked, earlier = cython.address(self._table.blocks[0]), self._holders.earlier
+        size: u64 = len(self._scope.visible)
+        is_whole_base: cython.bint = self._scope.is_whole_base
+        text_slope: f32 = self._text_slope
         blocks: i64 = self._block_count
-        earlier = self._holders.earlier + self._numbered
+        shift: i64 = self._numbered - first
         passages: i64 = 0
         is_held: i32 = 0
         posting: i64
         for posting in range(first, end):
-            document: i32 = self._lists.documents[posting]
-            row: i32 = document
-            if not self._scope.is_whole_base:
+            document: i64 = documents[posting]
+            row: i64 = document
+            if not is_whole_base:
                 row = self._lists.rows[document]
                 if not self._scope.visible[row]:
                     continue
                 if self._scope.text_segments[row] != self._lists.segment:
                     continue
-            in_title: i32 = self._lists.title_counts[posting]
-            count: i64 = self._lists.position_offsets[posting + 1]
-            count -= self._lists.position_offsets[posting]
-            norm: f32 = 1 - _TEXT_B + self._text_slope * self._lists.lengths[document]
-            frequency: f32 = (count - in_title) / norm
-            sums = cython.address(self._table.cells[row, 0])
-            blocks = self._mark(row, blocks)
+            if cython.cast(u64, row) >= size:
+                with cython.gil:
+                    raise IndexError("A posting lies outside the collection")
+            prefetch(cells + 4 * cython.cast(i64, documents[min(posting + 2 * _AHEAD, end - 1)]))
+            in_title: i32 = title_counts[posting]
+            norm: f32 = 1 - _TEXT_B + text_slope * self._lists.lengths[document]
+            frequency: f32 = (offsets[posting + 1] - offsets[posting] - in_title) / norm
+            sums = cells + 4 * row
+            marked[blocks] = row >> 6
+            blocks += marks[row >> 6] == 0
+            marks[row >> 6] |= _ONE << (row & 63)
             is_held = 1
             if in_title:
                 words: i32 = max(self._lists.title_lengths[document], 1)
@@ -279,10 +294,10 @@ class Gatherer:
                 self._table.title_marks[row >> 6] |= _ONE << (row & 63)
             sums[_FREQUENCY] += weight * frequency
             last = cython.cast("i32 *", sums) + _LAST_POSTING
-            earlier[posting - first], last[0] = last[0], self._numbered + posting - first
-            passages += self._lists.passage_counts[posting]
+            earlier[posting + shift], last[0] = last[0], posting + shift
+            passages += passage_counts[posting]
         self._block_count = blocks
-        self._numbered += max(end - first, 0)
+        self._numbered += end - first
         self._holders.passages += passages
         return is_held
 
@@ -352,6 +367,7 @@ class Gatherer:
     def _pour(self, holders: Holders) -> i32:
         """Empty the table into the holders' sets."""
         floor: f32 = _CODE_FLOOR if holders.is_code else 0
+        cells, member = cython.address(self._table.cells[0, 0]), holders.rows.members
         total: f64 = 0
         weakest: f32 = 1
         at: i64
@@ -363,19 +379,24 @@ class Gatherer:
             holders.rows.open(block, bits)
             if in_titles:
                 holders.titles.open(block, in_titles)
+            while in_titles:
+                row: i64 = block << 6 | lowest_bit(in_titles)
+                holders.titles.add(sqrt(cells[4 * row + _IN_TITLE]), self._table.title_lengths[row])
+                in_titles &= in_titles - 1
+            holders.rows.count += bit_count(bits)
+            most: f32 = 0
             while bits:
-                row: i64 = block << 6 | lowest_bit(bits)
-                sums = cython.address(self._table.cells[row, 0])
+                sums = cells + 4 * (block << 6 | lowest_bit(bits))
                 frequency: f32 = sums[_FREQUENCY] + sums[_IN_LABEL]
                 share: f32 = frequency / (frequency + _K1)
                 total, weakest = total + share, min(weakest, share)
-                share = floor + (1 - floor) * share
-                last: i32 = cython.cast("i32 *", sums)[_LAST_POSTING]
+                member.tag = cython.cast("i32 *", sums)[_LAST_POSTING]
                 # Where it is in a label alone, no passage will add to it.
-                holders.rows.add(share if last else share * _FOR_A_LABEL, last)
-                if in_titles >> (row & 63) & 1:
-                    holders.titles.add(sqrt(sums[_IN_TITLE]), self._table.title_lengths[row])
-                self._clear(row)
+                member.value = (floor + (1 - floor) * share) * (1 if member.tag else _FOR_A_LABEL)
+                most = max(most, member.value)
+                sums[0] = sums[1] = sums[2] = sums[3] = 0
+                member += 1
                 bits &= bits - 1
+            holders.rows.blocks[at + 1].most = most
         holders.total_share, holders.weakest = total, weakest
         return 0
