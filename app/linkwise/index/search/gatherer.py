@@ -4,6 +4,7 @@ A hidden document is passed over as its posting is read, so it has no part in wh
 what is corrected, or in how rare a word is.
 """
 
+from collections.abc import Callable
 from typing import TypeAlias
 
 import cython
@@ -44,6 +45,7 @@ _TITLE_WEIGHT = cython.declare(f32, 4)
 _FOR_A_LABEL = cython.declare(f32, 1.8)
 _CODE_FLOOR = cython.declare(f32, 0.6)  # a rare code need only be there, however long the page
 _LONG_LIST = cython.declare(i64, 5000)  # for which other threads are let run
+_SLOW_POSTINGS = cython.declare(i64, 300_000)  # about two milliseconds
 _KEPT_TABLES = 4
 _MOST_POSTINGS = cython.declare(i64, (1 << 31) - 1)
 _AHEAD = cython.declare(i64, 8)  # words whose postings are fetched from memory meanwhile
@@ -84,6 +86,7 @@ class Gatherer:
     """For each word, `add` its variants, and then `take` its holders or `discard` them."""
 
     _scope: Scope
+    _on_slow: Callable[[], None] | None
     _text_slope: f32
     _title_slope: f32
     # Of the word in hand
@@ -94,14 +97,13 @@ class Gatherer:
     _lists: Lists
     _label_weights: F32s
 
-    def __init__(self, scope: Scope) -> None:
-        self._scope = scope
+    def __init__(self, scope: Scope, on_slow: Callable[[], None] | None) -> None:
+        self._scope, self._on_slow = scope, on_slow
         self._text_slope = _TEXT_B / scope.census.text
         self._title_slope = _TITLE_B / scope.census.title
 
     def add(self, variants: list[Variant]) -> Holders:
         """Returns their holders, counted. Until they are taken, they have no rows."""
-        self._begin()
         sources = []
         lists: Lists
         choices: I64s
@@ -116,6 +118,9 @@ class Gatherer:
                 postings += max(lists.offsets[word + 1] - lists.offsets[word], 0)
         if postings >= _MOST_POSTINGS:
             raise IndexError("A word has more postings than can be numbered")
+        if postings > _SLOW_POSTINGS and self._on_slow:
+            self._on_slow()
+        self._begin()
         holders = self._holders = Holders(sources, words, postings)
         self._numbered = 1
         for at, (self._lists, choices) in enumerate(variants):

@@ -1,5 +1,6 @@
 """Match a query: find what may stand for each of its words, weigh it, and score its holders."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import cython
@@ -42,6 +43,8 @@ class Steering(NamedTuple):
     """Of the fields of metadata that the index has, only these are searched. None for all."""
     counts: Counts | None = None
     """Of all the collections that are searched together, by which its words are then weighed."""
+    on_slow: Callable[[], None] | None = None
+    """It is called before long lists are read, and may end the match by raising."""
 
 
 @cython.final
@@ -83,7 +86,7 @@ class WordMatch:
         steering: Steering,
     ) -> None:
         self.query, self.scope = query, _scope_of(index, graph, visible, steering.searchable)
-        self._gatherer = Gatherer(self.scope)
+        self._gatherer = Gatherer(self.scope, steering.on_slow)
         self._variants = Variants(self.scope, query.sought, self._gatherer)
         self.scores = Scores(self.scope, naming, steering.factors)
         self.words, self.respelt, self._sets, self._named = [], [], {}, []

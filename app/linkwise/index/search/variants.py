@@ -45,6 +45,7 @@ class Variants:
     _gatherer: Gatherer
     _languages: tuple[int, ...]
     _read: Callable[[str, tuple[int, ...]], Read]
+    _reads: dict[Sought, Read]
     _all_stop: i64
     """A bit for each language in which the query has only stop words, which then count."""
     _phrases: i64
@@ -52,10 +53,11 @@ class Variants:
     def __init__(self, scope: Scope, words: list[Sought], gatherer: Gatherer) -> None:
         self._scope, self._gatherer, self._languages = scope, gatherer, scope.languages
         self._read, self._phrases, self._all_stop = scope.index.analyser.read, 0, -1
+        self._reads = {}
         sought: Sought
         for sought in words:
             if self._all_stop:
-                self._all_stop &= self._read(sought.token, self._languages).stops_in_any_case
+                self._all_stop &= self._read_of(sought).stops_in_any_case
 
     def counts(self, sought: Sought) -> bool:
         """Whether it is sought in any language."""
@@ -65,7 +67,7 @@ class Variants:
         """The visible documents in whose language it is a stop word. They count as its holders,
         so that it weighs little in the others."""
         count: i64 = 0
-        ignored: i64 = self._ignored(sought, self._read(sought.token, self._languages))
+        ignored: i64 = self._ignored(sought, self._read_of(sought))
         place: i64
         for place in range(len(self._languages) if ignored else 0):
             if ignored >> place & 1:
@@ -125,7 +127,7 @@ class Variants:
     def near(self, sought: Sought, is_held: bool) -> tuple[list[Variant], str]:
         """The visible words that are fewest edits away, with their inflections, and the nearest."""
         typed = sought.word
-        own = dict(self._read(sought.token, self._languages).keys)
+        own = dict(self._read_of(sought).keys)
         edits = 2 if len(typed) >= _SHORTEST_WITH_TWO_EDITS and not is_held else 1
         lists: Lists
         choices: OutI64s
@@ -155,10 +157,17 @@ class Variants:
         return [], ""
 
     @cython.cfunc
+    def _read_of(self, sought: Sought) -> Read:
+        read = self._reads.get(sought)
+        if read is None:
+            read = self._reads[sought] = self._read(sought.token, self._languages)
+        return read
+
+    @cython.cfunc
     def _wanted(self, sought: Sought) -> _Wanted | None:
         if sought.kind == BIGRAM:
             return ((bigram_key(sought.word), 1),), "", ()
-        read = self._read(sought.token, self._languages)
+        read = self._read_of(sought)
         ignored: i64 = self._ignored(sought, read)
         keys: list[tuple[int, float]] = []
         others: list[tuple[int, float]] = []

@@ -135,4 +135,4 @@ def _steering(live: Live, wording: Wording, counts: Counts | None) -> Steering:
     if boosts and factors is None:
         need_to_wait()
         factors = factors_of(live.view, boosts)
-    return Steering(factors, searchable, counts)
+    return Steering(factors, searchable, counts, need_to_wait)
