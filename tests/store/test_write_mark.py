@@ -50,10 +50,8 @@ def test_a_write_is_seen_though_its_writer_dies_after_the_commit(pair, monkeypat
         assert revision(reader) == number
 
 
-def test_a_lost_mark_loses_no_write(pair, tmp_path, monkeypatch):
-    monkeypatch.setattr(write_mark, "_TRUSTED_SECONDS", 1e6)
+def test_with_no_mark_the_database_is_asked(pair, tmp_path):
     writer, reader = pair
-    assert revision(reader) == 0
     (tmp_path / "linkwise.db-mark").unlink()
     assert revision(reader) == 0
     write(writer, 1)

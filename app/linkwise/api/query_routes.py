@@ -4,6 +4,7 @@ FastAPI describes these routes, but its router and dependencies take longer than
 they are answered here, from the same declarations, and the cheap ones on the event loop.
 """
 
+import math
 import re
 import time
 from collections.abc import Callable, Sequence
@@ -31,9 +32,10 @@ from linkwise.services.live.waiting import WouldWaitError, may_wait
 
 _SHORT_BYTES = 1024
 # No option tells of long documents, or of hubs. A slow answer does, so those that follow it go to
-# threads for this many times as long as it took.
+# threads for this many times as long as it took. One short delay may be the machine's doing.
 _SLOW_SECONDS = 0.02
 _WARINESS = 50
+_FORGIVEN_SECONDS = 2
 
 
 class QueryRoute(APIRoute):
@@ -51,7 +53,7 @@ class _Handler:
     def at_once(self, collection: str, arguments: dict[str, Any]) -> bytes | None:
         """The reply, unless it may be slow or would have to wait."""
         started = time.monotonic()
-        if started < self.wary_until.get(collection, 0):
+        if started < (until := self.wary_until.get(collection, -math.inf)):
             return None
         token = may_wait.set(False)
         try:
@@ -61,7 +63,7 @@ class _Handler:
         finally:
             may_wait.reset(token)
         if (taken := time.monotonic() - started) > _SLOW_SECONDS:
-            self.wary_until[collection] = started + _WARINESS * taken
+            self.wary_until[collection] = max(until, started - _FORGIVEN_SECONDS) + _WARINESS * taken
         return reply
 
 

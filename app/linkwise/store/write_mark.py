@@ -1,4 +1,4 @@
-"""Tell that nobody has written to an SQLite database, in a tenth of the time that asking it takes.
+"""Tell that nobody has written to an SQLite database. To ask it takes a tenth of a search's time.
 
 Every writer changes a small file beside the database, before its transaction and again after it.
 """
@@ -7,6 +7,7 @@ import os
 import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,7 +20,8 @@ _TRUSTED_SECONDS = 0.05  # for the changes that leave no mark: another program's
 class WriteMark:
     def __init__(self, database: Path) -> None:
         self._path = os.fsencode(f"{database.resolve()}-mark")
-        self._kept: tuple[bytes, float, dict[Hashable, Any]] = (_WRITING, 0, {})
+        self._kept: tuple[mmap | bytes, bytes, float, dict[Hashable, Any]] = b"", b"", 0, {}
+        """The file, what it held, until when that is trusted, and what was read meanwhile."""
 
     def begin(self) -> None:
         """Call it with the write lock held. If the writer dies, readers keep nothing meanwhile."""
@@ -31,25 +33,22 @@ class WriteMark:
 
     def remembered(self, key: Hashable, read: Callable[[], T]) -> T:
         """What `read` returns, or returned a moment ago if there has been no write since."""
-        mark, now = self._read(), time.monotonic()
+        mapped, mark, until, kept = self._kept
+        if mapped[:] != mark or time.monotonic() > until:
+            mapped, kept = self._map(), {}
+            self._kept = mapped, (mark := mapped[:]), time.monotonic() + _TRUSTED_SECONDS, kept
         if mark == _WRITING:
             return read()
-        kept_mark, until, kept = self._kept
-        if mark != kept_mark or now > until:
-            self._kept = mark, now + _TRUSTED_SECONDS, (kept := {})
         if (found := kept.get(key)) is None:
             found = kept[key] = read()
         return found
 
-    def _read(self) -> bytes:
+    def _map(self) -> mmap | bytes:
         try:
-            descriptor = os.open(self._path, os.O_RDONLY)
-        except OSError:
+            with open(self._path, "rb", buffering=0) as file:
+                return mmap(file.fileno(), len(_WRITING), access=ACCESS_READ)
+        except (OSError, ValueError):  # nobody has written one yet
             return _WRITING
-        try:
-            return os.read(descriptor, len(_WRITING)) or _WRITING
-        finally:
-            os.close(descriptor)
 
     def _write(self, mark: bytes) -> None:
         descriptor = os.open(self._path, os.O_WRONLY | os.O_CREAT, 0o666)

@@ -39,7 +39,7 @@ _TRIES = 6
 _KEPT_ARTEFACTS = 4
 _MOST_PENDING_JUDGED = 2000  # a filter judges each waiting document by a read of the database
 
-_MOST_ON_THE_LOOP = 200_000  # documents. A query of more may take long, whatever it asks
+_MOST_ON_THE_LOOP = 2_000_000  # documents. A query of more may take long, whatever it asks
 
 
 @dataclass
