@@ -1,15 +1,18 @@
 """One collection's work, or one large request, keeps nobody else waiting."""
 
+import itertools
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
 from anyio import to_thread
 from sqlalchemy import Engine, event
 
 from linkwise.api import query_routes
+from linkwise.index.search import gatherer
 from linkwise.services.live import views
 from linkwise.services.queries import drafts
 from linkwise.services.steering import rules
@@ -188,6 +191,30 @@ def test_only_cheap_queries_are_answered_on_the_event_loop(on_the_loop, monkeypa
     assert not on_the_loop("/suggest-links", id="sea/01", explain=True)
     monkeypatch.setattr(query_routes, "_SLOW_SECONDS", -1)
     monkeypatch.setattr(query_routes, "_WARINESS", 1e9)
+    assert not on_the_loop("/search", q="tide")
+
+
+def test_a_word_with_long_lists_is_first_read_off_the_event_loop(
+    on_the_loop, sqlite_client, monkeypatch
+):
+    assert on_the_loop("/search", q="absent")
+    monkeypatch.setattr(gatherer, "_SLOW_POSTINGS", 1)
+    hops = []
+    monkeypatch.setattr(
+        query_routes,
+        "threads_for",
+        lambda *call, real=query_routes.threads_for: hops.append(1) or real(*call),
+    )
+    first, second = (get(sqlite_client, "/search", q="tide") for _ in range(2))
+    assert first == second and first["total"] > 1 and len(hops) == 1
+
+
+def test_one_short_delay_is_forgiven_but_not_several(on_the_loop, monkeypatch):
+    assert on_the_loop("/search", q="tide")
+    ticks = itertools.count(step=0.03)
+    monkeypatch.setattr(query_routes, "_SLOW_SECONDS", 0.02)
+    monkeypatch.setattr(query_routes, "time", SimpleNamespace(monotonic=lambda: next(ticks)))
+    assert on_the_loop("/search", q="tide")
     assert not on_the_loop("/search", q="tide")
 
 

@@ -63,7 +63,9 @@ class _Handler:
         finally:
             may_wait.reset(token)
         if (taken := time.monotonic() - started) > _SLOW_SECONDS:
-            self.wary_until[collection] = max(until, started - _FORGIVEN_SECONDS) + _WARINESS * taken
+            self.wary_until[collection] = (
+                max(until, started - _FORGIVEN_SECONDS) + _WARINESS * taken
+            )
         return reply
 
 

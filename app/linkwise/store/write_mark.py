@@ -19,7 +19,7 @@ _TRUSTED_SECONDS = 0.05  # for the changes that leave no mark: another program's
 
 class WriteMark:
     def __init__(self, database: Path) -> None:
-        self._path = os.fsencode(f"{database.resolve()}-mark")
+        self._path = Path(f"{database.resolve()}-mark")
         self._kept: tuple[mmap | bytes, bytes, float, dict[Hashable, Any]] = b"", b"", 0, {}
         """The file, what it held, until when that is trusted, and what was read meanwhile."""
 
@@ -45,7 +45,7 @@ class WriteMark:
 
     def _map(self) -> mmap | bytes:
         try:
-            with open(self._path, "rb", buffering=0) as file:
+            with self._path.open("rb", buffering=0) as file:
                 return mmap(file.fileno(), len(_WRITING), access=ACCESS_READ)
         except (OSError, ValueError):  # nobody has written one yet
             return _WRITING

@@ -45,10 +45,10 @@ _TITLE_WEIGHT = cython.declare(f32, 4)
 _FOR_A_LABEL = cython.declare(f32, 1.8)
 _CODE_FLOOR = cython.declare(f32, 0.6)  # a rare code need only be there, however long the page
 _LONG_LIST = cython.declare(i64, 5000)  # for which other threads are let run
-_SLOW_POSTINGS = cython.declare(i64, 300_000)  # about two milliseconds
+_SLOW_POSTINGS = 300_000  # about two milliseconds
 _KEPT_TABLES = 4
 _MOST_POSTINGS = cython.declare(i64, (1 << 31) - 1)
-_AHEAD = cython.declare(i64, 8)  # words whose postings are fetched from memory meanwhile
+_AHEAD = cython.declare(i64, 8)  # words or postings that are fetched from memory meanwhile
 
 # A row's columns. They are reached through the row's address, so one bounds check serves them all.
 _FREQUENCY = cython.declare(i32, 0)
@@ -255,7 +255,7 @@ class Gatherer:
     def _add_texts(self, first: i64, end: i64, weight: f32) -> i32:
         if not 0 <= first < end:
             return 0
-        # With both ends checked, the postings are read through pointers, and those stay in registers.
+        # With both ends checked, the postings are read through pointers, which stay in registers.
         documents = cython.address(self._lists.documents[end - 1]) - (end - 1)
         offsets = cython.address(self._lists.position_offsets[end]) - end
         title_counts = cython.address(self._lists.title_counts[end - 1]) - (end - 1)
@@ -314,6 +314,9 @@ class Gatherer:
         is_held: i32 = 0
         posting: i64
         for posting in range(first, end):
+            if posting + _AHEAD < end:
+                prefetch(cython.address(self._lists.rows[labels[posting + _AHEAD]]))
+                prefetch(cython.address(self._label_weights[labels[posting + _AHEAD]]))
             label: i32 = labels[posting]
             row: i32 = self._target(label)
             if row >= 0:

@@ -10,7 +10,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.stdlib import calloc, free, malloc
 from cython.cimports.linkwise.arrays.native import OutI32s, U64s, f32, i32, i64, u64
-from cython.cimports.linkwise.index.search.rowsets import bit_count, lowest_bit
+from cython.cimports.linkwise.index.search.rowsets import bit_count, lowest_bit, prefetch
 
 from linkwise.arrays import Ints
 
@@ -79,7 +79,9 @@ def first_from(ascending: U64s, value: u64) -> i64:
     """The place of the first that is no lower."""
     low: i64 = 0
     left: i64 = len(ascending) + 1
-    while left > 1:  # with no branch to mispredict
+    while left > 1:  # with no branch to mispredict, and both of the next probes on their way
+        prefetch(cython.address(ascending[low + (left >> 2)]))
+        prefetch(cython.address(ascending[low + (left >> 1) + (left >> 2) - 1]))
         low += (left >> 1) * (ascending[low + (left >> 1) - 1] < value)
         left -= left >> 1
     return low
