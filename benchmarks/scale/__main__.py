@@ -39,9 +39,9 @@ def load(folder: Path, corpus: Generated) -> None:
 def train(folder: Path) -> Iterator[tuple[str, str]]:
     with serving(folder) as service, service.worker_memory() as memory:
         started = time.perf_counter()
+        yield "The first index, s", f"{job_seconds(service.await_job('fold')):,.0f}"
         service.await_job("train")
-        yield "Default job, s", f"{time.perf_counter() - started:,.0f}"
-        yield "Of which the first index, s", f"{job_seconds(service.await_job('fold')):,.0f}"
+        yield "The index and a default training, s", f"{time.perf_counter() - started:,.0f}"
         yield "Worker's peak, MB", f"{memory.total:,.0f}"
         yield "Its largest process's private memory, MB", f"{memory.private:,.0f}"
 
