@@ -8,7 +8,7 @@ import math
 import re
 import time
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import unquote
 
@@ -36,6 +36,8 @@ _SHORT_BYTES = 1024
 _SLOW_SECONDS = 0.02
 _WARINESS = 50
 _FORGIVEN_SECONDS = 2
+
+_unquote_again = lru_cache(256)(unquote)  # filters recur, and are mostly escapes
 
 
 class QueryRoute(APIRoute):
@@ -112,7 +114,8 @@ async def _answer(
     pairs = []
     for part in filter(None, scope["query_string"].decode("latin-1").replace("+", " ").split("&")):
         name, _, value = part.partition("=")
-        pairs.append((unquote(name), unquote(value)) if "%" in part else (name, value))
+        decode = _unquote_again if len(part) <= _SHORT_BYTES else unquote
+        pairs.append((decode(name), decode(value)) if "%" in part else (name, value))
     collection = admit(scope, route, pairs, handler.parameters)
     query = dict(pairs)
     is_named = query.pop("collection", None) is not None
