@@ -3,9 +3,10 @@
 import argparse
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 import psutil
 
@@ -16,12 +17,16 @@ from benchmarks.peers.report import KINDS, Report
 from benchmarks.peers.turns import Player
 from benchmarks.peers.ways import ways_in
 from benchmarks.peers.workload import shelved
+from benchmarks.processes import wait_for
 from benchmarks.search.workloads import given_queries
 from benchmarks.service import run_command, serving
 from benchmarks.tables import print_table
 
 PARTS = ["speed", "load", "throughput", "size", "ways", "commands", "quality"]
 
+_AT_REST = 10  # per cent of a core
+
+T = TypeVar("T")
 Server = tuple[int, psutil.Process]
 
 
@@ -73,7 +78,12 @@ def _holding(
     """Every engine with the corpus. Each loads it while the others are at rest."""
     documents, peers = corpus.documents, dict[str, Engine]()
     with ExitStack() as stack:
-        enter = stack.enter_context
+
+        def enter(holding: AbstractContextManager[T]) -> T:
+            if server:  # its compiler and its merges go on for a while after any work
+                wait_for(lambda: server[1].cpu_percent(0.5) < _AT_REST, "OpenSearch to rest")
+            return stack.enter_context(holding)
+
         latest = enter(ours.holding(documents, *arguments.serve))
         own = {"Linkwise": latest}
         if server:

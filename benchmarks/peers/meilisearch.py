@@ -16,6 +16,7 @@ from benchmarks.client import Connection, call_once, free_port
 from benchmarks.corpora import Document
 from benchmarks.peers.engine import Ask, Load, time_load
 from benchmarks.peers.workload import FACETS, FILTERED, Kind, Query, plainly
+from benchmarks.processes import memory_bytes
 from benchmarks.service import answering
 
 _INDEX = "/indexes/documents"
@@ -45,7 +46,7 @@ class Meilisearch:
         return int(call_once(self.port, "GET", "/stats")["databaseSize"])
 
     def resident_bytes(self) -> int:
-        return self.process.memory_info().rss
+        return memory_bytes([self.process])
 
 
 @contextmanager

@@ -20,6 +20,7 @@ from benchmarks.client import Connection, call_once, free_port
 from benchmarks.corpora import Document
 from benchmarks.peers.engine import Ask, Load, time_load
 from benchmarks.peers.workload import FACET_VALUES, FACETS, FILTERED, Kind, Query, plainly
+from benchmarks.processes import memory_bytes
 from benchmarks.service import answering
 
 Json = dict[str, Any]
@@ -53,7 +54,7 @@ class OpenSearch:
         return int(stats["_all"]["primaries"]["store"]["size_in_bytes"])
 
     def resident_bytes(self) -> int:
-        return self.process.memory_info().rss
+        return memory_bytes([self.process])
 
 
 @contextmanager

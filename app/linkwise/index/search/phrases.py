@@ -55,6 +55,8 @@ class _Finder:
     _tokens: I32s
     _title_lengths: I32s
     _form_terms: I32s
+    _other_steps: I64s
+    """All but the rarest, from which the search starts. The rarer rule out more, so come first."""
     _cursors: OutI64s
     """For each of `_words`: its first posting that is not of an earlier document."""
 
@@ -69,7 +71,9 @@ class _Finder:
     def find(self) -> Ints:
         """Each occurrence as its document and first position in one number."""
         uses = [self._uses(step) for step in range(len(self._step_offsets) - 1)]
-        rarest: i64 = uses.index(min(uses))
+        order = np.argsort(uses, kind="stable")
+        rarest: i64 = order[0]
+        self._other_steps = order[1:]
         found = np.empty(uses[rarest], np.int64)
         out: OutI64s = found
         count: i64 = 0
@@ -110,23 +114,24 @@ class _Finder:
     @cython.nogil
     @cython.exceptval(-1)
     def _holds_all(self, document: i64) -> i32:
-        """Moves the cursors to the document."""
-        step: i64
+        """Moves the other steps' cursors to the document."""
+        place: i64
         at: i64
-        for step in range(len(self._step_offsets) - 1):
+        for place in range(len(self._other_steps)):
+            step: i64 = self._other_steps[place]
             is_held: cython.bint = False
             for at in range(self._step_offsets[step], self._step_offsets[step + 1]):
                 end: i64 = self._offsets[self._words[at] + 1]
                 cursor: i64 = self._cursors[at]
-                reach: i64 = 1
-                while cursor + reach < end and self._documents[cursor + reach] < document:
-                    reach *= 4  # it is most often near
-                self._cursors[at] = _first_from(
-                    self._documents, cursor, min(cursor + reach, end), document
-                )
-                is_held |= (
-                    self._cursors[at] < end and self._documents[self._cursors[at]] == document
-                )
+                if cursor < end and self._documents[cursor] < document:
+                    reach: i64 = 1
+                    while cursor + reach < end and self._documents[cursor + reach] < document:
+                        reach *= 4  # it is most often near
+                    cursor = _first_from(
+                        self._documents, cursor, min(cursor + reach, end), document
+                    )
+                    self._cursors[at] = cursor
+                is_held |= cursor < end and self._documents[cursor] == document
             if not is_held:
                 return 0
         return 1
@@ -178,10 +183,8 @@ class _Finder:
 @cython.nogil
 @cython.exceptval(-1)
 def _first_from(ascending: I32s, low: i64, high: i64, value: i64) -> i64:
-    while low < high:
-        middle: i64 = (low + high) >> 1
-        if ascending[middle] < value:
-            low = middle + 1
-        else:
-            high = middle
+    left: i64 = high - low + 1
+    while left > 1:  # with no branch to mispredict
+        low += (left >> 1) * (ascending[low + (left >> 1) - 1] < value)
+        left -= left >> 1
     return low
