@@ -3,11 +3,12 @@
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 
 from linkwise.batching import BATCH_BYTES
-from linkwise.client import ApiError, Client, TrainingError, UnavailableError
+from linkwise.client import ApiError, Client, TrainingError, UnavailableError, transport
 from tests.support.listening import Handler, listening
 
 STORED = 200, {"ids": ["x"], "created": 1, "updated": 0, "unchanged": 0}
@@ -66,6 +67,29 @@ def test_an_error_says_how_much_was_stored(server):
     server.replies = [STORED, (422, {"detail": "row 1: bad", "code": "invalid_input"})]
     with pytest.raises(ApiError, match=r"After 2 rows were stored.*row 1: bad"):
         server.client.upsert([{"text": "x"}] * 3, batch_size=2)
+
+
+def test_a_large_body_waits_for_a_slow_reader(monkeypatch):
+    class Slow(Handler):
+        def do_POST(self):
+            time.sleep(0.3)
+            self.do_GET()
+
+        def answer(self, body):
+            self.send(200, {}, b"%d" % len(body))
+
+    monkeypatch.setattr(transport, "_CONNECT_SECONDS", 0.1)
+    with listening(Slow) as server, Client(server.url, retries=0) as client:
+        assert client.request("POST", "/x", bytes(30_000_001)) == 30_000_001
+
+
+def test_an_export_that_is_cut_short_is_an_error():
+    class Cut(Handler):
+        def answer(self, _):
+            self.send(200, {"Content-Type": "application/x-ndjson", "Content-Length": "99"}, b"1\n")
+
+    with listening(Cut) as server, Client(server.url) as client, pytest.raises(UnavailableError):
+        list(client.export())
 
 
 def test_waiting_for_a_job(server):

@@ -1,13 +1,16 @@
 """URLs, logins and keys as people give them, to the client and to the mirror."""
 
+import ssl
+import subprocess
 from base64 import b64decode
 from contextlib import closing
 
+import orjson
 import pytest
 from typer.testing import CliRunner
 
 from linkwise.cli.main import app
-from linkwise.client import ApiError, Client
+from linkwise.client import ApiError, Client, UnavailableError, transport
 from linkwise.errors import InvalidInputError
 from linkwise.mirror import connect_opensearch
 from tests.support.listening import Handler, listening
@@ -96,6 +99,81 @@ def test_a_bad_setting_of_the_environment_is_named(monkeypatch, name, value):
     with pytest.raises(InvalidInputError, match=name) as refusal:
         Client("https://linkwise.invalid")
     assert "secret" not in refusal.value.detail
+
+
+class Echo(Handler):
+    def answer(self, _):
+        told = [self.path, self.headers["host"], self.headers["proxy-authorization"]]
+        self.send(200, {}, orjson.dumps(told))
+
+
+class Secure(Echo):
+    def setup(self):
+        self.request = self.server.context.wrap_socket(self.request, server_side=True)
+        super().setup()
+
+    def finish(self):
+        super().finish()
+        self.request.close()
+
+
+class Tunnel(Secure):
+    """A proxy that is its own destination."""
+
+    def setup(self):
+        self.server.asked = self.request.recv(4096)
+        self.request.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+        super().setup()
+
+
+@pytest.fixture
+def remote(monkeypatch):
+    """The client takes loopback for another machine, and the environment names no proxy."""
+    monkeypatch.setattr(transport, "_LOOPBACK", set())
+    for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy", "ssl_cert_file"):
+        monkeypatch.delenv(name, raising=False)
+        monkeypatch.delenv(name.upper(), raising=False)
+    return monkeypatch
+
+
+def echo(url):
+    with Client(url, retries=0) as client:
+        return client.request("GET", "/x", collection=None, on=True, each=["é &", 2])
+
+
+ASKED = "/x?on=true&each=%C3%A9%20%26&each=2"
+
+
+def test_a_proxy_is_used_unless_the_host_is_excepted(remote):
+    with listening(Echo) as proxy, listening(Echo) as service:
+        host = f"127.0.0.1:{service.server_port}"
+        remote.setenv("HTTP_PROXY", proxy.url.replace("//", "//me:pw@"))
+        assert echo(f"{host}/in") == [f"http://{host}/in{ASKED}", host, "Basic bWU6cHc="]
+        remote.setenv("NO_PROXY", "127.0.0.1")
+        assert echo(host) == [ASKED, host, None]
+
+
+@pytest.mark.parametrize("handler", [Secure, Tunnel])
+def test_certificates_are_checked(remote, tmp_path, handler):
+    pem, key = tmp_path / "own.pem", tmp_path / "own.key"
+    words = (
+        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=x -addext subjectAltName=IP:127.0.0.1"
+    )
+    subprocess.run([*words.split(), "-out", pem, "-keyout", key], check=True, capture_output=True)
+    with listening(handler) as server:
+        server.context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        server.context.load_cert_chain(pem, key)
+        host = f"127.0.0.1:{server.server_port}"
+        if handler is Tunnel:
+            remote.setenv("HTTPS_PROXY", f"http://me:pw@{host}")
+        with pytest.raises(UnavailableError, match="CERTIFICATE_VERIFY_FAILED"):
+            echo(f"https://{host}")
+        remote.setenv("SSL_CERT_FILE", str(pem))
+        assert echo(f"https://{host}") == [ASKED, host, None]
+        with pytest.raises(UnavailableError, match="mismatch"):
+            echo(f"https://localhost:{server.server_port}")
+    if handler is Tunnel:
+        assert server.asked.startswith(b"CONNECT ") and b"Basic bWU6cHc=" in server.asked
 
 
 def test_keys_and_the_mirrors_login(sqlite_settings):
