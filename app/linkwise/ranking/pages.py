@@ -33,25 +33,20 @@ def rank(scorer: Scorer, selection: Selection, catalogue: Catalogue, count: int)
     A deeper search can find better candidates, so the depth must not follow the page asked for.
     Results come in tiers of fixed sizes instead, each searched among what the earlier ones left.
     """
-    rows, scores = NOTHING
     size = FIRST_TIER
-    while len(rows) < count:
-        found = scorer(selection.without(rows) if len(rows) else selection, size)
-        order = catalogue.order(*found)[:size]
-        tier_rows, tier_scores = found.rows[order], found.scores[order].astype(np.float32)
-        if len(rows) and len(order):
-            tier_scores = _capped(tier_scores, scores[-1])
-        rows, scores = np.concatenate([rows, tier_rows]), np.concatenate([scores, tier_scores])
-        if len(order) < size:
-            break
+    rows, scores = tier = rank_all(*scorer(selection, size), catalogue, size)
+    while len(rows) < count and len(tier.rows) == size:
         size *= _TIER_GROWTH
+        tier = rank_all(*scorer(selection.without(rows), size), catalogue, size)
+        rows = np.concatenate([rows, tier.rows])
+        scores = np.concatenate([scores, _capped(tier.scores, scores[-1])])
     return Ranked(rows[:count], scores[:count])
 
 
 def _capped(scores: Floats, ceiling: float) -> Floats:
     """A late find that outscores the tier before it gets the next float below that tier's last."""
     lowest, floor = np.float32(ceiling), np.float32(0 if ceiling >= 0 else -np.inf)
-    if scores[0] > lowest:
+    if len(scores) and scores[0] > lowest:
         for position in range(len(scores)):
             if scores[position] < lowest:
                 break

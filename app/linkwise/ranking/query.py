@@ -16,14 +16,18 @@ from linkwise.text.lexicon import Tokens
 _NEGATIVE_SHARE = 0.5  # at 1, examples on one subject would cancel out to noise
 
 
+def tfidf_query(view: View, terms: Ints, weights: Floats) -> TfidfQuery:
+    return TfidfQuery(view.words, view.everything, terms, weights)
+
+
 class Query:
     """A document's words, links and vectors. Each is worked out when first asked for."""
 
     view: View
     row: int | None
     """None for a draft."""
-    earlier_row: int | None = None
-    """For a draft that is a stored document's newest revision."""
+    own_rows: Ints = NO_ROWS
+    """The rows that no reply to this query may hold."""
     tokens: Tokens
     """Its own: the terms of its boilerplate are `UNSEEN`."""
     bag: Bag
@@ -31,15 +35,9 @@ class Query:
     incoming: Ints
     neighbours: Ints
 
-    @property
-    def own_rows(self) -> Ints:
-        """The rows that no reply to this query may hold."""
-        row = self.earlier_row if self.row is None else self.row
-        return NO_ROWS if row is None else np.array([row])
-
     @cached_property
     def tfidf(self) -> TfidfQuery:
-        return TfidfQuery(self.view.words, self.bag.terms, self.bag.weights)
+        return tfidf_query(self.view, self.bag.terms, self.bag.weights)
 
     def vector(self, space: str) -> Floats:
         """Of length 1, or zero if the query has no position in that space."""
@@ -51,7 +49,7 @@ class StoredQuery(Query):
 
     def __init__(self, view: View, row: int) -> None:
         self.view = view
-        self.row = row
+        self.row, self.own_rows = row, np.array([row], np.int32)
         self.outgoing = view.graph.outgoing[row]
         self.incoming = view.graph.incoming[row]
         self.neighbours = view.graph.neighbours[row]
@@ -116,6 +114,10 @@ class DraftQuery(Query):
         query._written, query._is_search = ("", text), True
         return query
 
+    def revises(self, row: int | None) -> None:
+        """Take it for the newest revision of that stored document."""
+        self.own_rows = NO_ROWS if row is None else np.array([row], np.int32)
+
     @cached_property
     def bag(self) -> Bag:  # type: ignore[override]
         return self.view.words.bag_of(self.tokens)
@@ -143,7 +145,7 @@ class ExampleQuery(Query):
     def __init__(self, view: View, positive: Ints, negative: Ints) -> None:
         self.view = view
         self.row = None
-        self._examples = np.append(positive, negative)
+        self.own_rows = np.append(positive, negative)
         self._weights = np.append(
             np.full(len(positive), 1 / len(positive)),
             np.full(len(negative), -_NEGATIVE_SHARE / max(len(negative), 1)),
@@ -152,17 +154,13 @@ class ExampleQuery(Query):
         self.incoming = distinct(view.graph.incoming.gather(positive)[1])
         self.neighbours = distinct(self.outgoing, self.incoming)
 
-    @property
-    def own_rows(self) -> Ints:
-        return self._examples
-
     @cached_property
     def tfidf(self) -> TfidfQuery:
-        bags = [self.view.words.bag(row) for row in self._examples.tolist()]
+        bags = [self.view.words.bag(row) for row in self.own_rows.tolist()]
         terms, places = np.unique(np.concatenate([bag.terms for bag in bags]), return_inverse=True)
         weighted = [bag.weights * weight for bag, weight in zip(bags, self._weights, strict=True)]
         sums = np.bincount(places, np.concatenate(weighted), minlength=len(terms))
-        return TfidfQuery(self.view.words, terms, unit_rows(sums.astype(np.float32)))
+        return tfidf_query(self.view, terms, unit_rows(sums.astype(np.float32)))
 
     def vector(self, space: str) -> Floats:
-        return unit_rows(self._weights @ self.view.spaces[space].vectors(self._examples))
+        return unit_rows(self._weights @ self.view.spaces[space].vectors(self.own_rows))

@@ -1,21 +1,22 @@
 """Match some terms against each section of a stored document, without its text."""
 
+from __future__ import annotations
+
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import cython
 import numpy as np
 import orjson
+from cython.cimports.linkwise.arrays.arena import zero_f32s, zero_i32s
 from cython.cimports.linkwise.arrays.native import (
     F32s,
+    I8s,
     I32s,
     I64s,
     OutF32s,
-    OutF32Table,
     OutI32s,
-    OutI64s,
     f64,
     i32,
     i64,
@@ -25,8 +26,9 @@ from linkwise.arrays import Floats, Ints
 from linkwise.arrays.ragged import NO_ROWS
 from linkwise.arrays.scratch import borrow, give_back
 from linkwise.index.view import View
+from linkwise.index.words import Words
 from linkwise.records import longest_heading_line
-from linkwise.text.lexicon import Lexicon
+from linkwise.text.lexicon import UNSEEN, Lexicon
 
 MEASURES = ("fit", "body", "coverage", "heading", "whole", "run", "pairs", "length", "level")
 """The columns of `Parts.measures`."""
@@ -44,7 +46,10 @@ _PAIRS = cython.declare(i32, MEASURES.index("pairs"))
 # Its tokens, and its heading's level.
 _LENGTH = cython.declare(i32, MEASURES.index("length"))
 _LEVEL = cython.declare(i32, MEASURES.index("level"))
+_MEASURES = cython.declare(i64, len(MEASURES))
 
+_UNSEEN = cython.declare(i32, UNSEEN)
+_BESIDE_TITLE = cython.declare(i64, longest_heading_line(""))
 # A term in a section's text earns less than 1 however often it recurs.
 _IN_HEADING = cython.declare(f64, 1.5)
 # The whole page is about its title's words, so they single out no part.
@@ -70,24 +75,24 @@ class Parts(NamedTuple):
     """Pairs, end to end: a part, and the place among the terms of a word of its heading."""
 
 
+def has_sections(view: View) -> bool:
+    """False only if no document has one."""
+    pages: _Pages = view.everything.kept(_Pages, view)
+    return pages.has_sections
+
+
 def best_sections(view: View, rows: Ints, terms: Ints, weights: Floats) -> list[BestSection | None]:
     """For each row: None if no section holds a term, or the text above the first heading matches
     better. The `terms` are distinct and at least 0, in any order."""
-    found: list[BestSection | None] = [None] * len(rows)
-    packed = [view.catalogue.packed_sections(row) for row in rows.tolist()]
-    if len(terms) and any(packed):
-        with matching(view, terms, weights) as matcher:
-            for at, row in enumerate(rows.tolist()):
-                if packed[at]:
-                    sections, measures, _ = matcher.parts(row)
-                    number = int(measures[:, _FIT].argmax()) - 1
-                    found[at] = _located(sections, number, view.words.text(row).lines)
-    return found
+    if not len(terms) or not has_sections(view):
+        return [None] * len(rows)
+    with Matcher(view, terms, weights) as matcher:
+        return [matcher.best(row) for row in rows.tolist()]
 
 
 def named_section(view: View, row: int, terms: Ints) -> str | None:
     """The id of the one heading that has these distinct terms and the fewest others."""
-    with matching(view, terms, view.words.idf.take(terms)) as matcher:
+    with Matcher(view, terms, view.words.idf.take(terms)) as matcher:
         sections, measures, _ = matcher.parts(row)
     held, whole = measures[1:, _HEADING], measures[1:, _WHOLE]
     surplus = np.where(held >= held.max(initial=0), whole - held, np.inf)
@@ -101,35 +106,28 @@ def fragment_of(section: Sequence[Any]) -> str | None:
     return id if id and start else None
 
 
-@contextmanager
-def matching(
-    view: View, terms: Ints, weights: Floats, phrase: Ints = NO_ROWS
-) -> Iterator["Matcher"]:
-    """`phrase` has the words of a short text in order, without stop words: each one's place among
-    the `terms`, or -1 for a word that is not among them and for the end of a sentence."""
-    scratch = borrow(len(view.words.lexicon.terms))
-    scratch[terms] = np.arange(1, len(terms) + 1)
-    yield Matcher(view, scratch, terms, weights, phrase)
-    scratch[terms] = 0
-    give_back(scratch)
-
-
 def section_at(view: View, row: int, offset: int) -> BestSection | None:
     """The section in which an offset of the text lies."""
     sections = view.catalogue.sections(row)
     number = bisect_right([section.start for section in sections], offset) - 1
-    return _located(sections, number, view.words.text(row).lines)
+    lines = view.words.text(row).lines
+    return _located(sections, number, lines.item(len(lines) - 1))
 
 
-def section_tokens(
-    sections: Sequence[Sequence[Any]], forms: Ints, all_lines: Ints, lexicon: Lexicon
-) -> tuple[Ints, Ints]:
-    """Each section's first token, and the end of its heading: the same token again if the heading
-    has no line of its own. `all_lines` is as in `Tokens`."""
-    lines: I32s = all_lines
-    firsts, ends = np.empty((2, len(sections)), np.int64)
-    out_firsts: OutI64s = firsts
-    out_ends: OutI64s = ends
+def first_tokens(
+    sections: Sequence[Sequence[Any]], forms: Ints, lines: Ints, lexicon: Lexicon
+) -> list[int]:
+    """Of each section. `lines` is as in `Tokens`."""
+    return [*np.asarray(_bounds(sections, forms, lines, lexicon))[::2].tolist()]
+
+
+@cython.cfunc
+def _bounds(
+    sections: Sequence[Sequence[Any]], forms: I32s, lines: I32s, lexicon: Lexicon
+) -> OutI32s:
+    """Pairs, end to end: a section's first token, and the end of its heading, which is the same
+    token again if the heading has no line of its own."""
+    out: OutI32s = zero_i32s(2 * len(sections))
     line: i64 = 0
     first: i64 = 0
     number: i64
@@ -142,23 +140,70 @@ def section_tokens(
         is_within: cython.bint = start > lines[line + 1] and following > line
         if is_within:
             share = (start - lines[line + 1]) / float(lines[following + 1] - lines[line + 1])
-            token += _place_in_line(title, share, forms[token : lines[following]], lexicon)
-        out_firsts[number] = out_ends[number] = first = max(first, token)
-        if not is_within and lines[following + 1] - start <= longest_heading_line(title):
-            out_ends[number] = lines[following]
-    return firsts, ends
+            of_line = np.asarray(forms[token : lines[following]])
+            token += _place_in_line(title, share, of_line, lexicon)
+        out[2 * number] = out[2 * number + 1] = first = max(first, token)
+        if not is_within and lines[following + 1] - start <= len(title) + _BESIDE_TITLE:
+            out[2 * number + 1] = lines[following]
+    return out
+
+
+@cython.final
+@cython.cclass
+class _Texts:
+    """One segment's tokens, lines and boilerplate."""
+
+    offsets: I64s
+    forms: I32s
+    title_lengths: I32s
+    line_offsets: I64s
+    lines: I32s
+    span_offsets: I64s
+    spans: I32s
+
+    def __init__(self, words: Words, number: int) -> None:
+        segment = words.segments[number]
+        texts = segment.texts
+        self.offsets, self.forms = texts.forms.offsets, texts.forms.values
+        self.title_lengths = texts.title_lengths
+        self.line_offsets, self.lines = texts.lines.offsets, texts.lines.values
+        self.span_offsets, self.spans = segment.boilerplate.offsets, segment.boilerplate.values
+
+
+@cython.final
+@cython.cclass
+class _Pages:
+    """The arrays that a `Matcher` reads, typed once for a view."""
+
+    has_sections: cython.bint
+    texts: list[_Texts]
+    segment_of: I8s
+    number_of: I32s
+    form_terms: I32s
+    idf: F32s
+
+    def __init__(self, view: View) -> None:
+        words = view.words
+        self.has_sections = any(len(s.sections.arrays["bytes"]) for s in view.catalogue.stored)
+        self.texts = [_Texts(words, number) for number in range(len(words.segments))]
+        self.segment_of, self.number_of = words.map.segment_of, words.map.number_of
+        self.form_terms, self.idf = words.lexicon.form_terms, words.idf
 
 
 @cython.final
 @cython.cclass
 class Matcher:
-    """Measures the parts of one document after another. A *place* is a term's among the terms."""
+    """Measures the parts of one document after another, within a `with` block.
+
+    A *place* is a term's among the terms. Its *slot* is one more, and all other terms share slot 0,
+    so that counting takes no branch.
+    """
 
     _view: View
-    _form_terms: I32s
-    _idf: F32s
-    _numbers: OutF32s
-    """By term: one more than its place, or 0."""
+    _pages: _Pages
+    _scratch: Floats
+    _slots: OutF32s
+    """By term, counted from `UNSEEN`."""
     _phrase: I32s
     _pairs: OutI32s
     """By two places: 0 unless they follow each other in the phrase, else the last `_part_number`
@@ -166,127 +211,166 @@ class Matcher:
     _part_number: i32
     """Counts the parts of all documents measured so far."""
     # By place
+    _terms: I32s
     _weights: F32s
-    _rarities: F32s
+    # By slot
     _counts: OutI32s
     _in_heading: OutI32s
     _in_title: OutI32s
-    # Of the part in hand
+    # Of the document in hand, and of its part
+    _headings: list[int]
     _held: OutI32s
     _held_count: i64
     _whole: f64
 
-    def __init__(
-        self, view: View, numbers: Floats, terms: Ints, weights: Floats, phrase: Ints
-    ) -> None:
-        self._view, self._form_terms = view, view.words.lexicon.form_terms
-        self._idf, self._rarities = view.words.idf, view.words.idf.take(terms)
-        self._numbers, self._weights = numbers, np.ascontiguousarray(weights, np.float32)
-        table = np.zeros((4, len(terms)), np.int32)
-        self._counts, self._in_heading, self._in_title, self._held = table
+    def __init__(self, view: View, terms: Ints, weights: Floats, phrase: Ints = NO_ROWS) -> None:
+        """`phrase` has the words of a short text in order, without stop words: each one's place,
+        or -1 for a word that is not among the `terms` and for the end of a sentence."""
+        self._view, self._pages = view, view.everything.kept(_Pages, view)
+        self._terms = np.ascontiguousarray(terms, np.int32)
+        self._weights = np.ascontiguousarray(weights, np.float32)
         self._phrase, self._part_number = np.ascontiguousarray(phrase, np.int32), 1
-        self._pairs = np.zeros(len(terms) ** 2 if len(phrase) else 0, np.int32)
+        count: i64 = len(self._terms)
+        self._counts, self._held = zero_i32s(count + 1), zero_i32s(count + 1)
+        self._in_heading, self._in_title = zero_i32s(count + 1), zero_i32s(count + 1)
+        self._pairs = zero_i32s(count * count if len(self._phrase) else 0)
         at: i64
-        for at in range(1, len(phrase)):
+        for at in range(1, len(self._phrase)):
             if self._phrase[at - 1] >= 0 and self._phrase[at] >= 0:
-                self._pairs[self._phrase[at - 1] * len(self._weights) + self._phrase[at]] = 1
+                self._pairs[self._phrase[at - 1] * count + self._phrase[at]] = 1
+
+    def __enter__(self) -> Matcher:
+        self._slots = self._scratch = borrow(len(self._view.words.lexicon.terms) - _UNSEEN)
+        at: i64
+        for at in range(len(self._terms)):
+            self._slots[self._terms[at] - _UNSEEN] = at + 1
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        at: i64
+        for at in range(len(self._terms)):
+            self._slots[self._terms[at] - _UNSEEN] = 0
+        give_back(self._scratch)
 
     def parts(self, row: int) -> Parts:
-        words, packed = self._view.words, self._view.catalogue.packed_sections(row)
-        sections, text = orjson.loads(packed) if packed else [], words.text(row)
-        forms: I32s = text.forms
-        spans: I32s = words.boilerplate_of(row)
-        firsts: I64s
-        heading_ends: I64s
-        firsts, heading_ends = section_tokens(sections, text.forms, text.lines, words.lexicon)
+        sections = self._sections(row)
+        measures = np.array(self._measure(row, sections)).reshape(-1, _MEASURES)
+        return Parts(sections, measures, np.array(self._headings, np.int64))
+
+    def best(self, row: i32) -> BestSection | None:
+        if not (sections := self._sections(row)):
+            return None
+        measures: OutF32s = self._measure(row, sections)
+        best: i64 = 0
+        part: i64
+        for part in range(len(sections) + 1):
+            if measures[part * _MEASURES + _FIT] > measures[best * _MEASURES + _FIT]:
+                best = part
+        texts: _Texts = self._pages.texts[self._pages.segment_of[row]]
+        length = texts.lines[texts.line_offsets[self._pages.number_of[row] + 1] - 1]
+        return _located(sections, best - 1, length)
+
+    @cython.cfunc
+    def _sections(self, row: int) -> list[list[Any]]:
+        packed = self._view.catalogue.packed_sections(row)
+        return orjson.loads(packed) if packed else []
+
+    @cython.cfunc
+    def _measure(self, row: i32, sections: list[list[Any]]) -> OutF32s:
+        """(parts, `MEASURES`), end to end."""
+        texts: _Texts = self._pages.texts[self._pages.segment_of[row]]
+        number: i32 = self._pages.number_of[row]
+        forms: I32s = texts.forms[texts.offsets[number] : texts.offsets[number + 1]]
+        lines: I32s = texts.lines[texts.line_offsets[number] : texts.line_offsets[number + 1]]
+        spans: I32s = texts.spans[texts.span_offsets[number] : texts.span_offsets[number + 1]]
+        lexicon = self._view.words.lexicon
+        bounds: OutI32s = _bounds(sections, forms, lines, lexicon)
         count: i64 = len(sections)
-        measures = np.zeros((count + 1, len(MEASURES)), np.float32)
-        out: OutF32Table = measures
-        headings: list[int] = []
+        measures: OutF32s = zero_f32s((count + 1) * _MEASURES)
+        form_terms: I32s = self._pages.form_terms
+        has_pairs: cython.bint = len(self._pairs) > 0
+        self._headings = []
         self._in_title[:] = 0
         span: i64 = 0
         end: i64 = 0
         part: i64
         token: i64
-        at: i64
         for part in range(count + 1):
+            out: OutF32s = measures[part * _MEASURES : (part + 1) * _MEASURES]
             start: i64 = end
-            end = firsts[part] if part < count else len(forms)
-            heading_end: i64 = heading_ends[part - 1] if part else text.title_length
+            end = bounds[2 * part] if part < count else len(forms)
+            heading_end: i64 = bounds[2 * part - 1] if part else texts.title_lengths[number]
             self._part_number += 1
-            self._whole = 0
-            before: i32 = -1
+            self._whole, self._counts[0] = 0, 1
+            before: i32 = 0
             for token in range(start, end):
                 while span < len(spans) and spans[span] <= token:
                     span += 1
-                term: i32 = self._form_terms[forms[token]]
-                if span & 1 or not 0 <= term < len(self._idf):
+                if span & 1:
                     continue
-                place: i32 = self._count(
-                    term, part > 0 or token >= heading_end, token < heading_end
-                )
-                if len(self._pairs) and self._idf[term]:
-                    if before >= 0 and place >= 0:
-                        out[part, _PAIRS] += self._pair(before, place)
-                    before = place
+                term: i32 = form_terms[forms[token]]
+                slot: i32 = self._count(term, part > 0 or token >= heading_end, token < heading_end)
+                if has_pairs and 0 <= term < len(self._pages.idf) and self._pages.idf[term]:
+                    if before and slot:
+                        out[_PAIRS] += self._pair(before - 1, slot - 1)
+                    before = slot
             if part and heading_end == start:
-                for term in words.lexicon.read(sections[part - 1][1], "").terms.tolist():
-                    if 0 <= term < len(self._idf):
+                for term in lexicon.read(sections[part - 1][1], "").terms.tolist():
+                    if term < len(self._pages.idf):
                         self._count(term, 0, True)
-            out[part, _WHOLE], out[part, _LENGTH] = self._whole, end - start
-            out[part, _LEVEL] = sections[part - 1][2] if part else 0
+            out[_WHOLE], out[_LENGTH] = self._whole, end - start
+            out[_LEVEL] = sections[part - 1][2] if part else 0
             # As in BM25.
-            saturation: f64 = 0.5 + 0.7 * (end - start) * max(count, 1) / max(len(forms), 1)
-            self._sum_up(out, part, saturation)
-            for at in range(self._held_count):
-                place = self._held[at]
-                if self._in_heading[place] and len(self._phrase):
-                    headings += (part, place)
-                self._counts[place] = self._in_heading[place] = 0
-            self._held_count = 0
-        return Parts(sections, measures, np.array(headings, np.int64))
+            self._sum_up(out, part, 0.5 + 0.7 * (end - start) * max(count, 1) / max(len(forms), 1))
+        return measures
 
     @cython.cfunc
-    def _sum_up(self, out: OutF32Table, part: i64, saturation: f64) -> i32:
+    def _sum_up(self, out: OutF32s, part: i64, saturation: f64) -> i32:
+        """Turn a part's counts into its measures, and clear them."""
         at: i64
-        place: i32
+        slot: i32
         for at in range(self._held_count):
-            place = self._held[at]
-            weight: f64 = self._weights[place]
-            gain: f64 = self._counts[place] / (self._counts[place] + saturation)
-            out[part, _BODY] += gain * weight
-            out[part, _COVERAGE] += weight * weight
-            out[part, _HEADING] += self._rarities[place] * self._in_heading[place]
-            if part:
-                gain += _IN_HEADING * self._in_heading[place]
-            else:
-                self._in_title[place] = self._in_heading[place]
-            out[part, _FIT] += gain * weight * (_IN_TITLE if self._in_title[place] else 1)
+            slot = self._held[at]
+            weight: f64 = self._weights[slot - 1]
+            gain: f64 = self._counts[slot] / (self._counts[slot] + saturation)
+            out[_BODY] += gain * weight
+            out[_COVERAGE] += weight * weight
+            if self._in_heading[slot]:
+                out[_HEADING] += self._pages.idf[self._terms[slot - 1]]
+                if len(self._phrase):
+                    self._headings += (part, slot - 1)
+                if part:
+                    gain += _IN_HEADING
+                else:
+                    self._in_title[slot] = True
+            out[_FIT] += gain * weight * (_IN_TITLE if self._in_title[slot] else 1)
         run: f64 = 0
-        for at in range(len(self._phrase) if out[part, _HEADING] else 0):
-            place = self._phrase[at]
-            run = run + self._rarities[place] if place >= 0 and self._in_heading[place] else 0
-            out[part, _RUN] = max(out[part, _RUN], min(run, out[part, _HEADING]))
+        for at in range(len(self._phrase) if out[_HEADING] else 0):
+            slot = self._phrase[at] + 1
+            run = run + self._pages.idf[self._terms[slot - 1]] if self._in_heading[slot] else 0
+            out[_RUN] = max(out[_RUN], min(run, out[_HEADING]))
+        for at in range(self._held_count):
+            self._counts[self._held[at]] = self._in_heading[self._held[at]] = 0
+        self._held_count = 0
         return 0
 
     @cython.cfunc
     @cython.inline
-    @cython.exceptval(-2)
+    @cython.exceptval(-1)
     def _count(self, term: i32, times: i32, is_in_heading: cython.bint) -> i32:
-        """Returns its place, or -1."""
-        place: i32 = cython.cast(i32, self._numbers[term]) - 1
-        if is_in_heading and (place < 0 or not self._in_heading[place]):
-            self._whole += self._idf[term]
-        if place >= 0:
-            if not self._counts[place] and not self._in_heading[place]:
-                self._held[self._held_count] = place
-                self._held_count += 1
-            self._counts[place] += times
-            self._in_heading[place] |= is_in_heading
-        return place
+        """Returns its slot."""
+        slot: i32 = cython.cast(i32, self._slots[term - _UNSEEN])
+        self._held[self._held_count] = slot
+        self._held_count += (self._counts[slot] | self._in_heading[slot]) == 0
+        self._counts[slot] += times
+        if is_in_heading and not self._in_heading[slot] and 0 <= term < len(self._pages.idf):
+            self._whole += self._pages.idf[term]
+            self._in_heading[slot] = slot > 0
+        return slot
 
     @cython.cfunc
     @cython.inline
+    @cython.exceptval(-1)
     def _pair(self, first: i32, second: i32) -> f64:
         """Its weight, if the phrase has it and this part has not had it yet."""
         cell: i64 = first * len(self._weights) + second
@@ -307,9 +391,10 @@ def _place_in_line(title: str, share: float, forms: Ints, lexicon: Lexicon) -> i
     return int(places[np.abs(places - estimate).argmin()]) if len(places) else int(estimate)
 
 
-def _located(sections: Sequence[Sequence[Any]], number: i64, lines: Ints) -> BestSection | None:
+def _located(sections: Sequence[Sequence[Any]], number: i64, length: int) -> BestSection | None:
+    """`length` is of the text."""
     if number < 0:
         return None
     id, title, _, start = sections[number]
-    end = sections[number + 1][3] if number + 1 < len(sections) else lines.item(len(lines) - 1)
+    end = sections[number + 1][3] if number + 1 < len(sections) else length
     return BestSection(id, title, start, end)

@@ -108,23 +108,24 @@ class NameIndex:
         return replace(self, tables=tuple(table.without_stated for table in self.tables))
 
     def names_of(self, row: int) -> Names:
-        return Names.joined([names[entries] for names, _, entries in self._naming(np.array([row]))])
+        rows, segment_of = np.array([row]), self.map.segment_of
+        return Names.joined(
+            [
+                table.names[table.entries_of(rows, segment_of, segment, True)[1]]
+                for segment, table in enumerate(self.tables)
+            ]
+        )
 
     def words_of(self, rows: Ints) -> tuple[Ints, Ints]:
-        """The first and last word of every name of distinct `rows`, each after its position.
-        Headings do not count."""
-        found = [
-            (owners, terms.take(entries))
-            for names, owners, entries in self._naming(rows, with_headings=False)
-            for terms in (names.first_terms, names.last_terms)
-        ]
-        all_owners, terms = map(np.concatenate, zip(*found, strict=True))
-        is_word = terms >= 0
-        return all_owners[is_word], terms[is_word]
-
-    def _naming(self, rows: Ints, with_headings: bool = True) -> Iterator[tuple[Names, Ints, Ints]]:
+        """The first and last term of every name of distinct `rows`, each after its position.
+        Headings do not count, and a mark is negative."""
+        all_owners: list[Ints] = []
+        terms: list[Ints] = []
         for segment, table in enumerate(self.tables):
-            yield table.names, *table.entries_of(rows, self.map.segment_of, segment, with_headings)
+            owners, entries = table.entries_of(rows, self.map.segment_of, segment, False)
+            all_owners += owners, owners
+            terms += table.names.first_terms.take(entries), table.names.last_terms.take(entries)
+        return np.concatenate(all_owners), np.concatenate(terms)
 
     def names_of_draft(self, tokens: Tokens, row: int, words: Words) -> Names:
         """`row` stands for the draft among the targets."""

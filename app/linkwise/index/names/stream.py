@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import cython
 import numpy as np
+from cython.cimports.linkwise.arrays.arena import zero_i32s
 from cython.cimports.linkwise.arrays.native import (
     I8s,
     I32s,
@@ -39,6 +40,7 @@ _MARKS = {
     "+": _PLUS,  # C, C++ and C# are three names
     "#": _SHARP,
 }
+_HEAD_BITS = sum([1 << length for length in HEADS])
 _CELLS_PER_NAME = 8
 _FIRST_TERM = cython.declare(i32, 16)
 _BASE = cython.declare(u64, 0x9E3779B97F4A7C15)
@@ -211,12 +213,12 @@ class Stream:
         keys: U64s = sorted_keys
         may_be: U8s = sieve
         shift: i32 = 63 - len(sieve).bit_length()
-        heads: i64 = sum([1 << length for length in HEADS])
+        heads: i64 = _HEAD_BITS
         longest: i64 = LONGEST
         table = np.empty((self._count // 2 + longest, 3), np.int64)
         out: OutI64s = table.ravel()
         # By some of a key's bits: its place. A few names make most of the mentions.
-        recent: OutI32s = np.zeros(1 << min(len(self).bit_length(), 15), np.int32)
+        recent: OutI32s = zero_i32s(1 << min(len(self).bit_length(), 15))
         count: i64 = 0
         start: i64
         end: i64
@@ -245,8 +247,8 @@ class Stream:
                         count += 1
                 if heads >> end + 1 - start & 1 and not bits & 16:
                     break
-        starts, ends, places = table[:count].T.copy()
-        return starts, ends, places
+        found = table[:count].T.copy()
+        return found[0], found[1], found[2]
 
     @cython.cfunc
     def _hashes(self, starts: Ints, ends: Ints, of_forms: cython.bint) -> Ints:

@@ -6,10 +6,12 @@ from typing import Self
 
 import cython
 import numpy as np
+from cython.cimports.linkwise.arrays.arena import zero_i32s
 from cython.cimports.linkwise.arrays.native import (
     I8s,
     I32s,
     I64s,
+    OutI32s,
     OutI64s,
     OutU8s,
     U8s,
@@ -17,6 +19,7 @@ from cython.cimports.linkwise.arrays.native import (
     i32,
     i64,
 )
+from cython.cimports.linkwise.index.search.rowsets import prefetch
 
 from linkwise.arrays import Array, Arrays, Ints, Mask, prefixed, section
 from linkwise.index.names.sources import NameKind, Names
@@ -85,7 +88,7 @@ class NameTable:
             total += entry - firsts[at]
         if total > _MOST_MATCHES:
             most = min(most, _MOST_MATCHES // len(firsts) + 1)
-        which, entries = np.empty((2, total), np.int64)
+        which, entries = np.empty(total, np.int64), np.empty(total, np.int64)
         out_which: OutI64s = which
         out: OutI64s = entries
         count: i64 = 0
@@ -108,26 +111,32 @@ class NameTable:
         kinds: U8s = self.names.kinds
         unwanted: i32 = -1 if with_headings else NameKind.HEADING
         segments: I8s = segment_of
-        owners, entries = np.empty((2, len(rows) * _MOST_TARGETS), np.int64)
+        # Each step is taken for all rows before the next, so that they wait for memory together.
+        firsts: OutI32s = zero_i32s(len(rows))
+        size: i64 = len(named)
+        at: i64
+        while size:
+            half: i64 = (size + 1) >> 1
+            for at in range(len(rows)):
+                firsts[at] += half * (named[firsts[at] + half - 1] < rows[at])
+            size -= half
+        owners = np.empty(len(rows) * _MOST_TARGETS, np.int64)
+        entries = np.empty(len(rows) * _MOST_TARGETS, np.int64)
         out_owners: OutI64s = owners
         out: OutI64s = entries
-        count: i64 = 0
-        at: i64
+        total: i64 = 0
         place: i64
         for at in range(len(rows)):
-            low: i64 = 0
-            high: i64 = len(named)
-            while low < high:
-                middle: i64 = (low + high) >> 1
-                if named[middle] < rows[at]:
-                    low = middle + 1
-                else:
-                    high = middle
-            for place in range(low, min(low + _MOST_TARGETS, len(named))):
-                if named[place] != rows[at] or kinds[by_named[place]] == unwanted:
+            for place in range(firsts[at], min(firsts[at] + _MOST_TARGETS, len(named))):
+                if named[place] != rows[at]:
                     break
-                out_owners[count], out[count] = at, by_named[place]
-                count += segments[holders[by_named[place]]] == segment
+                out_owners[total], out[total] = at, by_named[place]
+                prefetch(cython.address(kinds[by_named[place]]))
+                total += 1
+        count: i64 = 0
+        for at in range(total):
+            out_owners[count], out[count] = out_owners[at], out[at]
+            count += kinds[out[at]] != unwanted and segments[holders[out[at]]] == segment
         return owners[:count], entries[:count]
 
 
@@ -135,8 +144,8 @@ def are_covered(all_starts: Ints, all_ends: Ints, size: i64) -> Mask:
     """Whether each span lies inside a longer one."""
     starts: I64s = all_starts
     ends: I64s = all_ends
-    furthest: OutI64s = np.zeros(size + 1, np.int64)
-    earlier: OutI64s = np.zeros(size + 1, np.int64)
+    furthest: OutI32s = zero_i32s(size + 1)
+    earlier: OutI32s = zero_i32s(size + 1)
     at: i64
     for at in range(len(starts)):
         furthest[starts[at]] = max(furthest[starts[at]], ends[at])

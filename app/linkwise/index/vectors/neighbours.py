@@ -30,6 +30,7 @@ class NeighbourIndex:
 
     def __init__(self, index: Any, clusters: Ints) -> None:
         self._index = index
+        self._lists, self._count, self._nprobe = index.nlist, index.ntotal, int(index.nprobe)
         self.clusters = clusters
         """By row: its list, or -1 for a row with no vector."""
 
@@ -86,38 +87,38 @@ class NeighbourIndex:
 
         faiss.write_index(self._index, str(path))
 
-    def search(self, query: Floats, allowed: Mask, scope: Selection, count: int) -> Ints:
-        """Up to `count` rows among the `allowed`, which lie within `scope`."""
+    def search(self, query: Floats, allowed: Selection, count: int) -> Ints:
+        """Up to `count` rows."""
         import faiss
 
         queries = np.ascontiguousarray(query[None], np.float32)
-        bits = np.packbits(allowed, bitorder="little")
+        bits = allowed.bits
         selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
-        probes = self._probes(queries, scope, count)
+        probes = self._probes(queries, allowed.scope, count)
         parameters = faiss.SearchParametersIVF()
         parameters.sel = selector
         while True:
             parameters.nprobe = probes
             rows: Ints = self._index.search(queries, count, params=parameters)[1][0]
-            if rows[-1] >= 0 or probes >= self._index.nlist:
+            if rows[-1] >= 0 or probes >= self._lists:
                 return rows[rows >= 0]
             probes *= 4
 
     def _probes(self, queries: Floats, scope: Selection, count: int) -> int:
         """Enough lists to meet as many visible rows as an unfiltered search would. A filter may
         follow the topics, so where those rows are matters more than how many there are."""
-        index = self._index
-        scanned = max(index.nprobe * index.ntotal // index.nlist, 20 * count)
-        if index.nlist == 1 or not scope.is_filtered:
-            return max(int(index.nprobe), scanned * index.nlist // max(index.ntotal, 1))
+        lists = self._lists
+        scanned = max(self._nprobe * self._count // lists, 20 * count)
+        if lists == 1 or not scope.is_filtered:
+            return max(self._nprobe, int(scanned * lists // max(self._count, 1)))
         if self not in scope.cache:
             visible = self.clusters[scope.mask[: len(self.clusters)]]
-            scope.cache[self] = np.bincount(visible[visible >= 0], minlength=index.nlist)
-        nearest_first = index.quantizer.assign(queries, index.nlist)[0]
+            scope.cache[self] = np.bincount(visible[visible >= 0], minlength=lists)
+        nearest_first = self._index.quantizer.assign(queries, lists)[0]
         enough = (
             scope.cache[self][nearest_first].cumsum().searchsorted(_FILTER_MARGIN * scanned) + 1
         )
-        return max(int(enough), int(index.nprobe))
+        return max(int(enough), self._nprobe)
 
 
 def _nearest_lists(centroids: Floats, vectors: Floats) -> Ints:

@@ -93,21 +93,19 @@ class Space:
 
     def nearest(self, query: Floats, selection: Selection, count: int) -> Ints:
         """At least the `count` nearest rows, if there are that many, unordered."""
-        if not query.any():
+        if not np.count_nonzero(query):
             return NO_ROWS
         count += count // 4 + 4  # spare ones cover what half precision misorders
         if selection.scope.count <= max(_EXACT_UP_TO, count):
             rows = selection.rows[self.placed.take(selection.rows)]
             return _best_with_ties(rows, self.scores(query, rows), count)
-        allowed = selection.mask
-        moved = NO_ROWS
-        if len(self.moved_rows):
-            allowed = allowed.copy()
-            allowed[self.moved_rows] = False
-            usable = selection.mask.take(self.moved_rows) & self.placed.take(self.moved_rows)
-            scores = (self.moved_vectors @ query)[usable]
-            moved = _best_with_ties(self.moved_rows[usable], scores, count)
-        return np.append(self.index.search(query, allowed, selection.scope, count), moved)
+        if not len(self.moved_rows):
+            return self.index.search(query, selection, count)
+        usable = selection.mask.take(self.moved_rows) & self.placed.take(self.moved_rows)
+        moved = _best_with_ties(
+            self.moved_rows[usable], (self.moved_vectors @ query)[usable], count
+        )
+        return np.append(self.index.search(query, selection.without(self.moved_rows), count), moved)
 
     @cached_property
     def _moved_places(self) -> Ints:

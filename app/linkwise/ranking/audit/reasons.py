@@ -10,7 +10,7 @@ from linkwise.arrays.ragged import Ragged
 from linkwise.index.view import View
 from linkwise.ranking.audit.unfocused import PASSAGES, cut_scores
 from linkwise.ranking.audit.weights import TermWeights
-from linkwise.ranking.sections import BestSection, section_at, section_tokens
+from linkwise.ranking.sections import BestSection, first_tokens, section_at
 from linkwise.text.lexicon import Tokens
 from linkwise.text.wordlike import is_wordlike
 
@@ -69,9 +69,9 @@ class Page:
         """Each one's first token, and its offset."""
         if not (sections := self._view.catalogue.sections(self._row)):
             return []
-        firsts = section_tokens(
+        firsts = first_tokens(
             sections, self._tokens.forms, self._tokens.lines, self._view.words.lexicon
-        )[0].tolist()
+        )
         return [(first, section.start) for first, section in zip(firsts, sections, strict=True)]
 
     def _halves(self, token: int) -> tuple[Floats, Floats]:

@@ -46,18 +46,19 @@ def by_blend(query: Query) -> Scorer:
 def by_weights(query: Query, weights: Weights) -> Scorer:
     view = query.view
     vectors = {name: query.vector(name) for name in weights if name != WORDS}
-    vectors = {name: vector for name, vector in vectors.items() if vector.any()}
+    vectors = {name: vector for name, vector in vectors.items() if np.count_nonzero(vector)}
     total = weights[WORDS] + sum(weights[name] for name in vectors)
 
     def score(selection: Selection, depth: int) -> Ranked:
-        searched = [name for name in vectors if weights[name] >= _SEARCHED_FROM * total]
         rows = query.tfidf.nearest(selection, 3 * depth)
-        nearest = (
-            view.spaces[name].nearest(vectors[name], selection, 2 * depth)
-            for name in (searched if len(rows) >= depth else vectors)
-        )
-        rows = filled(distinct(rows, *nearest), selection, view.catalogue, depth)
+        least = _SEARCHED_FROM * total if len(rows) >= depth else -np.inf
+        if searched := [name for name in vectors if weights[name] >= least]:
+            nearest = [view.spaces[s].nearest(vectors[s], selection, 2 * depth) for s in searched]
+            rows = distinct(rows, *nearest)
+        rows = filled(rows, selection, view.catalogue, depth)
         words = query.tfidf.scores(rows)
+        if not vectors:
+            return Ranked(rows, words)
         scores = weights[WORDS] * words
         for name, vector in vectors.items():
             space = view.spaces[name]

@@ -4,22 +4,24 @@ from typing import TYPE_CHECKING
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import NAN, isnan, log1p, sqrt
+from cython.cimports.libc.math import NAN, exp, isnan, log1p, sqrt
+from cython.cimports.linkwise.arrays.arena import zero_i32s
 from cython.cimports.linkwise.arrays.native import (
     F32s,
+    F64s,
     I32s,
     I64s,
     OutF32s,
     OutF32Table,
     OutF64Table,
-    U8s,
+    OutI32s,
     f32,
     f64,
     i32,
     i64,
 )
 
-from linkwise.arrays import Floats, Ints, Mask
+from linkwise.arrays import Floats, Ints
 from linkwise.ranking.suggest.mentions import FEATURES as OF_MENTIONS
 
 if TYPE_CHECKING:
@@ -60,6 +62,11 @@ _AMOUNTS = cython.declare(i64, len(AMOUNTS))
 _OF_MENTIONS = cython.declare(i64, len(OF_MENTIONS) - 1)  # the last is an amount
 _MOST_LINKED = 1000
 _MOST_DEVIATIONS = cython.declare(f64, 6)
+_FOUND = cython.declare(i64, NAMES.index("mention.found"))
+_DOUBT = cython.declare(i64, NAMES.index("mention.doubt"))
+# Holds a stored page's doubtful mentions under a score of one in this many, and so off the top of
+# the collection's list. Low scores hardly move, so neither does recall.
+_CAUTION = cython.declare(f64, 25)
 
 
 def measure(
@@ -70,70 +77,84 @@ def measure(
     wanted: Ints,
     table: Floats,
 ) -> None:
-    """Begin a table of (`NAMES`, rows): `PLAIN`, and the square roots of `AMOUNTS`."""
-    view, count = query.view, len(wanted)
+    """Begin a table of zeros, (`NAMES`, rows): `PLAIN`, and the square roots of `AMOUNTS`."""
+    view, tokens, tfidf = query.view, query.tokens, query.tfidf
     rows: I32s = np.ascontiguousarray(wanted, np.int32)
-    title = query.tokens.terms[: query.tokens.title_length]
-    words: OutF32Table = query.tfidf.overlap(wanted, title)
-    by_names: F32s = query.tfidf.cosines_with_lists(*view.names.words_of(wanted), count)
+    words: OutF32Table = tfidf.overlap(wanted, tokens.terms[: tokens.title_length])
+    by_names: F32s = tfidf.cosines_with_lists(*view.names.words_of(wanted), len(rows))
     sums: OutF32Table = paths.sums(wanted)
-    behind: I64s = paths.behind.lengths(wanted)
-    ahead: I64s = paths.ahead.lengths(wanted)
     backlinks: I32s = paths.own_behind
-    above: I32s = folders.above
-    all_ranks = view.catalogue.id_ranks
-    ranks: I32s = all_ranks
-    own: I32s = all_ranks.take(query.own_rows)
-    linked: I32s = np.sort(all_ranks.take(paths.own_ahead[:_MOST_LINKED]))
-    of_mentions = mentions.features(wanted)
-    table[:_OF_MENTIONS], table[_PLAIN] = of_mentions[:_OF_MENTIONS], of_mentions[_OF_MENTIONS]
-    plain: OutF32Table = table[_OF_MENTIONS:]
-    roots = table[_PLAIN : _PLAIN + _AMOUNTS]
-    amounts: OutF32Table = roots
+    ranks: I32s = view.catalogue.id_ranks
+    above: OutI32s = _ascending_ranks(folders.above, ranks)
+    own: OutI32s = _ascending_ranks(query.own_rows, ranks)
+    linked: OutI32s = _ascending_ranks(paths.own_ahead[:_MOST_LINKED], ranks)
+    around, below = folders.around, folders.below
+    mentions.measure(wanted, table)
+    out: OutF32Table = table
+    plain = cython.declare(cython.float[16])
+    amounts = cython.declare(cython.float[19])
     at: i64
-    other: i64
+    feature: i64
     for at in range(len(rows)):
-        row: i32 = rows[at]
-        for other in range(4):
-            plain[other, at] = words[5 + other, at]
-        place: i64 = _first_from(backlinks, row)
-        is_backlink: cython.bint = place < len(backlinks) and backlinks[place] == row
-        plain[4, at], plain[5, at] = is_backlink, is_backlink / sqrt(max(ahead[at], 1))
-        plain[6, at], plain[7, at], plain[8, at] = (
-            log1p(behind[at]),
-            log1p(ahead[at]),
-            behind[at] > 0,
-        )
-        plain[9, at], plain[10, at] = _closeness(own, ranks[row]), _closeness(linked, ranks[row])
-        plain[11, at] = _within(folders.around, ranks[row])
-        plain[12, at], plain[13, at] = _within(folders.below, ranks[row]), 0
-        for other in range(len(above)):
-            if above[other] == row:
-                plain[13, at] = 1
-        plain[14, at], plain[15, at] = log1p(words[9, at]), log1p(words[10, at])
+        rank: i32 = ranks[rows[at]]
+        is_backlink: cython.bint = _holds(backlinks, rows[at])
+        behind: f64 = sums[at, 11]
+        ahead: f64 = sums[at, 12]
+        plain = [
+            words[5, at],  # title-share
+            words[6, at],
+            words[7, at],
+            words[8, at],
+            is_backlink,
+            is_backlink / sqrt(max(ahead, 1)),
+            log1p(behind),
+            log1p(ahead),
+            behind > 0,
+            _closeness(own, rank),
+            _closeness(linked, rank),
+            _within(around, rank),
+            _within(below, rank),
+            _holds(above, rank),
+            log1p(words[9, at]),  # length
+            log1p(words[10, at]),
+        ]
+        amounts = [
+            out[_OF_MENTIONS, at],  # strength, which `plain` is about to replace
+            words[0, at],  # cosine
+            by_names[at],
+            words[1, at],
+            words[2, at],
+            words[3, at],
+            words[4, at],
+            sums[at, 0],  # onward
+            sums[at, 1],
+            sums[at, 2],
+            sums[at, 3],
+            sums[at, 4],
+            sums[at, 5],
+            sums[at, 6],  # votes
+            sums[at, 6] / (behind + 1),
+            sums[at, 7],
+            sums[at, 8],  # word-votes
+            sums[at, 8] / sqrt(behind + 1),
+            sums[at, 9],
+        ]
+        for feature in range(_PLAIN - _OF_MENTIONS):
+            out[_OF_MENTIONS + feature, at] = plain[feature]
+        for feature in range(_AMOUNTS):
+            out[_PLAIN + feature, at] = sqrt(amounts[feature])
 
-        amounts[1, at], amounts[2, at] = words[0, at], by_names[at]
-        for other in range(4):
-            amounts[3 + other, at] = words[1 + other, at]
-        for other in range(7):
-            amounts[7 + other, at] = sums[at, other]
-        amounts[14, at], amounts[15, at] = sums[at, 6] / (behind[at] + 1), sums[at, 7]
-        amounts[16, at], amounts[17, at] = sums[at, 8], sums[at, 8] / sqrt(behind[at] + 1)
-        amounts[18, at] = sums[at, 9]
-    np.sqrt(roots, out=roots)
 
-
-def highest_roots(table: OutF32Table, among: Mask) -> Floats:
-    """By amount, over some rows of a table that `measure` has begun."""
-    counts: U8s = among.view(np.uint8)
+def highest_roots(table: OutF32Table) -> Floats:
+    """By amount, over the rows of a table that `measure` has begun."""
     found = np.empty(_AMOUNTS, np.float32)
     out: OutF32s = found
     amount: i64
     at: i64
     for amount in range(_AMOUNTS):
         highest: f32 = 1e-6
-        for at in range(len(counts)):
-            highest = max(highest, table[_PLAIN + amount, at] * counts[at])
+        for at in range(table.shape[1]):
+            highest = max(highest, table[_PLAIN + amount, at])
         out[amount] = highest
     return found
 
@@ -162,7 +183,7 @@ def subject_cosines(vector: Floats, others: Floats, has_prominence: cython.bint)
     rows: F32s = others.ravel()
     width: i64 = len(vector)
     is_placed: cython.bint = bool(np.count_nonzero(vector))
-    own: f64 = vector[width - 1] if has_prominence else 0
+    own: f64 = vector.item(width - 1) if has_prominence else 0
     at: i64
     for at in range(len(out)):
         lean: f64 = rows[(at + 1) * width - 1] if has_prominence else 0
@@ -178,11 +199,12 @@ def standardised(table: Floats, wanted: Ints, all_means: Floats, all_scales: Flo
 
     In double precision, so that a row's score does not depend on its place in the matrix.
     """
-    values: OutF32Table = np.require(table, np.float32, ["C", "W"])
+    values: F32s = np.ascontiguousarray(table, np.float32).ravel()
+    count: i64 = table.shape[1]
     places: I64s = wanted
     means: F32s = np.ascontiguousarray(all_means, np.float32)
     scales: F32s = np.ascontiguousarray(all_scales, np.float32)
-    found = np.zeros((values.shape[1], len(places)))
+    found = np.zeros((count, len(places)))
     out: OutF64Table = found
     feature: i64
     at: i64
@@ -190,15 +212,71 @@ def standardised(table: Floats, wanted: Ints, all_means: Floats, all_scales: Flo
         place: i64 = places[feature]
         mean: f64 = means[feature]
         factor: f64 = 1 / cython.cast(f64, scales[feature])
-        for at in range(values.shape[1] if place >= 0 else 0):
-            value: f64 = (values[place, at] - mean) * factor
+        for at in range(count if place >= 0 else 0):
+            value: f64 = (values[place * count + at] - mean) * factor
             if not isnan(value):
                 out[at, feature] = max(min(value, _MOST_DEVIATIONS), -_MOST_DEVIATIONS)
     return found
 
 
+def expected_links(all_logits: Floats) -> float:
+    logits: F64s = np.ascontiguousarray(all_logits, np.float64)
+    total: f64 = 0
+    at: i64
+    for at in range(len(logits)):
+        total += _chance(logits[at])
+    return total
+
+
+def chances(logits: F64s, table: OutF32Table, habit: float | None) -> Floats:
+    """The scores of some rows, with their features. `habit` is a stored page's `naming_habit`."""
+    found = np.empty(len(logits), np.float32)
+    out: OutF32s = found
+    caution: f64 = 0 if habit is None else _CAUTION
+    unnamed: f64 = habit or 0
+    at: i64
+    for at in range(len(logits)):
+        chance: f64 = _chance(logits[at])
+        doubt: f64 = table[_DOUBT, at] if table[_FOUND, at] else unnamed
+        out[at] = chance / (1 + caution * chance * doubt * doubt)
+    return found
+
+
 @cython.cfunc
 @cython.inline
+@cython.exceptval(check=False)
+def _chance(logit: f64) -> f64:
+    chance: f64 = 1 / (1 + exp(-logit))
+    return chance
+
+
+@cython.cfunc
+def _ascending_ranks(some: Ints, ranks: I32s) -> OutI32s:
+    """By insertion, since ascending rows have ascending ranks, but for the newest."""
+    found: OutI32s = zero_i32s(len(some))
+    count: i64 = 0
+    row: i64
+    for row in some.tolist():
+        place: i64 = count
+        while place and found[place - 1] > ranks[row]:
+            found[place] = found[place - 1]
+            place -= 1
+        found[place], count = ranks[row], count + 1
+    return found
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(-1)
+def _holds(ascending: I32s, value: i32) -> cython.bint:
+    place: i64 = _first_from(ascending, value)
+    is_held: cython.bint = place < len(ascending) and ascending[place] == value
+    return is_held
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(-1)
 def _first_from(ascending: I32s, value: i32) -> i64:
     low: i64 = 0
     high: i64 = len(ascending)
@@ -212,6 +290,7 @@ def _first_from(ascending: I32s, value: i32) -> i64:
 
 
 @cython.cfunc
+@cython.exceptval(-1)
 def _closeness(others: I32s, rank: i32) -> f32:
     """How near an id sorts to one of the others: pages of a folder, tickets of a week."""
     below: i64 = _first_from(others, rank) - 1
@@ -224,6 +303,7 @@ def _closeness(others: I32s, rank: i32) -> f32:
 
 
 @cython.cfunc
+@cython.exceptval(-1)
 def _within(ranges: list[tuple[int, int]], rank: i32) -> f32:
     """Of the last range that holds it: a small folder says more."""
     size: f64 = 0

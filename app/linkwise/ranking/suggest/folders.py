@@ -53,4 +53,6 @@ def _folder(catalogue: Catalogue, folder: str, ending: str) -> tuple[tuple[int, 
 def _range(catalogue: Catalogue, prefix: str) -> tuple[int, int]:
     rows, id_of = catalogue.rows_by_id.data, catalogue.names.__getitem__
     first = bisect_left(rows, prefix, key=id_of)
+    if first == len(rows) or not id_of(rows[first]).startswith(prefix):
+        return first, first
     return first, bisect_left(rows, prefix[:-1] + chr(ord(prefix[-1]) + 1), first, key=id_of)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import cython
 import numpy as np
 from cython.cimports.libc.math import log, log1p, sqrt
+from cython.cimports.linkwise.arrays.arena import zero_i32s, zero_u8s
 from cython.cimports.linkwise.arrays.native import (
     F32s,
     I8s,
@@ -13,18 +14,21 @@ from cython.cimports.linkwise.arrays.native import (
     OutF32Table,
     OutF64s,
     OutF64Table,
-    OutI64s,
+    OutI32s,
+    OutU8s,
     U8s,
+    U64s,
+    f32,
     f64,
     i32,
     i64,
 )
+from cython.cimports.linkwise.arrays.top import Top
+from cython.cimports.linkwise.index.selection import Selection
 
-from linkwise.arrays import Array, Floats, Ints
+from linkwise.arrays import Floats, Ints
 from linkwise.arrays.ragged import distinct
-from linkwise.arrays.top import first_by_score
 from linkwise.index.names import NameKind, are_covered
-from linkwise.index.selection import Selection
 from linkwise.index.view import View
 from linkwise.ranking.suggest.occurrences import Occurrences
 
@@ -36,7 +40,7 @@ FEATURES = (
     *("heading", "best-heading", "best-other"),
     "strength",
 )
-"""The rows of `Mentions.features`."""
+"""The rows that `Mentions.measure` writes."""
 
 # By kind: the chance that a mention is a link, until the collection's own links say better.
 _PRIORS = np.array([0.4, 0.3, 0.15, 0.15, 0.1, 0.3, 0.15], np.float32)
@@ -48,7 +52,7 @@ _LOOSE = cython.declare(f64, 0.3)
 _PROVING_LINKS = cython.declare(i64, 3)
 # Links prove no name that is less telling: "configuration" has other senses, whoever links it.
 _LEAST_PROVEN = cython.declare(f64, 0.5)
-_SURE = 0.35
+_SURE = cython.declare(f64, 0.35)
 _MOST_PHRASES = 30
 _PLURAL_LETTERS = cython.declare(i64, 1)
 _TELLING_IDF = cython.declare(f64, 4)
@@ -107,15 +111,19 @@ class Mentions:
     _seen: Occurrences
     _starts: I64s
     _ends: I64s
+    _first_tokens: I64s
+    _end_tokens: I64s
+    _others: I32s
+    _idf: F32s
     _kinds: U8s
     _linked: U8s
     _covered: U8s
-    _exact: U8s
+    _exact: OutU8s
     _places: OutF32Table
     _table: OutF64Table
     _numbers: dict[int, int]
     """By other: its place in `_strongest` and `_most`."""
-    _strongest: OutI64s
+    _strongest: OutI32s
     _most: OutF64Table
 
     def __init__(self, view: View, seen: Occurrences) -> None:
@@ -123,8 +131,9 @@ class Mentions:
         self._starts, self._ends, self._kinds = seen.starts, seen.ends, seen.names.kinds
         self._linked = seen.linked.view(np.uint8)
         self._covered = are_covered(seen.starts, seen.ends, len(seen.stream)).view(np.uint8)
-        spellings = seen.stream.spellings(seen.starts, seen.ends)
-        self._exact = (spellings == seen.names.spellings).view(np.uint8)
+        self._others, self._idf = np.ascontiguousarray(seen.others, np.int32), view.words.idf
+        self._first_tokens, self._end_tokens = seen.token_spans()
+        self._exact = zero_u8s(len(self._starts))
         self._table = np.empty((len(self._starts), 14))
         self._rate()
         self._doubt()
@@ -133,18 +142,24 @@ class Mentions:
     @property
     def surely_named(self) -> Ints:
         """The rows that the text names in prose, by words that hardly mean anything else."""
-        seen = self._seen
-        is_sure = self._are_anchors() & (self._column(_SURENESS) >= _SURE)
-        return distinct(seen.others[is_sure & ~seen.linked & (seen.others >= 0)])
+        rows = []
+        at: i64
+        for at in range(len(self._others)):
+            is_sure: cython.bint = self._is_anchor(at) and self._table[at, _SURENESS] >= _SURE
+            if is_sure and self._others[at] >= 0 and not self._linked[at]:
+                rows.append(self._others[at])
+        return distinct(np.array(rows, np.int32))
 
-    def strongest(self, selection: Selection, count: int) -> Ints:
+    def strongest(self, selection: Selection, count: i64) -> Ints:
         """The others whose best mentions are the strongest."""
-        chosen = np.asarray(self._strongest.base)[: len(self._numbers)]
-        rows = self._seen.others.take(chosen)
-        kept = selection.mask.take(rows)
-        if len(rows := rows[kept]) <= count:
-            return rows
-        return rows.take(first_by_score(rows, self._column(_STRENGTH)[chosen[kept]], None, count))
+        top: Top = Top(min(count, len(self._numbers)))
+        number: i64
+        for number in range(len(self._numbers)):
+            row: i32 = self._others[self._strongest[number]]
+            strength: f32 = self._table[self._strongest[number], _STRENGTH]
+            if strength >= top.least and selection.admits(row):
+                top.offer(strength, row, row)
+        return np.array([top.entries[number].item for number in range(top.count)], np.int32)
 
     @property
     def seen(self) -> Occurrences:
@@ -153,7 +168,7 @@ class Mentions:
     @property
     def strengths(self) -> Floats:
         """By occurrence."""
-        return self._column(_STRENGTH)
+        return np.asarray(self._table)[:, _STRENGTH]
 
     def names_heading_of(self, row: int) -> bool:
         return row in self._numbers and self._most[self._numbers[row], _HEADING_MAY_ANCHOR] > 0
@@ -168,84 +183,101 @@ class Mentions:
         """Of `rows`, and of one more that counts as named."""
         return (len(self._numbers.keys() & rows.tolist()) + 1.0) / (len(rows) + 1)
 
-    def phrases(self, row: int) -> list[Phrase]:
+    def phrases(self, row: i32) -> list[Phrase]:
         """The spans of the source's text that plainly name the target, the best first."""
-        seen = self._seen
-        chosen = ((seen.others == row) & self._are_anchors()).nonzero()[0]
-        starts, ends = seen.starts[chosen], seen.ends[chosen]
-        keys = (-self._column(_STRENGTH)[chosen], starts - ends, -self._column(_PLAINNESS)[chosen])
-        order = np.lexsort((starts, *keys, np.asarray(self._covered)[chosen]))
-        chosen = chosen[order[:_MOST_PHRASES]]
-        firsts, lasts = seen.token_spans(chosen)
-        spans = list(zip(firsts.tolist(), lasts.tolist(), strict=True))
-        is_heading = (seen.names.kinds[chosen] == _HEADING) & ~np.asarray(self._covered, bool)[
-            chosen
-        ]
-        of_headings = {spans[at] for at in is_heading.nonzero()[0].tolist()}
-        held = np.where(seen.names.kinds[chosen] == _ANCHOR, seen.names.holders[chosen], -1)
-        holders = dict(sorted(zip(spans, held.tolist(), strict=True)))
-        return [Phrase(*span, span in of_headings, holders[span]) for span in dict.fromkeys(spans)]
+        order = []
+        at: i64
+        for at in range(len(self._others)):
+            if self._others[at] == row and self._is_anchor(at):
+                start, length = self._starts[at], self._ends[at] - self._starts[at]
+                plainness, strength = self._table[at, _PLAINNESS], self._table[at, _STRENGTH]
+                order.append((self._covered[at], -plainness, -length, -strength, start, at))
+        found: dict[tuple[int, int], tuple[bool, int]] = {}
+        for *_, at in sorted(order)[:_MOST_PHRASES]:
+            span = self._first_tokens[at], self._end_tokens[at]
+            is_heading, holder = found.get(span, (False, -1))
+            is_heading |= self._kinds[at] == _HEADING and not self._covered[at]
+            if self._kinds[at] == _ANCHOR:
+                holder = max(holder, self._seen.names.holders.item(at))
+            found[span] = is_heading, holder
+        return [Phrase(*span, *facts) for span, facts in found.items()]
 
-    def features(self, rows: Ints) -> Floats:
-        """(`FEATURES`, rows), mostly of each row's strongest mention. All are 0 without one."""
+    def measure(self, wanted: Ints, out: OutF32Table) -> None:
+        """Begin a table of zeros with (`FEATURES`, rows), mostly of the strongest mentions."""
         seen, numbers = self._seen, self._numbers
-        found = np.zeros((len(FEATURES), len(rows)), np.float32)
-        named = [(at, numbers[row]) for at, row in enumerate(rows.tolist()) if row in numbers]
+        named = [(at, numbers[row]) for at, row in enumerate(wanted.tolist()) if row in numbers]
         if not named:
-            return found
+            return
         at: i64
         number: i64
         chosen = np.array([self._strongest[number] for at, number in named])
-        first_tokens: I64s = seen.token_spans(chosen)[0]
         cues: OutF32Table = self._view.names.cues.of(
             seen.stream, seen.starts.take(chosen), seen.ends.take(chosen)
         )
+        table: OutF64Table = self._table
+        most: OutF64Table = self._most
+        places: OutF32Table = self._places
         size: i64 = len(seen.stream)
         rivals: OutF64s = np.zeros(size)
-        links_before: OutI64s = np.zeros(size + 1, np.int64)
+        links: OutI32s = zero_i32s(size)  # by symbol
         for at in range(len(self._starts)):
-            rivals[self._starts[at]] = max(rivals[self._starts[at]], self._table[at, _STRENGTH])
-            links_before[self._starts[at] + 1] += (
-                self._linked[at] and self._table[at, _STRENGTH] > 0.05
-            )
-        for at in range(size):
-            links_before[at + 1] += links_before[at]
-        out: OutF32Table = found
-        table: OutF64Table = self._table
+            rivals[self._starts[at]] = max(rivals[self._starts[at]], table[at, _STRENGTH])
+            links[self._starts[at]] += self._linked[at] and table[at, _STRENGTH] > 0.05
+        values = cython.declare(cython.float[38])
         place: i64
+        other: i64
         for place in range(len(named)):
             at, number = named[place]
             one: i64 = self._strongest[number]
             start: i64 = self._starts[one]
+            kind: i32 = self._kinds[one]
+            token: i64 = self._first_tokens[one]
             strength: f64 = table[one, _STRENGTH]
-            nearby: i64 = links_before[min(start + _NEARBY_SYMBOLS, size)]
-            nearby -= links_before[max(start - _NEARBY_SYMBOLS, 0)]
-            out[0, at], out[1, at], out[2, at] = 1, log1p(strength * 1e4), table[one, _RATE]
-            out[3, at], out[4, at] = self._most[number, _BEST_PRIOR], log1p(table[one, _USES])
-            out[5, at], out[6, at] = log1p(table[one, _LINKS]), self._most[number, _ANY_EXACT]
-            out[7, at], out[8, at] = self._covered[one], table[one, _SPENT]
-            out[9, at], out[10, at] = table[one, _OWN], strength / rivals[start]
-            out[11, at], out[12, at] = log(self._ends[one] - start), table[one, _IDF]
-            out[13, at], out[14, at] = self._most[number, _ANY_TITLE], self._kinds[one] == _ID
-            out[15, at], out[16, at] = self._kinds[one] == _PART, self._kinds[one] == _SYNONYM
-            out[17, at], out[18, at] = (
-                self._most[number, _ANY_ANCHOR],
-                log(self._most[number, _COUNT]),
-            )
-            out[19, at], out[20, at] = log1p(max(first_tokens[place], 0)), first_tokens[place] < 0
-            out[21, at], out[22, at], out[23, at] = cues[0, place], cues[1, place], cues[2, place]
-            out[24, at], out[25, at] = log1p(nearby), table[one, _TELLING]
-            out[26, at], out[27, at] = 1 - table[one, _SURENESS], table[one, _IS_DERIVED]
-            out[28, at], out[29, at] = self._places[0, one], sqrt(strength * table[one, _PLAINNESS])
-            out[30, at], out[31, at] = log1p(self._places[1, one]), self._places[2, one]
-            out[32, at], out[33, at] = self._places[3, one], self._places[4, one]
-            out[34, at] = self._kinds[one] == _HEADING
-            out[35, at], out[36, at] = (
-                sqrt(self._most[number, _BEST_HEADING]),
-                sqrt(self._most[number, _BEST_OTHER]),
-            )
-            out[37, at] = strength
-        return found
+            nearby: i64 = 0
+            for other in range(max(start - _NEARBY_SYMBOLS, 0), min(start + _NEARBY_SYMBOLS, size)):
+                nearby += links[other]
+            values = [
+                1,  # found
+                log1p(strength * 1e4),  # odds
+                table[one, _RATE],
+                most[number, _BEST_PRIOR],
+                log1p(table[one, _USES]),
+                log1p(table[one, _LINKS]),
+                most[number, _ANY_EXACT],
+                self._covered[one],
+                table[one, _SPENT],
+                table[one, _OWN],
+                strength / rivals[start],  # share
+                log(self._ends[one] - start),
+                table[one, _IDF],
+                most[number, _ANY_TITLE],
+                kind == _ID,
+                kind == _PART,
+                kind == _SYNONYM,
+                most[number, _ANY_ANCHOR],
+                log(most[number, _COUNT]),
+                log1p(max(token, 0)),  # position
+                token < 0,  # in-title
+                cues[0, place],
+                cues[1, place],
+                cues[2, place],
+                log1p(nearby),
+                table[one, _TELLING],
+                1 - table[one, _SURENESS],
+                table[one, _IS_DERIVED],
+                places[0, one],  # prose
+                sqrt(strength * table[one, _PLAINNESS]),
+                log1p(places[1, one]),  # line-words
+                places[2, one],
+                places[3, one],
+                places[4, one],
+                kind == _HEADING,
+                sqrt(most[number, _BEST_HEADING]),
+                sqrt(most[number, _BEST_OTHER]),
+                strength,
+            ]
+            for other in range(38):
+                out[other, at] = values[other]
 
     @cython.cfunc
     def _rate(self) -> i32:
@@ -256,11 +288,14 @@ class Mentions:
         first_terms: I32s = seen.names.first_terms
         sources: I64s = np.ascontiguousarray(seen.sources, np.int64)
         segment_of: I8s = words.map.segment_of
-        idf: F32s = words.idf
+        written: U64s = seen.stream.spellings(seen.starts, seen.ends)
+        spellings: U64s = seen.names.spellings
+        idf: F32s = self._idf
         priors: F32s = _PRIORS
         table: OutF64Table = self._table
         at: i64
         for at in range(len(self._starts)):
+            self._exact[at] = written[at] == spellings[at]
             # The base's counts include the source itself, unless it is a draft or was rewritten.
             is_counted: cython.bint = sources[at] >= 0 and not segment_of[sources[at]]
             is_counted = is_counted and not self._covered[at]
@@ -283,14 +318,15 @@ class Mentions:
         size: i64 = len(seen.stream)
         is_own: U8s = (seen.sources == seen.targets).view(np.uint8)
         gaps: I64s = seen.stream.sizes(seen.starts, seen.ends, words.lexicon) - seen.names.sizes
-        is_one_word: U8s = (seen.names.first_terms == seen.names.last_terms).view(np.uint8)
+        first_terms: I32s = seen.names.first_terms
+        last_terms: I32s = seen.names.last_terms
         terms: I32s = seen.stream.terms
-        idf: F32s = words.idf
+        idf: F32s = self._idf
         rarest: f64 = 1 + log1p(words.count / 2)
         table: OutF64Table = self._table
         # The words may be spoken for: by a link that is there, or as the source's own name.
-        by_links: OutI64s = np.zeros(size + 1, np.int64)
-        by_own: OutI64s = np.zeros(size + 1, np.int64)
+        by_links: OutI32s = zero_i32s(size + 1)
+        by_own: OutI32s = zero_i32s(size + 1)
         at: i64
         symbol: i64
         for at in range(len(self._starts)):
@@ -315,7 +351,8 @@ class Mentions:
             table[at, _DOUBTS], table[at, _STRENGTH] = doubts, rate * doubts
 
             # The same stems may be other words: "perform tests" is no "Performance Testing".
-            is_derived: cython.bint = abs(gaps[at]) > _PLURAL_LETTERS and not self._exact[at]
+            gap: i64 = max(gaps[at], -gaps[at])
+            is_derived: cython.bint = gap > _PLURAL_LETTERS and not self._exact[at]
             plainness: f64 = self._places[0, at] * (_DERIVED if is_derived else 1)
             table[at, _IS_DERIVED], table[at, _PLAINNESS] = is_derived, plainness
 
@@ -326,9 +363,10 @@ class Mentions:
             table[at, _TELLING] = telling = min(telling / rarest, 2)
 
             is_proven: cython.bint = table[at, _LINKS] >= _PROVING_LINKS and rate >= 0.5
-            sureness: f64 = 1 if is_proven and telling >= _LEAST_PROVEN else min(telling, 1) ** 4
+            squared: f64 = min(telling * telling, 1)
+            sureness: f64 = 1 if is_proven and telling >= _LEAST_PROVEN else squared * squared
             # A lone word that heads a section, or that a link was once on, is seldom a name.
-            is_loose: cython.bint = self._kinds[at] >= _ANCHOR and is_one_word[at]
+            is_loose: cython.bint = self._kinds[at] >= _ANCHOR and first_terms[at] == last_terms[at]
             table[at, _SURENESS] = sureness * plainness * doubts * (_LOOSE if is_loose else 1)
             is_plain: cython.bint = self._kinds[at] <= _ID or (rate >= 0.05 and not is_spent)
             is_idle: cython.bint = is_loose and telling < _LEAST_PROVEN and rate < 0.5
@@ -338,11 +376,11 @@ class Mentions:
     @cython.cfunc
     def _group(self) -> i32:
         """Find each other's strongest plain mention; of equals, the first."""
-        others: I64s = np.ascontiguousarray(self._seen.others, np.int64)
+        others: I32s = self._others
         table: OutF64Table = self._table
         numbers: dict[int, int] = {}
         self._numbers = numbers
-        self._strongest = np.empty(len(others), np.int64)
+        self._strongest = zero_i32s(len(others))
         self._most = np.zeros((len(others), 8))
         at: i64
         for at in range(len(others)):
@@ -375,11 +413,7 @@ class Mentions:
         return 0
 
     @cython.cfunc
-    def _column(self, column: i32) -> Floats:
-        values: Floats = self._table.base[:, column]  # type: ignore[index]
-        return values
-
-    @cython.cfunc
-    def _are_anchors(self) -> Array:
-        in_text = self._seen.token_spans(np.arange(len(self._starts)))[0] >= 0
-        return np.asarray((self._column(_MAY_ANCHOR) > 0) & in_text)
+    @cython.exceptval(-1)
+    def _is_anchor(self, at: i64) -> cython.bint:
+        is_anchor: cython.bint = self._table[at, _MAY_ANCHOR] > 0 and self._first_tokens[at] >= 0
+        return is_anchor

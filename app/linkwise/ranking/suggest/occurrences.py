@@ -40,10 +40,9 @@ class Occurrences:
     places: Floats
     """As `places_of` gives them."""
 
-    def token_spans(self, chosen: Ints) -> tuple[Ints, Ints]:
+    def token_spans(self) -> tuple[Ints, Ints]:
         """The first token of each in its source's text, and the one after its last."""
-        starts, ends = self.starts.take(chosen), self.ends.take(chosen)
-        return self.stream.token_spans(starts, ends, self.section_starts)
+        return self.stream.token_spans(self.starts, self.ends, self.section_starts)
 
 
 def names_in_query(query: Query) -> Occurrences:
@@ -54,7 +53,7 @@ def names_in_query(query: Query) -> Occurrences:
     stream = Stream(forms, terms, bounds, view.names.marks)
     starts, ends, names = view.names.match(stream)
     targets = view.graph.resolved.take(names.targets)
-    sources = np.full(len(targets), _row_of(query))
+    sources = np.array([_row_of(query)]).repeat(len(targets))
     linked = are_among(targets, query.outgoing)
     section_starts = np.array([-title_length, 0])
     lines = np.concatenate([bounds[:2], np.minimum(tokens.line_tokens, len(forms)), bounds[2:]])

@@ -8,7 +8,7 @@ from linkwise.arrays import Floats, Ints
 from linkwise.index.names import BREAK, Stream
 from linkwise.index.view import View
 from linkwise.ranking.query import Query
-from linkwise.ranking.sections import MEASURES, Parts, matching
+from linkwise.ranking.sections import MEASURES, Matcher, Parts
 from linkwise.ranking.suggest.signals import Features, Signals
 from linkwise.text.lexicon import Tokens
 
@@ -53,7 +53,7 @@ class Paragraph:
             is_word = self.stream.terms >= 0
             kept = (self.rarities[self.places] > 0) | ~is_word & (self.stream.marks <= BREAK)
             phrase = np.where(is_word, self.places, -1)[kept]
-            with matching(self.view, self.bag.terms, self.bag.weights, phrase) as matcher:
+            with Matcher(self.view, self.bag.terms, self.bag.weights, phrase) as matcher:
                 self._parts |= {row: matcher.parts(row) for row in missing}
         return [self._parts[row] for row in wanted]
 
@@ -83,5 +83,5 @@ class Paragraph:
         """By part: how well its text matches some of the symbols alone."""
         places = np.unique(self.places[first:end])
         places = places[self.rarities[places] > 0]
-        with matching(self.view, self.bag.terms[places], self.rarities[places]) as matcher:
+        with Matcher(self.view, self.bag.terms[places], self.rarities[places]) as matcher:
             return np.asarray(matcher.parts(row).measures[:, MEASURES.index("body")])

@@ -5,23 +5,26 @@ from typing import Literal
 import cython
 import numpy as np
 from cython.cimports.libc.math import log, sqrt
+from cython.cimports.libc.string import memset
+from cython.cimports.linkwise.arrays.arena import zero_i32s
 from cython.cimports.linkwise.arrays.native import (
     F32s,
     I32s,
     I64s,
-    OutF32s,
     OutF32Table,
     OutI32s,
-    U8s,
     f32,
     i32,
     i64,
     u32,
 )
+from cython.cimports.linkwise.arrays.top import Top
+from cython.cimports.linkwise.index.search.rowsets import prefetch
+from cython.cimports.linkwise.index.selection import Selection
 
 from linkwise.arrays import Floats, Ints
 from linkwise.arrays.ragged import Ragged
-from linkwise.index.selection import Selection
+from linkwise.index.graph import Graph
 from linkwise.ranking.query import Query
 
 Direction = Literal["out", "in"]
@@ -29,6 +32,7 @@ Direction = Literal["out", "in"]
 SUMS = (
     *("onward", "coupled", "cocited", "backward", "two-steps", "three-steps", "votes"),
     *("votes-behind", "word-votes", "telling-word", "text"),
+    *("links-behind", "links-ahead"),
 )
 """The columns of `Paths.sums`."""
 _ONWARD = cython.declare(i32, 0)
@@ -39,6 +43,7 @@ _VOTES = cython.declare(i32, 6)
 _WORD_VOTES = cython.declare(i32, 8)
 _TELLING_WORD = cython.declare(i32, 9)
 _TEXT = cython.declare(i32, 10)
+_LINKS_BEHIND = cython.declare(i32, 11)
 _USERS_LINKING = cython.declare(i32, 11)  # of the word in hand
 _COLUMNS = cython.declare(i32, 12)
 
@@ -65,44 +70,25 @@ class _Lists:
 
     @cython.cfunc
     @cython.inline
+    @cython.exceptval(-1)
     def length(self, row: i32) -> i64:
         length: i64 = 0
         if row + 1 < len(self.offsets):
             length = self.offsets[row + 1] - self.offsets[row]
         return length
 
-
-@cython.final
-@cython.cclass
-class _Best:
-    """The rows of highest value among those offered, in order. Of equals, the lower row."""
-
-    rows: OutI32s
-    values: OutF32s
-    count: i64
-    _most: i64
-
-    def __init__(self, room: i64) -> None:
-        self.rows, self.values = np.empty(room + 1, np.int32), np.empty(room + 1, np.float32)
-
-    @cython.cfunc
-    def clear(self, most: i64) -> i32:
-        self.count, self._most = 0, most
-        return 0
-
     @cython.cfunc
     @cython.inline
-    def offer(self, row: i32, value: f32) -> i32:
-        place: i64 = self.count
-        while place and (
-            value > self.values[place - 1]
-            or (value == self.values[place - 1] and row < self.rows[place - 1])
-        ):
-            self.rows[place], self.values[place] = self.rows[place - 1], self.values[place - 1]
-            place -= 1
-        self.rows[place], self.values[place] = row, value
-        self.count = min(self.count + 1, self._most)
+    @cython.exceptval(-1)
+    def expect(self, row: i32) -> i32:
+        """Have the processor fetch a list that will soon be read."""
+        if 0 <= row < len(self.offsets) and self.offsets[row] < len(self.values):
+            prefetch(cython.address(self.values[self.offsets[row]]))
         return 0
+
+
+def _lists_of(graph: Graph) -> tuple[_Lists, ...]:
+    return _Lists(graph.outgoing), _Lists(graph.incoming), _Lists(graph.neighbours)
 
 
 @cython.final
@@ -113,12 +99,13 @@ class Paths:
     *Ahead* is the direction of the link to suggest, as seen from the query.
     """
 
-    ahead = cython.declare(object, visibility="readonly")
-    behind = cython.declare(object, visibility="readonly")
     own_ahead = cython.declare(object, visibility="readonly")
     own_behind = cython.declare(object, visibility="readonly")
     texts = cython.declare(object, visibility="readonly")
     """The rows whose words are most like the query's, the best first."""
+    _ahead: _Lists
+    _behind: _Lists
+    _around: _Lists
     _count: i64
     _rows: OutI32s
     _sums: OutF32Table
@@ -127,37 +114,35 @@ class Paths:
     _bits: i32
 
     def __init__(self, query: Query, direction: Direction, others: Selection) -> None:
-        graph = query.view.graph
-        self.ahead, self.behind = graph.outgoing, graph.incoming
+        view = query.view
+        self._ahead, self._behind, self._around = view.everything.kept(_lists_of, view.graph)
         self.own_ahead, self.own_behind = query.outgoing, query.incoming
         if direction == "in":
-            self.ahead, self.behind = self.behind, self.ahead
+            self._ahead, self._behind = self._behind, self._ahead
             self.own_ahead, self.own_behind = self.own_behind, self.own_ahead
-        ahead, behind, around = _Lists(self.ahead), _Lists(self.behind), _Lists(graph.neighbours)
         self._resize(_FIRST_BITS)
-        self._from_neighbours(query.neighbours, others, ahead, behind, around)
-        self._from_texts(query, others, ahead, behind)
-        self._from_words(query, ahead, behind)
+        self._from_neighbours(query.neighbours, others)
+        self._from_texts(query, others)
+        self._from_words(query)
 
     def best(self, selection: Selection, depth: i64) -> Ints:
         """The rows that each kind of path favours, with repeats."""
-        mask: U8s = selection.mask.view(np.uint8)
         depth = min(depth, 2 * self._count)
         found = np.empty(5 * depth, np.int32)
         out: OutI32s = found
-        best = _Best(depth)
         count: i64 = 0
         column: i32
         at: i64
         for column in (_TWO_STEPS, _THREE_STEPS, _VOTES, _WORD_VOTES, _TELLING_WORD):
-            self._choose(best, column, mask, depth // 2 if column == _TELLING_WORD else depth)
+            most: i64 = depth // 2 if column == _TELLING_WORD else depth
+            best: Top = self._choose(column, selection, most)
             for at in range(best.count):
-                out[count + at] = best.rows[at]
+                out[count + at] = best.entries[at].item
             count += best.count
         return found[:count]
 
     def sums(self, wanted: Ints) -> Floats:
-        """(rows, `SUMS`), with 0 for a row that no path reaches."""
+        """(rows, `SUMS`). A sum is 0 for a row that no path reaches."""
         rows: I32s = np.ascontiguousarray(wanted, np.int32)
         found = np.zeros((len(rows), len(SUMS)), np.float32)
         out: OutF32Table = found
@@ -165,54 +150,56 @@ class Paths:
         column: i64
         for at in range(len(rows)):
             place: i32 = self._cells[self._cell(rows[at])]
-            for column in range(out.shape[1] if place else 0):
+            for column in range(_LINKS_BEHIND if place else 0):
                 out[at, column] = self._sums[place - 1, column]
+            out[at, _LINKS_BEHIND] = self._behind.length(rows[at])
+            out[at, _LINKS_BEHIND + 1] = self._ahead.length(rows[at])
         return found
 
     @cython.cfunc
-    def _from_neighbours(
-        self, linked: Ints, others: Selection, ahead: _Lists, behind: _Lists, around: _Lists
-    ) -> i32:
-        seeds = _Best(_SEEDS)
+    def _from_neighbours(self, linked: Ints, others: Selection) -> i32:
+        around: _Lists = self._around
+        seeds: Top
         own: I32s
         column: i32
         at: i64
         for column in (_ONWARD, _COCITED):
-            own = self.own_ahead if column == _ONWARD else self.own_behind
-            seeds.clear(_SEEDS)
+            own, seeds = self.own_ahead if column == _ONWARD else self.own_behind, Top(_SEEDS)
             for at in range(len(own)):  # weighed as Adamic and Adar do: a hub says little
-                seeds.offer(own[at], 1 / log(max(around.length(own[at]), 2)))
-            for at in range(seeds.count):
-                self._spread(column, seeds.rows[at], seeds.values[at], ahead)
-                self._spread(column + 1, seeds.rows[at], seeds.values[at], behind)
-        own = linked
-        seeds.clear(_SEEDS)
+                seeds.offer(1 / log(max(around.length(own[at]), 2)), own[at], own[at])
+            seeds.sort()
+            self._spread(column, seeds, self._ahead)
+            self._spread(column + 1, seeds, self._behind)
+        own, seeds = linked, Top(_SEEDS)
         for at in range(len(own)):
-            seeds.offer(own[at], 1.0 / (around.length(own[at]) + 1))
+            seeds.offer(1.0 / (around.length(own[at]) + 1), own[at], own[at])
+        seeds.sort()
+        self._spread(_TWO_STEPS, seeds, around)
+        seeds = self._choose(_TWO_STEPS, others, _SEEDS)
         for at in range(seeds.count):
-            self._spread(_TWO_STEPS, seeds.rows[at], seeds.values[at], around)
-        self._choose(seeds, _TWO_STEPS, others.mask.view(np.uint8), _SEEDS)
-        for at in range(seeds.count):
-            amount: f32 = seeds.values[at] / sqrt(around.length(seeds.rows[at]) + 1)
-            self._spread(_THREE_STEPS, seeds.rows[at], amount, around)
+            seeds.entries[at].score /= sqrt(around.length(seeds.entries[at].item) + 1)
+        self._spread(_THREE_STEPS, seeds, around)
         return 0
 
     @cython.cfunc
-    def _from_texts(self, query: Query, others: Selection, ahead: _Lists, behind: _Lists) -> i32:
+    def _from_texts(self, query: Query, others: Selection) -> i32:
         cosines: F32s
         self.texts, cosines = query.tfidf.estimates(others, _SIMILAR_TEXTS)
         rows: I32s = self.texts
+        seeds: Top = Top(len(rows))
         at: i64
         for at in range(len(rows)):
             place: i64 = self._place(rows[at])
             self._sums[place, _TEXT] = cosines[at]
             share: f32 = cosines[at] / cosines[0]
-            self._spread(_VOTES, rows[at], share * share, ahead)
-            self._spread(_VOTES + 1, rows[at], share * share, behind)
+            seeds.offer(share * share, at, rows[at])
+        seeds.sort()
+        self._spread(_VOTES, seeds, self._ahead)
+        self._spread(_VOTES + 1, seeds, self._behind)
         return 0
 
     @cython.cfunc
-    def _from_words(self, query: Query, ahead: _Lists, behind: _Lists) -> i32:
+    def _from_words(self, query: Query) -> i32:
         """For each word, the share of its other users that link to a row: the sum over words, and
         the one word that is most particular to the row.
 
@@ -224,11 +211,14 @@ class Paths:
         users: I32s = table.ravel()
         each: i64 = _USERS_PER_WORD
         own_row: i32 = -1 if query.row is None else query.row
-        reached: OutI32s = np.empty(each * (_LINKS_PER_USER + 1), np.int32)
+        reached: OutI32s = zero_i32s(each * (_LINKS_PER_USER + 1))
+        ahead: _Lists = self._ahead
         word: i64
         at: i64
         link: i64
         place: i64
+        for at in range(len(users)):
+            ahead.expect(users[at])
         for word in range(len(weights)):
             user_count: i64 = 0
             size: i64 = 0
@@ -252,32 +242,39 @@ class Paths:
                 particular: f32 = share * sqrt(sums[_USERS_LINKING])
                 sums[_TELLING_WORD], sums[_USERS_LINKING] = max(sums[_TELLING_WORD], particular), 0
         for place in range(self._count):
-            self._sums[place, _TELLING_WORD] /= sqrt(behind.length(self._rows[place]) + 1)
+            self._sums[place, _TELLING_WORD] /= sqrt(self._behind.length(self._rows[place]) + 1)
         return 0
 
     @cython.cfunc
-    def _spread(self, column: i32, row: i32, amount: f32, links: _Lists) -> i32:
-        """Pass an amount on to the rows that one lists. A hub passes it to only some."""
+    def _spread(self, column: i32, seeds: Top, links: _Lists) -> i32:
+        """Pass each seed's score on to the rows that it lists. A hub passes it to only some."""
+        at: i64
         link: i64
-        for link in range(min(links.length(row), _LONGEST_LIST)):
-            place: i64 = self._place(links.values[links.offsets[row] + link])
-            self._sums[place, column] += amount
+        for at in range(seeds.count):
+            links.expect(seeds.entries[at].item)
+        for at in range(seeds.count):
+            row: i32 = seeds.entries[at].item
+            for link in range(min(links.length(row), _LONGEST_LIST)):
+                place: i64 = self._place(links.values[links.offsets[row] + link])
+                self._sums[place, column] += seeds.entries[at].score
         return 0
 
     @cython.cfunc
-    def _choose(self, best: _Best, column: i32, mask: U8s, most: i64) -> i32:
-        best.clear(most)
-        least: f32 = 1e-30  # a row that this kind of path does not reach has 0
+    def _choose(self, column: i32, selection: Selection, most: i64) -> Top:
+        """Best first; of equals, the lower row."""
+        best: Top = Top(most)
+        least: f32 = max(best.least, 1e-30)  # a row that this kind of path does not reach has 0
         place: i64
-        for place in range(self._count if most else 0):
-            if self._sums[place, column] >= least and mask[self._rows[place]]:
-                best.offer(self._rows[place], self._sums[place, column])
-                if best.count == most:
-                    least = best.values[most - 1]
-        return 0
+        for place in range(self._count):
+            if self._sums[place, column] >= least and selection.admits(self._rows[place]):
+                best.offer(self._sums[place, column], self._rows[place], self._rows[place])
+                least = max(least, best.least)
+        best.sort()
+        return best
 
     @cython.cfunc
     @cython.inline
+    @cython.exceptval(-1)
     def _cell(self, row: i32) -> i64:
         """Where the row is, or else where it would go."""
         mixed: u32 = row
@@ -289,12 +286,15 @@ class Paths:
 
     @cython.cfunc
     @cython.inline
+    @cython.exceptval(-1)
     def _place(self, row: i32) -> i64:
         """In `_sums`, which may be a new array afterwards."""
-        if self._count == len(self._rows):
-            self._resize(self._bits + 2)
         cell: i64 = self._cell(row)
         if not self._cells[cell]:
+            if self._count == len(self._rows):
+                self._resize(self._bits + 2)
+                cell = self._cell(row)
+            memset(cython.address(self._sums[self._count, 0]), 0, _COLUMNS * cython.sizeof("f32"))
             self._rows[self._count] = row
             self._count += 1
             self._cells[cell] = self._count
@@ -304,7 +304,7 @@ class Paths:
     @cython.cfunc
     def _resize(self, bits: i32) -> i32:
         room: i64 = 1 << bits - 1
-        rows, sums = np.empty(room, np.int32), np.zeros((room, _COLUMNS), np.float32)
+        rows, sums = np.empty(room, np.int32), np.empty((room, _COLUMNS), np.float32)
         if self._count:
             rows[: self._count], sums[: self._count] = self._rows, self._sums
         self._rows, self._sums = rows, sums

@@ -3,12 +3,14 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import NAN
+from cython.cimports.linkwise.arrays.arena import zero_i32s, zero_u8s
 from cython.cimports.linkwise.arrays.native import (
     I8s,
     I32s,
     I64s,
     OutF32Table,
     OutI32s,
+    OutU8s,
     U8s,
     f32,
     f64,
@@ -50,11 +52,13 @@ def places_of(
     has_stop_words: cython.bint = bool(lexicon.analyser.stop_words)
     punctuation: i32 = PUNCTUATION
     unseen: i32 = UNSEEN
-    counts: OutI32s = np.full(2 * len(lines), -1, np.int32)  # by line: punctuation and stop words
+    counts: OutI32s = zero_i32s(2 * len(lines))  # by line: punctuation and stop words
+    is_counted: OutU8s = zero_u8s(len(lines))
     found = np.empty((5, len(firsts)), np.float32)
     out: OutF32Table = found
     at: i64
     token: i64
+    side: i32
     for at in range(len(firsts)):
         line: i64 = 0
         high: i64 = len(lines) - 1
@@ -66,13 +70,14 @@ def places_of(
                 high = middle
         opens: i64 = lines[line]
         closes: i64 = lines[line + 1]
-        if counts[2 * line] < 0:
-            counts[2 * line] = counts[2 * line + 1] = 0
+        if not is_counted[line]:
+            is_counted[line] = True
             for token in range(opens, closes):
                 counts[2 * line] += terms[token] == punctuation
                 counts[2 * line + 1] += 0 <= terms[token] < len(is_stop) and is_stop[terms[token]]
         is_joined: cython.bint = False
-        for token in (firsts[at] - 1, ends[at]):
+        for side in range(2):
+            token = ends[at] if side else firsts[at] - 1
             if (
                 sentence_marks is not None
                 and opens <= token < closes

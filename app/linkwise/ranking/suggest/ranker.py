@@ -9,8 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from linkwise.arrays import Array, Arrays, Floats, Ints, expit
-from linkwise.ranking.suggest.features import CONTEXT, standardised
+from linkwise.arrays import Array, Arrays, Floats, Ints
+from linkwise.ranking.suggest.features import CONTEXT, expected_links, standardised
 from linkwise.ranking.suggest.signals import Features, LinkCounts
 
 FORMAT = 1
@@ -42,7 +42,7 @@ def query_terms(pool_logits: Floats, links: LinkCounts) -> list[float]:
 
     The network learns from queries that do have a hidden link. Most stored documents have none.
     """
-    expected = float(expit(pool_logits).sum())
+    expected = expected_links(pool_logits)
     return [math.log(expected + 0.05), links.own, float(links.own == 0), math.exp(-links.usual)]
 
 

@@ -4,29 +4,27 @@ from functools import cached_property
 
 import numpy as np
 
-from linkwise.arrays import Floats, Ints, expit, section
+from linkwise.arrays import Floats, Ints, section
 from linkwise.index.selection import Selection
 from linkwise.index.vectors import ENCODED
 from linkwise.index.view import View
 from linkwise.ranking.pages import Ranked, filled
 from linkwise.ranking.query import Query, StoredQuery
+from linkwise.ranking.sections import has_sections
 from linkwise.ranking.similar.blend import encoder_of
 from linkwise.ranking.suggest.anchors import Place
+from linkwise.ranking.suggest.features import chances
 from linkwise.ranking.suggest.mentions import Mentions
-from linkwise.ranking.suggest.occurrences import names_in_query
 from linkwise.ranking.suggest.paragraph import Paragraph, is_paragraph
 from linkwise.ranking.suggest.paths import Direction
 from linkwise.ranking.suggest.placing import Placement, Placer, linked_section
 from linkwise.ranking.suggest.prior import prior
 from linkwise.ranking.suggest.ranker import Ranker, query_terms
 from linkwise.ranking.suggest.reasons import Reason, heaviest, shared_words
-from linkwise.ranking.suggest.signals import Features, Signals
+from linkwise.ranking.suggest.signals import Signals, named_by
 
 FEEDBACK_BIASES = "leanings"
 """A version's array, by fitted document: what feedback adds to the logit of a link to it."""
-_CAUTION = 25
-"""Holds a stored page's doubtful mentions under a score of one in this many, and so off the top of
-the collection's list. Low scores hardly move, so neither does recall."""
 
 
 class Suggester:
@@ -50,7 +48,7 @@ class Suggester:
         self._placements: dict[int, Placement] = {}
         self._named_in: dict[bytes, Mentions] = {}
         self._query, self._view, self._direction = query, query.view, direction
-        self._with_backlinks, self._named = with_backlinks, named
+        self._with_backlinks, self._named = with_backlinks, named_by(query, direction, named)
 
     def score(self, selection: Selection, depth: int) -> Ranked:
         candidates = self._signals.candidates(selection, depth)
@@ -59,25 +57,23 @@ class Suggester:
 
     def scores_of(self, rows: Ints) -> Floats:
         signals, ranker = self._signals, self._ranker
-        if (places := signals.places_of(rows)) is None:
-            return self._scores(rows, features := signals.features(rows), ranker.logits(features))
-        return self._measured_scores.take(places)
-
-    def _scores(self, rows: Ints, features: Features, logits: Floats) -> Floats:
-        signals, ranker = self._signals, self._ranker
-        terms = query_terms(self._measured_logits[signals.in_pool], signals.link_counts)
+        features, logits = signals.measured_features, ranker.logits(signals.measured_features)
+        terms = query_terms(signals.of_pool(logits), signals.link_counts)
+        if rows is not signals.measured:
+            features, places = signals.features(rows), signals.places_of(rows)
+            logits = ranker.logits(features) if places is None else logits.take(places)
         logits = ranker.calibrated(logits, terms, signals.is_unseen)
         if self._paragraph:
             logits += prior("paragraph").logits(self._paragraph.features(signals, rows))
-        scores = expit(logits + self._feedback_biases(rows))
-        if self._query.row is not None:
-            is_named = features.named("mention.found") > 0
-            doubts = np.where(is_named, features.named("mention.doubt"), signals.naming_habit)
-            scores /= 1 + _CAUTION * scores * doubts**2
-        return scores.astype(np.float32)
+        if (biases := self._feedback_biases(rows)) is not None:
+            logits += biases
+        habit = None if self._query.row is None else signals.naming_habit
+        return chances(logits, features.values, habit)
 
     def fragments(self, rows: Ints) -> list[str | None]:
         """The heading that each link should lead to, or None for its target's top."""
+        if not has_sections(self._view):
+            return [None] * len(rows)
         named = self._mentions(rows)
 
         def may_have_one(row: int) -> bool:
@@ -85,8 +81,11 @@ class Suggester:
             if self._paragraph or named.names_heading_of(row):
                 return True
             target = row if self._direction == "out" else self._query.row
-            return target is not None and bool(
-                linked_section(self._view, named.holder_of(row), target)
+            holder = named.holder_of(row)
+            return (
+                holder >= 0
+                and target is not None
+                and bool(linked_section(self._view, holder, target))
             )
 
         return [
@@ -101,7 +100,8 @@ class Suggester:
             tables = (self._paragraph.features(signals, own) for own in (rows, signals.pool))
             for signal, rises in prior("paragraph").contributions(*tables).items():
                 contributions[signal] = contributions.get(signal, 0) + rises
-        contributions["feedback"] = self._feedback_biases(rows)
+        if (biases := self._feedback_biases(rows)) is not None:
+            contributions["feedback"] = biases
         named, reasons = self._mentions(rows), []
         for position, row in enumerate(rows.tolist()):
             source, target = self._ends(row)
@@ -121,15 +121,11 @@ class Suggester:
         return reasons
 
     def _mentions(self, rows: Ints) -> Mentions:
-        if self._direction == "out":
-            return self._named_by_query
+        if self._named:
+            return self._named
         if (key := rows.tobytes()) not in self._named_in:  # `fragments` and `explain` both ask
             self._named_in[key] = self._signals.mentions(rows)
         return self._named_in[key]
-
-    @cached_property
-    def _named_by_query(self) -> Mentions:
-        return self._named or Mentions(self._view, names_in_query(self._query))
 
     def _ends(self, row: int) -> tuple[Query, Query]:
         other = StoredQuery(self._view, row)
@@ -152,26 +148,16 @@ class Suggester:
             self._placers[source.row] = Placer(source, text, self._place)
         return self._placers[source.row]
 
-    def _feedback_biases(self, rows: Ints) -> Floats:
+    def _feedback_biases(self, rows: Ints) -> Floats | None:
         placement = self._view.placement
         biases = placement.version.ranking_arrays.get(FEEDBACK_BIASES) if placement else None
         if placement is None or biases is None or self._direction == "in":
-            return np.zeros(len(rows), np.float32)
+            return None
         return np.asarray(biases.take(placement.fitted_rows.take(rows)))  # the last entry is 0
 
     @cached_property
     def _signals(self) -> Signals:
-        named = self._named_by_query if self._direction == "out" else None
-        return Signals(self._query, self._direction, self._with_backlinks, named)
-
-    @cached_property
-    def _measured_logits(self) -> Floats:
-        return self._ranker.logits(self._signals.measured_features)
-
-    @cached_property
-    def _measured_scores(self) -> Floats:
-        signals = self._signals
-        return self._scores(signals.measured, signals.measured_features, self._measured_logits)
+        return Signals(self._query, self._direction, self._with_backlinks, self._named)
 
     @property
     def _ranker(self) -> Ranker:

@@ -169,7 +169,7 @@ def _related(live: Live, document: dict[str, Any], count: int) -> list[str]:
     if row is None or document["id"] in live.waiting:
         links = document["links"] + document["accepted"]
         query = DraftQuery.of_text(live.view, document["title"], document["text"], links)
-        query.earlier_row = row
+        query.revises(row)
     else:
         query = StoredQuery(live.view, row)
     ranked = page_of(

@@ -56,9 +56,9 @@ def query_about(backend: Backend, live: Live, subject: str | Draft) -> Query:
         return StoredQuery(live.view, stored_row(live, subject))
     query = DraftQuery.of_text(live.view, subject.title, subject.text, subject.links, live.admitted)
     if isinstance(subject, Waiting):
-        query.earlier_row = live.view.catalogue.row(subject.id)
+        query.revises(live.view.catalogue.row(subject.id))
     elif subject.path:
-        query.earlier_row = live.resolve(subject.path)
+        query.revises(live.resolve(subject.path))
     return query
 
 
