@@ -10,8 +10,9 @@ from typing import TypeVar
 
 import psutil
 
+from benchmarks import postgres
 from benchmarks.corpora import Corpus, open_corpus
-from benchmarks.peers import meilisearch, opensearch, ours, postgres
+from benchmarks.peers import meilisearch, opensearch, ours
 from benchmarks.peers.engine import Engine
 from benchmarks.peers.report import KINDS, Report
 from benchmarks.peers.turns import Player
@@ -106,7 +107,7 @@ def _time_engines(corpus: Corpus, server: Server | None, arguments: argparse.Nam
     with _holding(corpus, server, arguments) as report, ExitStack() as stack:
         others = {}
         if arguments.postgres and {"ways", "load"} & {*parts}:
-            url = stack.enter_context(postgres.serving(arguments.postgres))
+            url = stack.enter_context(postgres.serving(arguments.postgres)).url("postgres")
             held = ours.holding(corpus.documents, *arguments.serve, database_url=url)
             others["Linkwise on PostgreSQL"] = stack.enter_context(held)
         if "load" in parts:

@@ -7,12 +7,13 @@ import pytest
 import sqlalchemy as sa
 
 from benchmarks.client import free_port
+from benchmarks.postgres import USER
 from linkwise.settings import Settings
 from linkwise.store.collections import read_collection
 from linkwise.store.database import Database
 from tests.support import drill
 from tests.support.api import open_client
-from tests.support.postgres import USER, find_program
+from tests.support.postgres import find_program
 from tests.support.processes import started, wait_for
 
 CONFIGURATION = """
