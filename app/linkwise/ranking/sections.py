@@ -222,6 +222,8 @@ class Matcher:
     _held: OutI32s
     _held_count: i64
     _whole: f64
+    _before: i32
+    """The slot of its latest word that is no stop word."""
 
     def __init__(self, view: View, terms: Ints, weights: Floats, phrase: Ints = NO_ROWS) -> None:
         """`phrase` has the words of a short text in order, without stop words: each one's place,
@@ -287,14 +289,12 @@ class Matcher:
         bounds: OutI32s = _bounds(sections, forms, lines, lexicon)
         count: i64 = len(sections)
         measures: OutF32s = zero_f32s((count + 1) * _MEASURES)
-        form_terms: I32s = self._pages.form_terms
-        has_pairs: cython.bint = len(self._pairs) > 0
         self._headings = []
         self._in_title[:] = 0
         span: i64 = 0
         end: i64 = 0
         part: i64
-        token: i64
+        at: i64
         for part in range(count + 1):
             out: OutF32s = measures[part * _MEASURES : (part + 1) * _MEASURES]
             start: i64 = end
@@ -302,22 +302,22 @@ class Matcher:
             heading_end: i64 = bounds[2 * part - 1] if part else texts.title_lengths[number]
             self._part_number += 1
             self._whole, self._counts[0] = 0, 1
-            before: i32 = 0
-            for token in range(start, end):
+            self._before = 0
+            token: i64 = start
+            while token < end:  # one run of own words, or of boilerplate
                 while span < len(spans) and spans[span] <= token:
                     span += 1
-                if span & 1:
-                    continue
-                term: i32 = form_terms[forms[token]]
-                slot: i32 = self._count(term, part > 0 or token >= heading_end, token < heading_end)
-                if has_pairs and 0 <= term < len(self._pages.idf) and self._pages.idf[term]:
-                    if before and slot:
-                        out[_PAIRS] += self._pair(before - 1, slot - 1)
-                    before = slot
+                stop: i64 = min(end, spans[span]) if span < len(spans) else end
+                if not span & 1:
+                    for at in range(token, min(stop, heading_end)):
+                        self._note_heading(self._pages.form_terms[forms[at]])
+                    self._count(forms[token if part else max(token, heading_end) : stop])
+                    if len(self._pairs):
+                        self._add_pairs(out, forms[token:stop])
+                token = stop
             if part and heading_end == start:
                 for term in lexicon.read(sections[part - 1][1], "").terms.tolist():
-                    if term < len(self._pages.idf):
-                        self._count(term, 0, True)
+                    self._note_heading(term)
             out[_WHOLE], out[_LENGTH] = self._whole, end - start
             out[_LEVEL] = sections[part - 1][2] if part else 0
             # As in BM25.
@@ -355,30 +355,50 @@ class Matcher:
         return 0
 
     @cython.cfunc
-    @cython.inline
-    @cython.exceptval(-1)
-    def _count(self, term: i32, times: i32, is_in_heading: cython.bint) -> i32:
-        """Returns its slot."""
-        slot: i32 = cython.cast(i32, self._slots[term - _UNSEEN])
-        self._held[self._held_count] = slot
-        self._held_count += (self._counts[slot] | self._in_heading[slot]) == 0
-        self._counts[slot] += times
-        if is_in_heading and not self._in_heading[slot] and 0 <= term < len(self._pages.idf):
-            self._whole += self._pages.idf[term]
-            self._in_heading[slot] = slot > 0
-        return slot
+    def _count(self, forms: I32s) -> i32:
+        terms: I32s = self._pages.form_terms
+        slots: OutF32s = self._slots
+        counts: OutI32s = self._counts
+        held: OutI32s = self._held
+        in_heading: OutI32s = self._in_heading
+        count: i64 = self._held_count
+        unseen: i64 = _UNSEEN
+        at: i64
+        for at in range(len(forms)):
+            slot: i64 = cython.cast(i64, slots[terms[forms[at]] - unseen])
+            held[count] = slot
+            count += (counts[slot] | in_heading[slot]) == 0
+            counts[slot] += 1
+        self._held_count = count
+        return 0
 
     @cython.cfunc
-    @cython.inline
     @cython.exceptval(-1)
-    def _pair(self, first: i32, second: i32) -> f64:
-        """Its weight, if the phrase has it and this part has not had it yet."""
-        cell: i64 = first * len(self._weights) + second
-        if not 0 < self._pairs[cell] < self._part_number:
-            return 0
-        self._pairs[cell] = self._part_number
-        weight: f64 = min(self._weights[first], self._weights[second])
-        return weight
+    def _note_heading(self, term: i32) -> i32:
+        if 0 <= term < len(self._pages.idf):
+            slot: i32 = cython.cast(i32, self._slots[term - _UNSEEN])
+            if not self._in_heading[slot]:
+                self._whole += self._pages.idf[term]
+                self._held[self._held_count] = slot
+                self._held_count += not self._counts[slot]
+                self._in_heading[slot] = slot > 0
+        return 0
+
+    @cython.cfunc
+    def _add_pairs(self, out: OutF32s, forms: I32s) -> i32:
+        """Those that the phrase has, and that this part has not had yet."""
+        at: i64
+        for at in range(len(forms)):
+            term: i32 = self._pages.form_terms[forms[at]]
+            if 0 <= term < len(self._pages.idf) and self._pages.idf[term]:
+                first: i64 = self._before - 1
+                self._before = cython.cast(i32, self._slots[term - _UNSEEN])
+                second: i64 = self._before - 1
+                cell: i64 = first * len(self._weights) + second
+                if first >= 0 and second >= 0 and 0 < self._pairs[cell] < self._part_number:
+                    self._pairs[cell] = self._part_number
+                    out[_PAIRS] += min(self._weights[first], self._weights[second])
+        return 0
 
 
 def _place_in_line(title: str, share: float, forms: Ints, lexicon: Lexicon) -> int:

@@ -12,7 +12,8 @@ from linkwise.index.view import View
 
 HUB_POWERS = "hub-powers"
 """A version's array, by fitted document, and with a last entry of 1 for any other."""
-_CONTENTS_LINKS, _CONTENTS_SHARE = 20, 0.3
+_CONTENTS_LINKS = cython.declare(f64, 20)
+_CONTENTS_SHARE = cython.declare(f64, 0.3)
 
 
 def damped(view: View, wanted: Ints, scores: Floats) -> Floats:

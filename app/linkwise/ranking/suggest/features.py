@@ -204,19 +204,19 @@ def standardised(table: Floats, wanted: Ints, all_means: Floats, all_scales: Flo
     places: I64s = wanted
     means: F32s = np.ascontiguousarray(all_means, np.float32)
     scales: F32s = np.ascontiguousarray(all_scales, np.float32)
-    found = np.zeros((count, len(places)))
+    found = np.empty((len(places), count))
     out: OutF64Table = found
+    most: f64 = _MOST_DEVIATIONS
     feature: i64
     at: i64
     for feature in range(len(places)):
-        place: i64 = places[feature]
+        first: i64 = places[feature] * count
         mean: f64 = means[feature]
         factor: f64 = 1 / cython.cast(f64, scales[feature])
-        for at in range(count if place >= 0 else 0):
-            value: f64 = (values[place * count + at] - mean) * factor
-            if not isnan(value):
-                out[at, feature] = max(min(value, _MOST_DEVIATIONS), -_MOST_DEVIATIONS)
-    return found
+        for at in range(count):
+            value: f64 = (values[first + at] - mean) * factor if first >= 0 else 0
+            out[feature, at] = 0 if isnan(value) else max(min(value, most), -most)
+    return found.T
 
 
 def expected_links(all_logits: Floats) -> float:

@@ -34,7 +34,7 @@ SUMS = (
     *("votes-behind", "word-votes", "telling-word", "text"),
     *("links-behind", "links-ahead"),
 )
-"""The columns of `Paths.sums`."""
+"""The columns of `Paths.sums`. The last two count links."""
 _ONWARD = cython.declare(i32, 0)
 _COCITED = cython.declare(i32, 2)
 _TWO_STEPS = cython.declare(i32, 4)
