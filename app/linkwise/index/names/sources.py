@@ -78,7 +78,8 @@ class Names:
         return len(self.keys)
 
     def __getitem__(self, entries: Ints | Mask) -> Self:
-        return type(self)(*[column[entries] for column in vars(self).values()])
+        places = entries.nonzero()[0] if entries.dtype == bool else entries
+        return type(self)(*[column.take(places, 0) for column in vars(self).values()])
 
     def export(self) -> dict[str, Array]:
         return {column: getattr(self, column) for column in _COLUMNS}

@@ -39,6 +39,18 @@ _MOST_WIDENING = 16
 _LOW_HALF = cython.declare(i64, (1 << 32) - 1)
 
 
+@cython.cfunc
+@cython.inline
+@cython.exceptval(-1)
+def _expect(keys: I32s, values: F32s, first: i64, end: i64) -> i32:
+    """Have the processor fetch the start of a list that will soon be read."""
+    at: i64
+    for at in range(first, min(end, first + 1024), 16):
+        prefetch(cython.address(keys[at]))
+        prefetch(cython.address(values[at]))
+    return 0
+
+
 @cython.final
 @cython.cclass
 class _Bags:
@@ -110,8 +122,7 @@ class _Postings:
             starts[at], lengths[at] = self._offsets[low], 0
             if low < len(self._terms) and self._terms[low] == terms[at]:
                 lengths[at] = self._offsets[low + 1] - starts[at]
-                prefetch(cython.address(self.numbers[starts[at]]))
-                prefetch(cython.address(self.frequencies[starts[at]]))
+                _expect(self.numbers, self.frequencies, starts[at], starts[at] + 1)
         return 0
 
 
@@ -157,8 +168,9 @@ class _Columns:
             number: i32 = self.number_of[rows[at]]
             prefetch(cython.address(bags.inverse_norms[number]))
             if bags.offsets[number] < len(bags.terms):
-                prefetch(cython.address(bags.terms[bags.offsets[number]]))
-                prefetch(cython.address(bags.frequencies[bags.offsets[number]]))
+                _expect(
+                    bags.terms, bags.frequencies, bags.offsets[number], bags.offsets[number + 1]
+                )
                 prefetch(cython.address(bags.title_counts[bags.offsets[number]]))
         return 0
 
@@ -428,6 +440,8 @@ class TfidfQuery:
             frequencies: F32s = postings.frequencies
             count: i64 = 0
             for at in range(len(self._terms)):
+                if at + 1 < len(starts):
+                    _expect(numbers, frequencies, starts[at + 1], starts[at + 1] + lengths[at + 1])
                 weight: f32 = self._weights[at] * self._idf[self._terms[at]]
                 for posting in range(starts[at], starts[at] + lengths[at]):
                     number: i32 = numbers[posting]
