@@ -383,7 +383,10 @@ class TfidfQuery:
             postings.seek(terms, starts, lengths)
             for at in range(count):
                 for posting in range(starts[at], starts[at] + min(lengths[at], each)):
-                    prefetch(cython.address(postings.word_counts[postings.numbers[posting]]))
+                    coming: i32 = postings.numbers[posting]
+                    prefetch(cython.address(postings.word_counts[coming]))
+                    prefetch(cython.address(postings.inverse_norms[coming]))
+                    prefetch(cython.address(postings.rows[coming]))
             for at in range(count):
                 for posting in range(starts[at], starts[at] + lengths[at]):
                     number: i32 = postings.numbers[posting]

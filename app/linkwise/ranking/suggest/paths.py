@@ -80,6 +80,14 @@ class _Lists:
     @cython.cfunc
     @cython.inline
     @cython.exceptval(-1)
+    def expect_length(self, row: i32) -> i32:
+        if 0 <= row < len(self.offsets):
+            prefetch(cython.address(self.offsets[row]))
+        return 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(-1)
     def expect(self, row: i32) -> i32:
         """Have the processor fetch a list that will soon be read."""
         if 0 <= row < len(self.offsets) and self.offsets[row] < len(self.values):
@@ -218,6 +226,8 @@ class Paths:
         link: i64
         place: i64
         for at in range(len(users)):
+            ahead.expect_length(users[at])
+        for at in range(len(users)):
             ahead.expect(users[at])
         for word in range(len(weights)):
             user_count: i64 = 0
@@ -238,11 +248,13 @@ class Paths:
             for at in range(size):
                 sums = cython.address(self._sums[reached[at], 0])
                 share: f32 = (sums[_USERS_LINKING] - 0.5) / (user_count + 1)
+                self._behind.expect_length(self._rows[reached[at]])
                 sums[_WORD_VOTES] += share * weights[word]
                 particular: f32 = share * sqrt(sums[_USERS_LINKING])
                 sums[_TELLING_WORD], sums[_USERS_LINKING] = max(sums[_TELLING_WORD], particular), 0
         for place in range(self._count):
-            self._sums[place, _TELLING_WORD] /= sqrt(self._behind.length(self._rows[place]) + 1)
+            if self._sums[place, _TELLING_WORD]:
+                self._sums[place, _TELLING_WORD] /= sqrt(self._behind.length(self._rows[place]) + 1)
         return 0
 
     @cython.cfunc
