@@ -32,6 +32,9 @@ def test_an_empty_collection_answers_with_nothing(client):
         reply = post(client, path, {"text": "backups"})
         assert (reply["results"], reply["version"], reply["pending"]) == ([], None, 0)
     assert get(client, "/suggest-links")["results"] == get(client, "/audit")["results"] == []
+    for q in ("backups", '"nightly backups"', "backups -nightly"):
+        for path in ("/search", "/passages"):
+            assert get(client, path, q=q)["results"] == []
 
 
 def test_before_training_words_and_links_answer(client):

@@ -191,7 +191,7 @@ class Gatherer:
             try:
                 self._table = _spare.pop()
             except IndexError:
-                self._table = _Table(0)
+                self._table = _Table(1)  # even an empty collection takes the address of a row
             if len(self._table.marks) < self._scope.span:
                 self._table = _Table(self._scope.span + self._scope.span // 8)
         return 0
