@@ -105,3 +105,10 @@ def test_it_comes_from_the_section_that_matches_best(api, put):
     assert hit["section"] == {"id": "rot", "title": "Rotating keys"}
     assert hit["snippet"].startswith("…Rotating keys Nothing")
     assert get(api, "/search", q="vault")["results"][0]["section"] is None
+
+
+@pytest.mark.parametrize("pairs", [31, 32, 33, 500])
+def test_every_match_in_a_long_title_is_marked_in_order(api, pairs):
+    store(api, {"id": "a", "title": "cat dog " * pairs + "cat", "text": "Pets."})
+    (hit,) = get(api, "/search", q="dog cat")["results"]
+    assert hit["highlights"]["title"] == [[4 * n, 4 * n + 3] for n in range(2 * pairs + 1)]

@@ -3,6 +3,7 @@
 from typing import TypeAlias
 
 import cython
+import numpy as np
 from cython.cimports.cpython.unicode import (
     PyUnicode_4BYTE_KIND,
     PyUnicode_AsUCS4,
@@ -20,6 +21,7 @@ Shown: TypeAlias = tuple[str, bytes | None, list[Span], list[Span]]
 _LENGTH = cython.declare(i64, 200)
 _LEAD = cython.declare(i64, 60)  # characters before the match
 _LONGEST_CUT_WORD = cython.declare(i64, 20)
+_FEW_MARKS = cython.declare(i64, 64)  # sorted as they come, which is quadratic
 
 
 @cython.final
@@ -131,10 +133,12 @@ class Marker:
                     self._marks = grown
                 mark: i64 = position << 16 | run.word << 8 | (run.span + 128)
                 slot: i64 = count
-                while slot and self._marks[slot - 1] > mark:
+                while 0 < slot < _FEW_MARKS and self._marks[slot - 1] > mark:
                     self._marks[slot] = self._marks[slot - 1]
                     slot -= 1
                 self._marks[slot], count = mark, count + 1
+        if count > _FEW_MARKS:
+            np.asarray(self._marks[:count]).sort()
         self._mark_count = count
         return count
 
