@@ -1,5 +1,6 @@
 """Readers of an SQLite database skip it until someone writes, and so must never miss a write."""
 
+import os
 import sqlite3
 from contextlib import closing
 
@@ -64,3 +65,14 @@ def test_another_programs_write_is_seen_soon(pair, tmp_path):
     with closing(sqlite3.connect(tmp_path / "linkwise.db")) as other, other:
         other.execute("UPDATE collections SET revision = 7")
     wait_for(lambda: revision(reader) == 7, "the other program's write")
+
+
+def test_whoever_may_write_the_database_may_write_a_mark_that_another_made(pair, tmp_path):
+    database, mark = tmp_path / "linkwise.db", tmp_path / "linkwise.db-mark"
+    database.chmod(0o660)
+    if os.geteuid() == 0:  # as under `sudo linkwise migrate`
+        os.chown(database, 1234, 1234)
+    mark.unlink()
+    write(pair[0], 1)
+    own, wanted = ((s.st_mode, s.st_uid, s.st_gid) for s in (mark.stat(), database.stat()))
+    assert own == wanted

@@ -19,7 +19,7 @@ _TRUSTED_SECONDS = 0.05  # for the changes that leave no mark: another program's
 
 class WriteMark:
     def __init__(self, database: Path) -> None:
-        self._path = Path(f"{database.resolve()}-mark")
+        self._database, self._path = database, Path(f"{database.resolve()}-mark")
         self._kept: tuple[mmap | bytes, bytes, float, dict[Hashable, Any]] = b"", b"", 0, {}
         """The file, what it held, until when that is trusted, and what was read meanwhile."""
 
@@ -53,6 +53,12 @@ class WriteMark:
     def _write(self, mark: bytes) -> None:
         descriptor = os.open(self._path, os.O_WRONLY | os.O_CREAT, 0o666)
         try:
+            if not os.fstat(descriptor).st_size:
+                # As SQLite does with its own files, or one `sudo` would lock the service out.
+                with suppress(OSError):
+                    like = self._database.stat()
+                    os.fchmod(descriptor, like.st_mode & 0o777)
+                    os.fchown(descriptor, -1 if os.geteuid() else like.st_uid, like.st_gid)
             os.write(descriptor, mark)
         finally:
             os.close(descriptor)
