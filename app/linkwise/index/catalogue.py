@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 import orjson
 
-from linkwise.arrays import Array, Arrays, Floats, Ints, Mask, prefixed, section
+from linkwise.arrays import Array, Arrays, Ints, Mask, prefixed, section
 from linkwise.arrays.ragged import padded
 from linkwise.arrays.strings import GrowingIndex, StringIndex, Strings
 from linkwise.index.segments import SegmentMap
@@ -204,10 +204,6 @@ class Catalogue:
             return False
         stored, number = self._entry(row)
         return int(stored.contents[number]) == content_of(record)
-
-    def order(self, rows: Ints, scores: Floats) -> Ints:
-        """Positions that put the highest score first, and ties in the order of their ids."""
-        return np.lexsort((self.id_places(rows), -scores))
 
     def id_places(self, rows: Ints) -> Ints:
         """Where the ids of these live rows stand among those of all live documents."""
