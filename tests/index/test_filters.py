@@ -118,5 +118,5 @@ def test_large_filters_do_not_stay_in_memory():
         condition = parse_filter({"reader": {"$in": ["7", f"{number}" + "x" * 2**20]}}, 16)
         selection = view.select(condition)
         assert selection.count == 1 and view.select(condition) is selection
-        kept.append(weakref.ref(selection))
+        kept.append(weakref.ref(selection.mask))
     assert 0 < sum(reference() is not None for reference in kept) <= 16
