@@ -85,6 +85,29 @@ def test_a_reader_that_lags_behind_a_load_makes_one_corpus(sqlite_settings, monk
         assert (len(taken(database, patience=1000)[1]), len(made)) == (600, 1)
 
 
+@pytest.mark.parametrize(("reading", "seconds"), [(0, 3), (1, 12)])
+def test_an_endless_load_is_followed_longer_if_it_is_heavy_but_never_for_ever(
+    sqlite_settings, monkeypatch, reading, seconds
+):
+    with open_client(sqlite_settings) as api, closing(Database(sqlite_settings)) as database:
+        ticks, joined = [0], snapshot.Texts.joined
+
+        def slowly(shards):
+            texts = joined(shards)
+            ticks.append(ticks[-1] + reading)
+            store(api, *pages(200 * len(ticks)))
+            return texts
+
+        def sleep(_):
+            ticks.append(ticks[-1] + 1 - reading)
+
+        store(api, *pages(0))
+        clock = SimpleNamespace(monotonic=lambda: ticks[-1], sleep=sleep)
+        monkeypatch.setattr(snapshot, "time", clock)
+        monkeypatch.setattr(snapshot.Texts, "joined", slowly)
+        assert len(taken(database, patience=3)[1]) == 200 * (seconds + 1)
+
+
 def test_a_load_that_only_stalled_is_followed_further(sqlite_settings, monkeypatch):
     with open_client(sqlite_settings) as api, closing(Database(sqlite_settings)) as database:
         compacted, later = snapshot.Corpus.compacted, [pages(200)]

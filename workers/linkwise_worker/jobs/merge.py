@@ -10,7 +10,7 @@ from linkwise_worker.jobs.encode import current_encodings
 from linkwise_worker.jobs.snapshot import earlier_base, take_snapshot
 from linkwise_worker.jobs.task import NewBase, Products, Task
 
-_FOLLOWED_SECONDS = 30  # the longest that a load keeps its earlier documents waiting
+_FOLLOWED_SECONDS = 30  # for which a light load keeps its earlier documents waiting
 
 
 def merge(task: Task) -> Products:

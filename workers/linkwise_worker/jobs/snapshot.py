@@ -34,6 +34,7 @@ _LARGE_WRITE = 20  # times that much, which they cannot
 # Seconds by which the next write is late when the corpus is made, and when the load has ended.
 _HOPEFUL, _ENDED = 0.04, 0.12
 _ROUND_SECONDS = 0.005
+_EXTENSION, _MOST_EXTENSION = 2, 3  # times the time spent reading, and times the patience
 
 
 def earlier_base(artefacts: ArtefactStore, key: str | None, analyser: Analyser) -> View:
@@ -57,15 +58,18 @@ def take_snapshot(
 ) -> tuple[Corpus, int]:
     """The corpus and its revision. `earlier` is a base of any version or language.
 
-    For up to `patience` seconds it reads along with a load. A base built in mid-load would be out
-    of date at once, and the one that is needed would have to wait for it.
+    For `patience` seconds it reads along with a load. A base built in mid-load would be out of
+    date at once, and the one that is needed would have to wait for it. The busier a load keeps
+    it, the more that would cost, so the longer it reads, up to a few times its patience.
     """
     reader = _Reader(database, collection_id, earlier, analyser)
     deadline, snapshot = time.monotonic() + patience, None
+    latest = deadline + _MOST_EXTENSION * patience
     while True:
         now = time.monotonic()  # before reading, since more may be written meanwhile
         if reader.advance(now):
             snapshot = None
+            deadline = min(deadline + _EXTENSION * (time.monotonic() - now), latest)
         late = math.inf if now >= deadline else reader.pace.lateness(now)
         if snapshot is None and late >= _HOPEFUL:
             snapshot = reader.corpus(), reader.revision
