@@ -6,7 +6,15 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-LEFT_OUT = ("api", "console", "ranking/audit", "ranking/search", "services", "store")
+LEFT_OUT = (
+    "api",
+    "console",
+    "index/search",
+    "ranking/audit",
+    "ranking/search",
+    "services",
+    "store",
+)
 
 
 class SharedPackage(BuildHookInterface):

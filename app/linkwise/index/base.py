@@ -3,11 +3,9 @@
 A base is disposable. The worker makes it from the database and a version.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import chain
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +18,11 @@ from linkwise.arrays.ragged import padded
 from linkwise.arrays.shards import slices
 from linkwise.arrays.spool import spooled_each
 from linkwise.errors import DamagedArtefactError
+from linkwise.index.building import build_base, rows_of
 from linkwise.index.catalogue import Catalogue
 from linkwise.index.corpus import Corpus
 from linkwise.index.filters import FieldIndex, Fields
-from linkwise.index.graph import Graph, Relation
+from linkwise.index.graph import Graph
 from linkwise.index.layout import LAYOUT
 from linkwise.index.names import NameIndex
 from linkwise.index.search import Indexing, SearchIndex
@@ -41,7 +40,6 @@ from linkwise.index.view import View
 from linkwise.index.words import Words
 from linkwise.models.encoder.drafts import DraftEncoder
 from linkwise.models.version import Version
-from linkwise.records import Record
 from linkwise.text.analyser import Analyser
 from linkwise.text.lexicon import Lexicon
 from linkwise.text.texts import Texts
@@ -49,50 +47,13 @@ from linkwise.text.texts import Texts
 _ROWS_AT_ONCE = 20_000
 
 
-def build_base(corpus: Corpus) -> View:
-    """The indexes that need no model."""
-    return _build(corpus, _rows_of(corpus.records))
-
-
-def _rows_of(records: Sequence[Record]) -> dict[str, int]:
-    rows = {record.id: row for row, record in enumerate(records)}
-    for name in sorted({*chain.from_iterable(chain(*_held_names(records)))} - rows.keys()):
-        rows[name] = len(rows)
-    return rows
-
-
-def _held_names(records: Sequence[Record]) -> list[list[Sequence[str]]]:
-    return [[*map(attrgetter(kind), records)] for kind in ("links", "aliases", "rejected")]
-
-
-def _build(corpus: Corpus, rows: dict[str, int]) -> View:
-    records = corpus.records
-    written, aliases, rejections = (_relation(lists, rows) for lists in _held_names(records))
-    words = Words.build(corpus.lexicon, corpus.texts, len(rows))
-    graph = Graph.build(written, aliases, rejections, len(records))
-    catalogue = Catalogue.build(records, list(rows))
-    return View(
-        catalogue=catalogue,
-        words=words,
-        graph=graph,
-        names=NameIndex.build(records, rows, words, graph),
-        fields=Fields(catalogue.map, (FieldIndex.of(record.metadata for record in records),)),
-    )
-
-
-def _relation(lists: Sequence[Sequence[str]], rows: dict[str, int]) -> Relation:
-    sources = np.arange(len(lists)).repeat(np.fromiter(map(len, lists), np.int64, len(lists)))
-    targets = np.fromiter(map(rows.__getitem__, chain.from_iterable(lists)), np.int32)
-    return Relation.from_pairs(sources, targets, len(rows))
-
-
 def searchable_base(corpus: Corpus, indexing: Indexing | None = None) -> View:
     """One to serve."""
-    rows = _rows_of(corpus.records)
+    rows = rows_of(corpus.records)
     indexing = indexing or Indexing(corpus.lexicon.analyser.language)
     with ThreadPoolExecutor(1) as pool:
         arrays = pool.submit(_search_arrays, corpus, rows, indexing)
-        base = _build(corpus, rows)
+        base = build_base(corpus, rows)
     search = SearchIndex.restore(indexing.facts, arrays.result(), base.words, base.catalogue)
     return replace(base, search=search)
 
@@ -101,13 +62,13 @@ def write_base(
     corpus: Corpus, indexing: Indexing, revision: int, folder: Path, add: Callable[[View], View]
 ) -> None:
     """Save a `searchable_base`, with the spaces that `add` gives it, on two cores."""
-    rows = _rows_of(corpus.records)
+    rows = rows_of(corpus.records)
 
     def write_search() -> None:
         write_arrays(folder, prefixed("search", _search_arrays(corpus, rows, indexing)))
 
     with aside(write_search):
-        facts = _write(add(_build(corpus, rows)), revision, folder)
+        facts = _write(add(build_base(corpus, rows)), revision, folder)
     write_bundle(folder, facts | {"search": indexing.facts}, {})
 
 

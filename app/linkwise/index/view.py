@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
@@ -14,13 +14,15 @@ from linkwise.index.catalogue import Catalogue
 from linkwise.index.filters import Fields, Filter, size_of
 from linkwise.index.graph import Graph, Naming
 from linkwise.index.names import NameIndex
-from linkwise.index.search import SearchIndex
 from linkwise.index.selection import Selection
 from linkwise.index.vectors import EncodedSpace, Placement, Space, total_variance
 from linkwise.index.words import Words
 from linkwise.models.version import Version
 from linkwise.records import Record, pack_sections
 from linkwise.text.texts import Text
+
+if TYPE_CHECKING:  # the light install has no search
+    from linkwise.index.search import SearchIndex
 
 # Of selections. A miss costs a pass over the matching rows, and no more.
 _KEPT_BYTES, _FEWEST_KEPT, _BYTES_A_ROW, _OBJECT_BYTES = 16 << 20, 16, 10, 8000
@@ -39,7 +41,7 @@ class View:
     graph: Graph
     names: NameIndex
     fields: Fields
-    search: SearchIndex | None = None
+    search: "SearchIndex | None" = None
     """None in a view that serves no searches, such as a training's."""
     placement: Placement | None = None
     """None before the first training."""

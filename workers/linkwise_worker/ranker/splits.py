@@ -9,7 +9,7 @@ import numpy as np
 
 from linkwise.arrays import Ints, Mask
 from linkwise.arrays.ragged import Ragged
-from linkwise.index.base import build_base
+from linkwise.index.building import build_base
 from linkwise.index.corpus import Corpus
 from linkwise.index.vectors import ENCODER, GELD_ENCODER, EncodedSpace
 from linkwise.index.view import View

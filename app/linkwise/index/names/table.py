@@ -7,6 +7,7 @@ from typing import Self
 import cython
 import numpy as np
 from cython.cimports.linkwise.arrays.arena import zero_i32s
+from cython.cimports.linkwise.arrays.memory import prefetch
 from cython.cimports.linkwise.arrays.native import (
     I8s,
     I32s,
@@ -19,7 +20,6 @@ from cython.cimports.linkwise.arrays.native import (
     i32,
     i64,
 )
-from cython.cimports.linkwise.index.search.rowsets import prefetch
 
 from linkwise.arrays import Array, Arrays, Ints, Mask, prefixed, section
 from linkwise.index.names.sources import NameKind, Names

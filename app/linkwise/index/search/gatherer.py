@@ -10,6 +10,7 @@ from typing import TypeAlias
 import cython
 import numpy as np
 from cython.cimports.libc.math import sqrt
+from cython.cimports.linkwise.arrays.memory import prefetch
 from cython.cimports.linkwise.arrays.native import (
     F32s,
     I32s,
@@ -25,13 +26,7 @@ from cython.cimports.linkwise.arrays.native import (
 )
 from cython.cimports.linkwise.index.search.columns import Lists, Scope
 from cython.cimports.linkwise.index.search.holders import Holders
-from cython.cimports.linkwise.index.search.rowsets import (
-    RowSet,
-    bit_count,
-    first_from,
-    lowest_bit,
-    prefetch,
-)
+from cython.cimports.linkwise.index.search.rowsets import RowSet, bit_count, first_from, lowest_bit
 
 from linkwise.arrays import Ints
 

@@ -5,10 +5,10 @@ from typing import Any
 import cython
 from cython.cimports.libc.stdlib import free, realloc
 from cython.cimports.linkwise.arrays.arena import zero_i64s
+from cython.cimports.linkwise.arrays.memory import prefetch
 from cython.cimports.linkwise.arrays.native import I32s, OutF32s, i32, i64
 from cython.cimports.linkwise.index.search.columns import Lists, Pages, Scope
 from cython.cimports.linkwise.index.search.holders import Holders
-from cython.cimports.linkwise.index.search.rowsets import prefetch
 
 
 class Occurrences:

@@ -5,7 +5,6 @@ cimport cython
 cdef extern from * nogil:
     i32 bit_count "__builtin_popcountll" (u64 bits)
     i32 lowest_bit "__builtin_ctzll" (u64 bits)
-    void prefetch "__builtin_prefetch" (const void *address)
 
 ctypedef struct Block:
     u64 bits

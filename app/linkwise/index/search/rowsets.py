@@ -9,8 +9,9 @@ from typing import Any
 import cython
 import numpy as np
 from cython.cimports.libc.stdlib import calloc, free, malloc
+from cython.cimports.linkwise.arrays.memory import prefetch
 from cython.cimports.linkwise.arrays.native import OutI32s, U64s, f32, i32, i64, u64
-from cython.cimports.linkwise.index.search.rowsets import bit_count, lowest_bit, prefetch
+from cython.cimports.linkwise.index.search.rowsets import bit_count, lowest_bit
 
 from linkwise.arrays import Ints
 

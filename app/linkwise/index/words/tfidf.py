@@ -4,6 +4,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import sqrt
 from cython.cimports.linkwise.arrays.arena import zero_f32s, zero_i32s, zero_i64s
+from cython.cimports.linkwise.arrays.memory import prefetch
 from cython.cimports.linkwise.arrays.native import (
     F32s,
     I8s,
@@ -20,7 +21,6 @@ from cython.cimports.linkwise.arrays.native import (
     i64,
 )
 from cython.cimports.linkwise.arrays.top import Top
-from cython.cimports.linkwise.index.search.rowsets import prefetch
 from cython.cimports.linkwise.index.selection import Selection
 
 from linkwise.arrays import Floats, Ints

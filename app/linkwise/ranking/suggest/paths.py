@@ -7,6 +7,7 @@ import numpy as np
 from cython.cimports.libc.math import log, sqrt
 from cython.cimports.libc.string import memset
 from cython.cimports.linkwise.arrays.arena import zero_i32s
+from cython.cimports.linkwise.arrays.memory import prefetch
 from cython.cimports.linkwise.arrays.native import (
     F32s,
     I32s,
@@ -19,7 +20,6 @@ from cython.cimports.linkwise.arrays.native import (
     u32,
 )
 from cython.cimports.linkwise.arrays.top import Top
-from cython.cimports.linkwise.index.search.rowsets import prefetch
 from cython.cimports.linkwise.index.selection import Selection
 
 from linkwise.arrays import Floats, Ints

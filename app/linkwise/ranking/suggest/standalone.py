@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linkwise.index.base import build_base
+from linkwise.index.building import build_base
 from linkwise.index.corpus import Corpus
 from linkwise.ranking.query import StoredQuery
 from linkwise.ranking.suggest.anchors import Span

@@ -1,0 +1,3 @@
+"""The names of `linkwise/arrays/memory.pxd`, as mypy should read them."""
+
+def prefetch(address: object) -> None: ...
